@@ -1,0 +1,80 @@
+package diff
+
+import "strings"
+
+// block is how many bytes are compared at once in a long common stretch.
+const block = 256
+
+// commonHead returns the length of the whole lines with which both texts begin.
+func commonHead(a, b string) int {
+	n, limit := 0, min(len(a), len(b))
+	for n+block <= limit && a[n:n+block] == b[n:n+block] {
+		n += block
+	}
+	for n < limit && a[n] == b[n] {
+		n++
+	}
+	if n == len(a) && n == len(b) {
+		return n
+	}
+	return strings.LastIndexByte(a[:n], '\n') + 1
+}
+
+// commonTail returns the length of the whole lines with which both texts end.
+func commonTail(a, b string) int {
+	i, j := len(a), len(b)
+	for min(i, j) >= block && a[i-block:i] == b[j-block:j] {
+		i, j = i-block, j-block
+	}
+	for min(i, j) > 0 && a[i-1] == b[j-1] {
+		i, j = i-1, j-1
+	}
+	if (i > 0 && a[i-1] != '\n') || (j > 0 && b[j-1] != '\n') {
+		i += headLines(a[i:], 1)
+	}
+	return len(a) - i
+}
+
+// headLines returns the length of the first n lines of text.
+func headLines(text string, n int) int {
+	end := 0
+	for range n {
+		i := strings.IndexByte(text[end:], '\n')
+		if i < 0 {
+			return len(text)
+		}
+		end += i + 1
+	}
+	return end
+}
+
+// tailLines returns the offset of the last n lines of text.
+func tailLines(text string, n int) int {
+	start := len(text)
+	for ; n > 0 && start > 0; n-- {
+		start = strings.LastIndexByte(text[:start-1], '\n') + 1
+	}
+	return start
+}
+
+func countLines(text string) int {
+	n := strings.Count(text, "\n")
+	if text != "" && text[len(text)-1] != '\n' {
+		n++
+	}
+	return n
+}
+
+// indexLines returns the offset of the first line of text at which part begins, or -1.
+func indexLines(text, part string) int {
+	switch {
+	case strings.HasPrefix(text, part):
+		return 0
+	case len(part) >= len(text):
+		return -1
+	}
+	if i := strings.Index(text, "\n"+part); i >= 0 {
+		return i + 1
+	}
+	return -1
+}

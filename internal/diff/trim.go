@@ -1,0 +1,143 @@
+// Package diff aligns two texts by line and cuts a diff down to what a person will read.
+package diff
+
+import "github.com/starcheck/starcheck/event"
+
+const (
+	contextLines = 3  // Same lines kept on each side of a difference
+	maxLines     = 60 // about one tall screen
+	maxHunk      = 40 // one hunk's share when others wait behind it
+	minHunk      = 6  // with less room than this, a hunk is not begun
+)
+
+// Trim keeps the differences in full with three lines of context round each,
+// and puts Elided lines in place of the rest. The result has about 60 lines at
+// most. Where a run of Want lines and the Got lines after it do not fit, the
+// start of both is kept. The input may hold Elided lines, and is not changed.
+func Trim(full event.Diff) event.Diff {
+	all := dropFarContext(full)
+	if len(all) <= maxLines+contextLines+1 {
+		return all
+	}
+	var out event.Diff
+	for len(all) > 0 {
+		if !differs(all[0]) {
+			out, all = keep(out, all[0]), all[1:]
+			continue
+		}
+		room := maxLines - len(out)
+		if room < minHunk {
+			break
+		}
+		n := leading(all, differs)
+		hunk, rest := all[:n], all[n:]
+		if len(rest) > contextLines+1 {
+			room = min(room, maxHunk)
+		}
+		out, all = keepHunk(out, hunk, room), rest
+		if maxLines-len(out) < minHunk+2*contextLines+1 {
+			n = min(leading(all, isSame), contextLines)
+			out, all = append(out, all[:n]...), all[n:]
+			break
+		}
+	}
+	for _, l := range all {
+		out = elide(out, l)
+	}
+	return out
+}
+
+// dropFarContext elides the Same lines that are not near a Want or Got line.
+func dropFarContext(full event.Diff) event.Diff {
+	var out event.Diff
+	for i := 0; i < len(full); {
+		n := leading(full[i:], isSame)
+		if n == 0 {
+			out = keep(out, full[i])
+			i++
+			continue
+		}
+		head, tail := 0, 0
+		if i > 0 && differs(full[i-1]) {
+			head = contextLines
+		}
+		if i+n < len(full) && differs(full[i+n]) {
+			tail = contextLines
+		}
+		// Saying that one line is left out takes as much room as the line.
+		whole := head+tail > 0 && n <= head+tail+1
+		for j, l := range full[i : i+n] {
+			if whole || j < head || j >= n-tail {
+				out = append(out, l)
+			} else {
+				out = elide(out, l)
+			}
+		}
+		i += n
+	}
+	return out
+}
+
+// keepHunk appends a run of differences in about room lines, shared between its two sides.
+func keepHunk(out, hunk event.Diff, room int) event.Diff {
+	if len(hunk) > room {
+		room -= 2 // the Elided lines
+	}
+	wants := leading(hunk, func(l event.DiffLine) bool { return l.Op != event.Got })
+	wantRoom := min(wants, max(room/2, room-(len(hunk)-wants)))
+	for i, l := range hunk {
+		if i < wantRoom || i >= wants && i-wants < room-wantRoom {
+			out = keep(out, l)
+		} else {
+			out = elide(out, l)
+		}
+	}
+	return out
+}
+
+// keep appends l, joining Elided lines that meet.
+func keep(out event.Diff, l event.DiffLine) event.Diff {
+	if l.Op == event.Elided {
+		return elide(out, l)
+	}
+	return append(out, l)
+}
+
+// elide counts l in the Elided line at the end of out, adding one if need be.
+func elide(out event.Diff, l event.DiffLine) event.Diff {
+	if len(out) == 0 || out[len(out)-1].Op != event.Elided {
+		out = append(out, event.DiffLine{Op: event.Elided})
+	}
+	last := &out[len(out)-1]
+	switch l.Op {
+	case event.Elided:
+		last.Count += l.Count
+		last.Differing += l.Differing
+	case event.Same:
+		last.Count++
+	case event.Want, event.Got:
+		last.Count++
+		last.Differing++
+	}
+	return out
+}
+
+func isSame(l event.DiffLine) bool { return l.Op == event.Same }
+
+// differs reports whether l is a difference, or stands for nothing but differences.
+func differs(l event.DiffLine) bool {
+	if l.Op == event.Elided {
+		return l.Count > 0 && l.Differing == l.Count
+	}
+	return l.Op != event.Same
+}
+
+// leading counts the lines at the start of d for which ok holds.
+func leading(d event.Diff, ok func(event.DiffLine) bool) int {
+	for i, l := range d {
+		if !ok(l) {
+			return i
+		}
+	}
+	return len(d)
+}
