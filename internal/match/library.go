@@ -1,0 +1,172 @@
+package match
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"regexp"
+	"regexp/syntax"
+	"slices"
+	"strings"
+	"sync"
+)
+
+const (
+	hexDigit = `[0-9a-fA-F]`
+	pathByte = `[^\s"']`
+	date     = `\d{4}-(?:0[1-9]|1[0-2])-(?:0[1-9]|[12]\d|3[01])`
+	clock    = `(?:[01]\d|2[0-3]):[0-5]\d`
+	semverID = `[0-9A-Za-z-]+(?:\.[0-9A-Za-z-]+)*`
+)
+
+var builtIn = [...]struct{ name, expr string }{
+	{"any", `.+`},
+	{"number", `-?\d+`},
+	{"float", `-?(?:\d+(?:\.\d+)?|\.\d+)(?:[eE][-+]?\d+)?`},
+	{"word", `[\pL\pM\pN_]+`},
+	{"hex", `(?:0[xX])?` + hexDigit + `+`},
+	{"hash8", hexDigit + `{8}`},
+	{"hash64", hexDigit + `{64}`},
+	{"uuid", hexDigit + `{8}(?:-` + hexDigit + `{4}){3}-` + hexDigit + `{12}`},
+	{"path", pathByte + `*(?:/` + pathByte + `*|\.[A-Za-z]\w*)`},
+	{"url", `[A-Za-z][A-Za-z0-9+.-]*://[^\s"<>]+`},
+	{"duration", `-?(?:\d+(?:\.\d+)?(?:ns|us|µs|μs|ms|s|m|h|d))+`},
+	{"date", date},
+	{"timestamp", date + `[Tt ]` + clock + `:(?:[0-5]\d|60)(?:\.\d+)?(?:[Zz]|[-+]` + clock + `)`},
+	{"timestamp_ms", `\d{13,}`},
+	{"semver", `v?\d+\.\d+\.\d+(?:-` + semverID + `)?(?:\+` + semverID + `)?`},
+}
+
+// A Library holds the named patterns and caches compiled regular expressions.
+// It is safe for concurrent use.
+type Library struct {
+	named     map[string]string
+	regexps   cache[*regexp.Regexp]
+	fragments cache[*fragment]
+}
+
+// NewLibrary returns the built-in named patterns together with the configured
+// ones, which replace built-in ones of the same name.
+func NewLibrary(configured map[string]string) (*Library, error) {
+	l := &Library{named: make(map[string]string, len(builtIn)+len(configured))}
+	for _, pattern := range builtIn {
+		l.named[pattern.name] = pattern.expr
+	}
+	for _, name := range slices.Sorted(maps.Keys(configured)) {
+		expr := configured[name]
+		switch {
+		case !isName(name):
+			return nil, fmt.Errorf("pattern name %q must be ASCII letters, digits and _, and not start with a digit", name)
+		case slices.Contains([]string{"WORK", "HOME", "TMPDIR", "ROOT", "BIN"}, name):
+			return nil, fmt.Errorf("pattern name %q is taken: {{%s}} is a directory", name, name)
+		case expr == "":
+			return nil, fmt.Errorf("pattern %q is empty", name)
+		}
+		if _, err := l.fragment(expr); err != nil {
+			return nil, fmt.Errorf("pattern %q: %w", name, err)
+		}
+		l.named[name] = expr
+	}
+	return l, nil
+}
+
+// Regexp compiles expr, or finds it in the cache.
+func (l *Library) Regexp(expr string) (*regexp.Regexp, error) {
+	return l.regexps.get(expr, regexp.Compile)
+}
+
+// A fragment is a valid regular expression that can be joined with others.
+type fragment struct {
+	source     string // in a group, which confines its flags and alternatives
+	groups     int    // how many capturing groups source has
+	contextual bool   // it looks at its neighbours, with ^, $ or \b
+	rawBytes   bool   // it must be run on a byteReader
+	whole      func() (*regexp.Regexp, error)
+}
+
+func (l *Library) fragment(expr string) (*fragment, error) {
+	return l.fragments.get(expr, parseFragment)
+}
+
+func parseFragment(expr string) (*fragment, error) {
+	tree, err := syntax.Parse(expr, syntax.Perl)
+	if err != nil {
+		return nil, explainSyntax(err)
+	}
+	source := "(?:" + expr + ")"
+	if _, err := syntax.Parse(source, syntax.Perl); err != nil {
+		source = "(?:" + expr + `\E)` // an open \Q took the parenthesis
+	}
+	f := newFragment(source)
+	f.groups, f.contextual = tree.MaxCap(), isContextual(tree)
+	return f, nil
+}
+
+func newFragment(source string) *fragment {
+	return &fragment{source: source, whole: sync.OnceValues(func() (*regexp.Regexp, error) {
+		return regexp.Compile(`\A` + source + `\z`)
+	})}
+}
+
+func isContextual(tree *syntax.Regexp) bool {
+	assertions := []syntax.Op{
+		syntax.OpBeginLine, syntax.OpEndLine, syntax.OpBeginText, syntax.OpEndText,
+		syntax.OpWordBoundary, syntax.OpNoWordBoundary,
+	}
+	return slices.Contains(assertions, tree.Op) || slices.ContainsFunc(tree.Sub, isContextual)
+}
+
+func explainSyntax(err error) error {
+	var bad *syntax.Error
+	if !errors.As(err, &bad) {
+		return err
+	}
+	if slices.Contains([]string{"(?=", "(?!", "(?<=", "(?<!"}, bad.Expr[:min(len(bad.Expr), 4)]) {
+		return errors.New("bad regular expression: Go's syntax has no lookahead or lookbehind")
+	}
+	return fmt.Errorf("bad regular expression: %s: `%s`", bad.Code, shorten(bad.Expr))
+}
+
+// shorten cuts a text that goes into a message.
+func shorten(text string) string {
+	const most = 120
+	if short := fmt.Sprintf("%.*s", most, text); len(short) < len(text) {
+		return short + "…"
+	}
+	return text
+}
+
+// A compiled expression takes a few KiB, and more the longer its source is.
+const (
+	maxCacheEntries = 4096
+	maxCacheBytes   = 1 << 20
+)
+
+// A cache starts afresh when it is full.
+type cache[T any] struct {
+	mu      sync.Mutex
+	entries map[string]T
+	bytes   int
+}
+
+func (c *cache[T]) get(key string, build func(string) (T, error)) (T, error) {
+	c.mu.Lock()
+	value, ok := c.entries[key]
+	c.mu.Unlock()
+	if ok {
+		return value, nil
+	}
+	key = strings.Clone(key) // a slice of a large text would keep all of it alive
+	value, err := build(key)
+	if err != nil {
+		return value, err
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.entries == nil || len(c.entries) >= maxCacheEntries || c.bytes > maxCacheBytes {
+		c.entries, c.bytes = map[string]T{}, 0
+	}
+	c.entries[key] = value
+	c.bytes += len(key)
+	return value, nil
+}
