@@ -1,0 +1,112 @@
+package proc
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"syscall"
+	"time"
+)
+
+// ErrClosed is the error of Run after Close.
+var ErrClosed = errors.New("its owner has already ended")
+
+// Group holds what one owner (a case, a round, a build) started. The zero
+// value works, and it is safe for concurrent use.
+type Group struct {
+	closing sync.Mutex // makes a second Close wait for the first
+	closed  atomic.Bool
+	running sync.WaitGroup
+
+	mu        sync.Mutex // orders running.Add before Close, and guards the rest
+	leftovers []*leftover
+	pruneAt   int
+}
+
+// Run runs a command until it has exited and its output has ended, or until
+// 250 ms after its exit if a background child holds the pipes. Such children
+// run on until Close, and their later output is discarded.
+//
+// The error is for a command that could not start, or whose status another
+// part of the host took. If ctx has already ended, nothing starts and the
+// result is Cancelled.
+func (g *Group) Run(ctx context.Context, s Spec) (Result, error) {
+	if !g.enter() {
+		return Result{}, fmt.Errorf("cannot start %s: %w", s.Path, ErrClosed)
+	}
+	defer g.running.Done()
+	if ctx.Err() != nil {
+		return Result{Status: -1, Stop: Cancelled}, nil
+	}
+	p, err := start(&s)
+	if err != nil {
+		return Result{}, explain(&s, err)
+	}
+	// Deferred, so that Close still ends the command after a writer's panic.
+	defer func() { g.adopt(p.release()) }()
+	p.pump(func() bool { return ctx.Err() != nil || g.closed.Load() })
+	if p.session.lost != nil {
+		return Result{}, fmt.Errorf("cannot learn how %s ended: %w", s.Path, p.session.lost)
+	}
+	return p.result(), nil
+}
+
+func (g *Group) enter() bool {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	if g.closed.Load() {
+		return false
+	}
+	g.running.Add(1)
+	return true
+}
+
+// adopt keeps l, if it is not nil, until Close. Leftovers that have ended are
+// dropped whenever the list has doubled, which is constant work per command.
+func (g *Group) adopt(l *leftover) {
+	if l == nil {
+		return
+	}
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	if len(g.leftovers) >= g.pruneAt {
+		g.leftovers = slices.DeleteFunc(g.leftovers, (*leftover).releaseIfOver)
+		g.pruneAt = 2*len(g.leftovers) + 4
+	}
+	g.leftovers = append(g.leftovers, l)
+}
+
+// Close cancels the commands still in Run, then ends what commands left
+// running, with SIGTERM and then SIGKILL. It waits, a few seconds at most,
+// until they are gone, and reports whether any had been left running.
+func (g *Group) Close() (hadLeftovers bool) {
+	g.closing.Lock()
+	defer g.closing.Unlock()
+	g.mu.Lock()
+	g.closed.Store(true)
+	g.mu.Unlock()
+	g.running.Wait()
+
+	// No Run is under way or can begin, so the list needs no lock.
+	var live []*session
+	for _, l := range g.leftovers {
+		if !l.session.over() {
+			live = append(live, l.session)
+		}
+	}
+	hadLeftovers = len(live) > 0
+	if hadLeftovers {
+		stop := beginStop(syscall.SIGTERM, live...)
+		for !stop.advance() {
+			time.Sleep(stop.pause())
+		}
+	}
+	for _, l := range g.leftovers {
+		l.release()
+	}
+	g.leftovers = nil
+	return hadLeftovers
+}

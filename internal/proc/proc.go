@@ -1,0 +1,55 @@
+// Package proc starts commands, collects their output and ends what they
+// leave running. It is the only package that starts processes.
+//
+// Each command leads a session of its own, and its tree is that session. A
+// command goes through start, pump and, if it must be cut short, a stopper.
+// What outlives it belongs to its [Group].
+package proc
+
+import (
+	"io"
+	"syscall"
+	"time"
+)
+
+// MaxOutput is the most bytes kept of one stream.
+const MaxOutput = 256 << 20
+
+// Spec describes a command.
+type Spec struct {
+	Path string   // the program's file; see [LookPath]
+	Args []string // argv, with argv[0]
+	Env  []string // the whole environment; nil is an empty one
+	Dir  string   // empty: the host's directory
+
+	Stdin   string         // empty: the child reads EOF at once
+	Merge   bool           // send stderr into stdout, through one pipe
+	Timeout time.Duration  // 0: none
+	Gentle  syscall.Signal // the first signal when stopping; 0 means SIGTERM
+
+	// A stream with a writer goes there as it comes, is not kept and has no
+	// limit. Writers are called only on Run's goroutine, so one that blocks
+	// also holds up the time-out. After a write error the rest is discarded.
+	Stdout, Stderr io.Writer
+}
+
+// Stop says why a command was cut short.
+type Stop int
+
+// The reasons to stop a command.
+const (
+	NotStopped Stop = iota // it ended by itself
+	TimedOut               // it ran past Spec.Timeout
+	Cancelled              // the context ended or the group was closed
+	Flooded                // it wrote more than MaxOutput to a stream
+)
+
+// Result is what a command did. Check Stop first: a stopped command may catch
+// the signal and exit with any status.
+type Result struct {
+	Stdout, Stderr string
+	Status         int            // 128+N after signal N; -1 if stopped with no exit to report
+	Signal         syscall.Signal // the signal that ended it, or 0
+	Stop           Stop
+	Duration       time.Duration // from the start to the exit
+}

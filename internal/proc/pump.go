@@ -1,0 +1,146 @@
+package proc
+
+import (
+	"time"
+
+	"golang.org/x/sys/unix"
+)
+
+const (
+	// linger is how long after a command's exit its output may still come.
+	linger = 250 * time.Millisecond
+	// heartbeat is how often the pump looks for cancellation. Looking spares
+	// each command a descriptor and a callback to wake the pump with.
+	heartbeat = 25 * time.Millisecond
+	// exitProbe is how often it looks for the exit when it has no exitFD.
+	exitProbe = 2 * time.Millisecond
+)
+
+// pump feeds the command and collects its output until it is done, stopping
+// it at a time-out, a flood or when cancelled returns true.
+func (p *process) pump(cancelled func() bool) {
+	buf := readBuffers.Get().(*readBuffer)
+	defer readBuffers.Put(buf)
+	for {
+		wait, done := p.decide(cancelled)
+		if done {
+			break
+		}
+		p.exchange(buf, wait)
+	}
+	// A starved pump can reach its deadline with output from before the exit
+	// still unread.
+	for i := range p.outputs {
+		p.outputs[i].readPending(buf)
+	}
+	if p.reason == NotStopped && p.flooded() {
+		p.reason = Flooded
+	}
+}
+
+// decide begins or advances a stop if one is due. It returns how long to wait
+// for the next event, or that the command is done.
+func (p *process) decide(cancelled func() bool) (wait time.Duration, done bool) {
+	s := p.session
+	switch {
+	case p.stopper != nil:
+		done = p.stopper.advance()
+		return p.stopper.pause(), done
+	case p.flooded():
+		return p.stop(Flooded), false
+	case s.exited():
+		wait = linger - time.Since(s.ended)
+		return wait, wait <= 0 || p.outputs[0].fd == noFD && p.outputs[1].fd == noFD
+	case cancelled():
+		return p.stop(Cancelled), false
+	}
+	wait = heartbeat
+	if p.exitFD == noFD {
+		wait = exitProbe
+	}
+	if p.timeout > 0 {
+		left := p.timeout - time.Since(s.started)
+		if left <= 0 {
+			if s.checkExit() { // while a slow writer held the pump
+				return 0, false
+			}
+			return p.stop(TimedOut), false
+		}
+		wait = min(wait, left)
+	}
+	return wait, false
+}
+
+// stop begins to stop the command and returns how long to wait.
+func (p *process) stop(reason Stop) time.Duration {
+	p.reason = reason
+	p.stopper = beginStop(p.gentle, p.session)
+	return p.stopper.pause()
+}
+
+// exchange waits, no longer than wait, for events and handles each once.
+func (p *process) exchange(buf *readBuffer, wait time.Duration) {
+	fds := [...]unix.PollFd{ // poll skips noFD
+		{Fd: int32(p.outputs[0].fd), Events: unix.POLLIN},
+		{Fd: int32(p.outputs[1].fd), Events: unix.POLLIN},
+		{Fd: int32(p.stdin.fd), Events: unix.POLLOUT},
+		{Fd: int32(p.exitFD), Events: unix.POLLIN},
+	}
+	if _, err := unix.Poll(fds[:], int((wait+time.Millisecond-1)/time.Millisecond)); err != nil {
+		return // interrupted, or short of memory: the caller comes back
+	}
+	if p.exitFD == noFD || fds[3].Revents != 0 {
+		p.session.checkExit()
+		closeFD(&p.exitFD)
+	}
+	for i := range p.outputs {
+		switch fds[i].Revents {
+		case 0:
+		case unix.POLLHUP: // and nothing to read
+			closeFD(&p.outputs[i].fd)
+		default:
+			p.outputs[i].read(buf)
+		}
+	}
+	if fds[2].Revents != 0 {
+		p.stdin.write()
+	}
+}
+
+func (p *process) flooded() bool {
+	return p.outputs[0].kept.overflowed || p.outputs[1].kept.overflowed
+}
+
+// result hands over what pump collected.
+func (p *process) result() Result {
+	s := p.session
+	r := Result{Stdout: p.outputs[0].kept.take(), Stderr: p.outputs[1].kept.take(), Stop: p.reason}
+	if !s.exited() { // not even SIGKILL ended it
+		r.Status, r.Duration = -1, time.Since(s.started)
+		return r
+	}
+	r.Status, r.Signal, r.Duration = s.exit.code, s.exit.signal, s.ended.Sub(s.started)
+	if r.Signal != 0 {
+		r.Status = 128 + int(r.Signal)
+	}
+	return r
+}
+
+// release frees what the process holds and returns what outlives it, or nil.
+func (p *process) release() *leftover {
+	p.stdin.close()
+	closeFD(&p.exitFD)
+	for i := range p.outputs {
+		p.outputs[i].kept.free()
+	}
+	if p.session.over() && p.outputs[0].fd == noFD && p.outputs[1].fd == noFD {
+		return nil
+	}
+	l := &leftover{session: p.session}
+	for i := range p.outputs {
+		if fd := p.outputs[i].fd; fd != noFD {
+			l.drain(fd)
+		}
+	}
+	return l
+}

@@ -1,0 +1,117 @@
+package proc
+
+import (
+	"errors"
+	"os"
+	"syscall"
+	"time"
+
+	"golang.org/x/sys/unix"
+)
+
+// noFD stands for a descriptor that is closed or was never opened.
+const noFD = -1
+
+// busyPatience bounds the retries after "text file busy". A file just written
+// is busy until every child forked while it was open has reached its exec.
+const busyPatience = time.Second
+
+// A process is a started command, with the host's ends of its pipes. One
+// goroutine at a time uses it.
+type process struct {
+	session *session
+	exitFD  int // readable once the command has exited; noFD if the system has none
+	stdin   input
+	outputs [2]output // stdout, stderr
+
+	timeout time.Duration
+	gentle  syscall.Signal
+	reason  Stop
+	stopper *stopper // nil unless it is being stopped
+}
+
+// start starts the command. Its error is the system's, for explain.
+func start(s *Spec) (*process, error) {
+	p := &process{
+		exitFD:  noFD,
+		stdin:   input{fd: noFD, readEnd: noFD, rest: s.Stdin},
+		outputs: [2]output{{fd: noFD, to: s.Stdout}, {fd: noFD, to: s.Stderr}},
+		timeout: s.Timeout,
+		gentle:  s.Gentle,
+	}
+	if p.gentle == 0 {
+		p.gentle = syscall.SIGTERM
+	}
+	stdio, err := p.connect(s.Merge)
+	if err == nil {
+		p.session, err = spawn(s, stdio)
+	}
+	for i := range stdio {
+		if stdio[i] != p.stdin.readEnd && (i != 2 || !s.Merge) {
+			closeFD(&stdio[i])
+		}
+	}
+	if err != nil {
+		p.stdin.close()
+		closeFD(&p.outputs[0].fd)
+		closeFD(&p.outputs[1].fd)
+		return nil, err
+	}
+	p.exitFD = watchExit(p.session.id)
+	return p, nil
+}
+
+// connect opens the child's descriptors 0 to 2. After an error it returns
+// those opened so far. Output goes to pipes, because a child's ">/dev/stdout"
+// would truncate a file.
+func (p *process) connect(merge bool) (stdio [3]int, err error) {
+	stdio = [3]int{noFD, noFD, noFD}
+	if p.stdin.rest == "" {
+		stdio[0], err = unix.Open(os.DevNull, unix.O_RDONLY|unix.O_CLOEXEC, 0)
+	} else {
+		stdio[0], err = p.stdin.open()
+	}
+	if err != nil {
+		return stdio, err
+	}
+	if stdio[1], err = p.outputs[0].open(); err != nil {
+		return stdio, err
+	}
+	if merge {
+		stdio[2] = stdio[1]
+		return stdio, nil
+	}
+	stdio[2], err = p.outputs[1].open()
+	return stdio, err
+}
+
+// spawn executes the command as the leader of a new session.
+func spawn(s *Spec, stdio [3]int) (*session, error) {
+	files := make([]uintptr, max(len(stdio), highestInheritedFD()+1))
+	for i := range files {
+		files[i] = ^uintptr(0) // closed in the child
+	}
+	for i, fd := range stdio {
+		files[i] = uintptr(fd)
+	}
+	attr := &syscall.ProcAttr{Dir: s.Dir, Env: s.Env, Files: files, Sys: &syscall.SysProcAttr{Setsid: true}}
+	for pause := time.Millisecond; ; pause *= 2 {
+		started := time.Now()
+		pid, err := forkExec(s.Path, s.Args, attr)
+		if err == nil {
+			return &session{id: pid, started: started}, nil
+		}
+		// The pauses so far add up to the next one.
+		if !errors.Is(err, syscall.ETXTBSY) || pause > busyPatience {
+			return nil, err
+		}
+		time.Sleep(pause)
+	}
+}
+
+func closeFD(fd *int) {
+	if *fd != noFD {
+		unix.Close(*fd)
+		*fd = noFD
+	}
+}

@@ -1,0 +1,78 @@
+package proc
+
+import (
+	"runtime"
+	"strings"
+	"syscall"
+	"unsafe"
+
+	"golang.org/x/sys/unix"
+)
+
+const fdDir = "/proc/self/fd"
+
+func newPipe() (r, w int, err error) {
+	var ends [2]int
+	if err := unix.Pipe2(ends[:], unix.O_CLOEXEC); err != nil {
+		return noFD, noFD, err
+	}
+	return ends[0], ends[1], nil
+}
+
+// forkExec starts a child with an empty signal mask. A child gets the mask of
+// the thread that forks it, and threads keep most of what the host inherited.
+func forkExec(path string, args []string, attr *syscall.ProcAttr) (int, error) {
+	runtime.LockOSThread()
+	defer runtime.UnlockOSThread()
+	var empty, saved unix.Sigset_t
+	if err := unix.PthreadSigmask(unix.SIG_SETMASK, &empty, &saved); err == nil && saved != empty {
+		defer func() { _ = unix.PthreadSigmask(unix.SIG_SETMASK, &saved, nil) }()
+	}
+	return syscall.ForkExec(path, args, attr)
+}
+
+// watchExit returns a descriptor that is readable once the child has exited,
+// or noFD, as before Linux 5.3.
+func watchExit(pid int) int {
+	fd, err := unix.PidfdOpen(pid, 0)
+	if err != nil {
+		return noFD
+	}
+	return fd
+}
+
+// childInfo is the start of a siginfo_t that waitid has filled.
+type childInfo struct {
+	_      [3]int32
+	_      [0]uintptr // the union is aligned like a pointer
+	pid    int32
+	_      uint32
+	status int32
+}
+
+// peekExit tells how a child ended, if it has, and leaves it unreaped.
+func peekExit(pid int) (how exit, exited bool, err error) {
+	const cldExited = 1
+	var info unix.Siginfo
+	if err := unix.Waitid(unix.P_PID, pid, &info, unix.WEXITED|unix.WNOHANG|unix.WNOWAIT, nil); err != nil {
+		return exit{}, false, err
+	}
+	child := (*childInfo)(unsafe.Pointer(&info))
+	if info.Code == cldExited {
+		return exit{code: int(child.status)}, true, nil
+	}
+	return exit{signal: syscall.Signal(child.status)}, child.pid != 0, nil
+}
+
+// ignored asks the kernel, as os/signal does not know whether the job-control
+// signals were inherited ignored.
+func ignored(sig syscall.Signal) bool {
+	const sigIgn = 1
+	handler, setSize := 0, uintptr(8)
+	if strings.HasPrefix(runtime.GOARCH, "mips") {
+		handler, setSize = 1, 16
+	}
+	var action [8]uintptr // room for a struct sigaction
+	_, _, errno := unix.RawSyscall6(unix.SYS_RT_SIGACTION, uintptr(sig), 0, uintptr(unsafe.Pointer(&action)), setSize, 0, 0)
+	return errno == 0 && action[handler] == sigIgn
+}
