@@ -131,7 +131,7 @@ func numberLines(text string, numbers map[string]rune) []rune {
 	for line := range strings.Lines(text[:headLines(text, window)]) {
 		n, ok := numbers[line]
 		if !ok {
-			n = rune(len(numbers)) //nolint:gosec // at most two windows
+			n = rune(len(numbers))
 			numbers[line] = n
 		}
 		out = append(out, n)

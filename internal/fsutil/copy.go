@@ -1,0 +1,150 @@
+package fsutil
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"syscall"
+)
+
+// copyChunk is how many bytes are copied between looks at the context.
+const copyChunk = 8 << 20
+
+// Copy copies the file src to dst, or into dst if that is a directory or ends in
+// a slash. Of a directory it copies the contents into dst. It makes parents, keeps
+// links and permissions, and leaves what it makes writable by the owner.
+//
+// src itself may be a link, which is followed. So are links that exist under
+// dst: allow is asked about the real path of everything before it is written.
+func Copy(ctx context.Context, src, dst string, allow func(realDst string) error) error {
+	from, err := resolveFromHere(src)
+	if err != nil {
+		return err
+	}
+	info, err := os.Stat(src)
+	if err != nil {
+		return err
+	}
+	to, err := resolveFromHere(dst)
+	if err != nil {
+		return err
+	}
+	if !info.IsDir() {
+		if there, err := os.Stat(to); err == nil && there.IsDir() || strings.HasSuffix(dst, "/") {
+			to = filepath.Join(to, filepath.Base(src))
+		}
+	}
+	c := copier{top: from, allow: allow}
+	return c.copy(ctx, from, to, info)
+}
+
+type copier struct {
+	top   string // the real path of the source
+	allow func(realDst string) error
+}
+
+// copy copies one entry. Only the last part of to can be a link.
+func (c copier) copy(ctx context.Context, from, to string, info fs.FileInfo) error {
+	if ctx.Err() != nil {
+		return context.Cause(ctx)
+	}
+	isLink := info.Mode()&fs.ModeSymlink != 0
+	if !isLink && !info.IsDir() && !info.Mode().IsRegular() {
+		return notRegular("copy", from, info.Mode())
+	}
+	there, err := os.Lstat(to)
+	if err == nil && there.Mode()&fs.ModeSymlink != 0 && !isLink {
+		if to, err = Resolve(to); err != nil {
+			return err
+		}
+		there, err = os.Lstat(to)
+	}
+	if refusal := c.allow(to); refusal != nil {
+		return refusal
+	}
+	switch {
+	case err != nil && !errors.Is(err, fs.ErrNotExist):
+		return err
+	case there != nil && os.SameFile(info, there):
+		return fmt.Errorf("cannot copy %s onto itself", from)
+	case Within(c.top, to):
+		return fmt.Errorf("cannot copy %s into itself, to %s", c.top, to)
+	}
+	if err := makeRoom(to, there, info.IsDir()); err != nil {
+		return err
+	}
+	switch {
+	case isLink:
+		target, err := os.Readlink(from)
+		if err != nil {
+			return err
+		}
+		return os.Symlink(target, to)
+	case !info.IsDir():
+		return copyFile(ctx, from, to)
+	case there == nil:
+		if err := os.Mkdir(to, 0o700); err != nil {
+			return err
+		}
+		if err := os.Chmod(to, info.Mode().Perm()|0o700); err != nil {
+			return err
+		}
+	}
+	return c.copyContents(ctx, from, to)
+}
+
+// makeRoom prepares for a file or a directory at to, where there may be one already.
+// An old file is removed, since it may be read-only, running, or a hard link to another.
+func makeRoom(to string, there fs.FileInfo, forDir bool) error {
+	switch {
+	case there == nil:
+		return os.MkdirAll(filepath.Dir(to), 0o755)
+	case forDir && there.IsDir():
+		return nil
+	case forDir:
+		return &fs.PathError{Op: "copy to", Path: to, Err: syscall.ENOTDIR}
+	case there.Mode().IsRegular(), there.Mode()&fs.ModeSymlink != 0:
+		return os.Remove(to)
+	}
+	return notRegular("copy to", to, there.Mode())
+}
+
+func (c copier) copyContents(ctx context.Context, from, to string) error {
+	entries, err := os.ReadDir(from)
+	if err != nil {
+		return err
+	}
+	for _, e := range entries {
+		info, err := e.Info()
+		if err != nil {
+			return err
+		}
+		if err := c.copy(ctx, filepath.Join(from, e.Name()), filepath.Join(to, e.Name()), info); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func copyFile(ctx context.Context, from, to string) error {
+	in, info, err := openRegular(from, os.O_RDONLY, 0)
+	if err != nil {
+		return err
+	}
+	defer in.Close()
+	return writeLocked(to, os.O_EXCL, 0o600, func(out *os.File, _ fs.FileMode) error {
+		for ctx.Err() == nil {
+			if _, err := io.CopyN(out, in, copyChunk); errors.Is(err, io.EOF) {
+				return out.Chmod(info.Mode().Perm() | 0o600)
+			} else if err != nil {
+				return err
+			}
+		}
+		return context.Cause(ctx)
+	})
+}

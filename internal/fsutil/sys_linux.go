@@ -1,0 +1,40 @@
+package fsutil
+
+import (
+	"io/fs"
+	"os"
+	"strconv"
+
+	"golang.org/x/sys/unix"
+)
+
+// unlockDir gives a directory mode 0700, and refuses a link. Before Linux 6.6
+// fchmodat always follows links, so this goes through a descriptor.
+func unlockDir(parent int, name string) error {
+	fd, err := unix.Openat(parent, name, unix.O_PATH|unix.O_DIRECTORY|unix.O_NOFOLLOW|unix.O_CLOEXEC, 0)
+	if err != nil {
+		return err
+	}
+	defer unix.Close(fd)
+	return unix.Chmod(procPath(fd), 0o700)
+}
+
+// createUnnamed opens a file in dir that vanishes with the process unless
+// linkUnnamed names it. It returns nil where that cannot be done.
+func createUnnamed(dir string, perm fs.FileMode) *os.File {
+	f, err := os.OpenFile(dir, os.O_WRONLY|unix.O_TMPFILE, perm)
+	if err != nil {
+		return nil
+	}
+	if _, err := os.Lstat(procPath(int(f.Fd()))); err != nil {
+		f.Close()
+		return nil
+	}
+	return f
+}
+
+func linkUnnamed(f *os.File, path string) error {
+	return unix.Linkat(unix.AT_FDCWD, procPath(int(f.Fd())), unix.AT_FDCWD, path, unix.AT_SYMLINK_FOLLOW)
+}
+
+func procPath(fd int) string { return "/proc/self/fd/" + strconv.Itoa(fd) }

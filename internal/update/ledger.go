@@ -1,0 +1,87 @@
+// Package update collects the files that a run wants to change, and writes them
+// at its end, when every conflict is known.
+package update
+
+import (
+	"crypto/sha256"
+	"sync"
+)
+
+// A Claim is what one case saw in a file and what it would have there.
+type Claim struct {
+	Case   string // the id
+	Path   string // absolute
+	Exists bool
+	Old    string // the content seen
+	New    string
+}
+
+// A Refusal says why a file that a case proposed was not written.
+type Refusal struct {
+	Case   string
+	Path   string // the slash path from the root, as the case named it
+	Reason string // a clause such as "it changed on disk after it was read"
+}
+
+// A Ledger holds the claims of one run. It is safe for concurrent use.
+type Ledger struct {
+	root string
+
+	mu      sync.Mutex
+	entries map[entry]struct{}
+	values  map[digest]string // the proposed contents
+}
+
+// An entry is a claim without its contents.
+type entry struct {
+	caseID, path string
+	old, new     digest
+	oldSize      int
+}
+
+// proposes is false for a case that is content with the file as it is.
+func (e entry) proposes() bool { return e.old != e.new }
+
+// A digest stands for a file's content. It is zero for a file that does not exist.
+type digest [sha256.Size]byte
+
+func digestOf(text string) digest {
+	h := sha256.New()
+	buf := make([]byte, min(len(text), 32<<10)) // so as not to copy a huge text whole
+	for text != "" {
+		n := copy(buf, text)
+		h.Write(buf[:n])
+		text = text[n:]
+	}
+	return digest(h.Sum(nil))
+}
+
+// NewLedger returns an empty ledger for the project at the absolute path root.
+func NewLedger(root string) *Ledger {
+	return &Ledger{root: root, entries: map[entry]struct{}{}, values: map[digest]string{}}
+}
+
+// Hold records a claim that will not be written. If the case is content with the
+// file as it is, no other value is written there; otherwise the claim has no effect.
+func (l *Ledger) Hold(c Claim) {
+	if c.Exists && c.Old == c.New {
+		l.Propose(c)
+	}
+}
+
+// Propose records that a case which otherwise passed wants c.New in the file.
+func (l *Ledger) Propose(c Claim) {
+	e := entry{caseID: c.Case, path: c.Path, new: digestOf(c.New), oldSize: len(c.Old)}
+	switch {
+	case c.Exists && c.Old == c.New:
+		e.old = e.new
+	case c.Exists:
+		e.old = digestOf(c.Old)
+	}
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.entries[e] = struct{}{}
+	if e.proposes() {
+		l.values[e.new] = c.New
+	}
+}
