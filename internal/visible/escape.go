@@ -1,0 +1,76 @@
+// Package visible makes any bytes safe to show and short enough to read. Nothing
+// that it returns holds a control character, not even a tab or a newline.
+package visible
+
+import (
+	"fmt"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/rivo/uniseg"
+)
+
+// Escape spells out, as in a Go string, the control characters, invalid bytes,
+// and bidirectional and zero-width characters of s. Backslashes stay as they are.
+func Escape(s string) string {
+	var b strings.Builder
+	copied := 0
+	for i := 0; i < len(s); {
+		r, size := utf8.DecodeRuneInString(s[i:])
+		if hidden(r, size) {
+			b.WriteString(s[copied:i])
+			b.WriteString(spell(s[i : i+size]))
+			copied = i + size
+		}
+		i += size
+	}
+	if copied == 0 {
+		return s
+	}
+	return b.String() + s[copied:]
+}
+
+// hidden reports whether a terminal would act on a decoded rune, or show nothing for it.
+func hidden(r rune, size int) bool {
+	if r < utf8.RuneSelf {
+		return r < ' ' || r == 0x7f
+	}
+	return size == 1 || unicode.In(r, unicode.Cc, unicode.Cf, unicode.Zl, unicode.Zp,
+		unicode.Other_Default_Ignorable_Code_Point)
+}
+
+// spell gives the escape for one character or one invalid byte.
+func spell(char string) string {
+	switch r, size := utf8.DecodeRuneInString(char); {
+	case r == '\t':
+		return `\t`
+	case r == '\n':
+		return `\n`
+	case r == '\r':
+		return `\r`
+	case size == 1:
+		return fmt.Sprintf(`\x%02x`, char[0])
+	case r <= 0xffff:
+		return fmt.Sprintf(`\u%04x`, r)
+	default:
+		return fmt.Sprintf(`\U%08x`, r)
+	}
+}
+
+// expand is Escape, but pads tabs to the stops that a terminal would use, so
+// that a program's columns survive indentation.
+func expand(s string) string {
+	const tabStop = 8
+	var b strings.Builder
+	for {
+		cell, rest, tab := strings.Cut(s, "\t")
+		cell = Escape(cell)
+		b.WriteString(cell)
+		if !tab {
+			return b.String()
+		}
+		b.WriteString(strings.Repeat(" ", tabStop-uniseg.StringWidth(cell)%tabStop))
+		s = rest
+	}
+}

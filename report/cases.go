@@ -1,0 +1,105 @@
+package report
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/starcheck/starcheck/event"
+	"github.com/starcheck/starcheck/internal/visible"
+)
+
+// title names a case in the list: as a sentence, or by its path if it is a whole file.
+func (m *formatter) title(c event.Case) string {
+	title := sentence(c.Name)
+	if c.Name == "" {
+		title = m.file(c.File)
+	}
+	if c.Row != "" {
+		return short(title) + ": " + short(c.Row)
+	}
+	return short(title)
+}
+
+func sentence(name string) string {
+	words := strings.ReplaceAll(strings.TrimPrefix(name, "test_"), "_", " ")
+	if strings.TrimSpace(words) == "" {
+		return name
+	}
+	first, size := utf8.DecodeRuneInString(words)
+	return string(unicode.ToTitle(first)) + words[size:]
+}
+
+// verdict gives a case's entry in the list.
+func (m *formatter) verdict(e event.CaseEnd) string {
+	because := func(what string) string {
+		if e.Reason == "" {
+			return what
+		}
+		return what + ": " + short(e.Reason)
+	}
+	mark, detail := paint(m.bad, "x"), seconds(e.Duration)
+	switch e.Verdict {
+	case event.Pass:
+		mark = paint(m.good, "✔")
+		if e.Reason != "" {
+			detail += ", " + because("expected failure")
+		}
+	case event.Skip:
+		mark, detail = paint(m.doubtful, "-"), because("skipped")
+	case event.Unclassified:
+		mark = paint(m.doubtful, "?")
+	case event.NotRun:
+		mark, detail = paint(m.doubtful, "!"), detail+", "+because("cut off")
+	}
+	var p page
+	p.line(" ", mark, " ", m.title(e.Case), " ", paint(m.faint, "("+detail+")"))
+	if !needsRecap(e.Verdict) {
+		m.advice(&p, 3, "kept:", e.Kept)
+	}
+	return p.String()
+}
+
+func needsRecap(v event.Verdict) bool { return v == event.Fail || v == event.Unclassified }
+
+// stepIndent is the column of a step's text, after its line number.
+const stepIndent = 8
+
+// step gives the verbose account of a step of a case in file.
+func (m *formatter) step(s event.Step, file string) string {
+	place := ""
+	if s.Pos.File != "" && s.Pos.File != file {
+		place = "   " + m.position(event.Position{File: s.Pos.File, Line: s.Pos.Line})
+	} else if s.Pos.Line > 0 {
+		place = strconv.Itoa(s.Pos.Line)
+	}
+	lead := paint(m.faint, fmt.Sprintf("%*s", stepIndent-2, place)) + "  "
+
+	var p page
+	switch {
+	case s.Command != nil:
+		m.command(&p, lead, stepIndent, s.Command.Text, outcome(s.Command)+", "+seconds(s.Command.Duration))
+		m.streams(&p, stepIndent, s.Command, "", atLength())
+	case s.Check != "":
+		p.hang(lead+paint(m.good, "ok:")+" ", stepIndent+len("ok: "), visible.Lines(s.Check, briefly()))
+	default:
+		p.hang(lead+paint(m.faint, "print:")+" ", stepIndent+len("print: "), visible.Lines(s.Print, atLength()))
+	}
+	return p.String()
+}
+
+// buildStart and buildEnd give the verbose account of a build command.
+func (m *formatter) buildStart(e event.BuildStart) string {
+	var p page
+	m.command(&p, paint(m.strong, "build:")+" ", len("build: "), e.Script, "")
+	return p.String()
+}
+
+func (m *formatter) buildEnd(e event.BuildEnd) string {
+	var p page
+	m.streams(&p, 3, &e.Command, "", atLength())
+	p.line(" ", paint(m.good, "✔"), " Built ", paint(m.faint, "("+seconds(e.Command.Duration)+")"))
+	return p.String()
+}

@@ -1,0 +1,105 @@
+package report
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/starcheck/starcheck/event"
+	"github.com/starcheck/starcheck/internal/visible"
+)
+
+// contextBytes bounds a line that is no difference.
+const contextBytes = 200
+
+func (m *formatter) diff(p *page, d event.Diff) {
+	last := 0
+	for _, l := range d {
+		last = max(last, l.Line)
+	}
+	digits := len(strconv.Itoa(last))
+	width := len("got ") + digits
+	remark := func(text string) {
+		p.line("  ", strings.Repeat(" ", width), " ", paint(m.doubtful, `\ `+text))
+	}
+
+	differences, paired := pairUp(d)
+	shown, doubled := visible.Contrast(differences)
+	next := 0
+	for _, l := range d {
+		switch l.Op {
+		case event.Same:
+			p.line("  ", paint(m.faint, fmt.Sprintf("%*s", width, lineNumber(l))), "   ", visible.Line(l.Text, contextBytes))
+		case event.Elided:
+			p.line("  ", paint(m.faint, fmt.Sprintf("%*s   %s", width, "", elision(l))))
+		case event.Want, event.Got:
+			label, whole, part := fmt.Sprintf("%-*s -", width, "want"), m.want, m.wantPart
+			if l.Op == event.Got {
+				label, whole, part = fmt.Sprintf("got %*s +", digits, lineNumber(l)), m.got, m.gotPart
+			}
+			s := shown[next]
+			if !paired[next] || s.Before == "" && s.After == "" {
+				s = visible.Contrasted{Before: s.String()} // no part stands out
+			}
+			p.line("  ", paint(whole, label), " ", paint(whole, s.Before), paint(part, s.Differing), paint(whole, s.After))
+			next++
+		}
+		if l.NoNewline {
+			remark("no newline at the end")
+		}
+	}
+	if doubled {
+		remark(`above, \\ is a backslash and a single \ starts an escape`)
+	}
+}
+
+func lineNumber(l event.DiffLine) string {
+	if l.Line == 0 {
+		return ""
+	}
+	return strconv.Itoa(l.Line)
+}
+
+func elision(l event.DiffLine) string {
+	if l.Differing == 0 {
+		return notShown(l.Count, "line")
+	}
+	return fmt.Sprintf("[... %s not shown, with %s]", count(l.Count, "line"), count(l.Differing, "difference"))
+}
+
+// pairUp lists the Want and Got lines of d. In each run of differences it pairs
+// the nth wanted line with the nth that came. A line left over is not paired,
+// but is still told from the last line of the other side.
+func pairUp(d event.Diff) (differences []visible.Difference, paired []bool) {
+	var wants, gots []int // the current run, as indexes of differences
+	match := func(side, others []int) {
+		for n, i := range side {
+			if len(others) > 0 {
+				differences[i].Other = differences[others[min(n, len(others)-1)]].Text
+				paired[i] = n < len(others)
+			}
+		}
+	}
+	endRun := func() {
+		match(wants, gots)
+		match(gots, wants)
+		wants, gots = nil, nil
+	}
+	for _, l := range d {
+		if l.Op == event.Same || l.Op == event.Want && len(gots) > 0 {
+			endRun()
+		}
+		switch l.Op {
+		case event.Want:
+			wants = append(wants, len(differences))
+		case event.Got:
+			gots = append(gots, len(differences))
+		default:
+			continue
+		}
+		differences = append(differences, visible.Difference{Text: l.Text, Other: l.Text})
+		paired = append(paired, false)
+	}
+	endRun()
+	return differences, paired
+}

@@ -1,0 +1,127 @@
+package report
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/starcheck/starcheck/event"
+	"github.com/starcheck/starcheck/internal/cmdline"
+	"github.com/starcheck/starcheck/internal/visible"
+)
+
+// recapFailures bounds the failures shown for a case, unless the report is verbose.
+const recapFailures = 20
+
+// recap gives the full account of a case that failed or is unclassified.
+func (m *formatter) recap(e event.CaseEnd, a *activity) string {
+	var p page
+	head := paint(m.badHead, "FAIL")
+	if e.Verdict == event.Unclassified {
+		head = paint(m.doubtfulHead, "UNCLASSIFIED")
+	}
+	p.line(head, " ", paint(m.strong, short(m.id(e.Case))), " ", paint(m.faint, "("+seconds(e.Duration)+")"))
+
+	var shown []event.Command
+	unexplained := false
+	for i, f := range e.Failures {
+		if i == recapFailures && !m.options.Verbose {
+			p.line(notShown(len(e.Failures)-i, "failure"))
+			break
+		}
+		m.failure(&p, f, shown, briefly())
+		if f.Command == nil {
+			unexplained = true
+		} else {
+			shown = append(shown[max(len(shown)-recapFailures, 0):], *f.Command)
+		}
+	}
+	if c := a.lastCommand; unexplained && c != nil && !slices.Contains(shown, *c) {
+		const label = "last command:"
+		m.command(&p, "  "+paint(m.faint, label)+" ", len(label)+3, c.Text, outcome(c))
+		m.streams(&p, 2, c, "stdout", briefly())
+	}
+	if printed := a.prints.text(func(n int) string { return notShown(n, "print") + "\n" }); printed != "" {
+		m.labelled(&p, 2, "printed", strings.Split(strings.TrimSuffix(printed, "\n"), "\n"))
+	}
+	m.advise(&p, e)
+	return p.String()
+}
+
+// advise says where to look and what to type next.
+func (m *formatter) advise(p *page, e event.CaseEnd) {
+	target := m.target(e.Case)
+	var rerun, accept string
+	if m.options.Rerun != nil {
+		rerun, accept = m.options.Rerun(e.Case, target)
+	} else {
+		command := "starcheck " + cmdline.Quote(target)
+		rerun, accept = command+" -v", command+" --update"
+	}
+	if len(e.Failures) == 0 || slices.ContainsFunc(e.Failures, func(f event.Failure) bool { return !f.Acceptable }) {
+		accept = ""
+	}
+	m.advice(p, 2, "kept:", e.Kept)
+	m.advice(p, 2, "rerun:", rerun)
+	m.advice(p, 2, "accept:", accept)
+}
+
+// advice adds text that is meant to be copied, and so is never cut.
+func (m *formatter) advice(p *page, indent int, label, text string) {
+	if text != "" {
+		pad := strings.Repeat(" ", len("accept: ")-len(label))
+		p.line(strings.Repeat(" ", indent), paint(m.faint, label), pad, visible.Escape(text))
+	}
+}
+
+// build gives the account of a failed build.
+func (m *formatter) build(e event.BuildEnd) string {
+	var p page
+	p.line(paint(m.badHead, "FAIL"), " ", paint(m.strong, "build"), " ", paint(m.faint, "("+seconds(e.Command.Duration)+")"))
+	f := *e.Failure
+	if f.Command == nil && e.Command.Text != "" {
+		f.Command = &e.Command
+	}
+	m.failure(&p, f, nil, atLength()) // no case can be rerun to show more
+	return p.String()
+}
+
+func (m *formatter) notice(e event.Notice) string {
+	var p page
+	lead := paint(m.badHead, "starcheck:") + " "
+	if e.Warning {
+		lead = paint(m.doubtfulHead, "starcheck: warning:") + " "
+	}
+	p.hang(lead, 2, visible.Lines(e.Text, atLength()))
+	return p.String()
+}
+
+// closing gives the lines that end the report.
+func (m *formatter) closing(e event.RunEnd) string {
+	var p page
+	if e.Stopped != "" {
+		p.hang(paint(m.doubtfulHead, "stopped:")+" ", 2, visible.Lines(e.Stopped, briefly()))
+	}
+	for _, file := range e.Updated {
+		p.line("updated: ", visible.Escape(m.file(file)))
+	}
+
+	c := e.Counts
+	summary := fmt.Sprintf("SUMMARY pass=%d fail=%d", c.Pass, c.Fail)
+	optional := func(name string, n int) {
+		if n != 0 {
+			summary += fmt.Sprintf(" %s=%d", name, n)
+		}
+	}
+	optional("skip", c.Skip)
+	optional("unclassified", c.Unclassified)
+	optional("not_run", c.NotRun)
+	ink := m.good
+	if c.Fail > 0 {
+		ink = m.badHead
+	} else if c.Pass == 0 || c.Unclassified+c.NotRun > 0 || e.Stopped != "" {
+		ink = m.doubtfulHead
+	}
+	p.line(paint(ink, summary))
+	return p.String()
+}
