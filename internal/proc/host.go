@@ -3,6 +3,7 @@ package proc
 import (
 	"os"
 	"os/signal"
+	"slices"
 	"strconv"
 	"sync"
 	"syscall"
@@ -27,19 +28,29 @@ func ShieldFromIgnoredSignals() {
 	}
 }
 
-// highestInheritedFD returns the highest descriptor that an exec would leave
-// open. Go opens all its own close-on-exec, so these are the ones that the
-// host was started with, and one look is enough.
-var highestInheritedFD = sync.OnceValue(func() int {
-	highest := 0
-	fds, _ := numberedEntries(fdDir) // without a list there is nothing to close
-	for _, fd := range fds {
-		if flags, err := unix.FcntlInt(uintptr(fd), unix.F_GETFD, 0); err == nil && flags&unix.FD_CLOEXEC == 0 {
-			highest = max(highest, fd)
-		}
+// ShieldFromInheritedFiles marks the descriptors that the host was started
+// with close-on-exec. Commands never inherit them anyway; this spares each
+// start a close for every number up to the highest.
+//
+// It changes the whole process: only main may call it, before the first Run.
+func ShieldFromInheritedFiles() {
+	for _, fd := range inheritedFDs() {
+		unix.CloseOnExec(fd)
 	}
-	return highest
-})
+}
+
+// highestInheritedFD is the last descriptor that a child must close.
+var highestInheritedFD = sync.OnceValue(func() int { return slices.Max(append(inheritedFDs(), 2)) })
+
+// inheritedFDs lists the descriptors above 2 that an exec would leave open. Go
+// opens all its own close-on-exec, so the host was started with these.
+func inheritedFDs() []int {
+	fds, _ := numberedEntries(fdDir) // without a list there is nothing to close
+	return slices.DeleteFunc(fds, func(fd int) bool {
+		flags, err := unix.FcntlInt(uintptr(fd), unix.F_GETFD, 0)
+		return fd <= 2 || err != nil || flags&unix.FD_CLOEXEC != 0
+	})
+}
 
 // numberedEntries lists the names in a directory that are numbers.
 func numberedEntries(path string) ([]int, error) {

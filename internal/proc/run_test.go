@@ -165,6 +165,7 @@ func TestSignalNamesReadBack(t *testing.T) {
 }
 
 func BenchmarkEcho(b *testing.B) {
+	ShieldFromInheritedFiles()
 	g, s := newGroup(b), Spec{Path: "/bin/echo", Args: []string{"echo", "hello"}}
 	b.ReportAllocs()
 	for b.Loop() {

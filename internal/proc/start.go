@@ -87,7 +87,7 @@ func (p *process) connect(merge bool) (stdio [3]int, err error) {
 
 // spawn executes the command as the leader of a new session.
 func spawn(s *Spec, stdio [3]int) (*session, error) {
-	files := make([]uintptr, max(len(stdio), highestInheritedFD()+1))
+	files := make([]uintptr, highestInheritedFD()+1)
 	for i := range files {
 		files[i] = ^uintptr(0) // closed in the child
 	}

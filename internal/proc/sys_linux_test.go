@@ -28,6 +28,11 @@ func init() {
 		printRun("exec grep SigIgn /proc/self/status")
 	}
 	hosts["descriptors"] = func() { printRun("ls /proc/$$/fd; true") }
+	hosts["marked descriptors"] = func() {
+		ShieldFromInheritedFiles()
+		hosts["descriptors"]()
+		fmt.Println("highest", highestInheritedFD())
+	}
 	hosts["terminal"] = func() {
 		if _, err := os.Open("/dev/tty"); err != nil {
 			fmt.Println("the host has no terminal:", err)
@@ -72,6 +77,8 @@ func TestCommandsGetAnEmptySignalMaskAndTheHostKeepsItsOwn(t *testing.T) {
 func TestCommandsDoNotInheritTheHostsDescriptors(t *testing.T) {
 	r := run(t, newGroup(t), host(t, "descriptors", `exec "$1" 3</dev/null 9>&1`))
 	expect(t, r, Result{Stdout: "0\n1\n2\n"})
+	r = run(t, newGroup(t), host(t, "marked descriptors", `exec "$1" 3</dev/null 9>&1`))
+	expect(t, r, Result{Stdout: "0\n1\n2\nhighest 2\n"})
 }
 
 func TestCommandsNeitherStopNorAlterTheHostsTerminal(t *testing.T) {
