@@ -1,0 +1,280 @@
+package match
+
+import (
+	"fmt"
+
+	"github.com/starcheck/starcheck/event"
+)
+
+const lacksLine = "lacks an expected line"
+
+// A hunk is a run of expected lines and the lines that came in their place.
+type hunk struct{ wants, lines span }
+
+// hunks returns the differences in an alignment.
+func (m *matcher) hunks(pairs alignment) (hunks []hunk) {
+	var next hunk
+	for i := 0; i <= len(pairs); i++ {
+		j := m.out.len()
+		if i < len(pairs) {
+			j = int(pairs[i])
+		}
+		if j == unpaired {
+			continue
+		}
+		next.wants.to, next.lines.to = i, j
+		if next.wants.from < i || next.lines.from < j {
+			hunks = m.splitAtGaps(hunks, next)
+		}
+		next.wants.from, next.lines.from = i+1, j+1
+	}
+	return hunks
+}
+
+// splitAtGaps appends h, less the lines that a "..." in it absorbs. Expected
+// lines that touch a paired one face the lines next to its partner, and others
+// the line most like them.
+func (m *matcher) splitAtGaps(hunks []hunk, h hunk) []hunk {
+	first, last := h.wants.from, h.wants.to
+	for first <= last && !m.gapBefore(first) {
+		first++
+	}
+	if first > last {
+		return append(hunks, h)
+	}
+	for !m.gapBefore(last) {
+		last--
+	}
+	free := h.lines
+	free.from = min(free.to, free.from+first-h.wants.from)
+	free.to = max(free.from, free.to-(h.wants.to-last))
+	if first > h.wants.from {
+		hunks = append(hunks, hunk{span{h.wants.from, first}, span{h.lines.from, free.from}})
+	}
+	for i := first; i < last; i++ {
+		facing := span{free.from, free.from}
+		if len(hunks) < contextLines {
+			if j := m.nearest(&m.wants[i], free, nil); j >= 0 {
+				facing = span{j, j + 1}
+			}
+		}
+		hunks, free.from = append(hunks, hunk{span{i, i + 1}, facing}), facing.to
+	}
+	if last < h.wants.to {
+		hunks = append(hunks, hunk{span{last, h.wants.to}, span{free.to, h.lines.to}})
+	}
+	return hunks
+}
+
+func (m *matcher) explainExact(pairs alignment) *Mismatch {
+	hunks := m.hunks(pairs)
+	if len(hunks) == 0 { // only if aligning was cut short
+		return &Mismatch{Message: "does not match", Index: -1}
+	}
+	r, shown := rows{m: m}, 0
+	for _, h := range hunks {
+		r.same(span{shown, h.lines.from}, contextLines+1, contextLines+1)
+		r.wants(h.wants)
+		r.got(h.lines)
+		shown = h.lines.to
+	}
+	r.same(span{shown, m.out.len()}, contextLines+1, 0)
+
+	h, n := hunks[0], m.out.len()
+	i, j := h.wants.from, h.lines.from
+	mismatch := &Mismatch{Index: -1, Diff: r.trimmed()}
+	if len(m.wants) > 0 {
+		mismatch.Index = int(m.wants[min(i, len(m.wants)-1)].index)
+	}
+	switch {
+	case i == h.wants.to:
+		mismatch.Message = fmt.Sprintf("has an unexpected line %d", m.out.number(j))
+		for later := i; later < len(pairs); later++ {
+			if pairs[later] == unpaired && m.test(&m.wants[later], j) {
+				mismatch.Notes = hint("this line is expected later; if the order does not matter, use mode = %q", Unordered)
+				break
+			}
+		}
+		return mismatch
+	case j < h.lines.to:
+		mismatch.Message = fmt.Sprintf("line %d does not match", m.out.number(j))
+		mismatch.Notes = m.compare(&m.wants[i], j)
+	case j == n:
+		mismatch.Message = m.unlessEmpty(fmt.Sprintf("ends before the expected line %d", i+1))
+	case m.gapBefore(i):
+		mismatch.Message = lacksLine
+	default:
+		mismatch.Message = fmt.Sprintf("%s before line %d", lacksLine, m.out.number(j))
+	}
+	if len(mismatch.Notes) == 0 {
+		mismatch.Notes = m.elsewhere(&m.wants[i], j, pairs)
+	}
+	mismatch.Notes = append(mismatch.Notes, m.meanings(&m.wants[i])...)
+	return mismatch
+}
+
+// elsewhere points to a line that w matches, though no expected line took it.
+func (m *matcher) elsewhere(w *wanted, here int, pairs alignment) []event.Note {
+	next := 0
+	for j := 0; ; j++ {
+		if j = m.seek(w, j, m.out.len()); j < 0 {
+			return nil
+		}
+		for next < len(pairs) && int(pairs[next]) < j {
+			next++
+		}
+		switch {
+		case next < len(pairs) && int(pairs[next]) == j:
+		case j < here:
+			return hint("it occurs earlier, at line %d", m.out.number(j))
+		default:
+			return hint("it occurs later, at line %d", m.out.number(j))
+		}
+	}
+}
+
+// explainOrdered blames the first expected line that no search got past.
+func (m *matcher) explainOrdered(deepest []int32) *Mismatch {
+	i, from, n := len(deepest), m.replay(deepest), m.out.len()
+	if i == 0 {
+		return m.explainMissing(0)
+	}
+	w := &m.wants[i]
+	mismatch := &Mismatch{Index: int(w.index), Message: fmt.Sprintf("%s after line %d", lacksLine, m.out.number(from-1))}
+	if m.Window > 0 && !w.gap {
+		mismatch.Message = fmt.Sprintf("%s within %s of line %d", lacksLine, count(m.Window, "line"), m.out.number(from-1))
+	}
+	mismatch.Diff = m.before(i, from)
+	if j := m.seek(w, from, n); j >= 0 {
+		mismatch.Notes = hint("it occurs at line %d, outside the window; that needs window = %d", m.out.number(j), j-from+1)
+	} else if j := m.seek(w, 0, from); j >= 0 {
+		mismatch.Notes = hint("it occurs earlier, at line %d", m.out.number(j))
+	} else if j := m.nearest(w, span{from, n}, nil); j >= 0 {
+		mismatch.Diff, mismatch.Notes = m.beside(i, j), m.compare(w, j)
+	}
+	mismatch.Notes = append(mismatch.Notes, m.meanings(w)...)
+	return mismatch
+}
+
+// explainMissing is for an expected line that has no place anywhere.
+func (m *matcher) explainMissing(i int) *Mismatch {
+	w, n := &m.wants[i], m.out.len()
+	mismatch := &Mismatch{Index: int(w.index), Message: m.unlessEmpty(lacksLine), Diff: m.before(i, 0)}
+	if m.partial {
+		mismatch.Message = m.unlessEmpty("does not contain the expected text")
+	}
+	if j := m.seek(w, 0, n); j >= 0 {
+		mismatch.Notes = hint("line %d matches, but another expected line needs it", m.out.number(j))
+	} else if j := m.nearest(w, span{0, n}, nil); j >= 0 {
+		mismatch.Diff, mismatch.Notes = m.beside(i, j), m.compare(w, j)
+	}
+	mismatch.Notes = append(mismatch.Notes, m.meanings(w)...)
+	return mismatch
+}
+
+func (m *matcher) explainPresent(i, j int) *Mismatch {
+	w, n := &m.wants[i], m.out.len()
+	r := rows{m: m}
+	r.same(span{0, j}, 0, contextLines)
+	r.got(span{j, j + 1})
+	r.same(span{j + 1, n}, contextLines, 0)
+	mismatch := &Mismatch{Index: int(w.index), Diff: r.diff, Message: fmt.Sprintf("line %d has text that should be absent", m.out.number(j))}
+	if w.template != nil {
+		s := m.bind(w.template)
+		if line := m.lineFor(s, j); len(s.middle) > 0 {
+			if bounds := m.run(w, s, line, 0, false); bounds != nil {
+				mismatch.Notes = []event.Note{{Label: "found", Text: fmt.Sprintf("%q", shorten(line[bounds[0]:bounds[1]]))}}
+			}
+		}
+	}
+	mismatch.Notes = append(mismatch.Notes, m.meanings(w)...)
+	return mismatch
+}
+
+func (m *matcher) explainFinalNewline() *Mismatch {
+	last := m.out.len() - 1
+	r := rows{m: m}
+	r.same(span{0, last}, 0, contextLines)
+	r.diff = append(r.diff, event.DiffLine{Op: event.Want, Text: m.out.line(last), NoNewline: !m.wants[last].newline})
+	r.got(span{last, last + 1})
+	mismatch := &Mismatch{Index: int(m.wants[last].index), Diff: r.diff, Message: "lacks the final newline"}
+	if !m.wants[last].newline {
+		mismatch.Message = "ends in a newline, and the expectation does not"
+	}
+	return mismatch
+}
+
+// explain shows what is left over on both sides.
+func (p *pairing) explain() *Mismatch {
+	n := p.out.len()
+	r := rows{m: p.matcher}
+	near := -1
+	mismatch := &Mismatch{Index: int(p.wants[len(p.wants)-1].index)}
+	if len(p.missing) > 0 {
+		i := p.missing[0]
+		w := &p.wants[i]
+		mismatch.Index, mismatch.Message = int(w.index), p.unlessEmpty(lacksLine)
+		if len(p.missing) > 1 {
+			mismatch.Message = p.unlessEmpty("lacks " + count(len(p.missing), "expected line"))
+		}
+		if near = p.nearest(w, span{0, n}, p.taken); near >= 0 {
+			mismatch.Notes = p.compare(w, near)
+		}
+		if j := p.seek(w, 0, n); j >= 0 && mismatch.Notes == nil {
+			mismatch.Notes = hint("line %d matches, but another expected line needs it", p.out.number(j))
+		}
+		mismatch.Notes = append(mismatch.Notes, p.meanings(w)...)
+	}
+
+	// The missing lines go before the line most like the first of them, else the first line left over.
+	at := near
+	for j := 0; at < 0 && !p.hasGap && j < n; j++ {
+		if !p.taken[j] {
+			at = j
+		}
+	}
+	if at < 0 {
+		at = n
+	}
+	shown := 0
+	for j := 0; j <= n; j++ {
+		extra := j < n && (j == near || !p.hasGap && !p.taken[j])
+		if !extra && j != at {
+			continue
+		}
+		r.same(span{shown, j}, contextLines+1, contextLines+1)
+		if j == at {
+			for _, i := range p.missing[:min(len(p.missing), maxRun)] {
+				r.want(i)
+			}
+			r.elide(len(p.missing)-maxRun, len(p.missing)-maxRun)
+		}
+		if shown = j; extra {
+			r.got(span{j, j + 1})
+			shown++
+		}
+	}
+	r.same(span{shown, n}, contextLines+1, 0)
+	if len(p.missing) == 0 {
+		mismatch.Message = fmt.Sprintf("has an unexpected line %d", p.out.number(at))
+	}
+	mismatch.Diff = r.trimmed()
+	return mismatch
+}
+
+func (m *matcher) unlessEmpty(message string) string {
+	switch {
+	case m.out.text == "":
+		return "is empty"
+	case m.out.len() == 0:
+		return "has only blank lines"
+	}
+	return message
+}
+
+func count(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return fmt.Sprintf("%d %s", n, noun)
+}

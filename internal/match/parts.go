@@ -1,0 +1,99 @@
+package match
+
+// manyLines is where a table of the output's lines starts to pay.
+const manyLines = 64
+
+func (m *matcher) checkContains() explanation {
+	n := m.out.len()
+	var whole map[string]bool
+	if len(m.wants) > manyLines {
+		whole = m.wantedWhole()
+	}
+	groups := m.linkedGroups()
+	last := 0
+	for i := range m.wants {
+		w := &m.wants[i]
+		switch {
+		case groups[i] != nil:
+			if b := m.newBinderSearch(groups[i], func() bool { return true }); !b.search(0) {
+				return b.explain
+			}
+		case len(w.needs()) > 0 || m.feeds(w): // its group has seen to it
+		case w.template == nil && whole[w.text]:
+		default:
+			// Expected lines tend to come in order, but a capture is of the first match.
+			if w.template != nil && len(w.template.binds) > 0 {
+				last = 0
+			}
+			j := m.seek(w, last, n)
+			if j < 0 {
+				j = m.seek(w, 0, last)
+			}
+			if j < 0 {
+				return func() *Mismatch { return m.explainMissing(i) }
+			}
+			m.take(w, j)
+			last = j
+		}
+	}
+	return nil
+}
+
+// wantedWhole tells which expected texts are whole lines of the output.
+func (m *matcher) wantedWhole() map[string]bool {
+	whole := make(map[string]bool, len(m.wants))
+	for _, w := range m.wants {
+		whole[w.text] = false
+	}
+	for j := 0; j < m.out.len() && m.spend(mapCost); j++ {
+		if found, wanted := whole[m.out.line(j)]; wanted && !found {
+			whole[m.out.line(j)] = true
+		}
+	}
+	return whole
+}
+
+// linkedGroups returns the sets of expected lines that share captures, each
+// under its first line. One set's values never matter to another.
+func (m *matcher) linkedGroups() map[int][]int {
+	if len(m.lastUse) == 0 {
+		return nil
+	}
+	parent := make([]int, len(m.wants))
+	root := func(i int) int {
+		for ; parent[i] != i; i = parent[i] {
+			parent[i] = parent[parent[i]]
+		}
+		return i
+	}
+	binder := map[string]int{}
+	for i, w := range m.wants {
+		parent[i] = i
+		if w.template == nil {
+			continue
+		}
+		for _, name := range w.template.binds {
+			binder[name] = i
+		}
+		for _, name := range w.template.needs {
+			a, b := root(i), root(binder[name])
+			parent[max(a, b)] = min(a, b)
+		}
+	}
+	groups := map[int][]int{}
+	for i := range m.wants {
+		if w := &m.wants[i]; len(w.needs()) > 0 || m.feeds(w) {
+			groups[root(i)] = append(groups[root(i)], i)
+		}
+	}
+	return groups
+}
+
+func (m *matcher) checkAbsent() explanation {
+	for i := range m.wants {
+		if j := m.seek(&m.wants[i], 0, m.out.len()); j >= 0 {
+			return func() *Mismatch { return m.explainPresent(i, j) }
+		}
+	}
+	return nil
+}

@@ -1,0 +1,186 @@
+package match
+
+import (
+	"maps"
+	"slices"
+	"strings"
+)
+
+// A sequenceSearch places the expected lines in order, each as early as it can,
+// and backtracks when a later one finds no place.
+type sequenceSearch struct {
+	*matcher
+	path   []int32 // the line that each placed expected line took
+	pinned int     // from this expected line on, the end of the output fixes every place
+	shared []sharedName
+	failed map[attempt]span
+
+	// deepest is the longest path so far. Its first settled entries equal path's.
+	deepest []int32
+	settled int
+}
+
+// A sharedName is a capture that the expected lines after bound, up to lastUse, depend on.
+type sharedName struct {
+	name           string
+	bound, lastUse int
+}
+
+// An attempt is an expected line under the captures that still matter there.
+type attempt struct {
+	i      int
+	values string
+}
+
+// A span is the lines [from, to).
+type span struct{ from, to int }
+
+func (m *matcher) checkSequence() explanation {
+	s := &sequenceSearch{matcher: m, path: make([]int32, 0, len(m.wants)), pinned: len(m.wants), failed: map[attempt]span{}}
+	if m.Mode == Exact && m.hasGap && !m.openEnd {
+		for s.pinned--; !m.wants[s.pinned].gap; {
+			s.pinned--
+		}
+	}
+	for i := 0; len(m.lastUse) > 0 && i < len(m.wants); i++ {
+		if w := &m.wants[i]; m.feeds(w) {
+			for _, name := range w.template.binds {
+				s.shared = append(s.shared, sharedName{name, i, m.lastUse[name]})
+			}
+		}
+	}
+	switch {
+	case s.search():
+		return nil
+	case m.Mode == Ordered:
+		return func() *Mismatch { return m.explainOrdered(s.deepest) }
+	}
+	return func() *Mismatch { return m.explainExact(m.align(s.deepest)) }
+}
+
+// reach returns the lines that the next expected line may take.
+func (s *sequenceSearch) reach() span {
+	i, n := len(s.path), s.out.len()
+	from := 0
+	if i > 0 {
+		from = int(s.path[i-1]) + 1
+	}
+	switch {
+	case i == s.pinned:
+		if only := n - (len(s.wants) - i); only >= from {
+			return span{only, only + 1}
+		}
+		return span{n, n}
+	case s.wants[i].gap, s.Mode == Ordered && (i == 0 || s.Window == 0):
+		return span{from, n}
+	case s.Mode == Ordered:
+		return span{from, from + min(s.Window, n-from)}
+	}
+	return span{from, min(from+1, n)}
+}
+
+func (s *sequenceSearch) search() bool {
+	resume := 0 // the next expected line has tried the lines before this one
+	for len(s.path) < len(s.wants) {
+		reach := s.reach()
+		if j := s.place(max(reach.from, resume), reach.to); j >= 0 {
+			s.path, resume = append(s.path, int32(j)), 0
+			continue
+		}
+		if len(s.path) > len(s.deepest) {
+			s.deepest, s.settled = append(s.deepest[:s.settled], s.path[s.settled:]...), len(s.path)
+		}
+		if resume = s.backtrack(reach); resume < 0 || s.err != nil {
+			return false
+		}
+	}
+	// With a "...", reach has seen to the end of the output.
+	if s.Mode == Exact && !s.hasGap && s.out.len() > len(s.wants) {
+		s.deepest = s.path
+		return false
+	}
+	return true
+}
+
+// place returns the first of the lines [from, to) that the next expected line
+// matches and is not known to fail on, or -1.
+func (s *sequenceSearch) place(from, to int) int {
+	w := &s.wants[len(s.path)]
+	if len(s.failed) > 0 && s.chooses() {
+		if known := s.failed[s.attempt()]; known.from <= from && from < known.to {
+			from = known.to
+		}
+	}
+	for j := from; j < to; j = s.skip(w, j+1, to) {
+		if s.take(w, j) {
+			return j
+		}
+	}
+	return -1
+}
+
+// backtrack gives up the next expected line, which fails all over tried. It
+// returns the line from which an earlier one should try again, or -1.
+func (s *sequenceSearch) backtrack(tried span) int {
+	// Where no later line helps, moving the expected line before it later helps
+	// only if that changes a capture.
+	if len(s.path) == s.pinned {
+		tried.to = s.out.len()
+	}
+	for s.spend(1) {
+		s.remember(tried)
+		i := len(s.path) - 1
+		if i < 0 {
+			break
+		}
+		j := int(s.path[i])
+		s.path, s.settled = s.path[:i], min(s.settled, i)
+		if tried.to < s.out.len() || s.feeds(&s.wants[i]) {
+			return j + 1
+		}
+		tried.from = s.reach().from
+	}
+	return -1
+}
+
+// chooses reports whether the next expected line has a choice of lines. Without
+// one, trying again costs less than remembering.
+func (s *sequenceSearch) chooses() bool { return s.Mode == Ordered || s.wants[len(s.path)].gap }
+
+func (s *sequenceSearch) remember(tried span) {
+	if !s.chooses() || len(s.shared) == 0 && tried.to == s.out.len() {
+		return
+	}
+	if len(s.failed) > maxRemembered {
+		s.forget()
+	}
+	key := s.attempt()
+	if known, ok := s.failed[key]; ok && known.from <= tried.to && tried.from <= known.to {
+		tried = span{min(known.from, tried.from), max(known.to, tried.to)}
+	}
+	s.failed[key] = tried
+}
+
+// maxRemembered bounds the search's memory. Forgetting costs only time.
+const maxRemembered = 1 << 20
+
+func (s *sequenceSearch) forget() {
+	maps.DeleteFunc(s.failed, func(key attempt, _ span) bool { return key.values != "" })
+	if len(s.failed) > maxRemembered/2 {
+		clear(s.failed)
+	}
+}
+
+func (s *sequenceSearch) attempt() attempt {
+	i := len(s.path)
+	bound, _ := slices.BinarySearchFunc(s.shared, i, func(n sharedName, i int) int { return n.bound - i })
+	var values strings.Builder
+	for _, shared := range s.shared[:bound] {
+		if i <= shared.lastUse {
+			values.WriteString(s.values[shared.name])
+			values.WriteByte('\n')
+		}
+	}
+	s.spend(4*mapCost + bound/4 + values.Len())
+	return attempt{i, values.String()}
+}
