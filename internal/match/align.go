@@ -12,6 +12,7 @@ const (
 	// Past that, lines are paired as they come: after a difference, nearby lines
 	// are tried, then far ones, while the steps last.
 	nearby      = 16
+	farthest    = 1 << 20
 	resyncSteps = 30_000_000
 )
 
@@ -121,7 +122,7 @@ func (m *matcher) alignBest(pairs alignment, wants, lines span) {
 }
 
 func (m *matcher) alignGreedily(pairs alignment, wants, lines span) {
-	budget := m.spent + resyncSteps + stepsPerByte*int64(len(m.out.text))/8
+	budget := m.spent + resyncSteps + int64(len(m.out.text))/8
 	open := false // a "..." has yet to find its end
 	for wants.from < wants.to && lines.from < lines.to && m.err == nil {
 		w := &m.wants[wants.from]
@@ -179,7 +180,7 @@ func (m *matcher) resync(wants, lines span) (skipWants, skipLines int) {
 			}
 		}
 	}
-	j, limit := m.seek(&m.wants[wants.from], lines.from+1, lines.to), wants.to
+	j, limit := m.seek(&m.wants[wants.from], lines.from+1, min(lines.to, lines.from+farthest)), wants.to
 	if j >= 0 {
 		limit = min(limit, wants.from+j-lines.from)
 	}

@@ -73,12 +73,12 @@ func (m *matcher) explainExact(pairs alignment) *Mismatch {
 	}
 	r, shown := rows{m: m}, 0
 	for _, h := range hunks {
-		r.same(span{shown, h.lines.from}, contextLines+1, contextLines+1)
+		r.same(span{shown, h.lines.from}, contextLines, contextLines)
 		r.wants(h.wants)
 		r.got(h.lines)
 		shown = h.lines.to
 	}
-	r.same(span{shown, m.out.len()}, contextLines+1, 0)
+	r.same(span{shown, m.out.len()}, contextLines, 0)
 
 	h, n := hunks[0], m.out.len()
 	i, j := h.wants.from, h.lines.from
@@ -99,10 +99,10 @@ func (m *matcher) explainExact(pairs alignment) *Mismatch {
 	case j < h.lines.to:
 		mismatch.Message = fmt.Sprintf("line %d does not match", m.out.number(j))
 		mismatch.Notes = m.compare(&m.wants[i], j)
+	case m.gapBefore(i):
+		mismatch.Message = m.unlessEmpty(lacksLine)
 	case j == n:
 		mismatch.Message = m.unlessEmpty(fmt.Sprintf("ends before the expected line %d", i+1))
-	case m.gapBefore(i):
-		mismatch.Message = lacksLine
 	default:
 		mismatch.Message = fmt.Sprintf("%s before line %d", lacksLine, m.out.number(j))
 	}
@@ -116,8 +116,8 @@ func (m *matcher) explainExact(pairs alignment) *Mismatch {
 // elsewhere points to a line that w matches, though no expected line took it.
 func (m *matcher) elsewhere(w *wanted, here int, pairs alignment) []event.Note {
 	next := 0
-	for j := 0; ; j++ {
-		if j = m.seek(w, j, m.out.len()); j < 0 {
+	for j := max(here-farthest, 0); ; j++ {
+		if j = m.seek(w, j, min(here+farthest, m.out.len())); j < 0 {
 			return nil
 		}
 		for next < len(pairs) && int(pairs[next]) < j {
@@ -242,7 +242,7 @@ func (p *pairing) explain() *Mismatch {
 		if !extra && j != at {
 			continue
 		}
-		r.same(span{shown, j}, contextLines+1, contextLines+1)
+		r.same(span{shown, j}, contextLines, contextLines)
 		if j == at {
 			for _, i := range p.missing[:min(len(p.missing), maxRun)] {
 				r.want(i)
@@ -254,7 +254,7 @@ func (p *pairing) explain() *Mismatch {
 			shown++
 		}
 	}
-	r.same(span{shown, n}, contextLines+1, 0)
+	r.same(span{shown, n}, contextLines, 0)
 	if len(p.missing) == 0 {
 		mismatch.Message = fmt.Sprintf("has an unexpected line %d", p.out.number(at))
 	}

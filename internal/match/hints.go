@@ -12,7 +12,7 @@ import (
 const (
 	maxCandidates = 200_000 // lines that are weighed as the nearest
 	maxWeighed    = 400     // bytes of each
-	maxHinted     = 1 << 16 // bytes of a line that is tried in other spellings
+	maxHinted     = 1 << 16 // bytes of two lines that are tried in other spellings
 	minLikeness   = 0.4
 
 	escapeCodes = `\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b]*(?:\x07|\x1b\\)|[ -/]*[0-~])`
@@ -95,7 +95,11 @@ func (m *matcher) compare(w *wanted, j int) []event.Note {
 		return hint("with strict = True, ... stands for lines only if no whitespace is left round it")
 	}
 	pieces, line := m.piecesOf(w), m.out.line(j)
-	if len(line) > maxHinted || len(w.text) > maxHinted || w.template != nil && m.bind(w.template).impossible {
+	size := len(line)
+	for _, p := range pieces {
+		size += len(p.text)
+	}
+	if size > maxHinted || w.template != nil && m.bind(w.template).impossible {
 		return nil
 	}
 	// fits reports whether line matches w, with w's texts respelt and all set between before and after.

@@ -1,11 +1,9 @@
 package match
 
 import (
-	"errors"
 	"fmt"
 	"maps"
 	"regexp"
-	"regexp/syntax"
 	"slices"
 	"strings"
 	"sync"
@@ -73,92 +71,6 @@ func NewLibrary(configured map[string]string) (*Library, error) {
 // Regexp compiles expr, or finds it in the cache.
 func (l *Library) Regexp(expr string) (*regexp.Regexp, error) {
 	return l.regexps.get(expr, regexp.Compile)
-}
-
-// A fragment is a valid regular expression that can be joined with others.
-type fragment struct {
-	source     string // in a group, which confines its flags and alternatives
-	groups     int    // how many capturing groups source has
-	prefix     string // every match starts with it
-	contextual bool   // it looks at its neighbours, with ^, $ or \b
-	rawBytes   bool   // it must be run on a byteReader
-	whole      func() (*regexp.Regexp, error)
-}
-
-func (l *Library) fragment(expr string) (*fragment, error) {
-	return l.fragments.get(expr, parseFragment)
-}
-
-// An expression longer than this may be so near the parser's limits that it
-// cannot be anchored.
-const deepExpr = 500
-
-func parseFragment(expr string) (*fragment, error) {
-	tree, err := syntax.Parse(expr, syntax.Perl)
-	if err != nil {
-		return nil, explainSyntax(err)
-	}
-	source := "(?:" + expr + ")"
-	if strings.Contains(expr, `\Q`) {
-		if _, err := syntax.Parse(source, syntax.Perl); err != nil {
-			source = "(?:" + expr + `\E)` // an open \Q took the parenthesis
-		}
-	}
-	if len(expr) > deepExpr {
-		if _, err := syntax.Parse(`\A`+source+`\z`, syntax.Perl); err != nil {
-			return nil, explainSyntax(err)
-		}
-	}
-	f := newFragment(source)
-	f.groups, f.prefix, f.contextual = tree.MaxCap(), literalPrefix(tree), isContextual(tree)
-	return f, nil
-}
-
-func newFragment(source string) *fragment {
-	return &fragment{source: source, whole: sync.OnceValues(func() (*regexp.Regexp, error) {
-		return regexp.Compile(`\A` + source + `\z`)
-	})}
-}
-
-// matches reports whether the fragment matches all of text.
-func (f *fragment) matches(text string) bool {
-	re, err := f.whole()
-	if f.rawBytes {
-		return err == nil && re.MatchReader(&byteReader{text})
-	}
-	return err == nil && re.MatchString(text)
-}
-
-func literalPrefix(tree *syntax.Regexp) string {
-	if tree.Op == syntax.OpConcat {
-		tree = tree.Sub[0]
-	}
-	if tree.Op != syntax.OpLiteral || tree.Flags&syntax.FoldCase != 0 {
-		return ""
-	}
-	prefix, _, _ := strings.Cut(string(tree.Rune), "\uFFFD") // which stands for any invalid byte
-	return prefix
-}
-
-func isContextual(tree *syntax.Regexp) bool {
-	assertions := []syntax.Op{
-		syntax.OpBeginLine, syntax.OpEndLine, syntax.OpBeginText, syntax.OpEndText,
-		syntax.OpWordBoundary, syntax.OpNoWordBoundary,
-	}
-	return slices.Contains(assertions, tree.Op) || slices.ContainsFunc(tree.Sub, isContextual)
-}
-
-func explainSyntax(err error) error {
-	var bad *syntax.Error
-	if !errors.As(err, &bad) {
-		return err
-	}
-	for _, lookaround := range []string{"(?=", "(?!", "(?<=", "(?<!"} {
-		if strings.HasPrefix(bad.Expr, lookaround) {
-			return errors.New("bad regular expression: Go's syntax has no lookahead or lookbehind")
-		}
-	}
-	return fmt.Errorf("bad regular expression: %s: `%s`", bad.Code, shorten(bad.Expr))
 }
 
 // shorten cuts a text that goes into a message.

@@ -52,6 +52,10 @@ func (m *matcher) lineFor(s *shape, j int) string {
 	if s.lead == 0 && s.trail == 0 {
 		return m.out.line(j)
 	}
+	if m.partial {
+		all := len(m.out.text)
+		return m.out.padded(j, min(s.lead, 1)*all, min(s.trail, 1)*all)
+	}
 	return m.out.padded(j, s.lead, s.trail)
 }
 
@@ -93,7 +97,11 @@ func (m *matcher) matchShape(w *wanted, s *shape, line string, keep bool) bool {
 }
 
 func (m *matcher) matchHole(hole piece, text string) bool {
-	return strings.HasPrefix(text, hole.expr.prefix) && m.spend(regexpCost+len(text)) && hole.expr.matches(text)
+	f := hole.expr
+	if !strings.HasPrefix(text, f.prefix) || !strings.Contains(text, f.needle) {
+		return false
+	}
+	return m.spend(regexpCost+len(text)) && f.matches(text)
 }
 
 // holdsTexts reports whether the texts among pieces occur in line, in order.

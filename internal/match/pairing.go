@@ -41,6 +41,8 @@ type kind struct {
 	prefix   string // of every line that it matches
 	weight   int    // bytes of text: the more, the fewer lines it is likely to match
 	within   span   // the slots that have the prefix
+	reach    int    // about how many of them it matches
+	likely   int    // a slot from which the first free one is worth a try
 	freeFrom int    // no free slot before this one matches
 	matches  []int32
 	scanned  int // matches is complete up to this slot
@@ -111,7 +113,6 @@ func (p *pairing) claim(members []int) (kinds []*kind) {
 		}
 		p.claims = append(p.claims, claim{i: i, kind: k, slot: -1})
 	}
-	slices.SortStableFunc(p.claims, func(a, b claim) int { return cmp.Compare(b.kind.weight, a.kind.weight) })
 	return kinds
 }
 
@@ -175,11 +176,33 @@ func (p *pairing) makeSlots(kinds []*kind) {
 			count := sort.Search(len(p.slots)-from, func(at int) bool { return !strings.HasPrefix(p.slots[from+at].text, k.prefix) })
 			k.within = span{from, from + count}
 		}
-		k.freeFrom, k.scanned = k.within.from, k.within.from
+		k.freeFrom, k.scanned, k.likely = k.within.from, k.within.from, k.within.from
+		if sorted {
+			p.sample(k)
+		}
+	}
+}
+
+// sample estimates k's reach from a few evenly spread slots.
+func (p *pairing) sample(k *kind) {
+	const samples = 8
+	size := k.within.to - k.within.from
+	stride := size/samples + 1
+	for at := k.within.from; at < k.within.to; at += stride {
+		if p.test(k.w, int(p.slots[at].line)) {
+			if k.reach == 0 {
+				k.likely = at
+			}
+			k.reach += stride
+		}
 	}
 }
 
 func (p *pairing) pairClaims() {
+	// The choosiest go first, so that few have to be moved.
+	slices.SortStableFunc(p.claims, func(a, b claim) int {
+		return cmp.Or(cmp.Compare(a.kind.reach, b.kind.reach), cmp.Compare(b.kind.weight, a.kind.weight))
+	})
 	var waiting []int32
 	for c := range p.claims {
 		if at := p.freeSlot(p.claims[c].kind); at >= 0 {
@@ -201,11 +224,13 @@ func (p *pairing) pairClaims() {
 
 // freeSlot returns a free slot that k matches, or -1. No slot becomes free again.
 func (p *pairing) freeSlot(k *kind) int32 {
-	for p.err == nil {
-		at := int32(k.freeFrom)
-		for ; p.nextFree[at] != at; at = p.nextFree[at] {
-			p.nextFree[at] = p.nextFree[p.nextFree[at]]
+	if k.likely > k.freeFrom {
+		if at := p.firstFree(k.likely); int(at) < k.within.to && p.test(k.w, int(p.slots[at].line)) {
+			return at
 		}
+	}
+	for p.err == nil {
+		at := p.firstFree(k.freeFrom)
 		if k.freeFrom = int(at); k.freeFrom >= k.within.to {
 			break
 		}
@@ -215,6 +240,14 @@ func (p *pairing) freeSlot(k *kind) int32 {
 		k.freeFrom++
 	}
 	return -1
+}
+
+func (p *pairing) firstFree(from int) int32 {
+	at := int32(from)
+	for ; p.nextFree[at] != at; at = p.nextFree[at] {
+		p.nextFree[at] = p.nextFree[p.nextFree[at]]
+	}
+	return at
 }
 
 func (p *pairing) occupy(c, at int32) {

@@ -77,7 +77,7 @@ func splitBraces(text string) (capture, body string, length int) {
 		capture, start = text[:n], n+1
 	}
 	rest := text[start:]
-	end := -1
+	var end int
 	if quoted, err := strconv.QuotedPrefix(rest); err == nil && rest[0] == '"' && strings.HasPrefix(rest[len(quoted):], "}}") {
 		end = len(quoted)
 	} else if end = regexpEnd(rest); end < 0 {
