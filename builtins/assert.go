@@ -1,0 +1,241 @@
+package builtins
+
+import (
+	"fmt"
+	"strings"
+
+	"go.starlark.net/starlark"
+
+	"github.com/starcheck/starcheck/event"
+	"github.com/starcheck/starcheck/internal/diff"
+	"github.com/starcheck/starcheck/internal/value"
+	"github.com/starcheck/starcheck/interp"
+	"github.com/starcheck/starcheck/world"
+)
+
+// maxInline is the longest value that a headline shows.
+const maxInline = 48
+
+func (s *set) assertions() []interp.Builtin {
+	return []interp.Builtin{{
+		Name: "assert_eq", Params: "got, want, msg=None", Fn: assertEq,
+		Doc: "Fails the case unless got equals want. Long values are shown as a diff.",
+	}, {
+		Name: "assert_ne", Params: "got, other, msg=None", Fn: assertNe,
+		Doc: "Fails the case if got equals other.",
+	}, {
+		Name: "assert_true", Params: "value, msg=None", Fn: assertTrue,
+		Doc: "Fails the case unless value is true.",
+	}, {
+		Name: "assert_contains", Params: "whole, part, msg=None", Fn: assertContains,
+		Doc: "Fails the case unless part is in whole: a piece of a text, an element of a list or set, or a key of a dict.",
+	}, {
+		Name: "assert_fails", Params: "fn, pattern, msg=None", Pattern: "pattern", Fn: s.assertFails,
+		Doc: `Calls fn and fails the case unless a check or a status fails in it, with a message that contains pattern.
+
+The pattern is as in check_lines(). A time-out, a limit or a mistake in the script is
+never absorbed. It returns the message.`,
+	}, {
+		Name: "fail", Params: `*msg, sep=" "`, Pure: true,
+		Doc: "Fails the case with a message, as a failed check.",
+		Fn: func(c *interp.Call) (starlark.Value, error) {
+			message := joined(c)
+			if message == "" {
+				message = "fail() was called"
+			}
+			return nil, &event.Failure{Kind: event.KindCheck, Message: message}
+		},
+	}}
+}
+
+// joined returns the call's *args as texts, with its sep between them.
+func joined(c *interp.Call) string {
+	texts := make([]string, len(c.Rest()))
+	for i, v := range c.Rest() {
+		texts[i] = value.Text(v)
+	}
+	return strings.Join(texts, c.Text("sep"))
+}
+
+// plain returns an argument that is worth comparing, which a result is not.
+func plain(c *interp.Call, param string) starlark.Value {
+	v := c.Value(param)
+	if _, ok := v.(*result); ok {
+		c.WrongType(param, "a plain value", v)
+	}
+	if t, ok := v.(*tree); ok {
+		return starlark.String(t.text)
+	}
+	return v
+}
+
+func equalArguments(c *interp.Call, first, second string) (x, y starlark.Value, equal bool, err error) {
+	x, y = plain(c, first), plain(c, second)
+	if err := c.Err(); err != nil {
+		return nil, nil, false, err
+	}
+	equal, err = starlark.EqualDepth(x, y, value.MaxDepth)
+	return x, y, equal, err
+}
+
+// brief shows a value in a few words.
+func brief(v starlark.Value) string {
+	if text, ok := v.(starlark.String); ok && len(text) > maxInline {
+		v = text[:maxInline]
+	}
+	shown := value.Repr(v)
+	if len(shown) > maxInline {
+		return strings.ToValidUTF8(shown[:maxInline], "") + "..."
+	}
+	return shown
+}
+
+func isBrief(v starlark.Value) bool { return len(brief(v)) <= maxInline }
+
+func assertEq(c *interp.Call) (starlark.Value, error) {
+	got, want, equal, err := equalArguments(c, "got", "want")
+	if err != nil {
+		return nil, err
+	}
+	if equal {
+		c.World().Checked("equals " + brief(want))
+		return nil, nil
+	}
+	gotText, gotIsText := got.(starlark.String)
+	wantText, wantIsText := want.(starlark.String)
+	var f *event.Failure
+	switch {
+	case gotIsText && wantIsText && (gotText != "" && wantText != "" || !isBrief(got) || !isBrief(want)):
+		return nil, textMismatch(c, string(gotText), string(wantText))
+	case isBrief(got) && isBrief(want):
+		f = failed(c, fmt.Sprintf("got %s, want %s", brief(got), brief(want)))
+	default:
+		f = failed(c, "the "+got.Type()+" is not as wanted")
+		f.Diff = diff.Lines(value.Pretty(want), value.Pretty(got)).Diff
+	}
+	if got.Type() != want.Type() {
+		f.Notes = append(f.Notes, event.Note{Label: "types", Text: "got " + got.Type() + ", want " + want.Type()})
+	}
+	return nil, f
+}
+
+func textMismatch(c *interp.Call, got, want string) *event.Failure {
+	actual := subject{text: got}
+	actual.command, actual.stream = c.World().Origin(got)
+	d := diff.Lines(want, got)
+	message := fmt.Sprintf("%s differs at line %d", actual.name(), d.Line)
+	if d.Only != "" {
+		message = actual.name() + " differs only in " + d.Only
+	} else if g, w := starlark.String(got), starlark.String(want); isBrief(g) && isBrief(w) {
+		message = fmt.Sprintf("got %s, want %s", brief(g), brief(w))
+	}
+	f := failed(c, message)
+	f.Diff = d.Diff
+	if strings.Contains(strings.TrimSuffix(want, "\n"), "\n") {
+		c.LocateText(f, "want", interp.Span{Line: d.WantLine - 1})
+	}
+	return actual.blame(f)
+}
+
+func assertNe(c *interp.Call) (starlark.Value, error) {
+	got, other, equal, err := equalArguments(c, "got", "other")
+	if err != nil {
+		return nil, err
+	}
+	if equal {
+		return nil, failed(c, "got "+brief(got)+", want anything else")
+	}
+	c.World().Checked("differs from " + brief(other))
+	return nil, nil
+}
+
+func assertTrue(c *interp.Call) (starlark.Value, error) {
+	v := plain(c, "value")
+	if _, ok := v.(starlark.Callable); ok {
+		return nil, c.Invalid("value", "is a function, which is always true; call it")
+	}
+	if err := c.Err(); err != nil {
+		return nil, err
+	}
+	if !v.Truth() {
+		return nil, failed(c, "got "+brief(v)+", want a true value")
+	}
+	c.World().Checked("is true")
+	return nil, nil
+}
+
+func assertContains(c *interp.Call) (starlark.Value, error) {
+	whole, part := plain(c, "whole"), plain(c, "part")
+	found, shown := false, subject{}
+	switch whole := whole.(type) {
+	case starlark.String, starlark.Bytes:
+		piece := c.TextOf("part", part)
+		if piece == "" {
+			_ = c.Invalid("part", "is empty, so the check could not fail")
+		}
+		shown.text = value.Text(whole)
+		found = strings.Contains(shown.text, piece)
+	case starlark.Iterable:
+		for item := range starlark.Elements(whole) {
+			equal, err := starlark.EqualDepth(item, part, value.MaxDepth)
+			if found = equal; found || err != nil {
+				break
+			}
+		}
+	default:
+		c.WrongType("whole", "a string, a list, a dict or a set", whole)
+	}
+	if err := c.Err(); err != nil {
+		return nil, err
+	}
+	if found {
+		c.World().Checked("contains " + brief(part))
+		return nil, nil
+	}
+	if shown.command, shown.stream = c.World().Origin(shown.text); shown.command != nil {
+		return nil, shown.blame(failed(c, shown.name()+" does not contain "+brief(part)))
+	}
+	f := failed(c, brief(whole)+" does not contain "+brief(part))
+	if !isBrief(whole) && shown.text != "" {
+		f.Notes = []event.Note{{Label: "whole", Text: shown.text}}
+	} else if !isBrief(whole) {
+		f.Notes = []event.Note{{Label: "whole", Text: value.Pretty(whole)}}
+	}
+	return nil, f
+}
+
+func (s *set) assertFails(c *interp.Call) (starlark.Value, error) {
+	fn, wanted := c.Func("fn", 0), c.Text("pattern")
+	if err := c.Err(); err != nil {
+		return nil, err
+	}
+	contains := func(string) bool { return true }
+	if wanted != "" {
+		pattern, err := s.scope(c).Compile(wanted)
+		if err != nil {
+			return nil, patternFailure(c, "pattern", err)
+		}
+		contains = func(message string) bool {
+			_, _, _, found := pattern.Find(message)
+			return found
+		}
+	}
+	err := c.World().Attempt(func() error {
+		_, err := c.Invoke(fn)
+		return err
+	})
+	got, expectable := world.Expectable(err)
+	switch {
+	case err == nil:
+		return nil, failed(c, "the function did not fail")
+	case !expectable:
+		return nil, err
+	case !contains(got.Message):
+		f := failed(c, "the function failed, but in other words")
+		f.Diff = event.Diff{{Op: event.Want, Text: wanted}, {Op: event.Got, Text: got.Message, Line: 1}}
+		f.Trace, f.Command = []event.Frame{{Label: "it failed at", Pos: got.Pos}}, got.Command
+		return nil, f
+	}
+	c.World().Checked("fails: " + got.Message)
+	return starlark.String(got.Message), nil
+}

@@ -1,0 +1,161 @@
+package builtins
+
+import (
+	"cmp"
+	"path/filepath"
+
+	"go.starlark.net/starlark"
+
+	"github.com/starcheck/starcheck/event"
+	"github.com/starcheck/starcheck/internal/fsutil"
+	"github.com/starcheck/starcheck/internal/value"
+	"github.com/starcheck/starcheck/interp"
+	"github.com/starcheck/starcheck/world"
+)
+
+func control() []interp.Builtin {
+	return []interp.Builtin{{
+		Name: "each", Params: "rows, fn", Pure: true, Fn: each,
+		Unused: "bind the table to a name: test_something = each(rows, fn)",
+		Doc: `Makes a table: bound to a test_ name, it is one case per row, each of which calls fn(row).
+
+rows is a dict from name to row, or a list, whose rows are named by their text; a
+path in the project is named from the case file.`,
+	}, {
+		Name: "skip", Params: "reason",
+		Doc: "Ends the case as skipped. An earlier failure still counts.",
+		Fn:  func(c *interp.Call) (starlark.Value, error) { return nil, world.Skip(c.Text("reason")) },
+	}, {
+		Name: "require", Params: "*programs", Fn: require,
+		Doc: "Skips the case unless every one of the programs is on its PATH.",
+	}, {
+		Name: "xfail", Params: "reason", Fn: xfail,
+		Doc: `Says that a check or a status is known to fail from here on: the case passes if one does, and fails if none does.
+
+A time-out, a limit or a mistake in the script still fails the case.`,
+	}, {
+		Name: "defer", Params: "fn", Fn: deferCall,
+		Doc: "Calls fn when the case ends, however it ends, with 10 fresh seconds. The last function deferred runs first.",
+	}, {
+		Name: "lock", Params: "*names",
+		Doc: `Waits until no other case holds any of the names, and holds them until this case ends.
+
+A case takes all its locks in one call. The wait does not count against its time limit.`,
+		Fn: func(c *interp.Call) (starlark.Value, error) {
+			names := c.TextsOf("names", c.Rest())
+			return act(c, func(w *world.World) error { return w.Lock(names...) })
+		},
+	}, {
+		Name: "set_timeout", Params: "duration",
+		Doc: "Sets the case's time limit, counted from its start.",
+		Fn: func(c *interp.Call) (starlark.Value, error) {
+			limit := c.Limit("duration")
+			return act(c, func(w *world.World) error { w.SetTimeout(limit); return nil })
+		},
+	}, {
+		Name: "sleep", Params: "duration",
+		Doc: `Waits for some seconds, or a duration such as "250ms".`,
+		Fn: func(c *interp.Call) (starlark.Value, error) {
+			d := c.Duration("duration")
+			return act(c, func(w *world.World) error { return w.Sleep(d) })
+		},
+	}, {
+		Name: "print", Params: `*values, sep=" "`,
+		Doc: "Adds a line to the report, shown with -v or when the case fails.",
+		Fn: func(c *interp.Call) (starlark.Value, error) {
+			line := joined(c)
+			return act(c, func(w *world.World) error { w.Print(line); return nil })
+		},
+	}}
+}
+
+// act does the work of a built-in that returns None, if its arguments were right.
+func act(c *interp.Call, work func(*world.World) error) (starlark.Value, error) {
+	if err := c.Err(); err != nil {
+		return nil, err
+	}
+	return nil, limited(work(c.World()))
+}
+
+func each(c *interp.Call) (starlark.Value, error) {
+	table := &value.Table{Fn: c.Func("fn", 1), Rows: map[string]starlark.Value{}}
+	add := func(key, row starlark.Value) {
+		name := rowName(c, key)
+		if _, taken := table.Rows[name]; taken {
+			_ = c.Invalid("rows", "has two rows named %q; a dict gives each row a name of its own", name)
+		}
+		table.Names, table.Rows[name] = append(table.Names, name), row
+	}
+	switch rows := c.Value("rows").(type) {
+	case *starlark.Dict:
+		for key, row := range rows.Entries() {
+			add(key, row)
+		}
+	case starlark.Sequence:
+		for row := range starlark.Elements(rows) {
+			add(row, row)
+		}
+	default:
+		c.WrongType("rows", "a dict or a list", rows)
+	}
+	if len(table.Names) == 0 {
+		_ = c.Invalid("rows", "is empty, so nothing would be checked")
+	}
+	return table, nil
+}
+
+// rowName names a row so that its id is the same on every machine and in every run.
+func rowName(c *interp.Call, key starlark.Value) string {
+	name := cmp.Or(value.Text(key), `""`)
+	w := c.World()
+	if w == nil || !filepath.IsAbs(name) {
+		return name
+	}
+	from := w.Dirs()["WORK"]
+	if w.InProject(name) {
+		from = caseDir(c)
+	} else if !fsutil.Within(filepath.Dir(from), name) {
+		return name
+	}
+	if relative, err := filepath.Rel(from, name); err == nil {
+		return relative
+	}
+	return name
+}
+
+func require(c *interp.Call) (starlark.Value, error) {
+	programs := c.TextsOf("programs", c.Rest())
+	if len(programs) == 0 {
+		_ = c.Invalid("programs", "must name at least one")
+	}
+	return act(c, func(w *world.World) error {
+		for _, program := range programs {
+			if _, err := w.LookPath(program); err != nil {
+				return world.Skip(program + " is not on PATH")
+			}
+		}
+		return nil
+	})
+}
+
+func xfail(c *interp.Call) (starlark.Value, error) {
+	reason := cmp.Or(c.Text("reason"), "no reason given")
+	unexpected := event.Failure{
+		Kind:    event.KindCheck,
+		Message: "the case was expected to fail, but no check did: " + reason,
+		Notes:   []event.Note{hint("if it is fixed, remove xfail()")},
+	}
+	c.Locate(&unexpected)
+	return act(c, func(w *world.World) error { w.ExpectFailure(reason, unexpected); return nil })
+}
+
+func deferCall(c *interp.Call) (starlark.Value, error) {
+	call := c.Later(c.Func("fn", 0))
+	return act(c, func(w *world.World) error {
+		w.Defer(func() error {
+			_, err := call(w)
+			return err
+		})
+		return nil
+	})
+}

@@ -1,0 +1,168 @@
+package builtins
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"path"
+	"path/filepath"
+	"strings"
+
+	"go.starlark.net/starlark"
+
+	"github.com/starcheck/starcheck/event"
+	"github.com/starcheck/starcheck/internal/diff"
+	"github.com/starcheck/starcheck/internal/fsutil"
+	"github.com/starcheck/starcheck/internal/golden"
+	"github.com/starcheck/starcheck/internal/match"
+	"github.com/starcheck/starcheck/internal/value"
+	"github.com/starcheck/starcheck/interp"
+	"github.com/starcheck/starcheck/world"
+)
+
+func (s *set) goldenChecks() []interp.Builtin {
+	return []interp.Builtin{{
+		Name: "golden", Params: "value, name=None, scrub={}, file=None", Pattern: "scrub",
+		Doc: `Compares a value, byte for byte, with a file under testdata/golden/ beside the case file.
+
+value is a text, bytes, a result (its stdout), tree(dir), or a list or dict (stored as
+indented JSON). The case's directories are first replaced by {{WORK}} and its kin.
+No file yet makes the case unclassified, and a difference fails it; either way the
+case goes on. --update writes the file.
+
+- name: tells apart the values of one case.
+- scrub: a dict from pattern to the text that replaces each match, applied in order.
+- file: another file to compare with, from the case file and inside the project.`,
+		Fn: s.golden,
+	}}
+}
+
+func (s *set) golden(c *interp.Call) (starlark.Value, error) {
+	w := c.World()
+	actual, err := goldenSubject(c)
+	if err != nil {
+		return nil, limited(err)
+	}
+	actual.text = s.scrub(c, actual.text)
+	file := goldenFile(c)
+	if err := c.Err(); err != nil {
+		return nil, err
+	}
+	v := world.Value{Path: file, New: actual.text}
+	v.Old, err = fsutil.ReadFile(file, maxText)
+	if v.Exists = err == nil; !v.Exists && !errors.Is(err, fs.ErrNotExist) {
+		return nil, limited(err)
+	}
+	shown := strings.TrimPrefix(strings.TrimPrefix(file, w.Root()), "/")
+	if v.Exists && v.Old == v.New {
+		w.Checked(actual.name() + " matches " + shown)
+	} else {
+		v.Mismatch = actual.blame(goldenMismatch(v, actual.name(), shown))
+		c.Locate(v.Mismatch)
+	}
+	return nil, w.Compare(v)
+}
+
+func goldenMismatch(v world.Value, subject, file string) *event.Failure {
+	d := diff.Lines(v.Old, v.New)
+	f := &event.Failure{Kind: event.KindCheck, Diff: d.Diff, Acceptable: true, Notes: []event.Note{{Label: "golden", Text: file}}}
+	switch {
+	case !v.Exists && v.New == "":
+		f.Kind, f.Message = event.KindNew, subject+" is empty, and has no golden file yet"
+	case !v.Exists:
+		f.Kind, f.Message = event.KindNew, subject+" has no golden file yet"
+	case d.Only != "":
+		f.Message = subject + " differs from its golden file only in " + d.Only
+	default:
+		f.Message = fmt.Sprintf("%s differs from its golden file at line %d", subject, d.Line)
+	}
+	return f
+}
+
+// goldenSubject returns the value as it is stored, before scrubbing.
+func goldenSubject(c *interp.Call) (subject, error) {
+	portable := func(text string) string { return golden.Portable(text, c.World().Dirs()) }
+	switch v := c.Value("value").(type) {
+	case *tree:
+		return subject{text: portable(v.text)}, nil
+	case *starlark.List, *starlark.Dict, starlark.Tuple, *value.Struct:
+		compact, err := value.EncodeJSON(v, portable)
+		if err != nil {
+			return subject{}, err
+		}
+		var indented bytes.Buffer
+		err = json.Indent(&indented, []byte(compact), "", "  ")
+		return subject{text: indented.String() + "\n"}, err
+	case starlark.String, starlark.Bytes, *result:
+		s := subjectOf(c, "value")
+		s.text = portable(s.text)
+		return s, nil
+	default:
+		c.WrongType("value", "a string, bytes, a result, a tree, a list or a dict", v)
+		return subject{}, nil
+	}
+}
+
+func (s *set) scrub(c *interp.Call, text string) string {
+	entries := c.Entries("scrub")
+	if len(entries) == 0 {
+		return text
+	}
+	// The directories have been replaced by their names already.
+	scope := match.Scope{Library: s.patterns, Dirs: map[string]string{}}
+	for name := range c.World().Dirs() {
+		scope.Dirs[name] = "{{" + name + "}}"
+	}
+	for _, entry := range entries {
+		pattern, err := scope.Compile(entry.Key)
+		if err != nil {
+			_ = c.Invalid("scrub", "has the bad pattern %s: %v", entry.Key, err)
+			return text
+		}
+		text = pattern.ReplaceAll(text, c.TextOf("scrub", entry.Value))
+	}
+	return text
+}
+
+// goldenFile returns the real path of the file to compare with.
+func goldenFile(c *interp.Call) string {
+	w := c.World()
+	name, param := c.Text("name"), "name"
+	file := w.Root() + "/" + golden.Path(w.Case(), name)
+	if c.Given("file") {
+		file, param = projectPath(c, c.Text("file")), "file"
+	}
+	if c.Given(param) && c.Text(param) == "" {
+		_ = c.Invalid(param, "must not be empty")
+	}
+	resolved, err := fsutil.Resolve(file)
+	switch {
+	case err != nil:
+		_ = c.Invalid(param, "leads nowhere: %v", err)
+	case !w.InProject(resolved):
+		_ = c.Invalid(param, "leads to %s, outside the project", resolved)
+	case param == "name" && w.Compared(resolved) && name == "":
+		_ = c.Invalid(param, `is needed for a second golden value in one case, as in name = "after"`)
+	case param == "name" && w.Compared(resolved):
+		_ = c.Invalid(param, "%q is used twice in this case", name)
+	}
+	return resolved
+}
+
+// projectPath returns the absolute, uncleaned path of a file named from the
+// case file, or from the root after "//".
+func projectPath(c *interp.Call, name string) string {
+	if rest, ok := strings.CutPrefix(name, "//"); ok {
+		return c.Root() + "/" + rest
+	}
+	if filepath.IsAbs(name) {
+		return name
+	}
+	return caseDir(c) + "/" + name
+}
+
+func caseDir(c *interp.Call) string {
+	return filepath.Join(c.Root(), path.Dir(c.World().Case().File))
+}

@@ -1,0 +1,133 @@
+package builtins
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"go.starlark.net/starlark"
+
+	"github.com/starcheck/starcheck/event"
+	"github.com/starcheck/starcheck/internal/match"
+	"github.com/starcheck/starcheck/internal/suggest"
+	"github.com/starcheck/starcheck/internal/value"
+	"github.com/starcheck/starcheck/interp"
+)
+
+const lineParams = `actual, expected, mode="exact", strict=False, window=None, vars={}, msg=None`
+
+func (s *set) lineChecks() []interp.Builtin {
+	return []interp.Builtin{{
+		Name: "check_lines", Params: lineParams, Pattern: "expected",
+		Doc: `Fails the case unless the lines of actual match the expected ones, and returns the captured values as attributes.
+
+actual is a text, or a result for its stdout. expected is a text or a list of lines,
+in which {{...}} is a pattern and a line of ... stands for any number of lines.
+
+- mode: "exact", "ordered" (among other lines), "unordered", "contains" (part of some line) or "absent" (part of no line, of either stream of a result).
+- strict: every byte counts. Otherwise blank lines and whitespace at the ends of lines are ignored.
+- window: with "ordered", how many lines a match may be from the one before.
+- vars: names for {{name}} that stand for literal text; a dict, or an earlier check's captures.
+- msg: words to put before the failure's own.`,
+		Fn: func(c *interp.Call) (starlark.Value, error) { return s.checkLines(c, true) },
+	}, {
+		Name: "match_lines", Params: lineParams, Pattern: "expected",
+		Unused: "use check_lines() to fail on a mismatch, or test the result with if",
+		Doc:    `Is check_lines() that returns None in place of failing. Its value is otherwise true, with captures or without.`,
+		Fn:     func(c *interp.Call) (starlark.Value, error) { return s.checkLines(c, false) },
+	}}
+}
+
+func (s *set) checkLines(c *interp.Call, must bool) (starlark.Value, error) {
+	subjects, want, options := []subject{subjectOf(c, "actual")}, expectation(c), lineOptions(c)
+	scope := s.scope(c)
+	scope.Vars = vars(c)
+	if err := c.Err(); err != nil {
+		return nil, err
+	}
+	if r, ok := c.Value("actual").(*result); ok && options.Mode == match.Absent {
+		subjects = append(subjects, subject{r.command.Stderr, &r.command, "stderr"})
+	}
+	var outcome match.Outcome
+	for _, actual := range subjects {
+		var err error
+		if outcome, err = scope.Check(c.Context(), actual.text, want, options); err != nil {
+			return nil, patternFailure(c, "expected", err)
+		}
+		if m := outcome.Mismatch; m != nil && must {
+			f := failed(c, actual.name()+" "+m.Message)
+			f.Diff, f.Notes = m.Diff, m.Notes
+			c.LocateText(f, "expected", interp.Span{Line: m.Index})
+			return nil, actual.blame(f)
+		} else if m != nil {
+			c.World().Checked("match_lines: " + actual.name() + " " + m.Message)
+			return starlark.None, nil
+		}
+	}
+	c.World().Checked(held(subjects[0], options.Mode, outcome.Lines))
+	return value.Texts("captures", outcome.Captures), nil
+}
+
+func held(actual subject, mode match.Mode, lines int) string {
+	count := fmt.Sprintf("%d lines", lines)
+	if lines == 1 {
+		count = "1 line"
+	}
+	switch {
+	case mode == match.Absent:
+		return actual.name() + " lacks " + count
+	case mode != match.Exact:
+		return fmt.Sprintf("%s matches %s (%s)", actual.name(), count, mode)
+	case lines == 0:
+		return actual.name() + " is empty"
+	}
+	return actual.name() + " matches " + count
+}
+
+func expectation(c *interp.Call) match.Expectation {
+	if _, isList := interp.Items(c.Value("expected")); isList {
+		return match.Expectation{Lines: c.Texts("expected"), IsList: true}
+	}
+	return match.Expectation{Text: c.Text("expected")}
+}
+
+func lineOptions(c *interp.Call) match.Options {
+	mode := c.Text("mode")
+	if modes := match.Modes(); !slices.Contains(modes, mode) {
+		_ = c.Invalid("mode", "must be one of %s, not %q%s", strings.Join(modes, ", "), mode, suggest.Hint(mode, modes))
+	}
+	o := match.Options{Mode: match.Mode(mode), Strict: c.Bool("strict"), Window: c.Int("window", 1)}
+	if o.Window > 0 && o.Mode != match.Ordered {
+		_ = c.Invalid("window", `has a meaning only with mode = "ordered"`)
+	}
+	return o
+}
+
+func vars(c *interp.Call) map[string]string {
+	entries := c.Entries("vars")
+	if len(entries) == 0 {
+		return nil
+	}
+	texts := map[string]string{}
+	for _, entry := range entries {
+		switch entry.Value.(type) {
+		case starlark.String, starlark.Bytes, starlark.Int, starlark.Float:
+			texts[entry.Key] = value.Text(entry.Value)
+		default:
+			c.WrongType("vars", "strings or numbers: "+entry.Key+" must be one", entry.Value)
+		}
+	}
+	return texts
+}
+
+// patternFailure points an error of the matcher at its place in the argument for param.
+func patternFailure(c *interp.Call, param string, err error) error {
+	bad, ok := errors.AsType[*match.PatternError](err)
+	if !ok {
+		return limited(err)
+	}
+	f := &event.Failure{Kind: event.KindError, Message: bad.Message}
+	c.LocateText(f, param, interp.Span{Line: bad.Index, Offset: bad.Offset, Length: bad.Length})
+	return f
+}

@@ -1,0 +1,113 @@
+package builtins
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"syscall"
+
+	"go.starlark.net/starlark"
+
+	"github.com/starcheck/starcheck/internal/fsutil"
+	"github.com/starcheck/starcheck/internal/golden"
+	"github.com/starcheck/starcheck/internal/value"
+	"github.com/starcheck/starcheck/interp"
+	"github.com/starcheck/starcheck/world"
+)
+
+func fileReaders() []interp.Builtin {
+	return []interp.Builtin{{
+		Name: "read", Params: "path",
+		Doc: "Returns a file's content, byte for byte.",
+		Fn: reading("path", func(_ *interp.Call, path string) (starlark.Value, error) {
+			text, err := fsutil.ReadFile(path, maxText)
+			return starlark.String(text), err
+		}),
+	}, {
+		Name: "exists", Params: "path", Unused: "wrap it in assert_true()",
+		Doc: "Returns whether there is a file or directory at path. Links are followed.",
+		Fn: reading("path", func(_ *interp.Call, path string) (starlark.Value, error) {
+			_, err := os.Stat(path)
+			if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) {
+				return starlark.False, nil
+			}
+			return starlark.True, err
+		}),
+	}, {
+		Name: "glob", Params: "pattern", Fn: glob,
+		Doc: `Returns the sorted paths that match a pattern with *, ?, [a-z], {a,b} and ** for any depth.
+
+Names that start with a dot match too. The paths are absolute if the pattern is.`,
+	}, {
+		Name: "tree", Params: `dir="."`, Unused: "pass it to golden()",
+		Doc: "Returns a directory's names, executable bits, links and contents as they are now, for golden() or assert_eq().",
+		Fn: reading("dir", func(c *interp.Call, dir string) (starlark.Value, error) {
+			text, err := golden.Tree(c.Context(), dir)
+			return &tree{text: text}, err
+		}),
+	}, {
+		Name: "cd", Params: "path",
+		Doc: "Changes the case's current directory.",
+		Fn: func(c *interp.Call) (starlark.Value, error) {
+			path := c.Text("path")
+			return act(c, func(w *world.World) error { return w.Chdir(path) })
+		},
+	}, {
+		Name: "abspath", Params: `path="."`,
+		Doc: "Returns the absolute path of path, from the case's current directory.",
+		Fn: func(c *interp.Call) (starlark.Value, error) {
+			return starlark.String(filepath.Clean(c.World().Abs(c.Text("path")))), nil
+		},
+	}, {
+		Name: "source", Params: "path", Pure: true, Fn: source,
+		Doc: `Returns the absolute path of a file beside the case file, or from the project root after "//".`,
+	}}
+}
+
+// reading makes the function of a built-in that reads at one path.
+func reading(param string, read func(*interp.Call, string) (starlark.Value, error)) func(*interp.Call) (starlark.Value, error) {
+	return func(c *interp.Call) (starlark.Value, error) {
+		resolved, err := readable(c, c.Text(param))
+		if err != nil {
+			return nil, err
+		}
+		v, err := read(c, resolved)
+		return v, limited(err)
+	}
+}
+
+// readable lets path through the sandbox. Reading the project is the same in every case.
+func readable(c *interp.Call, path string) (string, error) {
+	if err := c.Err(); err != nil {
+		return "", err
+	}
+	w := c.World()
+	resolved, err := w.Readable(path)
+	if err == nil && w.InProject(path) && w.InProject(resolved) {
+		c.Pure()
+	}
+	return resolved, err
+}
+
+func source(c *interp.Call) (starlark.Value, error) {
+	name := c.Text("path")
+	if c.World() == nil && !strings.HasPrefix(name, "//") {
+		return nil, c.Invalid("path", `must start with "//" here, where there is no case file`)
+	}
+	path := filepath.Clean(projectPath(c, name))
+	if !fsutil.Within(c.Root(), path) {
+		return nil, c.Invalid("path", "leads to %s, outside the project", path)
+	}
+	return starlark.String(path), nil
+}
+
+// A tree is a directory as it was, in the form that golden files hold.
+type tree struct {
+	value.Opaque
+	text string
+}
+
+func (t *tree) Type() string   { return "tree" }
+func (t *tree) String() string { return t.text }

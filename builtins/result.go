@@ -1,0 +1,99 @@
+package builtins
+
+import (
+	"errors"
+	"fmt"
+
+	"go.starlark.net/starlark"
+	"go.starlark.net/syntax"
+
+	"github.com/starcheck/starcheck/event"
+	"github.com/starcheck/starcheck/internal/value"
+	"github.com/starcheck/starcheck/interp"
+)
+
+// A result is a command that has ended.
+type result struct {
+	value.Opaque
+	command event.Command
+}
+
+func (r *result) Type() string { return "result" }
+
+func (r *result) String() string {
+	return fmt.Sprintf("<result of %s: status %d>", r.command.Text, r.command.Status)
+}
+
+// Misuse is the advice for a result given where a text is wanted.
+func (r *result) Misuse() string { return "use its .stdout, .stderr or .status" }
+
+func (r *result) Binary(syntax.Token, starlark.Value, starlark.Side) (starlark.Value, error) {
+	return nil, errors.New("a result is not a text; " + r.Misuse())
+}
+
+func (r *result) AttrNames() []string {
+	return []string{"command", "duration", "signal", "status", "stderr", "stdout"}
+}
+
+func (r *result) Attr(name string) (starlark.Value, error) {
+	switch name {
+	case "stdout":
+		return starlark.String(r.command.Stdout), nil
+	case "stderr":
+		return starlark.String(r.command.Stderr), nil
+	case "status":
+		return starlark.MakeInt(r.command.Status), nil
+	case "signal":
+		return optional(r.command.Signal, r.command.Signal != ""), nil
+	case "duration":
+		return starlark.Float(r.command.Duration.Seconds()), nil
+	case "command":
+		return starlark.String(r.command.Text), nil
+	}
+	return nil, nil
+}
+
+func optional(text string, present bool) starlark.Value {
+	if !present {
+		return starlark.None
+	}
+	return starlark.String(text)
+}
+
+// A subject is a text under test, and where it came from.
+type subject struct {
+	text    string
+	command *event.Command // nil if it is no command's output
+	stream  string         // which of the command's
+}
+
+// subjectOf takes a text, or a result for its stdout.
+func subjectOf(c *interp.Call, param string) subject {
+	switch v := c.Value(param).(type) {
+	case *result:
+		return subject{v.command.Stdout, &v.command, "stdout"}
+	case starlark.String, starlark.Bytes:
+		s := subject{text: value.Text(v)}
+		s.command, s.stream = c.World().Origin(s.text)
+		return s
+	default:
+		c.WrongType(param, "a string or a result", v)
+		return subject{}
+	}
+}
+
+func (s subject) name() string {
+	if s.command == nil {
+		return "the text"
+	}
+	return s.stream
+}
+
+// blame names the subject's command in f, whose diff shows the subject.
+func (s subject) blame(f *event.Failure) *event.Failure {
+	f.Command = s.command
+	if len(f.Diff) > 0 {
+		f.Stream = s.stream
+	}
+	return f
+}

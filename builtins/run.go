@@ -1,0 +1,102 @@
+package builtins
+
+import (
+	"go.starlark.net/starlark"
+
+	"github.com/starcheck/starcheck/internal/cmdline"
+	"github.com/starcheck/starcheck/internal/match"
+	"github.com/starcheck/starcheck/interp"
+	"github.com/starcheck/starcheck/world"
+)
+
+const runOptions = "stdin=None, env={}, cwd=None, status=0, timeout=None, merge=False"
+
+func commands() []interp.Builtin {
+	return []interp.Builtin{{
+		Name: "run", Params: "cmd, " + runOptions,
+		Doc: `Runs a program and fails the case unless it ends with the wanted status.
+
+cmd is a list of words, or a text that is split as a shell would split it. No shell
+is involved, so pipes, redirections, globs and variables are refused: use sh().
+The result has stdout, stderr, status, signal, duration (seconds) and command.
+
+- stdin: a text, or a result for its stdout. Without it the input is empty.
+- env: variables to add. None as a value removes one.
+- cwd: the directory to run in.
+- status: a number, a list, "nonzero", "any", or a signal's name such as "SIGTERM". A time-out, a missing program and a signal that is not named always fail.
+- timeout: seconds, or a text such as "1m30s".
+- merge: send stderr into stdout, in true order.`,
+		Fn: func(c *interp.Call) (starlark.Value, error) {
+			return runCommand(c, world.Command{Args: words(c, "cmd")}, false)
+		},
+	}, {
+		Name: "sh", Params: "script, *args, " + runOptions,
+		Doc: `Runs a script in /bin/sh -e, with the options and the result of run().
+
+args arrive as $1, $2 and on, which keeps them text. A script that starts with a
+newline is dedented. The shell's own statuses for a program that is missing or was
+killed (126, 127 and 129 to 192) count as neither "nonzero" nor "any".`,
+		Fn: func(c *interp.Call) (starlark.Value, error) {
+			// Dedented, or an indented here-document would swallow the rest of the script.
+			script := match.Dedent(c.Text("script"))
+			return runCommand(c, world.Shell(script, c.TextsOf("args", c.Rest())...), true)
+		},
+	}}
+}
+
+// words returns a command given as a text or as a list.
+func words(c *interp.Call, param string) []string {
+	v := c.Value(param)
+	if _, isList := interp.Items(v); isList {
+		list := c.Texts(param)
+		if len(list) == 0 {
+			_ = c.Invalid(param, "is empty")
+		}
+		return list
+	}
+	text, ok := v.(starlark.String)
+	if !ok {
+		c.WrongType(param, "a string or a list of strings", v)
+		return nil
+	}
+	list, err := cmdline.Split(string(text))
+	if err != nil {
+		_ = c.Invalid(param, "cannot be run: %v", err)
+	}
+	return list
+}
+
+// withOptions adds the arguments of runOptions, all but status, to cmd.
+func withOptions(c *interp.Call, cmd world.Command) world.Command {
+	if c.Given("stdin") {
+		cmd.Stdin = subjectOf(c, "stdin").text
+	}
+	for _, entry := range c.Entries("env") {
+		if entry.Value == starlark.None {
+			cmd.Unset = append(cmd.Unset, entry.Key)
+			continue
+		}
+		if cmd.Env == nil {
+			cmd.Env = map[string]string{}
+		}
+		cmd.Env[entry.Key] = c.TextOf("env", entry.Value)
+		if err := world.CheckVariable(entry.Key, cmd.Env[entry.Key]); err != nil {
+			_ = c.Invalid("env", "is wrong: %v", err)
+		}
+	}
+	cmd.Dir, cmd.Timeout, cmd.Merge = c.Text("cwd"), c.Limit("timeout"), c.Bool("merge")
+	return cmd
+}
+
+func runCommand(c *interp.Call, cmd world.Command, shell bool) (starlark.Value, error) {
+	cmd = withOptions(c, cmd)
+	want := wantedStatus(c, "status", shell)
+	if err := c.Err(); err != nil {
+		return nil, err
+	}
+	done, err := c.World().Run(cmd)
+	if err != nil {
+		return nil, err
+	}
+	return want.judge(done)
+}

@@ -1,0 +1,54 @@
+package builtins
+
+import (
+	"go.starlark.net/lib/math"
+	"go.starlark.net/starlark"
+
+	"github.com/starcheck/starcheck/internal/ansi"
+	"github.com/starcheck/starcheck/internal/match"
+	"github.com/starcheck/starcheck/internal/value"
+	"github.com/starcheck/starcheck/interp"
+)
+
+func text() []interp.Builtin {
+	return []interp.Builtin{{
+		Name: "dedent", Params: "text", Pure: true, Fn: editing(match.Dedent),
+		Doc: "Takes from a text that starts with a newline that newline and the indentation that all its lines share.",
+	}, {
+		Name: "strip_ansi", Params: "text", Pure: true, Fn: editing(ansi.Strip),
+		Doc: "Returns a text without its terminal escape sequences.",
+	}, {
+		Name: "bytes", Params: "value", Pure: true, Fn: toBytes,
+		Doc: "Is Starlark's bytes(), except that a string's bytes stay as they are, valid UTF-8 or not.",
+	}, {
+		Name: "struct", Params: "**fields", Pure: true,
+		Doc: "Returns a value with the given fields as its attributes.",
+		Fn: func(c *interp.Call) (starlark.Value, error) {
+			fields := starlark.StringDict{}
+			for _, pair := range c.Extra() {
+				name := value.Text(pair[0])
+				if fields.Has(name) {
+					return nil, c.Invalid(name, "is given twice")
+				}
+				fields[name] = pair[1]
+			}
+			return value.NewStruct("struct", fields), nil
+		},
+	}, {
+		Name: "math", Value: math.Module,
+		Doc: "Is Starlark's math module: ceil, floor, round, pow, sqrt, log, pi and the rest.",
+	}}
+}
+
+func editing(edit func(string) string) func(*interp.Call) (starlark.Value, error) {
+	return func(c *interp.Call) (starlark.Value, error) { return starlark.String(edit(c.Text("text"))), nil }
+}
+
+func toBytes(c *interp.Call) (starlark.Value, error) {
+	switch v := c.Value("value").(type) {
+	case starlark.String, *result:
+		return starlark.Bytes(c.Text("value")), nil
+	default:
+		return c.Invoke(starlark.Universe["bytes"].(starlark.Callable), v)
+	}
+}

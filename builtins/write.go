@@ -1,0 +1,173 @@
+package builtins
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+
+	"go.starlark.net/starlark"
+	"golang.org/x/sys/unix"
+	"golang.org/x/tools/txtar"
+
+	"github.com/starcheck/starcheck/internal/fsutil"
+	"github.com/starcheck/starcheck/internal/match"
+	"github.com/starcheck/starcheck/interp"
+	"github.com/starcheck/starcheck/world"
+)
+
+const (
+	plainMode      = 0o644
+	executableMode = 0o755
+)
+
+func fileWriters() []interp.Builtin {
+	return []interp.Builtin{{
+		Name: "write", Params: "path, text, executable=False",
+		Doc: "Writes a text or bytes to a file as it is, making the directories above it.",
+		Fn: func(c *interp.Call) (starlark.Value, error) {
+			path, text, executable := c.Text("path"), c.Text("text"), c.Bool("executable")
+			return act(c, func(w *world.World) error { return writeFile(w, path, text, executable) })
+		},
+	}, {
+		Name: "files", Params: "files", Fn: writeFiles,
+		Doc: `Writes several files, from a dict of path to text or from a text in which a line "-- path --" starts each file.
+
+Texts are dedented.`,
+	}, {
+		Name: "mkdir", Params: "path",
+		Doc: "Makes a directory and those above it.",
+		Fn: onPath((*world.World).Writable, func(_ *interp.Call, path string) error {
+			return os.MkdirAll(path, executableMode)
+		}),
+	}, {
+		Name: "remove", Params: "path",
+		Doc: "Removes a file, a link, or a directory with all that is in it. The path must exist.",
+		Fn: onPath((*world.World).WritableEntry, func(_ *interp.Call, path string) error {
+			if _, err := os.Lstat(path); err != nil {
+				return err
+			}
+			return fsutil.RemoveAll(path)
+		}),
+	}, {
+		Name: "chmod", Params: "path, mode",
+		Doc: `Sets a file's mode, given as a number such as 0o755 or an octal text such as "755".`,
+		Fn:  onPath((*world.World).Writable, chmod),
+	}, {
+		Name: "symlink", Params: "target, path",
+		Doc: "Makes path a symbolic link to target, which need not exist.",
+		Fn: onPath((*world.World).WritableEntry, func(c *interp.Call, path string) error {
+			target := c.Text("target")
+			if err := errors.Join(c.Err(), os.MkdirAll(filepath.Dir(path), executableMode)); err != nil {
+				return err
+			}
+			return os.Symlink(target, path)
+		}),
+	}, {
+		Name: "copy", Params: `src, dst="."`, Fn: copyFiles,
+		Doc: "Copies a file, or what is in a directory, keeping modes and links and leaving the copy writable.",
+	}}
+}
+
+// onPath makes the function of a built-in that acts on its path argument, once
+// allowed has resolved that and let it through the sandbox.
+func onPath(allowed func(*world.World, string) (string, error), work func(*interp.Call, string) error) func(*interp.Call) (starlark.Value, error) {
+	return func(c *interp.Call) (starlark.Value, error) {
+		path := c.Text("path")
+		return act(c, func(w *world.World) error {
+			resolved, err := allowed(w, path)
+			if err != nil {
+				return err
+			}
+			return work(c, resolved)
+		})
+	}
+}
+
+func writeFile(w *world.World, path, text string, executable bool) error {
+	resolved, err := w.Writable(path)
+	if err != nil {
+		return err
+	}
+	if err := os.MkdirAll(filepath.Dir(resolved), executableMode); err != nil {
+		return err
+	}
+	mode := fs.FileMode(plainMode)
+	if executable {
+		mode = executableMode
+	}
+	return fsutil.WriteFile(resolved, text, mode)
+}
+
+func writeFiles(c *interp.Call) (starlark.Value, error) {
+	var files []txtar.File
+	if _, isDict := c.Value("files").(*starlark.Dict); isDict {
+		for _, entry := range c.Entries("files") {
+			files = append(files, txtar.File{Name: entry.Key, Data: []byte(match.Dedent(c.TextOf("files", entry.Value)))})
+		}
+	} else if files = txtar.Parse([]byte(match.Dedent(strings.TrimPrefix(c.Text("files"), "\uFEFF")))).Files; len(files) == 0 {
+		_ = c.Invalid("files", `has no line such as "-- name.txt --" at its left margin`)
+	}
+	seen := map[string]bool{}
+	for _, file := range files {
+		name := filepath.Clean(file.Name)
+		if seen[name] {
+			_ = c.Invalid("files", "names %s twice", name)
+		}
+		seen[name] = true
+	}
+	return act(c, func(w *world.World) error {
+		for _, file := range files {
+			if err := writeFile(w, file.Name, string(file.Data), false); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+func chmod(c *interp.Call, path string) error {
+	given := c.Value("mode")
+	digits, base := given.String(), 10
+	if text, ok := given.(starlark.String); ok {
+		digits, base = string(text), 8
+	}
+	mode, err := strconv.ParseUint(digits, base, 12)
+	// 644, 755 and their kin are all past 0o777, where only a slip would put them.
+	if err != nil || base == 10 && mode > 0o777 && mode <= 777 {
+		return c.Invalid("mode", `must be octal, as in 0o755 or "755", not %v`, given)
+	}
+	if err := unix.Chmod(path, uint32(mode)); err != nil {
+		return fmt.Errorf("%s: %w", path, err)
+	}
+	return nil
+}
+
+func copyFiles(c *interp.Call) (starlark.Value, error) {
+	src, dst := c.Text("src"), c.Text("dst")
+	return act(c, func(w *world.World) error {
+		from, err := w.Readable(src)
+		if err != nil {
+			return err
+		}
+		to, err := w.Writable(dst)
+		if err != nil {
+			return err
+		}
+		if (isDir(to) || strings.HasSuffix(dst, "/")) && !isDir(from) {
+			to = filepath.Join(to, filepath.Base(src)) // the name as given, which a link's target may not have
+		}
+		return fsutil.Copy(c.Context(), from, to, func(path string) error {
+			_, err := w.WritableEntry(path)
+			return err
+		})
+	})
+}
+
+func isDir(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
+}

@@ -1,0 +1,92 @@
+// Package cli is the starcheck command: its flags, signals and exit status.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+	"syscall"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/starcheck/starcheck/event"
+	"github.com/starcheck/starcheck/internal/proc"
+	"github.com/starcheck/starcheck/internal/suggest"
+	"github.com/starcheck/starcheck/internal/visible"
+	"github.com/starcheck/starcheck/report"
+	"github.com/starcheck/starcheck/suite"
+)
+
+// The exit statuses. After signal N it is exitSignal+N.
+const (
+	exitOK         = 0
+	exitFailed     = 1
+	exitUsage      = 2
+	exitAllSkipped = 125
+	exitSignal     = 128
+)
+
+// An exitStatus ends the command, which has said all that there is to say.
+type exitStatus int
+
+func (s exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(s)) }
+
+// An app is one invocation of the command.
+type app struct {
+	color colorFlag
+	abort <-chan struct{} // closed at a second signal
+}
+
+// Main runs the command and returns its exit status. It takes over the
+// process's signals, so only a main function may call it.
+func Main(args []string) int {
+	ctx, abort := watchSignals()
+	proc.ShieldFromInheritedFiles()
+	a := &app{color: "auto", abort: abort}
+	root := a.runCommand()
+	root.AddCommand(a.listCommand(), versionCommand())
+	root.PersistentFlags().Var(&a.color, "color", "use colour: auto, always or never")
+	root.SilenceErrors, root.SilenceUsage = true, true
+	root.SetFlagErrorFunc(flagError)
+	root.SetArgs(args)
+	err := root.ExecuteContext(ctx)
+	if signal, ok := errors.AsType[interrupt](context.Cause(ctx)); ok && !errors.As(err, new(exitStatus)) {
+		return exitSignal + int(signal)
+	}
+	return a.explain(err)
+}
+
+// explain prints err, unless that has been done, and returns its exit status.
+func (a *app) explain(err error) int {
+	status, known := errors.AsType[exitStatus](err)
+	failure, located := errors.AsType[*event.Failure](err)
+	switch {
+	case err == nil:
+		return exitOK
+	case known:
+		return int(status)
+	case errors.Is(err, suite.ErrReported):
+	case errors.Is(err, syscall.EPIPE):
+		return exitSignal + int(syscall.SIGPIPE)
+	case located:
+		fmt.Fprint(os.Stderr, report.FormatFailure(*failure, report.TextOptions{Color: a.color.on(os.Stderr)}))
+	default:
+		for line := range strings.Lines(err.Error()) {
+			fmt.Fprintln(os.Stderr, "starcheck:", visible.Escape(strings.TrimSuffix(line, "\n")))
+		}
+	}
+	return exitUsage
+}
+
+func flagError(cmd *cobra.Command, err error) error {
+	hint := ""
+	if name, unknown := strings.CutPrefix(err.Error(), "unknown flag: "); unknown {
+		var names []string
+		cmd.Flags().VisitAll(func(f *pflag.Flag) { names = append(names, "--"+f.Name) })
+		hint = suggest.Hint(name, names)
+	}
+	return fmt.Errorf("%w%s\n`%s --help` lists the flags", err, hint, cmd.CommandPath())
+}

@@ -1,0 +1,74 @@
+package cli
+
+import (
+	"errors"
+	"os"
+	"strconv"
+	"time"
+
+	"golang.org/x/term"
+
+	"github.com/starcheck/starcheck/interp"
+)
+
+// A colorFlag is "auto", "always" or "never".
+type colorFlag string
+
+func (c *colorFlag) String() string { return string(*c) }
+func (c *colorFlag) Type() string   { return "WHEN" }
+
+func (c *colorFlag) Set(text string) error {
+	if text != "auto" && text != "always" && text != "never" {
+		return errors.New("want auto, always or never")
+	}
+	*c = colorFlag(text)
+	return nil
+}
+
+func (c *colorFlag) on(f *os.File) bool {
+	return *c == "always" || *c == "auto" && os.Getenv("NO_COLOR") == "" && isScreen(f)
+}
+
+// isScreen reports whether f is a terminal that understands escape sequences.
+func isScreen(f *os.File) bool { return term.IsTerminal(int(f.Fd())) && os.Getenv("TERM") != "dumb" }
+
+func screenWidth() int {
+	width, _, _ := term.GetSize(int(os.Stdout.Fd())) // 0 stands for unknown
+	return width
+}
+
+// A durationFlag is a time above zero, in seconds or as a text such as 1m30s.
+type durationFlag time.Duration
+
+func (d *durationFlag) Type() string { return "DURATION" }
+
+func (d *durationFlag) String() string {
+	if *d == 0 {
+		return ""
+	}
+	return time.Duration(*d).String()
+}
+
+func (d *durationFlag) Set(text string) error {
+	parsed, err := interp.ParseDuration(text)
+	if err != nil || parsed == 0 {
+		return errors.New("want a number of seconds above zero, or a duration such as 1m30s")
+	}
+	*d = durationFlag(parsed)
+	return nil
+}
+
+// A countFlag is a whole number above zero; its zero value stands for the default.
+type countFlag int
+
+func (n *countFlag) String() string { return strconv.Itoa(int(*n)) }
+func (n *countFlag) Type() string   { return "N" }
+
+func (n *countFlag) Set(text string) error {
+	parsed, err := strconv.Atoi(text)
+	if err != nil || parsed < 1 {
+		return errors.New("want a whole number above zero")
+	}
+	*n = countFlag(parsed)
+	return nil
+}

@@ -1,0 +1,40 @@
+package cli
+
+import (
+	"bufio"
+	"cmp"
+	"fmt"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/starcheck/starcheck/internal/visible"
+	"github.com/starcheck/starcheck/suite"
+)
+
+func (a *app) listCommand() *cobra.Command {
+	var cfg suite.Config
+	cmd := &cobra.Command{
+		Use:   "list [PATH|ID...]",
+		Short: "Print the ids of the cases, without running anything",
+		Long: `list prints one id a line; a table is one id. A script that cannot run is listed
+by its path and explained on standard error, and the exit status is then 1.`,
+		RunE: func(cmd *cobra.Command, paths []string) error {
+			_, cases, err := suite.List(cmd.Context(), cfg, paths...)
+			if err != nil {
+				return err
+			}
+			out := bufio.NewWriter(os.Stdout)
+			for _, c := range cases {
+				fmt.Fprintln(out, visible.Escape(c.ID))
+				if c.Problem != nil {
+					a.explain(c.Problem)
+					err = exitStatus(exitFailed)
+				}
+			}
+			return cmp.Or(out.Flush(), err)
+		},
+	}
+	selectionFlags(cmd.Flags(), &cfg)
+	return cmd
+}

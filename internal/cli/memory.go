@@ -1,0 +1,86 @@
+package cli
+
+import (
+	"context"
+	"maps"
+	"runtime"
+	"runtime/metrics"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/starcheck/starcheck/event"
+)
+
+const (
+	maxHeap      = 2 << 30
+	heapInterval = 25 * time.Millisecond
+)
+
+// A memoryWatch stops a run whose scripts hold too much. Go cannot tell whose
+// memory it is, so the watch follows the events to name the running cases.
+type memoryWatch struct {
+	stop func()
+	over atomic.Bool
+
+	mu      sync.Mutex
+	running map[string]bool
+}
+
+func watchMemory(parent context.Context) (context.Context, *memoryWatch) {
+	ctx, cancel := context.WithCancelCause(parent)
+	m := &memoryWatch{stop: func() { cancel(nil) }, running: map[string]bool{}}
+	go func() {
+		ticker := time.NewTicker(heapInterval)
+		defer ticker.Stop()
+		for {
+			select {
+			case <-ctx.Done():
+				return
+			case <-ticker.C:
+			}
+			if heapBytes() <= maxHeap {
+				continue
+			}
+			if runtime.GC(); heapBytes() > maxHeap {
+				m.over.Store(true)
+				cancel(m.failure())
+			}
+		}
+	}()
+	return ctx, m
+}
+
+func heapBytes() uint64 {
+	sample := []metrics.Sample{{Name: "/memory/classes/heap/objects:bytes"}}
+	metrics.Read(sample)
+	return sample[0].Value.Uint64()
+}
+
+func (m *memoryWatch) tripped() bool { return m.over.Load() }
+
+func (m *memoryWatch) failure() *event.Failure {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	message := "the scripts passed the limit of 2 GiB of memory"
+	if len(m.running) > 0 {
+		message += " while running " + strings.Join(slices.Sorted(maps.Keys(m.running)), ", ")
+	}
+	return &event.Failure{Kind: event.KindLimit, Message: message}
+}
+
+func (m *memoryWatch) Report(e event.Event) error {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	switch e := e.(type) {
+	case event.CaseStart:
+		m.running[e.ID] = true
+	case event.Table:
+		delete(m.running, e.ID)
+	case event.CaseEnd:
+		delete(m.running, e.ID)
+	}
+	return nil
+}

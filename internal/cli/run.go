@@ -1,0 +1,97 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"runtime"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/starcheck/starcheck/event"
+	"github.com/starcheck/starcheck/report"
+	"github.com/starcheck/starcheck/suite"
+)
+
+func (a *app) runCommand() *cobra.Command {
+	var cfg suite.Config
+	var text report.TextOptions
+	cmd := &cobra.Command{
+		Use:   "starcheck [PATH|ID...]",
+		Short: "Test command-line programs with Starlark scripts",
+		Long: `starcheck runs the .star cases under each path: by default the project's
+configured tests, else tests/, else the current directory.
+
+It exits with 0 if all is well, 1 if a case failed or is unclassified, 2 if the
+run could not happen as asked, 125 if every case was skipped, and 128+N after
+signal N.`,
+		Example: `  starcheck tests/
+  starcheck tests/notes.star::test_add -v
+  starcheck --update`,
+		Args:    cobra.ArbitraryArgs,
+		Version: version(),
+		RunE: func(cmd *cobra.Command, paths []string) error {
+			return a.run(cmd.Context(), cfg, text, paths)
+		},
+	}
+	cmd.SetVersionTemplate("starcheck {{.Version}}\n")
+	flags := cmd.Flags()
+	selectionFlags(flags, &cfg)
+	flags.BoolVarP(&text.Verbose, "verbose", "v", false, "show every command, its output and every check")
+	flags.BoolVarP(&text.Quiet, "quiet", "q", false, "show only failures and the summary")
+	flags.VarP((*countFlag)(&cfg.Jobs), "jobs", "j", "run N cases at once (default: the CPUs)")
+	flags.Var((*durationFlag)(&cfg.Timeout), "timeout", "each case's time limit (default: the project's, else 60s)")
+	flags.BoolVar(&cfg.FailFast, "fail-fast", false, "stop at the first failed case")
+	flags.BoolVar(&cfg.Update, "update", false, "accept what came as the golden files")
+	flags.BoolVar(&cfg.Keep, "keep", false, "leave the directories of failed cases, and say where")
+	cmd.MarkFlagsMutuallyExclusive("verbose", "quiet")
+	return cmd
+}
+
+func selectionFlags(flags *pflag.FlagSet, cfg *suite.Config) {
+	flags.StringVar(&cfg.Run, "run", "", "only the cases whose id matches `REGEX`")
+	flags.StringVar(&cfg.Skip, "skip", "", "none of the cases whose id matches `REGEX`")
+}
+
+func (a *app) run(ctx context.Context, cfg suite.Config, text report.TextOptions, paths []string) error {
+	ctx, memory := watchMemory(ctx)
+	defer memory.stop()
+	cfg.Abort = a.abort
+	cfg.Reporters = []event.Reporter{report.NewText(os.Stdout, a.onStdout(text)), memory}
+	makeRoomForJobs(cfg.Jobs)
+	result, err := suite.Run(ctx, cfg, paths...)
+	switch {
+	case errors.Is(err, context.Cause(ctx)) && memory.tripped() && result.Total() > 0:
+		return exitStatus(exitFailed)
+	case err != nil:
+		return err
+	case result.OK():
+		return nil
+	case result.Skip == result.Total():
+		return exitStatus(exitAllSkipped)
+	}
+	return exitStatus(exitFailed)
+}
+
+// onStdout completes the options of a report that goes to standard output.
+func (a *app) onStdout(o report.TextOptions) report.TextOptions {
+	o.Color, o.Progress, o.Width, o.Dir = a.color.on(os.Stdout), isScreen(os.Stdout), screenWidth, currentDir()
+	return o
+}
+
+// currentDir is the real path of the current directory, or "" if it has none.
+func currentDir() string {
+	dir, _ := os.Getwd()
+	dir, _ = filepath.EvalSymlinks(dir)
+	return dir
+}
+
+// makeRoomForJobs gives Go spare processors: a thread that forks keeps its own
+// until the child has started, which would hold up the other jobs.
+func makeRoomForJobs(jobs int) {
+	if os.Getenv("GOMAXPROCS") == "" {
+		runtime.GOMAXPROCS(2 * max(min(jobs, 4*runtime.NumCPU()), runtime.NumCPU()))
+	}
+}

@@ -1,0 +1,143 @@
+package value
+
+import (
+	"errors"
+	"slices"
+
+	"go.starlark.net/starlark"
+)
+
+// Freeze makes everything that the roots can reach immutable, and so safe to
+// share between goroutines. A function's module globals are not reached.
+//
+// Starlark's own Freeze recurses for ever on a nested function that refers to
+// itself, and a list or dict freezes what it holds. So such a function is put
+// behind a shield wherever a container holds it, before the container is frozen.
+func Freeze(roots ...starlark.Value) error {
+	f := freezer{seen: map[starlark.Value]bool{}, endless: map[*starlark.Function]bool{}, todo: slices.Clone(roots)}
+	for len(f.todo) > 0 {
+		v := f.todo[len(f.todo)-1]
+		f.todo = f.todo[:len(f.todo)-1]
+		if err := f.visit(v); err != nil {
+			return err
+		}
+	}
+	// Inner containers go first, which keeps Starlark's recursion shallow.
+	for _, v := range slices.Backward(f.found) {
+		v.Freeze()
+	}
+	return nil
+}
+
+type freezer struct {
+	todo    []starlark.Value
+	found   []starlark.Value // to be frozen, outer ones first
+	seen    map[starlark.Value]bool
+	endless map[*starlark.Function]bool
+}
+
+// A shield is a function that Starlark's Freeze does not enter.
+type shield struct{ *starlark.Function }
+
+func (shield) Freeze() {}
+
+func (f *freezer) visit(v starlark.Value) error {
+	switch v.(type) {
+	case *starlark.List, *starlark.Dict, *starlark.Set, *starlark.Function, *Struct, *Table:
+		if f.seen[v] {
+			return nil
+		}
+		f.seen[v] = true
+	}
+	switch v := v.(type) {
+	case nil, starlark.String, starlark.Int:
+	case starlark.Tuple:
+		for i := range v {
+			if safe, changed := f.hold(v[i]); changed {
+				v[i] = safe
+			}
+		}
+	case *starlark.List:
+		f.found = append(f.found, v)
+		for i := range v.Len() {
+			if safe, changed := f.hold(v.Index(i)); changed {
+				if err := v.SetIndex(i, safe); err != nil {
+					return err
+				}
+			}
+		}
+	case *starlark.Dict:
+		f.found = append(f.found, v)
+		for _, item := range v.Items() {
+			if safe, changed := f.hold(item[1]); changed {
+				if err := v.SetKey(item[0], safe); err != nil {
+					return err
+				}
+			}
+		}
+		return f.holdKeys(v)
+	case *starlark.Set:
+		f.found = append(f.found, v)
+		return f.holdKeys(v)
+	case *starlark.Function:
+		f.todo = append(f.todo, captured(v)...)
+	case shield:
+		f.todo = append(f.todo, v.Function)
+	case *starlark.Builtin:
+		f.todo = append(f.todo, v.Receiver())
+	case *Struct:
+		f.todo = append(f.todo, v.values...)
+	case *Table:
+		f.todo = append(f.todo, v.Fn)
+		for _, row := range v.Rows {
+			f.todo = append(f.todo, row)
+		}
+	default:
+		f.found = append(f.found, v)
+	}
+	return nil
+}
+
+// hold queues a container's element, and returns what the container must hold in its place.
+func (f *freezer) hold(v starlark.Value) (safe starlark.Value, changed bool) {
+	f.todo = append(f.todo, v)
+	if fn, ok := v.(*starlark.Function); ok && f.isEndless(fn) {
+		return shield{fn}, true
+	}
+	return v, false
+}
+
+func (f *freezer) holdKeys(container starlark.Iterable) error {
+	for key := range starlark.Elements(container) {
+		if _, changed := f.hold(key); changed {
+			return errors.New("a nested function that calls itself cannot be a key of a shared dict or set")
+		}
+	}
+	return nil
+}
+
+// isEndless reports whether fn leads to a cycle of functions that capture each other.
+func (f *freezer) isEndless(fn *starlark.Function) bool {
+	endless, known := f.endless[fn]
+	if !known {
+		f.endless[fn] = true // meeting it again before the answer is in closes a cycle
+		endless = slices.ContainsFunc(captured(fn), func(v starlark.Value) bool {
+			inner, ok := v.(*starlark.Function)
+			return ok && f.isEndless(inner)
+		})
+		f.endless[fn] = endless
+	}
+	return endless
+}
+
+// captured returns fn's default values and free variables; some may be nil.
+func captured(fn *starlark.Function) (values []starlark.Value) {
+	for i := range fn.NumParams() {
+		values = append(values, fn.ParamDefault(i))
+	}
+	for i := range fn.NumFreeVars() {
+		_, v := fn.FreeVar(i)
+		values = append(values, v)
+	}
+	return values
+}

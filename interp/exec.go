@@ -1,0 +1,125 @@
+package interp
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"path/filepath"
+	"slices"
+	"sync/atomic"
+	"unicode/utf8"
+
+	"go.starlark.net/starlark"
+
+	"github.com/starcheck/starcheck/event"
+	"github.com/starcheck/starcheck/internal/value"
+	"github.com/starcheck/starcheck/world"
+)
+
+// sharedSetUp holds the frozen globals of a top level that had no effects, and
+// so would come out the same for every case.
+type sharedSetUp = atomic.Pointer[starlark.StringDict]
+
+// Run runs the top level of a script without tests, as the case that w belongs to.
+// The error, here and in RunTest, is for w.End.
+func (s *Script) Run(w *world.World) error {
+	r := &run{in: s.in, script: s, world: w}
+	_, err := r.do(w.Context(), func(t *thread) (starlark.Value, error) {
+		_, err := s.program.Init(t.Thread, s.in.predeclared)
+		return nil, err
+	})
+	return err
+}
+
+// RunTest runs the set-up and then one test. If that is a table, pick gets the
+// names of its rows and chooses one; otherwise it gets nil. Its error ends the case.
+func (s *Script) RunTest(w *world.World, test Test, pick func(rows []string) (string, error)) error {
+	r := &run{in: s.in, script: s, world: w}
+	_, err := r.do(w.Context(), func(t *thread) (starlark.Value, error) {
+		globals, err := s.setUp(t)
+		if err != nil {
+			return nil, err
+		}
+		fn, args, err := s.callFor(test, globals[test.Name], pick)
+		if err != nil {
+			return nil, err
+		}
+		v, err := starlark.Call(t.Thread, fn, args, nil)
+		if verdict, ok := v.(starlark.Bool); ok {
+			return nil, s.refuseTest(test, fmt.Sprintf("returned %v, which checks nothing", verdict), "use assert_eq(got, want) or assert_true()")
+		}
+		if err == nil && test.inert {
+			return nil, s.refuseTest(test, "runs no command and makes no check", "call run() or a check such as assert_eq(), or skip(reason)")
+		}
+		return nil, err
+	})
+	return err
+}
+
+func (s *Script) setUp(t *thread) (starlark.StringDict, error) {
+	if shared := s.shared.Load(); shared != nil {
+		return *shared, nil
+	}
+	globals, err := s.define(t)
+	if err == nil && !t.run.effects {
+		s.shared.Store(&globals)
+	}
+	return globals, err
+}
+
+// define runs the top level and freezes its globals.
+func (s *Script) define(t *thread) (starlark.StringDict, error) {
+	globals, err := s.program.Init(t.Thread, s.in.predeclared)
+	if err != nil {
+		return nil, err
+	}
+	return globals, value.Freeze(slices.Collect(maps.Values(globals))...)
+}
+
+func (s *Script) callFor(test Test, bound starlark.Value, pick func([]string) (string, error)) (starlark.Callable, starlark.Tuple, error) {
+	switch bound := bound.(type) {
+	case nil:
+		return nil, nil, s.refuseTest(test, "was not defined when the top level ran", "define it always, and call skip(reason) inside it")
+	case *value.Table:
+		name, err := pick(bound.Names)
+		if err != nil {
+			return nil, nil, s.refuseTest(test, err.Error(), "")
+		}
+		row, ok := bound.Rows[name]
+		if !ok {
+			return nil, nil, s.refuseTest(test, fmt.Sprintf("has no row %q this time", name), "the set-up runs for each row, and must give the same names each time")
+		}
+		return bound.Fn, starlark.Tuple{row}, nil
+	case starlark.Callable:
+		if !Accepts(bound, 0) {
+			return nil, nil, s.refuseTest(test, "takes parameters, but a test is called with none", notATestAdvice)
+		}
+		if _, err := pick(nil); err != nil {
+			return nil, nil, s.refuseTest(test, err.Error(), "")
+		}
+		return bound, nil, nil
+	}
+	return nil, nil, s.refuseTest(test, "is not a function or a table, but of type "+bound.Type(), notATestAdvice)
+}
+
+func (s *Script) refuseTest(test Test, what, hint string) *event.Failure {
+	return s.refuse(test.pos, utf8.RuneCountInString(test.Name), test.Name+" "+what, hint)
+}
+
+// Configure runs the file at name outside any case, so with Pure built-ins only.
+func (in *Interpreter) Configure(ctx context.Context, name string) error {
+	source, err := readSource(filepath.Join(in.options.Root, name), name)
+	if err != nil {
+		return err
+	}
+	s, err := in.compile(name, source, nil)
+	if err != nil {
+		return err
+	}
+	r := &run{in: in, script: s, withoutWorld: name + " only configures"}
+	_, err = r.do(ctx, func(t *thread) (starlark.Value, error) {
+		_, err := s.program.Init(t.Thread, in.predeclared)
+		return nil, err
+	})
+	return err
+}

@@ -1,0 +1,187 @@
+package interp
+
+import (
+	"fmt"
+	"strings"
+
+	"go.starlark.net/resolve"
+	"go.starlark.net/syntax"
+
+	"github.com/starcheck/starcheck/event"
+)
+
+const testPrefix = "test_"
+
+// A Test is a global name that starts with test_: a function or a table.
+type Test struct {
+	Name  string
+	pos   syntax.Position
+	inert bool // a def whose body calls nothing
+}
+
+// Tests lists the script's tests in the order written. With none, the file is one case.
+func (s *Script) Tests() []Test { return s.tests }
+
+// findTests reads the tests off a resolved tree, and refuses what looks like a
+// test and would never run.
+func (s *Script) findTests(file *syntax.File) error {
+	first := map[string]*syntax.Ident{}
+	var helpers []*syntax.DefStmt
+	for _, b := range topLevelBindings(file.Stmts) {
+		name := b.name.Name
+		def, _ := b.by.(*syntax.DefStmt)
+		if !strings.HasPrefix(name, testPrefix) {
+			if def != nil {
+				helpers = append(helpers, def)
+			}
+			continue
+		}
+		if earlier := first[name]; earlier != nil {
+			f := s.refuseNode(b.name, fmt.Sprintf("%s is given twice, so the one on line %d would never run", name, earlier.NamePos.Line), "rename one of them")
+			f.Trace = []event.Frame{{Label: "first given at", Pos: position(earlier.NamePos)}}
+			return f
+		}
+		if refusal := s.checkTest(b); refusal != nil {
+			return refusal
+		}
+		first[name] = b.name
+		s.tests = append(s.tests, Test{Name: name, pos: b.name.NamePos, inert: def != nil && !calls(def)})
+	}
+	return s.checkUnused(file, helpers)
+}
+
+type binding struct {
+	name   *syntax.Ident
+	by     syntax.Stmt
+	looped bool
+}
+
+func topLevelBindings(stmts []syntax.Stmt) (found []binding) {
+	for _, stmt := range stmts {
+		var names []*syntax.Ident
+		var body []syntax.Stmt
+		looped := false
+		switch stmt := stmt.(type) {
+		case *syntax.DefStmt:
+			names = []*syntax.Ident{stmt.Name}
+		case *syntax.AssignStmt:
+			names = targets(stmt.LHS)
+		case *syntax.LoadStmt:
+			names = stmt.To
+		case *syntax.IfStmt:
+			body = append(append(body, stmt.True...), stmt.False...)
+		case *syntax.ForStmt:
+			names, body, looped = targets(stmt.Vars), stmt.Body, true
+		case *syntax.WhileStmt:
+			body, looped = stmt.Body, true
+		}
+		for _, name := range names {
+			found = append(found, binding{name, stmt, looped})
+		}
+		for _, inner := range topLevelBindings(body) {
+			inner.looped = inner.looped || looped
+			found = append(found, inner)
+		}
+	}
+	return found
+}
+
+func targets(x syntax.Expr) (names []*syntax.Ident) {
+	var list []syntax.Expr
+	switch x := x.(type) {
+	case *syntax.Ident:
+		return []*syntax.Ident{x}
+	case *syntax.ParenExpr:
+		return targets(x.X)
+	case *syntax.TupleExpr:
+		list = x.List
+	case *syntax.ListExpr:
+		list = x.List
+	}
+	for _, item := range list {
+		names = append(names, targets(item)...)
+	}
+	return names
+}
+
+func (s *Script) checkTest(b binding) *event.Failure {
+	name := b.name.Name
+	if b.looped {
+		return s.refuseNode(b.name, name+" is given in a loop, so only its last value would run", "write "+name+" = each(rows, fn)")
+	}
+	switch stmt := b.by.(type) {
+	case *syntax.LoadStmt:
+		return s.refuseNode(b.name, name+" is loaded, so it would not run as a case", "load it under another name, and bind "+name+" to that")
+	case *syntax.DefStmt:
+		if len(stmt.Params) > 0 {
+			return s.refuseNode(b.name, name+" takes parameters, but a test is called with none", "rename the function, and write "+name+" = each(rows, fn)")
+		}
+	case *syntax.AssignStmt:
+		switch stmt.RHS.(type) {
+		case *syntax.Literal, *syntax.ListExpr, *syntax.DictExpr, *syntax.Comprehension:
+			if stmt.LHS == b.name {
+				return s.refuseNode(b.name, name+" is not a function or a table", notATestAdvice)
+			}
+		}
+	}
+	return nil
+}
+
+const notATestAdvice = "a test_ name is a function without parameters or each(rows, fn); give other things other names"
+
+func calls(def *syntax.DefStmt) (found bool) {
+	syntax.Walk(def, func(n syntax.Node) bool {
+		_, isCall := n.(*syntax.CallExpr)
+		found = found || isCall
+		return !found
+	})
+	return found
+}
+
+// checkUnused refuses a top-level function, or a nested test_ function, that
+// nothing outside itself refers to.
+func (s *Script) checkUnused(file *syntax.File, suspects []*syntax.DefStmt) error {
+	used := map[*syntax.Ident]bool{} // by the name's first binding
+	inside := map[*syntax.Ident]bool{}
+	firstOf := func(id *syntax.Ident) *syntax.Ident {
+		if b, ok := id.Binding.(*resolve.Binding); ok {
+			return b.First
+		}
+		return nil
+	}
+	var visit func(syntax.Node) bool
+	visit = func(n syntax.Node) bool {
+		switch n := n.(type) {
+		case *syntax.Ident:
+			if first := firstOf(n); first != n && !inside[first] {
+				used[first] = true
+			}
+		case *syntax.DefStmt:
+			if len(inside) > 0 && strings.HasPrefix(n.Name.Name, testPrefix) {
+				suspects = append(suspects, n)
+			}
+			inside[firstOf(n.Name)] = true
+			for _, param := range n.Params {
+				syntax.Walk(param, visit)
+			}
+			for _, stmt := range n.Body {
+				syntax.Walk(stmt, visit)
+			}
+			delete(inside, firstOf(n.Name))
+			return false
+		}
+		return true
+	}
+	syntax.Walk(file, visit)
+	for _, def := range suspects {
+		if used[firstOf(def.Name)] {
+			continue
+		}
+		hint := "a case's name starts with test_, and a helper file's name with _"
+		if strings.HasPrefix(def.Name.Name, testPrefix) {
+			hint = "it is inside another function; a test starts at the left margin"
+		}
+		return s.refuseNode(def.Name, "nothing refers to "+def.Name.Name+", so it would never run", hint)
+	}
+	return nil
+}

@@ -1,0 +1,132 @@
+package interp
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"go.starlark.net/starlark"
+
+	"github.com/starcheck/starcheck/event"
+	"github.com/starcheck/starcheck/world"
+)
+
+// abandonAfter is how long a script may take to notice that its context has
+// ended. Starlark's own functions never do, and a goroutine cannot be killed.
+const abandonAfter = 5 * time.Second
+
+// A run is one stretch of a script's execution.
+type run struct {
+	in           *Interpreter
+	script       *Script      // the file whose lines failures point at
+	world        *world.World // nil in a loaded module and in configuration
+	withoutWorld string       // why there is none
+	origin       starlark.CallStack
+	effects      bool // it has called a built-in that is not pure
+}
+
+type thread struct {
+	*starlark.Thread
+	run *run
+	ctx context.Context
+}
+
+const threadKey = "starcheck"
+
+func threadOf(st *starlark.Thread) *thread { return st.Local(threadKey).(*thread) }
+
+// do runs body on a fresh thread. Its error is nil, a located *event.Failure, a
+// world.Skip, or the cause of ctx.
+func (r *run) do(ctx context.Context, body func(*thread) (starlark.Value, error)) (starlark.Value, error) {
+	t := &thread{Thread: &starlark.Thread{}, run: r, ctx: ctx}
+	t.SetLocal(threadKey, t)
+	t.Print = func(*starlark.Thread, string) {}
+	t.Load = func(_ *starlark.Thread, name string) (starlark.StringDict, error) { return t.load(name) }
+	t.OnMaxSteps = func(*starlark.Thread) { t.checkDepth() }
+	t.checkDepth()
+
+	type result struct {
+		value starlark.Value
+		err   error
+	}
+	done := make(chan result, 1)
+	go func() {
+		defer func() {
+			if p := recover(); p != nil {
+				done <- result{err: r.failure(event.KindError, fmt.Sprint("a built-in crashed: ", p))}
+			}
+		}()
+		v, err := body(t)
+		done <- result{v, t.outcome(err)}
+	}()
+	select {
+	case got := <-done:
+		return got.value, got.err
+	case <-ctx.Done():
+	}
+	t.Cancel("its time is up")
+	select {
+	case got := <-done:
+		return got.value, got.err
+	case <-time.After(abandonAfter):
+		err := world.Cause(ctx)
+		if f, ok := errors.AsType[*event.Failure](err); ok {
+			f.Pos = event.Position{File: r.script.name}
+		}
+		return nil, err
+	}
+}
+
+func (r *run) failure(kind event.Kind, message string) *event.Failure {
+	return &event.Failure{Kind: kind, Message: message, Pos: event.Position{File: r.script.name}}
+}
+
+// stack is the thread's call stack, below the place that scheduled its work.
+func (t *thread) stack() starlark.CallStack { return slices.Concat(t.run.origin, t.CallStack()) }
+
+// outcome turns an error of Starlark's into one of those that do returns.
+func (t *thread) outcome(err error) error {
+	if err == nil {
+		return nil
+	}
+	if skip, ok := errors.AsType[world.Skip](err); ok {
+		return skip
+	}
+	f, ok := errors.AsType[*event.Failure](err)
+	switch {
+	case ok:
+	case t.ctx.Err() != nil:
+		cause := world.Cause(t.ctx)
+		if f, ok = errors.AsType[*event.Failure](cause); !ok {
+			return cause
+		}
+	case strings.HasSuffix(err.Error(), tooDeep):
+		f = &event.Failure{Kind: event.KindLimit, Message: tooDeep}
+	default:
+		f = &event.Failure{Kind: event.KindError, Message: err.Error(), Notes: runtimeAdvice(err.Error())}
+	}
+	if f.Pos.File == "" {
+		stack := t.run.origin
+		if evalErr, ok := errors.AsType[*starlark.EvalError](err); ok {
+			stack = slices.Concat(stack, evalErr.CallStack)
+		}
+		t.run.locate(f, stack)
+	}
+	return f
+}
+
+func runtimeAdvice(message string) []event.Note {
+	for _, known := range [][2]string{
+		{"frozen", "a test cannot change the file's globals, nor a parallel round what it shares; make a copy with list() or dict()"},
+		{"comparison exceeded maximum recursion depth", "== looks 10 levels deep; assert_eq() looks further"},
+		{"string value is not iterable", "use .splitlines(), .split() or .elems()"},
+	} {
+		if strings.Contains(message, known[0]) {
+			return []event.Note{{Label: "hint", Text: known[1]}}
+		}
+	}
+	return nil
+}

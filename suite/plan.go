@@ -1,0 +1,184 @@
+package suite
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+
+	"github.com/starcheck/starcheck/event"
+	"github.com/starcheck/starcheck/internal/fsutil"
+	"github.com/starcheck/starcheck/internal/suggest"
+	"github.com/starcheck/starcheck/interp"
+)
+
+// A unit is a case or a table, as far as can be known without running anything.
+type unit struct {
+	event.Case
+	script  *interp.Script
+	test    interp.Test
+	problem error    // why the script did not compile
+	whole   bool     // every row is wanted
+	rows    []string // the rows that were asked for by id
+}
+
+// A plan is what a run is to do.
+type plan struct {
+	*project
+	interp *interp.Interpreter
+	units  []*unit
+	byFile map[string][]*unit
+}
+
+func makePlan(ctx context.Context, cfg Config, paths []string) (*plan, error) {
+	cwd, err := realDir(cfg.Dir)
+	if err != nil {
+		return nil, fmt.Errorf("cannot use the current directory: %w", err)
+	}
+	// An id is from the project root, wherever in the project one stands.
+	root := findRoot(cwd, cwd)
+	targets, err := locateAll(paths, cwd, root)
+	if err != nil {
+		return nil, err
+	}
+	if len(targets) > 0 {
+		root = findRoot(targets[0].dir(), cwd)
+	}
+	p := &plan{byFile: map[string][]*unit{}}
+	if p.project, err = loadProject(ctx, root); err != nil {
+		return nil, err
+	}
+	if p.interp, err = p.interpreter(cfg.Builtins...); err != nil {
+		return nil, err
+	}
+	if len(targets) == 0 {
+		if targets, err = p.defaultTargets(cwd); err != nil {
+			return nil, err
+		}
+	}
+	for _, t := range targets {
+		if err := p.add(ctx, t); err != nil {
+			return nil, err
+		}
+	}
+	return p, p.filter(cfg)
+}
+
+func locateAll(paths []string, bases ...string) ([]target, error) {
+	targets := make([]target, len(paths))
+	for i, path := range paths {
+		var err error
+		if targets[i], err = locate(path, bases...); err != nil {
+			return nil, err
+		}
+	}
+	return targets, nil
+}
+
+func (p *project) defaultTargets(cwd string) ([]target, error) {
+	if len(p.tests) > 0 {
+		return locateAll(p.tests, p.root)
+	}
+	for _, base := range []string{cwd, p.root} {
+		if info, err := os.Stat(filepath.Join(base, "tests")); err == nil && info.IsDir() {
+			return locateAll([]string{"tests"}, base)
+		}
+	}
+	return locateAll([]string{"."}, cwd)
+}
+
+func (p *plan) add(ctx context.Context, t target) error {
+	if !fsutil.Within(p.root, t.path) {
+		return fmt.Errorf("%s is outside the project at %s; run it on its own", t.given, p.root)
+	}
+	files, err := t.files()
+	if err != nil {
+		return err
+	}
+	if len(files) == 0 {
+		return fmt.Errorf("%s holds no case: a case is a %s file whose name does not start with _", t.given, scriptSuffix)
+	}
+	for _, file := range files {
+		if ctx.Err() != nil {
+			return context.Cause(ctx)
+		}
+		name, err := filepath.Rel(p.root, file)
+		if err != nil {
+			return err
+		}
+		units, err := pickTest(p.unitsOf(name), t)
+		if err != nil {
+			return err
+		}
+		for _, u := range units {
+			if !u.whole && u.rows == nil {
+				p.units = append(p.units, u)
+			}
+			if t.row == "" {
+				u.whole = true
+			} else {
+				u.rows = append(u.rows, t.row)
+			}
+		}
+	}
+	return nil
+}
+
+// unitsOf compiles a file, once. One that does not compile is one case, which fails.
+func (p *plan) unitsOf(file string) []*unit {
+	if units, ok := p.byFile[file]; ok {
+		return units
+	}
+	script, err := p.interp.Open(file)
+	var units []*unit
+	if err == nil {
+		for _, test := range script.Tests() {
+			units = append(units, &unit{Case: event.Case{ID: file + "::" + test.Name, File: file, Name: test.Name}, script: script, test: test})
+		}
+	}
+	if units == nil {
+		units = []*unit{{Case: event.Case{ID: file, File: file}, script: script, problem: err}}
+	}
+	p.byFile[file] = units
+	return units
+}
+
+func pickTest(units []*unit, t target) ([]*unit, error) {
+	if t.test == "" || units[0].problem != nil {
+		return units, nil
+	}
+	var names []string
+	for _, u := range units {
+		if u.Name == t.test {
+			return []*unit{u}, nil
+		}
+		names = append(names, u.Name)
+	}
+	return nil, fmt.Errorf("%s has no case %s%s", units[0].File, t.test, suggest.Hint(t.test, names))
+}
+
+func (p *plan) filter(cfg Config) error {
+	found := len(p.units)
+	for _, f := range []struct {
+		flag, expr string
+		keep       bool
+	}{{"--run", cfg.Run, true}, {"--skip", cfg.Skip, false}} {
+		if f.expr == "" {
+			continue
+		}
+		re, err := regexp.Compile(f.expr)
+		if err != nil {
+			return fmt.Errorf("%s: %w", f.flag, err)
+		}
+		// A file that does not compile may hold the very cases that --run asks for.
+		p.units = slices.DeleteFunc(p.units, func(u *unit) bool {
+			return re.MatchString(u.ID) != f.keep && (u.problem == nil || !f.keep)
+		})
+		if len(p.units) == 0 {
+			return fmt.Errorf("no case selected: %s %s leaves none of the %d found; `starcheck list` shows their ids", f.flag, f.expr, found)
+		}
+	}
+	return nil
+}

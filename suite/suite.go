@@ -1,0 +1,75 @@
+// Package suite finds cases, schedules them and runs them.
+package suite
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/starcheck/starcheck/event"
+	"github.com/starcheck/starcheck/interp"
+)
+
+// Config says how to run. Its zero value runs every case, and reports nothing.
+type Config struct {
+	Dir string   // where relative paths start; "" is the current directory
+	Env []string // the caller's environment; nil is this process's
+
+	Run  string // only cases whose id matches this regular expression
+	Skip string // no cases whose id matches this one
+
+	Jobs     int           // how many cases run at once; 0 is the number of CPUs
+	Timeout  time.Duration // per case, in place of the project's setting
+	FailFast bool          // stop at the first failed case
+	Update   bool          // write the golden files of cases that otherwise pass
+	Keep     bool          // leave the directories of failed cases
+
+	Builtins  []interp.Builtin // besides the standard ones, which they can replace
+	Reporters []event.Reporter
+
+	// Abort, when closed, cuts short the deferred functions that a cancelled run still waits for.
+	Abort <-chan struct{}
+}
+
+// Result is what came of a run.
+type Result struct {
+	event.Counts
+	Updated []string // the files written, from the project root
+}
+
+// OK reports whether some case passed, and every other one was skipped.
+func (r Result) OK() bool { return r.Pass > 0 && r.Pass+r.Skip == r.Total() }
+
+// ErrReported is in an error whose cause the reporters have been told already.
+var ErrReported = errors.New("see the report")
+
+// Run runs the cases under paths, which may be ids too; with none, the
+// project's own. A failed case is a result. An error says that the run could not
+// happen as asked: a bad path or configuration (a *event.Failure if it has a
+// place), a failed build, no case selected, a report or update that could not be
+// written, or the end of ctx.
+func Run(ctx context.Context, cfg Config, paths ...string) (Result, error) {
+	p, err := makePlan(ctx, cfg, paths)
+	if err != nil {
+		return Result{}, err
+	}
+	return newRunner(cfg, p).run(ctx)
+}
+
+// A Listed is a case that Run would run, or a table of them.
+type Listed struct {
+	event.Case
+	Problem error // why its file cannot run, if so
+}
+
+// List returns what Run would run, with the project's root, and runs nothing.
+func List(ctx context.Context, cfg Config, paths ...string) (root string, cases []Listed, err error) {
+	p, err := makePlan(ctx, cfg, paths)
+	if err != nil {
+		return "", nil, err
+	}
+	for _, u := range p.units {
+		cases = append(cases, Listed{u.Case, u.problem})
+	}
+	return p.root, cases, nil
+}

@@ -1,0 +1,116 @@
+package suite
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/starcheck/starcheck/internal/suggest"
+)
+
+const scriptSuffix = ".star"
+
+// A target is a path or an id that the user gave.
+type target struct {
+	given     string
+	path      string // absolute; its directories are real
+	isDir     bool
+	test, row string
+}
+
+func (t target) dir() string {
+	if t.isDir {
+		return t.path
+	}
+	return filepath.Dir(t.path)
+}
+
+// locate reads a path or an id, looking for it in each of bases in turn.
+func locate(given string, bases ...string) (target, error) {
+	if given == "" {
+		return target{}, errors.New("a path is empty")
+	}
+	readings := []target{{given: given, path: given}}
+	if file, rest, ok := strings.Cut(given, scriptSuffix+"::"); ok {
+		test, row, _ := strings.Cut(rest, "/")
+		if test == "" || row == "" && strings.HasSuffix(rest, "/") {
+			return target{}, fmt.Errorf("%s: an id is FILE::test_name or FILE::test_name/row", given)
+		}
+		readings = append(readings, target{given: given, path: file + scriptSuffix, test: test, row: row})
+	}
+	for _, base := range bases {
+		for _, t := range readings {
+			if !filepath.IsAbs(t.path) {
+				t.path = base + "/" + t.path
+			}
+			if info, err := os.Stat(t.path); err == nil {
+				t.isDir = info.IsDir()
+				return t.resolved()
+			} else if errors.Is(err, fs.ErrPermission) {
+				return target{}, err
+			}
+		}
+	}
+	return target{}, missing(readings[len(readings)-1].path, bases[0])
+}
+
+// resolved follows the links among the target's directories. A script that is
+// itself a link is known by its own name.
+func (t target) resolved() (target, error) {
+	dir, name := t.path, ""
+	if !t.isDir {
+		dir, name = filepath.Split(t.path)
+	}
+	dir, err := filepath.EvalSymlinks(dir)
+	t.path = filepath.Join(dir, name)
+	return t, err
+}
+
+func missing(path, base string) error {
+	dir, name := filepath.Split(strings.TrimRight(path, "/"))
+	if filepath.IsAbs(dir) {
+		base = ""
+	}
+	entries, _ := os.ReadDir(filepath.Join(base, dir)) // without them there is no suggestion
+	var names []string
+	for _, entry := range entries {
+		names = append(names, entry.Name())
+	}
+	near := suggest.Nearest(name, names)
+	if slices.Contains(names, name+scriptSuffix) {
+		near = name + scriptSuffix
+	}
+	if near == "" {
+		return fmt.Errorf("%s: no such file or directory", path)
+	}
+	return fmt.Errorf("%s: no such file or directory; did you mean %s?", path, dir+near)
+}
+
+// files returns the case files that the target holds, in order.
+func (t target) files() ([]string, error) {
+	if !t.isDir {
+		return []string{t.path}, nil
+	}
+	var files []string
+	err := filepath.WalkDir(t.path, func(path string, entry fs.DirEntry, err error) error {
+		switch name := entry.Name(); {
+		case err != nil:
+			return err
+		case path == t.path:
+		case entry.IsDir() && passedOver(name, "testdata", "stdlib", "vendor", "node_modules"):
+			return filepath.SkipDir
+		case !entry.IsDir() && strings.HasSuffix(name, scriptSuffix) && !passedOver(name, configFile):
+			files = append(files, path)
+		}
+		return nil
+	})
+	return files, err
+}
+
+func passedOver(name string, others ...string) bool {
+	return name[0] == '_' || name[0] == '.' || slices.Contains(others, name)
+}

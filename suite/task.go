@@ -1,0 +1,107 @@
+package suite
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/starcheck/starcheck/event"
+	"github.com/starcheck/starcheck/internal/suggest"
+	"github.com/starcheck/starcheck/world"
+)
+
+// A task is a unit to run or, once a table is known, one of its rows.
+type task struct {
+	event.Case
+	unit *unit
+}
+
+func (r *runner) runTask(ctx context.Context, t task) {
+	if ctx.Err() != nil {
+		r.emit(event.CaseEnd{Case: t.Case, Verdict: event.NotRun})
+		return
+	}
+	r.emit(event.CaseStart{Case: t.Case})
+	out := r.runCase(ctx, t)
+	if r.updates != nil && r.updates.hold(out) {
+		return
+	}
+	r.emit(out.CaseEnd)
+	if out.Verdict == event.Fail && r.cfg.FailFast {
+		r.stop(errFailFast)
+	}
+}
+
+func (r *runner) runCase(ctx context.Context, t task) world.Outcome {
+	if t.unit.problem != nil {
+		return failedCase(t.Case, t.unit.problem)
+	}
+	w, err := r.host.New(ctx, t.Case)
+	if err != nil {
+		return failedCase(t.Case, err)
+	}
+	if t.Name == "" {
+		return w.End(t.unit.script.Run(w))
+	}
+	return w.End(t.unit.script.RunTest(w, t.unit.test, func(rows []string) (string, error) {
+		if t.Row != "" {
+			return t.Row, nil
+		}
+		return r.expand(w, t.unit, rows)
+	}))
+}
+
+func failedCase(c event.Case, err error) world.Outcome {
+	failure, ok := errors.AsType[*event.Failure](err)
+	if !ok {
+		failure = &event.Failure{Kind: event.KindError, Message: err.Error()}
+	}
+	return world.Outcome{CaseEnd: event.CaseEnd{Case: c, Verdict: event.Fail, Failures: []event.Failure{*failure}}}
+}
+
+// expand schedules the wanted rows of a table whose set-up has just run in w,
+// and returns the first, which goes on in w. rows is nil for a plain test.
+func (r *runner) expand(w *world.World, u *unit, rows []string) (string, error) {
+	rows, err := u.wanted(rows)
+	if err != nil {
+		r.spoil(fmt.Errorf("%s %w: %w", u.ID, err, ErrReported))
+	}
+	if len(rows) == 0 {
+		return "", err
+	}
+	table := event.Table{ID: u.ID}
+	tasks := make([]task, len(rows))
+	for i, row := range rows {
+		c := u.Case
+		c.ID, c.Row = c.ID+"/"+row, row
+		table.Rows, tasks[i] = append(table.Rows, c), task{Case: c, unit: u}
+	}
+	r.emit(table)
+	w.Rename(table.Rows[0])
+	r.emit(event.CaseStart{Case: table.Rows[0]})
+	r.scheduler.add(tasks[1:])
+	return rows[0], nil
+}
+
+// wanted returns those of a table's rows that the run asks for.
+func (u *unit) wanted(rows []string) ([]string, error) {
+	if u.rows == nil {
+		return rows, nil
+	}
+	asked := map[string]bool{}
+	for _, row := range u.rows {
+		asked[row] = true
+	}
+	chosen := slices.DeleteFunc(slices.Clone(rows), func(row string) bool {
+		keep := u.whole || asked[row]
+		delete(asked, row)
+		return !keep
+	})
+	for _, row := range u.rows {
+		if asked[row] {
+			return nil, fmt.Errorf("has no row %q%s", row, suggest.Hint(row, rows))
+		}
+	}
+	return chosen, nil
+}

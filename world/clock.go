@@ -1,0 +1,70 @@
+package world
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/starcheck/starcheck/event"
+)
+
+// A clock ends a context when a time limit is used up. The limit can change
+// and the clock can pause, which a context's own deadline cannot.
+type clock struct {
+	ctx    context.Context
+	cancel context.CancelCauseFunc
+	start  time.Time // moved forward by pauses
+	limit  time.Duration
+	timer  *time.Timer
+}
+
+func startClock(ctx context.Context, limit time.Duration) *clock {
+	c := &clock{start: time.Now()}
+	c.ctx, c.cancel = context.WithCancelCause(ctx)
+	c.setLimit(limit)
+	return c
+}
+
+func (c *clock) elapsed() time.Duration { return time.Since(c.start) }
+
+func (c *clock) setLimit(limit time.Duration) {
+	if c.timer != nil {
+		c.timer.Stop()
+	}
+	c.limit = limit
+	c.timer = time.AfterFunc(limit-c.elapsed(), func() {
+		c.cancel(&event.Failure{
+			Kind:    event.KindTimeout,
+			Message: fmt.Sprintf("the case timed out after %v", limit),
+			Notes:   []event.Note{{Label: "hint", Text: "set_timeout(), suite(timeout=) or --timeout gives it longer"}},
+		})
+	})
+}
+
+func (c *clock) pauseFor(wait func()) {
+	c.timer.Stop()
+	used := c.elapsed()
+	wait()
+	c.start = time.Now().Add(-used)
+	c.setLimit(c.limit)
+}
+
+func (c *clock) stop() {
+	c.timer.Stop()
+	c.cancel(nil)
+}
+
+// SetTimeout sets the case's time limit, counted from its start.
+func (w *World) SetTimeout(limit time.Duration) { w.clock.setLimit(limit) }
+
+// Sleep waits for d, or returns why the case must end first.
+func (w *World) Sleep(d time.Duration) error {
+	timer := time.NewTimer(d)
+	defer timer.Stop()
+	select {
+	case <-timer.C:
+		return nil
+	case <-w.ctx.Done():
+		return Cause(w.ctx)
+	}
+}

@@ -1,0 +1,153 @@
+package world
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+	"unsafe"
+
+	"github.com/starcheck/starcheck/event"
+	"github.com/starcheck/starcheck/internal/cmdline"
+	"github.com/starcheck/starcheck/internal/proc"
+	"github.com/starcheck/starcheck/internal/suggest"
+)
+
+// A Command says what to run. Only Args is needed.
+type Command struct {
+	Args    []string          // the program, looked up on the command's PATH, and its arguments
+	Text    string            // how reports show it; by default Args, quoted
+	Dir     string            // from the case's current directory
+	Env     map[string]string // variables to add
+	Unset   []string          // variables to remove
+	Stdin   string
+	Merge   bool          // send stderr into stdout
+	Timeout time.Duration // 0 leaves only the case's limit
+}
+
+// Shell is the command that runs script in /bin/sh -e, with args as $1 and on.
+func Shell(script string, args ...string) Command {
+	text := strings.TrimSpace(script)
+	if len(args) > 0 {
+		text = "set -- " + cmdline.Join(args) + "; " + text
+	}
+	return Command{Args: append([]string{"/bin/sh", "-e", "-c", "--", script, "sh"}, args...), Text: text}
+}
+
+// Run runs a command to its end and reports it as a step. How it exited is the
+// caller's to judge. The error says that it could not start or had to be
+// stopped; it is a *event.Failure unless the run itself is ending.
+func (w *World) Run(cmd Command) (event.Command, error) {
+	if cmd.Dir == "" {
+		cmd.Dir = w.cwd
+	}
+	cmd.Dir = w.Abs(cmd.Dir)
+	done, err := w.host.run(w.ctx, &w.procs, cmd, w.commandEnv(cmd))
+	if err == nil || done.Stopped != "" {
+		w.step(event.Step{Command: &done})
+		w.recent = append(w.recent[max(len(w.recent)-rememberedCommands+1, 0):], &done)
+	}
+	return done, err
+}
+
+// rememberedCommands bounds the output that Origin keeps alive.
+const rememberedCommands = 4
+
+// Origin returns the recent command whose "stdout" or "stderr" is text itself,
+// not merely equal to it, or nil. So a check of r.stderr can name its command.
+func (w *World) Origin(text string) (*event.Command, string) {
+	is := func(stream string) bool {
+		return text != "" && len(stream) == len(text) && unsafe.StringData(stream) == unsafe.StringData(text)
+	}
+	for _, done := range slices.Backward(w.recent) {
+		if is(done.Stdout) {
+			return done, "stdout"
+		} else if is(done.Stderr) {
+			return done, "stderr"
+		}
+	}
+	return nil, ""
+}
+
+// LookPath finds a program on the case's PATH.
+func (w *World) LookPath(name string) (string, error) {
+	return proc.LookPath(name, w.env["PATH"], w.cwd)
+}
+
+func (h *Host) run(ctx context.Context, group *proc.Group, cmd Command, env environment) (event.Command, error) {
+	done := event.Command{Text: cmd.Text}
+	if done.Text == "" {
+		done.Text = cmdline.Join(cmd.Args)
+	}
+	spec, err := h.spec(cmd, env)
+	if err != nil {
+		return done, err
+	}
+	result, err := group.Run(ctx, spec)
+	if err != nil {
+		return done, &event.Failure{Kind: event.KindError, Message: err.Error()}
+	}
+	done.Stdout, done.Stderr = result.Stdout, result.Stderr
+	done.Status, done.Duration = result.Status, result.Duration
+	if result.Signal != 0 {
+		done.Signal = proc.SignalName(result.Signal)
+	}
+	err = stopped(ctx, result.Stop, cmd, &done)
+	return done, err
+}
+
+func (h *Host) spec(cmd Command, env environment) (proc.Spec, error) {
+	if len(cmd.Args) == 0 {
+		return proc.Spec{}, &event.Failure{Kind: event.KindError, Message: "the command is empty"}
+	}
+	path, err := proc.LookPath(cmd.Args[0], env["PATH"], cmd.Dir)
+	if err != nil {
+		return proc.Spec{}, missingProgram(cmd.Args[0], env["PATH"], err)
+	}
+	return proc.Spec{
+		Path: path, Args: cmd.Args, Env: env.list(), Dir: cmd.Dir,
+		Stdin: cmd.Stdin, Merge: cmd.Merge, Timeout: cmd.Timeout,
+	}, nil
+}
+
+// stopped notes in done why the command was stopped, if it was, and returns that as an error.
+func stopped(ctx context.Context, why proc.Stop, cmd Command, done *event.Command) error {
+	switch why {
+	case proc.TimedOut:
+		done.Stopped = fmt.Sprintf("timed out after %v", cmd.Timeout)
+		return &event.Failure{Kind: event.KindTimeout, Message: "the command " + done.Stopped, Command: done}
+	case proc.Flooded:
+		done.Stopped = "stopped for its output"
+		message := fmt.Sprintf("the command's output passed the limit of %d MiB on one stream", proc.MaxOutput>>20)
+		return &event.Failure{Kind: event.KindLimit, Message: message, Command: done}
+	case proc.Cancelled:
+		done.Stopped = "stopped while running"
+		err := Cause(ctx)
+		if failure, ok := errors.AsType[*event.Failure](err); ok {
+			failure.Command = done
+		}
+		return err
+	}
+	return nil
+}
+
+func missingProgram(name, path string, err error) *event.Failure {
+	failure := &event.Failure{Kind: event.KindError, Message: err.Error()}
+	if !errors.Is(err, proc.ErrNotFound) || strings.Contains(name, "/") {
+		return failure
+	}
+	var programs []string
+	for _, dir := range filepath.SplitList(path) {
+		entries, _ := os.ReadDir(dir) // a directory that can't be read has nothing to suggest
+		for _, entry := range entries {
+			programs = append(programs, entry.Name())
+		}
+	}
+	failure.Message = fmt.Sprintf("no program %q on PATH%s", name, suggest.Hint(name, programs))
+	failure.Notes = []event.Note{{Label: "PATH", Text: path}}
+	return failure
+}

@@ -1,0 +1,154 @@
+package world
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"sync"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/starcheck/starcheck/internal/fsutil"
+)
+
+// A Unix socket's path holds about 100 bytes. Below a temporary directory of
+// this length, a socket in a case's $TMPDIR still has 20 for its name.
+const maxTempDir = 56
+
+const privateDir = 0o700
+
+// caseDirs is the directory that holds one case's $WORK, $HOME and $TMPDIR.
+type caseDirs string
+
+func (d caseDirs) work() string { return string(d) + "/work" }
+func (d caseDirs) home() string { return string(d) + "/home" }
+func (d caseDirs) tmp() string  { return string(d) + "/tmp" }
+
+func (d caseDirs) all() []string { return []string{d.work(), d.home(), d.tmp()} }
+
+// A dirPool hands out case directories below the run's temporary directory.
+// Making and removing four directories costs about as much as running a small
+// program, so those that a case left untouched are renamed for the next one.
+type dirPool struct {
+	top string
+
+	mu    sync.Mutex
+	count int64
+	spare []caseDirs
+	kept  []caseDirs
+}
+
+func newDirPool(root string) (*dirPool, error) {
+	parent, err := tempParent(root)
+	if err != nil {
+		return nil, fmt.Errorf("cannot use the temporary directory: %w", err)
+	}
+	top, err := os.MkdirTemp(parent, "sc")
+	if err != nil {
+		return nil, fmt.Errorf("cannot make a temporary directory: %w", err)
+	}
+	p := &dirPool{top: top}
+	if err := os.Mkdir(p.bin(), privateDir); err != nil {
+		return nil, errors.Join(err, os.Remove(top))
+	}
+	return p, nil
+}
+
+// tempParent prefers a place that is short, and outside the project, where git
+// and its kin would find the project above a case's directory.
+func tempParent(root string) (string, error) {
+	configured, err := filepath.Abs(os.TempDir())
+	if err == nil {
+		configured, err = filepath.EvalSymlinks(configured)
+	}
+	if err != nil {
+		return "", err
+	}
+	for _, dir := range []string{configured, "/tmp", "/var/tmp"} {
+		dir, err := filepath.EvalSymlinks(dir)
+		if err == nil && len(dir) <= maxTempDir && !fsutil.Within(root, dir) && unix.Access(dir, unix.W_OK) == nil {
+			return dir, nil
+		}
+	}
+	return configured, nil
+}
+
+func (p *dirPool) bin() string { return p.top + "/bin" }
+
+func (p *dirPool) take() (caseDirs, error) {
+	p.mu.Lock()
+	p.count++
+	dirs := caseDirs(p.top + "/" + strconv.FormatInt(p.count, 36))
+	var spare caseDirs
+	if last := len(p.spare) - 1; last >= 0 {
+		spare, p.spare = p.spare[last], p.spare[:last]
+	}
+	p.mu.Unlock()
+
+	if spare != "" {
+		return dirs, unix.Rename(string(spare), string(dirs))
+	}
+	for _, dir := range append([]string{string(dirs)}, dirs.all()...) {
+		if err := os.Mkdir(dir, privateDir); err != nil {
+			return "", err
+		}
+	}
+	return dirs, nil
+}
+
+// release takes back a case's directories. With reuse, the caller vouches that
+// no process still has them.
+func (p *dirPool) release(dirs caseDirs, reuse bool) error {
+	reuse = reuse && holds(string(dirs), 3) && holds(dirs.work(), 0) && holds(dirs.home(), 0) && holds(dirs.tmp(), 0)
+	if !reuse {
+		return fsutil.RemoveAll(string(dirs))
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.spare = append(p.spare, dirs)
+	return nil
+}
+
+// holds reports whether dir is still a private directory, with so many entries.
+func holds(dir string, entries int) bool {
+	fd, err := unix.Open(dir, unix.O_RDONLY|unix.O_DIRECTORY|unix.O_NOFOLLOW|unix.O_CLOEXEC, 0)
+	if err != nil {
+		return false
+	}
+	defer func() { _ = unix.Close(fd) }()
+	var stat unix.Stat_t
+	if unix.Fstat(fd, &stat) != nil || stat.Mode&0o7777 != privateDir {
+		return false
+	}
+	var buf [1024]byte // room for the wanted entries and one more of any length
+	n, err := unix.ReadDirent(fd, buf[:])
+	if err != nil {
+		return false
+	}
+	_, found, _ := unix.ParseDirent(buf[:n], entries+1, nil)
+	return found == entries
+}
+
+func (p *dirPool) keep(dirs caseDirs) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.kept = append(p.kept, dirs)
+}
+
+func (p *dirPool) close() error {
+	if len(p.kept) == 0 {
+		return fsutil.RemoveAll(p.top)
+	}
+	slices.Sort(p.kept)
+	entries, err := os.ReadDir(p.top)
+	for _, entry := range entries {
+		path := p.top + "/" + entry.Name()
+		if _, kept := slices.BinarySearch(p.kept, caseDirs(path)); !kept {
+			err = errors.Join(err, fsutil.RemoveAll(path))
+		}
+	}
+	return err
+}

@@ -1,0 +1,173 @@
+package world
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/starcheck/starcheck/event"
+)
+
+// deferredTimeout is the time that each deferred function gets.
+const deferredTimeout = 10 * time.Second
+
+// Skip is the error that ends a case as skipped. Its text is the reason.
+type Skip string
+
+func (s Skip) Error() string { return string(s) }
+
+// An Outcome is how a case ended, and the values that it compared with files.
+type Outcome struct {
+	event.CaseEnd
+	Values []Value
+}
+
+type expectedFailure struct {
+	reason     string
+	unexpected event.Failure // reported if nothing fails
+	firstValue int           // earlier mismatches are not excused
+}
+
+// Defer adds work that End does, last added first, however the case ends.
+func (w *World) Defer(work func() error) { w.deferred = append(w.deferred, work) }
+
+// ExpectFailure says that a check or a status is known to fail from here on. If
+// none does, the case fails with unexpected.
+func (w *World) ExpectFailure(reason string, unexpected event.Failure) {
+	w.xfail = &expectedFailure{reason: reason, unexpected: unexpected, firstValue: len(w.values)}
+}
+
+// Expectable returns err as a failure if it is one that a script may expect: a
+// failed check or status, never a time-out, a limit or a mistake in the script.
+func Expectable(err error) (*event.Failure, bool) {
+	failure, ok := errors.AsType[*event.Failure](err)
+	return failure, ok && (failure.Kind == event.KindCheck || failure.Kind == event.KindStatus)
+}
+
+// End finishes the case, whose script returned err: it does the deferred work,
+// ends the case's processes, removes its directories and gives the verdict.
+func (w *World) End(err error) Outcome {
+	w.clock.stop()
+	excused := w.xfail != nil && w.excuse(&err)
+	errs := append([]error{err}, w.runDeferred()...)
+	leftovers := w.procs.Close()
+	w.host.locks.release(w.locks)
+
+	w.reporting.Lock()
+	w.ended = true
+	w.reporting.Unlock()
+
+	out := Outcome{CaseEnd: event.CaseEnd{Case: w.of, Duration: w.clock.elapsed()}, Values: w.values}
+	w.judge(&out.CaseEnd, errs, excused)
+	if w.host.settings.Keep && len(out.Failures) > 0 {
+		w.host.dirs.keep(w.dirs)
+		out.Kept = string(w.dirs)
+	} else if err := w.host.dirs.release(w.dirs, !leftovers && len(out.Failures) == 0); err != nil {
+		out.Verdict = event.Fail
+		out.Failures = append(out.Failures, event.Failure{Kind: event.KindError, Message: "cannot remove the case's directories: " + err.Error()})
+	}
+	return out
+}
+
+// excuse drops the failures that the case expected, and reports whether there were any.
+func (w *World) excuse(err *error) (excused bool) {
+	if _, ok := Expectable(*err); ok {
+		*err, excused = nil, true
+	}
+	later := w.values[w.xfail.firstValue:]
+	for i, v := range later {
+		if v.Mismatch != nil && v.Mismatch.Kind == event.KindCheck {
+			later[i].Mismatch, excused = nil, true
+		}
+	}
+	if !excused && *err == nil {
+		*err = &w.xfail.unexpected
+	}
+	return excused
+}
+
+func (w *World) runDeferred() (errs []error) {
+	outer := w.deferred
+	for _, work := range slices.Backward(outer) {
+		ctx, cancel := w.deferredContext()
+		// What deferred work defers shares its time, so that there is an end.
+		w.ctx, w.deferred = ctx, []func() error{work}
+		for len(w.deferred) > 0 {
+			last := len(w.deferred) - 1
+			next := w.deferred[last]
+			w.deferred = w.deferred[:last]
+			if err := next(); err != nil {
+				errs = append(errs, err)
+			}
+		}
+		cancel()
+	}
+	return errs
+}
+
+func (w *World) deferredContext() (context.Context, context.CancelFunc) {
+	ctx, cancel := context.WithTimeoutCause(context.WithoutCancel(w.clock.ctx), deferredTimeout, &event.Failure{
+		Kind:    event.KindTimeout,
+		Message: fmt.Sprintf("a deferred function timed out after %v", deferredTimeout),
+	})
+	go func() {
+		select {
+		case <-w.host.settings.Abort:
+			cancel()
+		case <-ctx.Done():
+		}
+	}()
+	return ctx, cancel
+}
+
+// judge fills in the verdict and its reasons. An error that is neither a
+// failure nor a skip says that the run stopped before the case could end.
+func (w *World) judge(end *event.CaseEnd, errs []error, excused bool) {
+	end.Verdict = event.Pass
+	if excused {
+		end.Reason = w.xfail.reason
+	}
+	for _, v := range w.values {
+		if v.Mismatch != nil {
+			end.Failures = append(end.Failures, *v.Mismatch)
+		}
+	}
+	for _, err := range errs {
+		if failure, ok := errors.AsType[*event.Failure](err); ok {
+			end.Failures = append(end.Failures, *failure)
+		} else if skip, ok := errors.AsType[Skip](err); ok && end.Verdict != event.NotRun {
+			end.Verdict, end.Reason = event.Skip, string(skip)
+		} else if err != nil {
+			end.Verdict, end.Reason = event.NotRun, err.Error()
+		}
+	}
+	if end.Verdict != event.Pass {
+		// What an unfinished case gave is not to be accepted.
+		for i := range end.Failures {
+			end.Failures[i].Acceptable = false
+		}
+	} else if len(end.Failures) == 0 && !w.busy && !excused {
+		end.Failures = append(end.Failures, w.idleFailure())
+	}
+	switch {
+	case slices.ContainsFunc(end.Failures, func(f event.Failure) bool { return f.Kind != event.KindNew }):
+		end.Verdict, end.Reason = event.Fail, ""
+	case len(end.Failures) > 0 && end.Verdict != event.NotRun:
+		end.Verdict = event.Unclassified
+	}
+}
+
+func (w *World) idleFailure() event.Failure {
+	hint := "call run() or a check such as assert_eq(), or skip(reason)"
+	if w.of.Name == "" {
+		hint += "; if this is a helper file, start its name with _"
+	}
+	return event.Failure{
+		Kind:    event.KindError,
+		Message: "the case runs no command and makes no check",
+		Pos:     event.Position{File: w.of.File},
+		Notes:   []event.Note{{Label: "hint", Text: hint}},
+	}
+}

@@ -1,0 +1,138 @@
+package world
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// An environment maps the names of variables to their values.
+type environment map[string]string
+
+func (e environment) list() []string {
+	list := make([]string, 0, len(e))
+	for name, value := range e {
+		list = append(list, name+"="+value)
+	}
+	slices.Sort(list)
+	return list
+}
+
+// CheckVariable says why a variable cannot be in an environment, or returns nil.
+func CheckVariable(name, value string) error {
+	switch {
+	case name == "" || strings.ContainsAny(name, "=\x00"):
+		return fmt.Errorf("%q cannot be the name of a variable", name)
+	case strings.Contains(value, "\x00"):
+		return fmt.Errorf("the value of %s holds a NUL byte", name)
+	}
+	return nil
+}
+
+func (h *Host) callerVariable(name string) (string, bool) {
+	for _, entry := range slices.Backward(h.settings.CallerEnv) {
+		if rest, ok := strings.CutPrefix(entry, name); ok && strings.HasPrefix(rest, "=") {
+			return rest[1:], true
+		}
+	}
+	return "", false
+}
+
+func (h *Host) callerEnv() environment {
+	env := environment{}
+	for _, entry := range h.settings.CallerEnv {
+		if name, value, ok := strings.Cut(entry, "="); ok {
+			env[name] = value
+		}
+	}
+	env["BIN"], env["ROOT"] = h.dirs.bin(), h.settings.Root
+	return env
+}
+
+func (h *Host) caseEnv(dirs caseDirs) environment {
+	s := &h.settings
+	path := []string{h.dirs.bin()}
+	for _, dir := range s.Path {
+		if !filepath.IsAbs(dir) {
+			dir = filepath.Join(s.Root, dir)
+		}
+		path = append(path, dir)
+	}
+	callerPath, _ := h.callerVariable("PATH")
+	user, _ := h.callerVariable("USER")
+	env := environment{
+		"WORK": dirs.work(), "HOME": dirs.home(), "TMPDIR": dirs.tmp(),
+		"BIN": h.dirs.bin(), "ROOT": s.Root,
+		"PATH": strings.Join(append(path, cmp.Or(callerPath, "/usr/bin:/bin")), string(os.PathListSeparator)),
+		"USER": cmp.Or(user, "test"), "LANG": "C.UTF-8", "TZ": "UTC", "TERM": "dumb",
+	}
+	for _, name := range append([]string{"GOCOVERDIR"}, s.PassEnv...) {
+		if value, ok := h.callerVariable(name); ok {
+			env[name] = value
+		}
+	}
+	if len(s.Env) > 0 {
+		home, _ := h.callerVariable("HOME")
+		known := environment{"ROOT": s.Root, "WORK": dirs.work(), "BIN": h.dirs.bin(), "CALLER_HOME": home}
+		for name, value := range s.Env {
+			env[name] = known.expand(value)
+		}
+	}
+	return env
+}
+
+// expand replaces $NAME and ${NAME} for the names in e. Unlike os.Expand, it
+// leaves every other dollar sign as it was written.
+func (e environment) expand(text string) string {
+	parts := strings.Split(text, "$")
+	for i, part := range parts[1:] {
+		rest := strings.TrimLeftFunc(part, func(r rune) bool {
+			return r == '_' || '0' <= r && r <= '9' || 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z'
+		})
+		name := part[:len(part)-len(rest)]
+		if braced, ok := strings.CutPrefix(part, "{"); ok && strings.Contains(braced, "}") {
+			name, rest, _ = strings.Cut(braced, "}")
+		}
+		if value, ok := e[name]; ok {
+			parts[i+1] = value + rest
+		} else {
+			parts[i+1] = "$" + part
+		}
+	}
+	return strings.Join(parts, "")
+}
+
+// LookupEnv returns a variable of the case's environment.
+func (w *World) LookupEnv(name string) (string, bool) {
+	value, ok := w.env[name]
+	return value, ok
+}
+
+// Setenv sets a variable for the commands that follow.
+func (w *World) Setenv(name, value string) error {
+	if err := CheckVariable(name, value); err != nil {
+		return err
+	}
+	w.env[name] = value
+	return nil
+}
+
+// Unsetenv removes a variable for the commands that follow.
+func (w *World) Unsetenv(name string) { delete(w.env, name) }
+
+// commandEnv is the environment in which cmd runs.
+func (w *World) commandEnv(cmd Command) environment {
+	if len(cmd.Env) == 0 && len(cmd.Unset) == 0 {
+		return w.env
+	}
+	env := maps.Clone(w.env)
+	maps.Copy(env, cmd.Env)
+	for _, name := range cmd.Unset {
+		delete(env, name)
+	}
+	return env
+}

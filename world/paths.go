@@ -1,0 +1,119 @@
+package world
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/starcheck/starcheck/internal/fsutil"
+)
+
+// Root is the absolute path of the project root.
+func (w *World) Root() string { return w.host.settings.Root }
+
+// Dirs maps WORK, HOME, TMPDIR, ROOT and BIN to their paths, whatever the
+// script has done to the variables of those names. Callers must not change it.
+func (w *World) Dirs() map[string]string {
+	if w.namedDirs == nil {
+		w.namedDirs = map[string]string{
+			"WORK": w.dirs.work(), "HOME": w.dirs.home(), "TMPDIR": w.dirs.tmp(),
+			"ROOT": w.Root(), "BIN": w.host.dirs.bin(),
+		}
+	}
+	return w.namedDirs
+}
+
+// Abs joins path to the case's current directory, unless it is absolute. It does
+// not clean it, since ".." after a link is not lexical.
+func (w *World) Abs(path string) string {
+	if filepath.IsAbs(path) {
+		return path
+	}
+	return w.cwd + "/" + path
+}
+
+// Chdir changes the case's current directory to a readable one.
+func (w *World) Chdir(path string) error {
+	dir, err := w.Readable(path)
+	if err != nil {
+		return err
+	}
+	info, err := os.Stat(dir)
+	if err != nil {
+		return err
+	}
+	if !info.IsDir() {
+		return fmt.Errorf("%s is not a directory", path)
+	}
+	w.cwd = dir
+	return nil
+}
+
+// Readable returns the real path of path, which need not exist, if the sandbox
+// lets the script read there: in the case's directories, $BIN or the project.
+func (w *World) Readable(path string) (string, error) {
+	resolved, err := w.resolve(path)
+	if err == nil && !w.owns(resolved) && !w.InProject(resolved) && !fsutil.Within(w.host.dirs.bin(), resolved) {
+		return "", outside(path, resolved, "reads only in the case's directories and in the project")
+	}
+	return resolved, err
+}
+
+// Writable returns the real path of path, which need not exist, if the sandbox
+// lets the script write there: in the case's directories.
+func (w *World) Writable(path string) (string, error) {
+	resolved, err := w.resolve(path)
+	if err == nil && !w.owns(resolved) {
+		return "", outside(path, resolved, writeRule)
+	}
+	return resolved, err
+}
+
+// WritableEntry is Writable for making or removing a name: a link at the end of
+// path is not followed.
+func (w *World) WritableEntry(path string) (string, error) {
+	dir, name := filepath.Split(strings.TrimRight(path, "/"))
+	if name == "" || name == "." || name == ".." {
+		return w.Writable(path)
+	}
+	resolved, err := w.resolve(dir + ".")
+	if err != nil {
+		return "", err
+	}
+	if resolved = filepath.Join(resolved, name); !w.owns(resolved) {
+		return "", outside(path, resolved, writeRule)
+	}
+	return resolved, nil
+}
+
+// InProject reports whether a real path belongs to the project, and so is the
+// same for every case.
+func (w *World) InProject(resolved string) bool {
+	return fsutil.Within(w.Root(), resolved) && !fsutil.Within(w.host.dirs.top, resolved)
+}
+
+const writeRule = "writes only in $WORK, $HOME and $TMPDIR"
+
+func (w *World) owns(resolved string) bool {
+	return slices.ContainsFunc(w.dirs.all(), func(dir string) bool { return fsutil.Within(dir, resolved) })
+}
+
+func (w *World) resolve(path string) (string, error) {
+	switch {
+	case path == "":
+		return "", errors.New("the path is empty")
+	case strings.Contains(path, "\x00"):
+		return "", fmt.Errorf("the path %q holds a NUL byte", path)
+	}
+	return fsutil.Resolve(w.Abs(path))
+}
+
+func outside(path, resolved, rule string) error {
+	if path != resolved {
+		path += ", which is " + resolved + ","
+	}
+	return fmt.Errorf("%s is outside the sandbox: a script %s", path, rule)
+}

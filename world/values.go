@@ -1,0 +1,42 @@
+package world
+
+import "github.com/starcheck/starcheck/event"
+
+// A Value is something that a case compared with the content of a file.
+type Value struct {
+	Path   string // absolute
+	Exists bool
+	Old    string // the file's content
+	New    string // what came
+	// Mismatch says how they differ. It is nil if they don't, or if the
+	// difference was expected.
+	Mismatch *event.Failure
+}
+
+// Compare records a value. A mismatch counts against the case, which goes on,
+// so that one run shows them all. Only during Attempt is it returned instead.
+func (w *World) Compare(v Value) error {
+	if w.attempts > 0 && v.Mismatch != nil && v.Mismatch.Kind == event.KindCheck {
+		v.Mismatch.Acceptable = false
+		return v.Mismatch
+	}
+	w.values, w.busy = append(w.values, v), true
+	return nil
+}
+
+// Compared reports whether the case has compared a value with the file at path.
+func (w *World) Compared(path string) bool {
+	for _, v := range w.values {
+		if v.Path == path {
+			return true
+		}
+	}
+	return false
+}
+
+// Attempt calls try, whose failure the caller means to judge itself.
+func (w *World) Attempt(try func() error) error {
+	w.attempts++
+	defer func() { w.attempts-- }()
+	return try()
+}

@@ -1,0 +1,94 @@
+// Package world gives each case its own directories, environment, processes,
+// deadline and deferred work, and decides its verdict. Built-ins, custom ones
+// too, act only through the case's World.
+package world
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+
+	"github.com/starcheck/starcheck/event"
+	"github.com/starcheck/starcheck/internal/proc"
+)
+
+// A World is what one case has. It belongs to the goroutine that runs the case.
+type World struct {
+	host      *Host
+	of        event.Case
+	dirs      caseDirs
+	namedDirs map[string]string
+	cwd       string
+	env       environment
+	procs     proc.Group
+	clock     *clock
+	ctx       context.Context // the clock's, until deferred work gets a fresh one
+	locks     []string
+	deferred  []func() error
+	pos       event.Position
+	recent    []*event.Command
+
+	busy      bool // it has run a command or made a check
+	attempts  int  // how many calls of Attempt are under way
+	values    []Value
+	xfail     *expectedFailure
+	reporting sync.Mutex // lets End silence a script that it could not stop
+	ended     bool
+}
+
+// New makes a case's world and starts its clock. The caller must call End.
+func (h *Host) New(ctx context.Context, c event.Case) (*World, error) {
+	dirs, err := h.dirs.take()
+	if err != nil {
+		return nil, fmt.Errorf("cannot make the case's directories: %w", err)
+	}
+	w := &World{host: h, of: c, dirs: dirs, cwd: dirs.work(), env: h.caseEnv(dirs)}
+	w.clock = startClock(ctx, h.settings.Timeout)
+	w.ctx = w.clock.ctx
+	return w, nil
+}
+
+// Case names the case.
+func (w *World) Case() event.Case { return w.of }
+
+// Rename says which case this has turned out to be: a table's rows are known
+// only once its set-up has run.
+func (w *World) Rename(c event.Case) { w.of = c }
+
+// Context ends when the case must: at its time limit, or when the run stops. A
+// built-in that blocks watches it, and then returns its Cause.
+func (w *World) Context() context.Context { return w.ctx }
+
+// Cause returns why ctx ended, or nil. If that is a *event.Failure, the caller
+// gets a copy of its own to add to.
+func Cause(ctx context.Context) error {
+	err := context.Cause(ctx)
+	if shared, ok := errors.AsType[*event.Failure](err); ok {
+		own := *shared
+		own.Notes = slices.Clip(own.Notes)
+		return &own
+	}
+	return err
+}
+
+// At sets the place in the script that the following steps come from.
+func (w *World) At(pos event.Position) { w.pos = pos }
+
+// Checked reports a check that held, in words such as "stdout matches 3 lines".
+func (w *World) Checked(what string) { w.step(event.Step{Check: what}) }
+
+// Print reports a line of the script's own output.
+func (w *World) Print(text string) { w.step(event.Step{Print: text + "\n"}) }
+
+func (w *World) step(s event.Step) {
+	w.reporting.Lock()
+	defer w.reporting.Unlock()
+	if w.ended {
+		return
+	}
+	w.busy = w.busy || s.Print == ""
+	s.ID, s.Pos = w.of.ID, w.pos
+	w.host.settings.Report(s)
+}
