@@ -84,7 +84,7 @@ func subjectOf(c *interp.Call, param string) subject {
 
 func (s subject) name() string {
 	if s.command == nil {
-		return "the text"
+		return "text"
 	}
 	return s.stream
 }

@@ -173,6 +173,10 @@ func (c *Call) usage(keyword, format string, args ...any) error {
 		Message: c.decl.Name + "() " + fmt.Sprintf(format, args...),
 		Notes:   []event.Note{{Label: "usage", Text: strings.Join(strings.Fields(c.decl.Signature()), " ")}},
 	}
-	c.locateArgument(f, keyword)
+	if call, ok := c.thread.run.locate(f, c.thread.stack()).(*syntax.CallExpr); ok {
+		if named := keywordArgument(call, keyword); named != nil {
+			c.thread.run.script.pointAt(f, named.X)
+		}
+	}
 	return f
 }

@@ -44,7 +44,7 @@ func (r *run) locate(f *event.Failure, stack starlark.CallStack) syntax.Node {
 	for i, frame := range frames {
 		other := event.Frame{Label: "called from", Pos: position(frame.Pos)}
 		if i < own {
-			other.Label = "inside " + frame.Name
+			other.Label = "inside " + frame.Name + "() at"
 		}
 		if i != own && len(f.Trace) < maxTrace && other.Pos != position(frames[own].Pos) && !slices.Contains(f.Trace, other) {
 			f.Trace = append(f.Trace, other)

@@ -70,18 +70,37 @@ func operatorPosition(n syntax.Node) syntax.Position {
 // argument returns the expression given for a parameter, by keyword or at
 // position (negative for none), or nil.
 func argument(call *syntax.CallExpr, keyword string, position int) syntax.Expr {
+	if named := keywordArgument(call, keyword); named != nil {
+		return named.Y
+	}
 	for i, arg := range call.Args {
-		if named, ok := arg.(*syntax.BinaryExpr); ok && named.Op == syntax.EQ {
-			if name, ok := named.X.(*syntax.Ident); ok && name.Name == keyword {
-				return named.Y
-			}
-		} else if starred, ok := arg.(*syntax.UnaryExpr); ok && (starred.Op == syntax.STAR || starred.Op == syntax.STARSTAR) {
-			position = -1
-		} else if i == position {
+		starred, isUnary := arg.(*syntax.UnaryExpr)
+		if keywordOf(arg) != "" || isUnary && (starred.Op == syntax.STAR || starred.Op == syntax.STARSTAR) {
+			break
+		}
+		if i == position {
 			return arg
 		}
 	}
 	return nil
+}
+
+func keywordArgument(call *syntax.CallExpr, keyword string) *syntax.BinaryExpr {
+	for _, arg := range call.Args {
+		if keyword != "" && keywordOf(arg) == keyword {
+			return arg.(*syntax.BinaryExpr)
+		}
+	}
+	return nil
+}
+
+func keywordOf(arg syntax.Expr) string {
+	if named, ok := arg.(*syntax.BinaryExpr); ok && named.Op == syntax.EQ {
+		if name, ok := named.X.(*syntax.Ident); ok {
+			return name.Name
+		}
+	}
+	return ""
 }
 
 func unparen(x syntax.Expr) syntax.Expr {

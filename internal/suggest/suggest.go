@@ -3,6 +3,7 @@ package suggest
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/agnivade/levenshtein"
@@ -17,13 +18,15 @@ func Nearest(name string, candidates []string) string {
 	if len(name) > maxName {
 		return ""
 	}
-	// Swapping two letters takes two edits.
 	best, bestDistance := "", min(len(name)/2, max(2, len(name)/3))
 	for _, candidate := range candidates {
 		if candidate == name || len(candidate) > maxName {
 			continue
 		}
 		distance := levenshtein.ComputeDistance(strings.ToLower(name), strings.ToLower(candidate))
+		if distance == 2 && sortedLetters(name) == sortedLetters(candidate) {
+			distance = 1 // swapping two letters is one slip
+		}
 		if distance < bestDistance || distance == bestDistance && (best == "" || candidate < best) {
 			best, bestDistance = candidate, distance
 		}
@@ -38,3 +41,5 @@ func Hint(name string, candidates []string) string {
 	}
 	return ""
 }
+
+func sortedLetters(text string) string { return string(slices.Sorted(slices.Values([]rune(text)))) }
