@@ -71,8 +71,9 @@ type Frame struct {
 // A Note is a labelled fact or piece of advice, such as "hint" or "PATH". Its
 // text may have several lines.
 type Note struct {
-	Label string
-	Text  string
+	Label  string
+	Text   string
+	IsFile bool // Text is a file's path from the root
 }
 
 // A Command is a program's run.

@@ -60,6 +60,9 @@ func (m *formatter) failure(p *page, f event.Failure, shown []event.Command, out
 		}
 	}
 	for _, n := range f.Notes {
+		if n.IsFile {
+			n.Text = m.file(n.Text)
+		}
 		// A note is cut late, as it may be a PATH or a value that nothing else shows.
 		m.labelled(p, 2, short(n.Label), visible.Lines(n.Text+emptyLine(n.Text), visible.Limit{Head: 30, Tail: 30, LineBytes: 2000}))
 	}

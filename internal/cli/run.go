@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -11,6 +12,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/starcheck/starcheck/event"
+	"github.com/starcheck/starcheck/internal/suggest"
 	"github.com/starcheck/starcheck/report"
 	"github.com/starcheck/starcheck/suite"
 )
@@ -33,6 +35,12 @@ signal N.`,
 		Args:    cobra.ArbitraryArgs,
 		Version: version(),
 		RunE: func(cmd *cobra.Command, paths []string) error {
+			if text.Verbose && text.Quiet {
+				return errors.New("-v and -q ask for opposite things; give one")
+			}
+			if err := misspeltCommand(cmd, paths); err != nil {
+				return err
+			}
 			return a.run(cmd.Context(), cfg, text, paths)
 		},
 	}
@@ -46,8 +54,23 @@ signal N.`,
 	flags.BoolVar(&cfg.FailFast, "fail-fast", false, "stop at the first failed case")
 	flags.BoolVar(&cfg.Update, "update", false, "accept what came as the golden files")
 	flags.BoolVar(&cfg.Keep, "keep", false, "leave the directories of failed cases, and say where")
-	cmd.MarkFlagsMutuallyExclusive("verbose", "quiet")
 	return cmd
+}
+
+// misspeltCommand explains a first path that does not exist and is near a command's name.
+func misspeltCommand(root *cobra.Command, paths []string) error {
+	if len(paths) == 0 {
+		return nil
+	}
+	var names []string
+	for _, cmd := range root.Commands() {
+		names = append(names, cmd.Name())
+	}
+	near := suggest.Nearest(paths[0], names)
+	if _, err := os.Lstat(paths[0]); err == nil || near == "" {
+		return nil
+	}
+	return fmt.Errorf("%s: no such file, directory or command; did you mean %s?", paths[0], near)
 }
 
 func selectionFlags(flags *pflag.FlagSet, cfg *suite.Config) {

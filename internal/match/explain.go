@@ -89,6 +89,11 @@ func (m *matcher) explainExact(pairs alignment) *Mismatch {
 	switch {
 	case i == h.wants.to:
 		mismatch.Message = fmt.Sprintf("has an unexpected line %d", m.out.number(j))
+		if i < len(m.wants) {
+			mismatch.Message += ", before this one"
+		} else if i > 0 {
+			mismatch.Message += ", after this one"
+		}
 		for later := i; later < len(pairs); later++ {
 			if pairs[later] == unpaired && m.test(&m.wants[later], j) {
 				mismatch.Notes = hint("this line is expected later; if the order does not matter, use mode = %q", Unordered)

@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/starcheck/starcheck/event"
 )
@@ -135,6 +136,9 @@ func (m *matcher) compare(w *wanted, j int) []event.Note {
 	case m.Strict && (fits(line, "", `\r`, asIs) || fits(line+"\r", "", "", asIs)):
 		return hint("only the line ends differ: one is CRLF and the other LF")
 	case !m.quotedSpace && !m.Strict && fits(line, "", "", anySpace):
+		if strings.ContainsFunc(line, func(r rune) bool { return r > unicode.MaxASCII && unicode.IsSpace(r) }) {
+			return hint(`the line differs only in inner whitespace; {{[\s\pZ]+}} matches any run of it`)
+		}
 		return hint(`the line differs only in inner whitespace; {{\s+}} matches any run of it`)
 	case (m.Strict || m.quotedSpace) && fits(" "+line+" ", `\s*`, `\s*`, anySpace):
 		return hint("the line differs only in whitespace")

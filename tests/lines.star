@@ -1,0 +1,56 @@
+load("_self.star", "fails")
+
+def holds(row):
+    check_lines(*row[:2], **(row[2] if len(row) > 2 else {}))
+
+def does_not_hold(row):
+    assert_eq(match_lines(*row[:2], **(row[2] if len(row) > 2 else {})), None)
+
+test_matches = each({
+    "edge whitespace and blank lines": ("  a \r\n\nb", "a\nb\n"),
+    "a regex that ends in a brace": ("123", r"{{\d{3}}}"),
+    "named patterns": ("3 1.5 1m2s 2026-01-02 1.2.3", "{{number}} {{float}} {{duration}} {{date}} {{semver}}"),
+    "a configured pattern": ("0.25s", "{{elapsed}}"),
+    "a capture used again": ("id 7\nagain 7", "id {{n:number}}\nagain {{n}}"),
+    "vars as literal text": ("a.c", "{{v}}", {"vars": {"v": "a.c"}}),
+    "quoted literals": (b"{{\n...\n\xff", [r'{{"{{"}}', '{{"..."}}', r'{{"\xff"}}']),
+    "dots with backtracking": ("a\nb\na\nc", "...\na\nc"),
+    "ordered": ("a\nx\nb", "a\nb", {"mode": "ordered", "window": 2}),
+    "unordered": ("ab\na", ["{{a.*}}", "ab"], {"mode": "unordered"}),
+    "contains": ("one two", "two", {"mode": "contains"}),
+    "absent": ("one two", "three", {"mode": "absent"}),
+    "strict": ("a\n  b\n", "\n    a\n      b\n    ", {"strict": True}),
+}, holds)
+
+test_does_not_match = each({
+    "part of a line": ("abc", "b"),
+    "an extra line": ("a\nb", "a"),
+    "inner whitespace": ("a  b", "a b"),
+    "a capture that changed": ("id 7\nagain 8", "id {{n:number}}\nagain {{n}}"),
+    "vars are no regex": ("abc", "{{v}}", {"vars": {"v": "a.c"}}),
+    "another invalid byte": (b"\xfe", r'{{"\xff"}}'),
+    "outside the window": ("a\nx\ny\nb", "a\nb", {"mode": "ordered", "window": 2}),
+    "unordered with one too many": ("a\na", "a", {"mode": "unordered"}),
+    "a missing final newline": ("a", "a\n", {"strict": True}),
+}, does_not_hold)
+
+def test_captures_are_attributes():
+    assert_eq(check_lines("port 8080", "port {{port:number}}").port, "8080")
+    assert_true(match_lines("a", "a"))
+
+def test_directories_have_names():
+    check_lines(sh("pwd; echo $HOME $TMPDIR $ROOT $BIN"), ["{{WORK}}", "{{HOME}} {{TMPDIR}} {{ROOT}} {{BIN}}"])
+
+def test_absent_looks_at_both_streams():
+    assert_fails(lambda: check_lines(sh("echo panic >&2"), "panic", mode = "absent"), "stderr")
+
+test_a_bad_expectation_is_an_error_even_for_match_lines = each({
+    "only dots": ('"..."', "cannot fail"),
+    "empty": ('"", mode = "contains"', "checks nothing"),
+    "a bad regex": ('"{{(}}"', "t.star:1:"),
+    "a misspelt mode": ('"a", mode = "orderd"', "did you mean ordered?"),
+}, lambda row: fails('x = match_lines("a", %s)' % row[0], row[1]))
+
+def test_reversed_output_is_explained_quickly():
+    assert_fails(lambda: check_lines(run("seq 200000 -1 1"), run("seq 200000").stdout), "stdout")
+    assert_fails(lambda: assert_eq(run("seq 200000 -1 1").stdout, run("seq 200000").stdout), "line 1")

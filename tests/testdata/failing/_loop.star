@@ -1,0 +1,2 @@
+load("_pool.star", "g")
+f = g

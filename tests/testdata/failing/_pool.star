@@ -1,0 +1,2 @@
+load("_loop.star", "f")
+g = f

@@ -1,0 +1,2 @@
+r = run("echo yes")
+r.stdout == "no"

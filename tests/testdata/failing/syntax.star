@@ -1,0 +1,3 @@
+def test_a():
+    if True
+        run("true")

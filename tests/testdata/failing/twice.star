@@ -1,0 +1,5 @@
+def test_a():
+    run("true")
+
+def test_a():
+    run("false")
