@@ -3,6 +3,7 @@ package builtins
 import (
 	"fmt"
 	"strings"
+	"unicode/utf8"
 
 	"go.starlark.net/starlark"
 
@@ -80,17 +81,22 @@ func equalArguments(c *interp.Call, first, second string) (x, y starlark.Value, 
 
 // brief shows a value in a few words.
 func brief(v starlark.Value) string {
-	if text, ok := v.(starlark.String); ok && len(text) > maxInline {
-		v = text[:maxInline]
-	}
-	shown := value.Repr(v)
+	shown := opening(v)
 	if len(shown) > maxInline {
 		return strings.ToValidUTF8(shown[:maxInline], "") + "..."
 	}
 	return shown
 }
 
-func isBrief(v starlark.Value) bool { return len(brief(v)) <= maxInline }
+func isBrief(v starlark.Value) bool { return len(opening(v)) <= maxInline }
+
+// opening is v's repr, or enough of it to fill a headline.
+func opening(v starlark.Value) string {
+	if text, ok := v.(starlark.String); ok && len(text) > maxInline+utf8.UTFMax {
+		v = text[:maxInline+utf8.UTFMax]
+	}
+	return value.Repr(v)
+}
 
 func assertEq(c *interp.Call) (starlark.Value, error) {
 	got, want, equal, err := equalArguments(c, "got", "want")
@@ -178,7 +184,10 @@ func assertContains(c *interp.Call) (starlark.Value, error) {
 	case starlark.Iterable:
 		for item := range starlark.Elements(whole) {
 			equal, err := starlark.EqualDepth(item, part, value.MaxDepth)
-			if found = equal; found || err != nil {
+			if err != nil {
+				return nil, err
+			}
+			if found = equal; found {
 				break
 			}
 		}

@@ -9,6 +9,7 @@ import (
 	"syscall"
 
 	"go.starlark.net/starlark"
+	"go.starlark.net/syntax"
 
 	"github.com/starcheck/starcheck/internal/fsutil"
 	"github.com/starcheck/starcheck/internal/golden"
@@ -111,3 +112,8 @@ type tree struct {
 
 func (t *tree) Type() string   { return "tree" }
 func (t *tree) String() string { return t.text }
+
+// CompareSameType compares what the trees hold; otherwise != would always be true.
+func (t *tree) CompareSameType(op syntax.Token, y starlark.Value, depth int) (bool, error) {
+	return starlark.CompareDepth(op, starlark.String(t.text), starlark.String(y.String()), depth)
+}

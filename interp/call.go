@@ -224,7 +224,7 @@ func (c *Call) Limit(param string) time.Duration {
 func ParseDuration(text string) (time.Duration, error) {
 	d, err := time.ParseDuration(text)
 	if seconds, numberErr := strconv.ParseFloat(text, 64); numberErr == nil && seconds < math.MaxInt64/1e9 && seconds >= 0 {
-		d, err = time.Duration(math.Ceil(seconds*1e9)), nil
+		d, err = time.Duration(math.Round(seconds*1e9)), nil
 	}
 	if err != nil || d < 0 {
 		return 0, fmt.Errorf(`%q is not a number of seconds or a duration such as "1m30s"`, text)

@@ -24,6 +24,12 @@ func (s *Script) checkDialect(file *syntax.File) error {
 			refusal = s.checkFormat(n)
 		case *syntax.Literal:
 			refusal = s.checkBackspace(n)
+		case *syntax.LambdaExpr:
+			s.noteQuery(n.Lambda, n.Body)
+		case *syntax.DefStmt:
+			if last, ok := n.Body[len(n.Body)-1].(*syntax.ReturnStmt); ok {
+				s.noteQuery(n.Def, last.Result)
+			}
 		}
 		return true
 	})
@@ -31,6 +37,19 @@ func (s *Script) checkDialect(file *syntax.File) error {
 		return refusal
 	}
 	return nil
+}
+
+func (s *Script) noteQuery(function syntax.Position, result syntax.Expr) {
+	call, ok := unparen(result).(*syntax.CallExpr)
+	if !ok {
+		return
+	}
+	if d := s.in.builtins[calleeName(call)]; d != nil && d.Unused != "" {
+		if s.queries == nil {
+			s.queries = map[event.Position]*syntax.CallExpr{}
+		}
+		s.queries[position(function)] = call
+	}
 }
 
 // checkStatement refuses an expression whose value is the point, where it is dropped.

@@ -40,6 +40,9 @@ func (s *Script) RunTest(w *world.World, test Test, pick func(rows []string) (st
 		if err != nil {
 			return nil, err
 		}
+		if t.ctx.Err() != nil { // the case may have been given up on, and pick must not outlive it
+			return nil, world.Cause(t.ctx)
+		}
 		fn, args, err := s.callFor(test, globals[test.Name], pick)
 		if err != nil {
 			return nil, err
@@ -47,6 +50,11 @@ func (s *Script) RunTest(w *world.World, test Test, pick func(rows []string) (st
 		v, err := starlark.Call(t.Thread, fn, args, nil)
 		if verdict, ok := v.(starlark.Bool); ok {
 			return nil, s.refuseTest(test, fmt.Sprintf("returned %v, which checks nothing", verdict), "use assert_eq(got, want) or assert_true()")
+		}
+		if fn, ok := fn.(*starlark.Function); ok && err == nil {
+			if query := s.queries[position(fn.Position())]; query != nil {
+				return nil, s.checkStatement(query)
+			}
 		}
 		if err == nil && test.inert {
 			return nil, s.refuseTest(test, "runs no command and makes no check", "call run() or a check such as assert_eq(), or skip(reason)")

@@ -67,7 +67,8 @@ func New(o Options) *Interpreter {
 
 // globalNames lists the names that every script can use.
 func (in *Interpreter) globalNames() []string {
-	return slices.Concat(in.predeclared.Keys(), starlark.Universe.Keys())
+	names := slices.Concat(in.predeclared.Keys(), starlark.Universe.Keys())
+	return slices.DeleteFunc(names, func(name string) bool { return name == factorName })
 }
 
 func plural(n int, noun string) string {

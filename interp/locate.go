@@ -8,6 +8,7 @@ import (
 	"go.starlark.net/syntax"
 
 	"github.com/starcheck/starcheck/event"
+	"github.com/starcheck/starcheck/internal/value"
 )
 
 // maxTrace bounds the frames shown, as after a runaway recursion.
@@ -117,8 +118,12 @@ func (c *Call) LocateText(f *event.Failure, param string, span Span) {
 		}
 		v, span.Line = items[span.Line], 0
 	}
-	text := c.TextOf(param, v)
-	call := f.Pos
+	switch v.(type) {
+	case starlark.String, starlark.Bytes:
+	default:
+		return
+	}
+	text, call := value.Text(v), f.Pos
 	literal := script.literalFor(text, arg, node)
 	if literal == nil {
 		literal = templateOf(text, arg)

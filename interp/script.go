@@ -27,6 +27,9 @@ type Script struct {
 	text    string // without a byte order mark, and with "\n" for every line end
 	program *starlark.Program
 	tests   []Test
+	// queries holds, by where they start, the functions that end by returning the
+	// result of a built-in that must be used. As a test, one would drop it.
+	queries map[event.Position]*syntax.CallExpr
 
 	// Only failures need these, so a script that passes does not keep them.
 	lines func() []string

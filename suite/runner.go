@@ -43,7 +43,7 @@ func newRunner(cfg Config, p *plan) *runner {
 func (r *runner) run(caller context.Context) (Result, error) {
 	ctx, stop := context.WithCancelCause(caller)
 	defer stop(nil)
-	r.stop = stop
+	r.stop, r.scheduler.stopped = stop, ctx.Done()
 	var err error
 	if r.host, err = world.NewHost(r.settings()); err != nil {
 		return Result{}, err

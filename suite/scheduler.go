@@ -12,9 +12,10 @@ const idlePerJob = 16
 // A scheduler runs tasks, so many at a time. A running task can add more, and
 // can give up its place while it waits for another.
 type scheduler struct {
-	jobs int
-	do   func(task)
-	all  sync.WaitGroup
+	jobs    int
+	do      func(task)
+	stopped <-chan struct{} // closed when the run ends early
+	all     sync.WaitGroup
 
 	mu       sync.Mutex
 	stack    []task // the next one is last
@@ -89,5 +90,21 @@ func (s *scheduler) yield(wait func()) {
 	s.resuming = append(s.resuming, turn)
 	s.fill()
 	s.mu.Unlock()
-	<-turn
+	select {
+	case <-turn:
+	case <-s.stopped:
+		s.barge(turn)
+	}
+}
+
+// barge resumes a task without a free place. A stopped script has only a few
+// seconds to return, and the places may be held for longer by deferred work.
+func (s *scheduler) barge(turn chan struct{}) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if i := slices.Index(s.resuming, turn); i >= 0 {
+		s.resuming = slices.Delete(s.resuming, i, i+1)
+		s.idle--
+		s.active++
+	}
 }

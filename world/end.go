@@ -52,6 +52,7 @@ func (w *World) End(err error) Outcome {
 	w.clock.stop()
 	excused := w.xfail != nil && w.excuse(&err)
 	errs := append([]error{err}, w.runDeferred()...)
+	w.clock.stop() // deferred work can have set its timer again
 	leftovers := w.procs.Close()
 	w.host.locks.release(w.locks)
 
@@ -100,6 +101,9 @@ func (w *World) runDeferred() (errs []error) {
 			w.deferred = w.deferred[:last]
 			if err := next(); err != nil {
 				errs = append(errs, err)
+				if ctx.Err() != nil {
+					break // the rest would only say the same
+				}
 			}
 		}
 		cancel()

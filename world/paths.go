@@ -76,7 +76,7 @@ func (w *World) Writable(path string) (string, error) {
 // path is not followed.
 func (w *World) WritableEntry(path string) (string, error) {
 	dir, name := filepath.Split(strings.TrimRight(path, "/"))
-	if name == "" || name == "." || name == ".." {
+	if name == "" || name == "." || name == ".." || strings.Contains(name, "\x00") {
 		return w.Writable(path)
 	}
 	resolved, err := w.resolve(dir + ".")

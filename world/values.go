@@ -20,19 +20,15 @@ func (w *World) Compare(v Value) error {
 		v.Mismatch.Acceptable = false
 		return v.Mismatch
 	}
-	w.values, w.busy = append(w.values, v), true
+	if w.compared == nil {
+		w.compared = map[string]bool{}
+	}
+	w.values, w.compared[v.Path], w.busy = append(w.values, v), true, true
 	return nil
 }
 
 // Compared reports whether the case has compared a value with the file at path.
-func (w *World) Compared(path string) bool {
-	for _, v := range w.values {
-		if v.Path == path {
-			return true
-		}
-	}
-	return false
-}
+func (w *World) Compared(path string) bool { return w.compared[path] }
 
 // Attempt calls try, whose failure the caller means to judge itself.
 func (w *World) Attempt(try func() error) error {

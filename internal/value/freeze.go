@@ -121,13 +121,22 @@ func (f *freezer) isEndless(fn *starlark.Function) bool {
 	endless, known := f.endless[fn]
 	if !known {
 		f.endless[fn] = true // meeting it again before the answer is in closes a cycle
-		endless = slices.ContainsFunc(captured(fn), func(v starlark.Value) bool {
-			inner, ok := v.(*starlark.Function)
-			return ok && f.isEndless(inner)
-		})
+		endless = slices.ContainsFunc(captured(fn), f.leadsToCycle)
 		f.endless[fn] = endless
 	}
 	return endless
+}
+
+// leadsToCycle looks through tuples too: like functions, they have no frozen
+// mark at which Starlark's Freeze would stop.
+func (f *freezer) leadsToCycle(v starlark.Value) bool {
+	switch v := v.(type) {
+	case *starlark.Function:
+		return f.isEndless(v)
+	case starlark.Tuple:
+		return slices.ContainsFunc(v, f.leadsToCycle)
+	}
+	return false
 }
 
 // captured returns fn's default values and free variables; some may be nil.

@@ -1,0 +1,111 @@
+package starcheck_test
+
+import (
+	"go/ast"
+	"go/parser"
+	"go/token"
+	"io/fs"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+)
+
+const module = "github.com/starcheck/starcheck/"
+
+// layers lists the packages from the top down. engines stands for dox and for
+// every internal package that is not named.
+var layers = []string{
+	"cmd/starcheck", "internal/cli", "suite/suitetest", "suite", "builtins", "interp",
+	"internal/value", "stdlib", "world", "report", engines, "event",
+}
+
+const engines = "engines"
+
+// layer is the place of a package in layers, or -1.
+func layer(pkg string) int {
+	if !slices.Contains(layers, pkg) && (pkg == "dox" || strings.HasPrefix(pkg, "internal/")) {
+		pkg = engines
+	}
+	return slices.Index(layers, pkg)
+}
+
+type sourceFile struct {
+	path, pkg string
+	imports   []string
+	syntax    *ast.File
+}
+
+// productFiles parses the Go files of every platform, leaving out tests and their programs.
+func productFiles(t *testing.T) (files []sourceFile) {
+	t.Helper()
+	err := filepath.WalkDir(".", func(path string, entry fs.DirEntry, err error) error {
+		if err != nil || path == "." {
+			return err
+		}
+		if name := entry.Name(); entry.IsDir() && (name[0] == '.' || name == "testdata" || path == "tests" || path == "examples") {
+			return filepath.SkipDir
+		}
+		if !strings.HasSuffix(path, ".go") || strings.HasSuffix(path, "_test.go") {
+			return nil
+		}
+		f := sourceFile{path: path, pkg: filepath.Dir(path)}
+		if f.syntax, err = parser.ParseFile(token.NewFileSet(), path, nil, parser.SkipObjectResolution); err != nil {
+			return err
+		}
+		for _, spec := range f.syntax.Imports {
+			f.imports = append(f.imports, strings.Trim(spec.Path.Value, `"`))
+		}
+		files = append(files, f)
+		return nil
+	})
+	if err != nil || len(files) == 0 {
+		t.Fatalf("found %d files: %v", len(files), err)
+	}
+	return files
+}
+
+func TestImportsPointDown(t *testing.T) {
+	for _, f := range productFiles(t) {
+		for _, imported := range f.imports {
+			pkg, ours := strings.CutPrefix(imported, module)
+			switch {
+			case !ours:
+			case layer(f.pkg) < 0:
+				t.Errorf("%s has no place in layers", f.pkg)
+			case layer(pkg) < layer(f.pkg):
+				t.Errorf("%s imports %s, which is above it", f.path, pkg)
+			}
+		}
+	}
+}
+
+func TestNothingBelowValuesKnowsStarlark(t *testing.T) {
+	for _, f := range productFiles(t) {
+		for _, imported := range f.imports {
+			if strings.HasPrefix(imported, "go.starlark.net") && layer(f.pkg) > layer("internal/value") {
+				t.Errorf("%s imports %s", f.path, imported)
+			}
+		}
+	}
+}
+
+func TestOnlyProcStartsProcesses(t *testing.T) {
+	for _, f := range productFiles(t) {
+		if f.pkg == "internal/proc" {
+			continue
+		}
+		if slices.Contains(f.imports, "os/exec") {
+			t.Errorf("%s imports os/exec", f.path)
+		}
+		for node := range ast.Preorder(f.syntax) {
+			if dot, ok := node.(*ast.SelectorExpr); ok {
+				from, _ := dot.X.(*ast.Ident)
+				if from != nil && slices.Contains([]string{"os", "syscall", "unix"}, from.Name) &&
+					slices.Contains([]string{"StartProcess", "ForkExec", "Exec"}, dot.Sel.Name) {
+					t.Errorf("%s uses %s.%s", f.path, from.Name, dot.Sel.Name)
+				}
+			}
+		}
+	}
+}
