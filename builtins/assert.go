@@ -243,6 +243,9 @@ func (s *set) assertFails(c *interp.Call) (starlark.Value, error) {
 		f := failed(c, "the function failed, but in other words")
 		f.Diff = event.Diff{{Op: event.Want, Text: wanted}, {Op: event.Got, Text: got.Message, Line: 1}}
 		f.Trace, f.Command = []event.Frame{{Label: "it failed at", Pos: got.Pos}}, got.Command
+		if strings.ContainsAny(wanted, `\.*+[|^$`) && !strings.Contains(wanted, "{{") {
+			f.Notes = []event.Note{hint("a pattern is plain text; a regular expression goes inside {{ }}")}
+		}
 		return nil, f
 	}
 	c.World().Checked("fails: " + got.Message)

@@ -67,7 +67,7 @@ func (s *set) golden(c *interp.Call) (starlark.Value, error) {
 
 func goldenMismatch(v world.Value, subject, file string) *event.Failure {
 	d := diff.Lines(v.Old, v.New)
-	f := &event.Failure{Kind: event.KindCheck, Diff: d.Diff, Acceptable: true, Notes: []event.Note{{Label: "golden", Text: file}}}
+	f := &event.Failure{Kind: event.KindCheck, Diff: d.Diff, Acceptable: true, Notes: []event.Note{{Label: "golden", Text: file, IsFile: true}}}
 	switch {
 	case !v.Exists && v.New == "":
 		f.Kind, f.Message = event.KindNew, subject+" is empty, and has no golden file yet"
@@ -143,6 +143,8 @@ func goldenFile(c *interp.Call) string {
 		_ = c.Invalid(param, "leads nowhere: %v", err)
 	case !w.InProject(resolved):
 		_ = c.Invalid(param, "leads to %s, outside the project", resolved)
+	case strings.HasSuffix(resolved, ".star") && !strings.Contains(strings.TrimPrefix(resolved, w.Root()), "/testdata/"):
+		_ = c.Invalid(param, "is a script, which an update would overwrite; keep such a file under testdata/")
 	case param == "name" && w.Compared(resolved) && name == "":
 		_ = c.Invalid(param, `is needed for a second golden value in one case, as in name = "after"`)
 	case param == "name" && w.Compared(resolved):

@@ -91,9 +91,12 @@ func (s status) mismatch(done event.Command) *event.Failure {
 	case signal != "":
 		f.Message += " (the shell's word for " + signal + ")"
 	case s.shell && done.Status == shellNotFound:
-		f.Kind, f.Message = event.KindError, f.Message+" (the shell's word for a missing program)"
+		f.Message += " (the shell's word for a missing program)"
+		if strings.Contains(done.Stderr, "not found") { // and not just an "exit 127"
+			f.Kind = event.KindError
+		}
 	case s.shell && done.Status == shellCannotExecute:
-		f.Kind, f.Message = event.KindError, f.Message+" (the shell's word for a program that cannot be run)"
+		f.Message += " (the shell's word for a program that cannot be run)"
 	case s.accepts("any"), s.accepts("nonzero") && done.Status != 0:
 		return nil
 	}

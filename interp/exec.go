@@ -6,6 +6,7 @@ import (
 	"maps"
 	"path/filepath"
 	"slices"
+	"strings"
 	"sync/atomic"
 	"unicode/utf8"
 
@@ -25,10 +26,30 @@ type sharedSetUp = atomic.Pointer[starlark.StringDict]
 func (s *Script) Run(w *world.World) error {
 	r := &run{in: s.in, script: s, world: w}
 	_, err := r.do(w.Context(), func(t *thread) (starlark.Value, error) {
-		_, err := s.program.Init(t.Thread, s.in.predeclared)
-		return nil, err
+		globals, err := s.program.Init(t.Thread, s.in.predeclared)
+		if err != nil {
+			return nil, err
+		}
+		return nil, s.checkTables(globals)
 	})
 	return err
+}
+
+// checkTables refuses a table that is bound to no test's name, and so would never run.
+func (s *Script) checkTables(globals starlark.StringDict) error {
+	var strays []string
+	for name, v := range globals {
+		if _, ok := v.(*value.Table); ok && !strings.HasPrefix(name, testPrefix) {
+			strays = append(strays, name)
+		}
+	}
+	for _, name := range slices.Sorted(slices.Values(strays)) {
+		table := globals[name].(*value.Table)
+		if !slices.ContainsFunc(s.tests, func(test Test) bool { bound, _ := globals[test.Name].(*value.Table); return bound == table }) {
+			return s.refuse(s.index().bindings[name], utf8.RuneCountInString(name), name+" is a table that would never run", "a case's name starts with test_")
+		}
+	}
+	return nil
 }
 
 // RunTest runs the set-up and then one test. If that is a table, pick gets the
@@ -57,7 +78,7 @@ func (s *Script) RunTest(w *world.World, test Test, pick func(rows []string) (st
 			}
 		}
 		if err == nil && test.inert {
-			return nil, s.refuseTest(test, "runs no command and makes no check", "call run() or a check such as assert_eq(), or skip(reason)")
+			return nil, s.refuseTest(test, "itself runs no command and makes no check", "call run() or a check such as assert_eq(), or skip(reason)")
 		}
 		return nil, err
 	})
@@ -69,6 +90,9 @@ func (s *Script) setUp(t *thread) (starlark.StringDict, error) {
 		return *shared, nil
 	}
 	globals, err := s.define(t)
+	if err == nil {
+		err = s.checkTables(globals)
+	}
 	if err == nil && !t.run.effects {
 		s.shared.Store(&globals)
 	}

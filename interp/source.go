@@ -12,6 +12,7 @@ import (
 type sourceIndex struct {
 	nodes    map[[2]int32]syntax.Node // by operatorPosition
 	literals map[string][]*syntax.Literal
+	bindings map[string]syntax.Position // of top-level names
 }
 
 // buildIndex parses the script again: the compiled tree was altered, and is gone.
@@ -20,6 +21,10 @@ func (s *Script) buildIndex() *sourceIndex {
 	file, err := dialect().Parse(s.name, s.text, 0)
 	if err != nil {
 		return index
+	}
+	index.bindings = map[string]syntax.Position{}
+	for _, b := range topLevelBindings(file.Stmts) {
+		index.bindings[b.name.Name] = b.name.NamePos
 	}
 	syntax.Walk(file, func(n syntax.Node) bool {
 		if pos := operatorPosition(n); pos.IsValid() {

@@ -26,13 +26,13 @@ func (s *Script) Tests() []Test { return s.tests }
 // test and would never run.
 func (s *Script) findTests(file *syntax.File) error {
 	first := map[string]*syntax.Ident{}
-	var helpers []*syntax.DefStmt
+	var helpers []*syntax.Ident
 	for _, b := range topLevelBindings(file.Stmts) {
 		name := b.name.Name
 		def, _ := b.by.(*syntax.DefStmt)
 		if !strings.HasPrefix(name, testPrefix) {
-			if def != nil {
-				helpers = append(helpers, def)
+			if def != nil || assignsLambda(b.by) {
+				helpers = append(helpers, b.name)
 			}
 			continue
 		}
@@ -48,6 +48,14 @@ func (s *Script) findTests(file *syntax.File) error {
 		s.tests = append(s.tests, Test{Name: name, pos: b.name.NamePos, inert: def != nil && !calls(def)})
 	}
 	return s.checkUnused(file, helpers)
+}
+
+func assignsLambda(stmt syntax.Stmt) bool {
+	assign, ok := stmt.(*syntax.AssignStmt)
+	if ok {
+		_, ok = assign.RHS.(*syntax.LambdaExpr)
+	}
+	return ok
 }
 
 type binding struct {
@@ -140,7 +148,7 @@ func calls(def *syntax.DefStmt) (found bool) {
 
 // checkUnused refuses a top-level function, or a nested test_ function, that
 // nothing outside itself refers to.
-func (s *Script) checkUnused(file *syntax.File, suspects []*syntax.DefStmt) error {
+func (s *Script) checkUnused(file *syntax.File, suspects []*syntax.Ident) error {
 	used := map[*syntax.Ident]bool{} // by the name's first binding
 	inside := map[*syntax.Ident]bool{}
 	firstOf := func(id *syntax.Ident) *syntax.Ident {
@@ -158,7 +166,7 @@ func (s *Script) checkUnused(file *syntax.File, suspects []*syntax.DefStmt) erro
 			}
 		case *syntax.DefStmt:
 			if len(inside) > 0 && strings.HasPrefix(n.Name.Name, testPrefix) {
-				suspects = append(suspects, n)
+				suspects = append(suspects, n.Name)
 			}
 			inside[firstOf(n.Name)] = true
 			for _, param := range n.Params {
@@ -173,15 +181,15 @@ func (s *Script) checkUnused(file *syntax.File, suspects []*syntax.DefStmt) erro
 		return true
 	}
 	syntax.Walk(file, visit)
-	for _, def := range suspects {
-		if used[firstOf(def.Name)] {
+	for _, name := range suspects {
+		if used[firstOf(name)] {
 			continue
 		}
 		hint := "a case's name starts with test_, and a helper file's name with _"
-		if strings.HasPrefix(def.Name.Name, testPrefix) {
+		if strings.HasPrefix(name.Name, testPrefix) {
 			hint = "it is inside another function; a test starts at the left margin"
 		}
-		return s.refuseNode(def.Name, "nothing refers to "+def.Name.Name+", so it would never run", hint)
+		return s.refuseNode(name, "nothing refers to "+name.Name+", so it would never run", hint)
 	}
 	return nil
 }

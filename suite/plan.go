@@ -93,7 +93,7 @@ func (p *plan) add(ctx context.Context, t target) error {
 	if !fsutil.Within(p.root, t.path) {
 		return fmt.Errorf("%s is outside the project at %s; run it on its own", t.given, p.root)
 	}
-	files, err := t.files()
+	files, err := t.files(p.root)
 	if err != nil {
 		return err
 	}
@@ -177,7 +177,7 @@ func (p *plan) filter(cfg Config) error {
 			return re.MatchString(u.ID) != f.keep && (u.problem == nil || !f.keep)
 		})
 		if len(p.units) == 0 {
-			return fmt.Errorf("no case selected: %s %s leaves none of the %d found; `starcheck list` shows their ids", f.flag, f.expr, found)
+			return fmt.Errorf("no case selected: %s %s leaves none of the %d found; `starcheck list` shows their ids, and a row is chosen by giving its id as a path", f.flag, f.expr, found)
 		}
 	}
 	return nil

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/starcheck/starcheck/internal/fsutil"
 	"github.com/starcheck/starcheck/internal/suggest"
 )
 
@@ -91,24 +92,43 @@ func missing(path, base string) error {
 }
 
 // files returns the case files that the target holds, in order.
-func (t target) files() ([]string, error) {
+func (t target) files(root string) ([]string, error) {
 	if !t.isDir {
 		return []string{t.path}, nil
 	}
-	var files []string
-	err := filepath.WalkDir(t.path, func(path string, entry fs.DirEntry, err error) error {
-		switch name := entry.Name(); {
-		case err != nil:
-			return err
-		case path == t.path:
-		case entry.IsDir() && passedOver(name, "testdata", "stdlib", "vendor", "node_modules"):
-			return filepath.SkipDir
-		case !entry.IsDir() && strings.HasSuffix(name, scriptSuffix) && !passedOver(name, configFile):
-			files = append(files, path)
-		}
+	w := walker{root: root, seen: map[string]bool{}}
+	err := w.walk(t.path)
+	return w.files, err
+}
+
+type walker struct {
+	root  string
+	seen  map[string]bool // real directories
+	files []string
+}
+
+// walk follows a link to a directory only within the project, and visits each directory once.
+func (w *walker) walk(dir string) error {
+	if w.seen[dir] || !fsutil.Within(w.root, dir) {
 		return nil
-	})
-	return files, err
+	}
+	w.seen[dir] = true
+	entries, err := os.ReadDir(dir)
+	for _, entry := range entries {
+		name, isDir := entry.Name(), entry.IsDir()
+		path := filepath.Join(dir, name)
+		if entry.Type() == fs.ModeSymlink {
+			if linked, err := locate(path, dir); err == nil && linked.isDir {
+				path, isDir = linked.path, true
+			}
+		}
+		if isDir && !passedOver(name, "testdata", "stdlib", "vendor", "node_modules") {
+			err = errors.Join(err, w.walk(path))
+		} else if !isDir && strings.HasSuffix(name, scriptSuffix) && !passedOver(name, configFile) {
+			w.files = append(w.files, path)
+		}
+	}
+	return err
 }
 
 func passedOver(name string, others ...string) bool {

@@ -20,6 +20,13 @@ def test_walking_passes_over_helpers_and_fixtures():
     check_lines(starcheck("list"), ["a.star", "sub dir/é.star"])
     summary(starcheck("_h.star", "testdata/a.star", "a.star", "."), "pass=4 fail=0")
 
+def test_walking_follows_links_within_the_project_once():
+    files({"starcheck.star": "", "more/b.star": PASS, "tests/a.star": PASS})
+    symlink("../more", "tests/linked")
+    symlink(".", "tests/loop")
+    symlink("/", "tests/outside")
+    check_lines(starcheck("list"), ["tests/a.star", "more/b.star"])
+
 def test_without_a_path_the_projects_tests_run():
     files({"a.star": PASS, "tests/b.star": PASS, "spec/c.star": PASS})
     check_lines(starcheck("list"), "tests/b.star")
@@ -72,6 +79,8 @@ test_what_would_never_run_is_an_error = each({
     "a constant": ("test_data = [1]", "not a function or a table"),
     "an empty table": ("test_a = each([], run)", "is empty"),
     "a row twice": ('test_a = each(["true", "true"], run)', "two rows named"),
+    "a misspelt table": ('tset_a = each(["false"], run)\nrun("true")', "tset_a is a table that would never run"),
+    "a misspelt lambda": ('tset_a = lambda: run("false")\nrun("true")', "nothing refers to tset_a"),
     "an unbound table": ('each(["false"], run)', "bind the table"),
     "a test in a loop": ('for c in ["false", "true"]:\n    test_a = lambda: run(c)', "in a loop"),
     "a returned comparison": ('test_a = lambda: run("true").stdout == "x"', "checks nothing"),

@@ -57,6 +57,7 @@ def test_a_file_edited_during_the_run_is_left_alone():
 
 def test_a_golden_file_stays_in_the_project():
     fails('golden("1", file = "../outside.txt")', "outside the project")
+    fails('golden("1", file = "t.star")', "is a script")
 
 def test_the_file_is_the_same_from_anywhere():
     files({"p/starcheck.star": "", "p/tests/a.star": 'golden("1")', "elsewhere/x": ""})

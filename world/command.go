@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -27,6 +28,11 @@ type Command struct {
 	Stdin   string
 	Merge   bool          // send stderr into stdout
 	Timeout time.Duration // 0 leaves only the case's limit
+
+	// Stdout, if set, takes that stream as it comes, so that it is not kept.
+	Stdout io.Writer
+	// AsCaller starts from the caller's environment, as a build does, and not from the case's.
+	AsCaller bool
 }
 
 // Shell is the command that runs script in /bin/sh -e, with args as $1 and on.
@@ -110,7 +116,7 @@ func (h *Host) spec(cmd Command, env environment) (proc.Spec, error) {
 	}
 	return proc.Spec{
 		Path: path, Args: cmd.Args, Env: env.list(), Dir: cmd.Dir,
-		Stdin: cmd.Stdin, Merge: cmd.Merge, Timeout: cmd.Timeout,
+		Stdin: cmd.Stdin, Merge: cmd.Merge, Timeout: cmd.Timeout, Stdout: cmd.Stdout,
 	}, nil
 }
 

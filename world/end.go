@@ -150,7 +150,10 @@ func (w *World) judge(end *event.CaseEnd, errs []error, excused bool) {
 	if end.Verdict != event.Pass {
 		// What an unfinished case gave is not to be accepted.
 		for i := range end.Failures {
-			end.Failures[i].Acceptable = false
+			if f := &end.Failures[i]; f.Acceptable {
+				f.Acceptable = false
+				f.Notes = append(slices.Clip(f.Notes), event.Note{Label: "hint", Text: "the case did not run to its end, so --update will not accept this"})
+			}
 		}
 	} else if len(end.Failures) == 0 && !w.busy && !excused {
 		end.Failures = append(end.Failures, w.idleFailure())

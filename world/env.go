@@ -126,10 +126,12 @@ func (w *World) Unsetenv(name string) { delete(w.env, name) }
 
 // commandEnv is the environment in which cmd runs.
 func (w *World) commandEnv(cmd Command) environment {
-	if len(cmd.Env) == 0 && len(cmd.Unset) == 0 {
-		return w.env
+	env := w.env
+	if cmd.AsCaller {
+		env = w.host.callerEnv()
+	} else if len(cmd.Env) > 0 || len(cmd.Unset) > 0 {
+		env = maps.Clone(env)
 	}
-	env := maps.Clone(w.env)
 	maps.Copy(env, cmd.Env)
 	for _, name := range cmd.Unset {
 		delete(env, name)
