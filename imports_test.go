@@ -43,7 +43,7 @@ func productFiles(t *testing.T) (files []sourceFile) {
 		if err != nil || path == "." {
 			return err
 		}
-		if name := entry.Name(); entry.IsDir() && (name[0] == '.' || name == "testdata" || path == "tests" || path == "examples") {
+		if name := entry.Name(); entry.IsDir() && (name[0] == '.' || name == "testdata" || path == "tests" || path == "examples" || path == "bench") {
 			return filepath.SkipDir
 		}
 		if !strings.HasSuffix(path, ".go") || strings.HasSuffix(path, "_test.go") {

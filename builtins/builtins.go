@@ -38,6 +38,7 @@ func Groups(patterns map[string]string) ([]Group, error) {
 	return []Group{
 		{"Commands", commands()},
 		{"Checks", slices.Concat(s.lineChecks(), s.goldenChecks(), s.assertions())},
+		{"Go tests", goTests()},
 		{"Control", control()},
 		{"Files", slices.Concat(fileWriters(), fileReaders())},
 		{"Environment", environment()},

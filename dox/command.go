@@ -1,0 +1,46 @@
+package dox
+
+import (
+	"slices"
+	"strings"
+)
+
+// Command returns the words of "go test -json" with args.
+func Command(args ...string) []string { return withFlags(args, "-json") }
+
+// UncachedCommand is Command with -count=1, unless args give a count, so that
+// no result comes from go's cache.
+func UncachedCommand(args ...string) []string {
+	for _, arg := range args {
+		name := flagName(arg)
+		if name == "args" || arg == "--" { // the rest is for the test binary
+			break
+		}
+		if name == "count" || name == "test.count" {
+			return Command(args...)
+		}
+	}
+	return withFlags(args, "-json", "-count=1")
+}
+
+// withFlags puts flags before args, but after a -C, which go wants first.
+func withFlags(args []string, flags ...string) []string {
+	lead := 0
+	if len(args) > 0 && flagName(args[0]) == "C" {
+		lead = min(2, len(args))
+		if strings.Contains(args[0], "=") {
+			lead = 1
+		}
+	}
+	return slices.Concat([]string{"go", "test"}, args[:lead], flags, args[lead:])
+}
+
+// flagName gives "count" for "-count" or "--count=2", and "" for what is not a flag.
+func flagName(arg string) string {
+	name, isFlag := strings.CutPrefix(arg, "-")
+	if !isFlag {
+		return ""
+	}
+	name, _, _ = strings.Cut(strings.TrimPrefix(name, "-"), "=")
+	return name
+}

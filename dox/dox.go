@@ -1,0 +1,113 @@
+// Package dox reads the events of "go test -json", and turns the names of Go
+// tests into sentences. It starts no process and prints nothing.
+package dox
+
+import (
+	"fmt"
+	"strings"
+	"time"
+)
+
+// A Status says how a test or a package ended.
+type Status string
+
+// The statuses. What never ended has failed.
+const (
+	Pass Status = "pass"
+	Fail Status = "fail"
+	Skip Status = "skip"
+)
+
+// A Test is every run of one test, subtest, example, fuzz seed or benchmark.
+type Test struct {
+	Name       string
+	Sentence   string
+	Status     Status        // Fail if any run failed, else Pass if any passed
+	Elapsed    time.Duration // of all its runs together
+	Runs       int
+	Failures   []Failure // the runs that failed
+	Unfinished bool      // a run had no result, as after a crash or a time-out
+}
+
+// A Failure is one failed run of a test.
+type Failure struct {
+	Run    int    // counted from 1
+	Output string // without lines such as "=== RUN" and "--- FAIL"
+}
+
+// Listed reports whether t belongs in a list of sentences. Benchmarks, examples
+// and fuzz seeds describe no behaviour, so they do only when they fail.
+func (t Test) Listed() bool {
+	_, label := cutKind(t.Name)
+	return label == "" || t.Status == Fail
+}
+
+// Output joins the output of the failed runs.
+func (t Test) Output() string {
+	var all strings.Builder
+	for _, f := range t.Failures {
+		all.WriteString(f.Output)
+	}
+	return all.String()
+}
+
+// A Package is the outcome of one package's tests.
+type Package struct {
+	Name   string // the import path
+	Status Status
+	Tests  []Test // sorted by sentence
+	// Problem says what went wrong outside the tests, such as "the package failed
+	// to build". It is empty if the failed tests are the whole story.
+	Problem string
+	Output  string // the evidence for Problem
+}
+
+// A Summary counts what a stream held. A test counts once, however often it ran.
+type Summary struct {
+	Packages                int
+	Passed, Failed, Skipped int // tests
+	Broken                  int // packages that failed with no failed test to blame
+	Unfinished              int // packages with no result
+	DamagedLine             int // the first line with only part of an event, or 0
+	ExitStatus              int // go's own, for whoever ran it to fill in
+}
+
+// OK reports whether a test passed and nothing went wrong.
+func (s Summary) OK() bool { return s.Problem() == "" }
+
+// Problem says why the run is not a success, or is empty.
+func (s Summary) Problem() string {
+	var problems []string
+	if s.Failed > 0 {
+		problems = append(problems, count(s.Failed, "test")+" failed")
+	}
+	if s.Broken > 0 {
+		problems = append(problems, count(s.Broken, "package")+" failed")
+	}
+	if s.Unfinished > 0 {
+		problems = append(problems, "the events of "+count(s.Unfinished, "package")+" were cut short")
+	}
+	if s.DamagedLine > 0 {
+		problems = append(problems, fmt.Sprintf("line %d is not a whole event", s.DamagedLine))
+	}
+	switch {
+	case len(problems) > 0:
+		return strings.Join(problems, "; ")
+	case s.ExitStatus != 0:
+		return fmt.Sprintf("go exited with status %d", s.ExitStatus)
+	case s.Passed > 0:
+		return ""
+	case s.Skipped > 0:
+		return "every test was skipped"
+	case s.Packages > 0:
+		return "no test ran"
+	}
+	return "there were no events from go test -json"
+}
+
+func count(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}

@@ -1,0 +1,134 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"strings"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/starcheck/starcheck/dox"
+	"github.com/starcheck/starcheck/internal/proc"
+	"github.com/starcheck/starcheck/report"
+)
+
+func (a *app) doxCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "dox [--color WHEN] [GO TEST ARGUMENT...]",
+		Short: "Show Go tests as sentences",
+		Long: `dox runs go test -json with its arguments, and prints each package's tests as
+sentences when the package ends. With no arguments, it reads the events from
+standard input if that is a pipe or a file.
+
+It exits with 0 if a test passed and nothing went wrong, and otherwise with 1.`,
+		Example: `  starcheck dox ./...
+  starcheck dox -race -count=20 -run Cache ./store
+  go test -json ./... | starcheck dox`,
+		DisableFlagParsing:    true, // the flags are go's
+		DisableFlagsInUseLine: true,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			args, err := a.takeColor(args)
+			if err != nil {
+				return err
+			}
+			if len(args) == 1 && (args[0] == "-h" || args[0] == "--help") {
+				return cmd.Help()
+			}
+			return a.dox(cmd.Context(), args)
+		},
+	}
+}
+
+// takeColor applies the --color flags that lead args, and returns the rest.
+func (a *app) takeColor(args []string) ([]string, error) {
+	for len(args) > 0 {
+		name, when, joined := strings.Cut(args[0], "=")
+		if name != "--color" {
+			break
+		}
+		if args = args[1:]; !joined && len(args) > 0 {
+			when, args = args[0], args[1:]
+		}
+		if err := a.color.Set(when); err != nil {
+			return nil, fmt.Errorf("invalid argument %q for --color: %w", when, err)
+		}
+	}
+	return args, nil
+}
+
+func (a *app) dox(ctx context.Context, args []string) error {
+	ctx, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
+	layout := report.NewDox(a.color.on(os.Stdout))
+	show := func(text string) error {
+		_, err := os.Stdout.WriteString(text)
+		if err != nil {
+			stop(err) // nobody will see the rest
+		}
+		return err
+	}
+	handler := dox.Handler{
+		Package: func(p dox.Package) error { return show(layout.Package(p)) },
+		Text: func(line string) error {
+			fmt.Fprint(os.Stderr, report.DoxDiagnostic(line))
+			return nil
+		},
+	}
+
+	var summary dox.Summary
+	var err error
+	if len(args) == 0 && isRedirected(os.Stdin) {
+		summary, err = dox.Read(untilDone(ctx, os.Stdin), handler)
+	} else {
+		summary, err = runGoTest(ctx, args, handler)
+	}
+	if signal, ok := errors.AsType[interrupt](context.Cause(ctx)); ok {
+		a.explain(signal)
+		return signal
+	}
+	if err != nil || summary.OK() {
+		return err
+	}
+	return cmp.Or(show(layout.Verdict(summary)), error(exitStatus(exitFailed)))
+}
+
+// isRedirected reports whether f is a file or a pipe, which some parents make of a socket.
+func isRedirected(f *os.File) bool {
+	info, err := f.Stat()
+	return err == nil && (info.Mode().IsRegular() || info.Mode()&(fs.ModeNamedPipe|fs.ModeSocket) != 0)
+}
+
+// untilDone reads in until ctx ends, even if a read is waiting then.
+func untilDone(ctx context.Context, in io.Reader) io.Reader {
+	r, w := io.Pipe()
+	context.AfterFunc(ctx, func() { w.CloseWithError(context.Cause(ctx)) })
+	go func() {
+		_, err := io.Copy(w, in)
+		w.CloseWithError(err)
+	}()
+	return r
+}
+
+func runGoTest(ctx context.Context, args []string, handler dox.Handler) (dox.Summary, error) {
+	path, err := proc.LookPath("go", os.Getenv("PATH"), currentDir())
+	if err != nil {
+		return dox.Summary{}, err
+	}
+	var group proc.Group
+	defer group.Close()
+	reader := dox.NewReader(handler)
+	result, runErr := group.Run(ctx, proc.Spec{
+		Path: path, Args: dox.Command(args...), Env: os.Environ(),
+		Stdout: reader, Stderr: reader.Stderr(),
+		Gentle: syscall.SIGINT, // at which go removes its work directory
+	})
+	summary, err := reader.Finish()
+	summary.ExitStatus = result.Status
+	return summary, cmp.Or(runErr, err)
+}
