@@ -39,7 +39,7 @@ func Groups(patterns map[string]string) ([]Group, error) {
 		{"Commands", commands()},
 		{"Checks", slices.Concat(s.lineChecks(), s.goldenChecks(), s.assertions())},
 		{"Go tests", goTests()},
-		{"Control", control()},
+		{"Control", slices.Concat(control(), repetition())},
 		{"Files", slices.Concat(fileWriters(), fileReaders())},
 		{"Environment", environment()},
 		{"Text and data", slices.Concat(text(), jsonModule(), s.reModule())},

@@ -152,10 +152,7 @@ func xfail(c *interp.Call) (starlark.Value, error) {
 func deferCall(c *interp.Call) (starlark.Value, error) {
 	call := c.Later(c.Func("fn", 0))
 	return act(c, func(w *world.World) error {
-		w.Defer(func() error {
-			_, err := call(w)
-			return err
-		})
+		w.Defer(func() error { return call(w) })
 		return nil
 	})
 }

@@ -83,7 +83,7 @@ func goldenMismatch(v world.Value, subject, file string) *event.Failure {
 
 // goldenSubject returns the value as it is stored, before scrubbing.
 func goldenSubject(c *interp.Call) (subject, error) {
-	portable := func(text string) string { return golden.Portable(text, c.World().Dirs()) }
+	portable := c.World().Portable
 	switch v := c.Value("value").(type) {
 	case *tree:
 		return subject{text: portable(v.text)}, nil

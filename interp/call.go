@@ -1,8 +1,10 @@
 package interp
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"math"
 	"slices"
 	"strconv"
@@ -260,12 +262,43 @@ func (c *Call) Invoke(fn starlark.Callable, args ...starlark.Value) (starlark.Va
 	return v, c.thread.outcome(err)
 }
 
-// Later returns a function that calls fn after this call has returned, in the
-// world that it is given and under that world's context.
-func (c *Call) Later(fn starlark.Callable) func(*world.World, ...starlark.Value) (starlark.Value, error) {
+// Later returns a function that calls fn on a thread of its own, in the world
+// that it is given and under that world's context, even after this call has
+// returned. As in a test, a result that looks like a forgotten check is an error.
+func (c *Call) Later(fn starlark.Callable) func(*world.World, ...starlark.Value) error {
 	in, script, origin := c.thread.run.in, c.thread.run.script, slices.Clone(c.thread.stack())
-	return func(w *world.World, args ...starlark.Value) (starlark.Value, error) {
+	return func(w *world.World, args ...starlark.Value) error {
 		r := &run{in: in, script: script, world: w, origin: origin}
-		return r.do(w.Context(), func(t *thread) (starlark.Value, error) { return starlark.Call(t.Thread, fn, args, nil) })
+		_, err := r.do(w.Context(), func(t *thread) (starlark.Value, error) {
+			v, err := starlark.Call(t.Thread, fn, args, nil)
+			if verdict, ok := v.(starlark.Bool); ok {
+				return nil, &event.Failure{
+					Kind: event.KindError, Message: fmt.Sprintf("%s returned %v, which checks nothing", fn.Name(), verdict),
+					Notes: []event.Note{{Label: "hint", Text: returnAdvice}},
+				}
+			}
+			return nil, cmp.Or(err, script.checkReturn(fn))
+		})
+		return err
 	}
+}
+
+// Share freezes all that fn can reach, the script's globals too, so that several
+// goroutines may call it at once.
+func (c *Call) Share(fn starlark.Callable) error {
+	roots := []starlark.Value{fn}
+	for depth := range c.thread.CallStackDepth() {
+		if caller, ok := c.thread.DebugFrame(depth).Callable().(*starlark.Function); ok {
+			roots = slices.AppendSeq(roots, maps.Values(caller.Globals()))
+		}
+	}
+	return value.Freeze(roots...)
+}
+
+// Patiently promises that the built-in will return after its context has ended,
+// though it may take long, as deferred work can. Until done is called, the script
+// is not given up on.
+func (c *Call) Patiently() (done func()) {
+	c.thread.patient.Add(1)
+	return func() { c.thread.patient.Add(-1) }
 }

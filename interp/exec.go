@@ -1,6 +1,7 @@
 package interp
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -70,19 +71,27 @@ func (s *Script) RunTest(w *world.World, test Test, pick func(rows []string) (st
 		}
 		v, err := starlark.Call(t.Thread, fn, args, nil)
 		if verdict, ok := v.(starlark.Bool); ok {
-			return nil, s.refuseTest(test, fmt.Sprintf("returned %v, which checks nothing", verdict), "use assert_eq(got, want) or assert_true()")
+			return nil, s.refuseTest(test, fmt.Sprintf("returned %v, which checks nothing", verdict), returnAdvice)
 		}
-		if fn, ok := fn.(*starlark.Function); ok && err == nil {
-			if query := s.queries[position(fn.Position())]; query != nil {
-				return nil, s.checkStatement(query)
-			}
-		}
+		err = cmp.Or(err, s.checkReturn(fn))
 		if err == nil && test.inert {
 			return nil, s.refuseTest(test, "itself runs no command and makes no check", "call run() or a check such as assert_eq(), or skip(reason)")
 		}
 		return nil, err
 	})
 	return err
+}
+
+const returnAdvice = "use assert_eq(got, want) or assert_true()"
+
+// checkReturn refuses a function whose result is dropped, if it returns that of a query such as match_lines.
+func (s *Script) checkReturn(callable starlark.Callable) error {
+	if fn, ok := callable.(*starlark.Function); ok {
+		if query := s.queries[position(fn.Position())]; query != nil {
+			return s.checkStatement(query)
+		}
+	}
+	return nil
 }
 
 func (s *Script) setUp(t *thread) (starlark.StringDict, error) {

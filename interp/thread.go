@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"go.starlark.net/starlark"
@@ -30,8 +31,9 @@ type run struct {
 
 type thread struct {
 	*starlark.Thread
-	run *run
-	ctx context.Context
+	run     *run
+	ctx     context.Context
+	patient atomic.Int32 // calls of Patiently that are not done
 }
 
 const threadKey = "starcheck"
@@ -68,16 +70,19 @@ func (r *run) do(ctx context.Context, body func(*thread) (starlark.Value, error)
 	case <-ctx.Done():
 	}
 	t.Cancel("its time is up")
-	select {
-	case got := <-done:
-		return got.value, got.err
-	case <-time.After(abandonAfter):
-		err := world.Cause(ctx)
-		if f, ok := errors.AsType[*event.Failure](err); ok {
-			f.Pos = event.Position{File: r.script.name}
+	for waiting := true; waiting; {
+		waiting = t.patient.Load() > 0
+		select {
+		case got := <-done:
+			return got.value, got.err
+		case <-time.After(abandonAfter):
 		}
-		return nil, err
 	}
+	err := world.Cause(ctx)
+	if f, ok := errors.AsType[*event.Failure](err); ok {
+		f.Pos = event.Position{File: r.script.name}
+	}
+	return nil, err
 }
 
 func (r *run) failure(kind event.Kind, message string) *event.Failure {

@@ -61,16 +61,20 @@ func (t *Text) progress() string {
 	} else if a := t.longestRunning(); a != nil {
 		line += fmt.Sprintf(" | %ds in %s", time.Since(a.began)/time.Second, short(t.id(a.Case)))
 	}
+	return t.statusLine(line)
+}
 
+// statusLine fits a progress line to the terminal.
+func (m *formatter) statusLine(line string) string {
 	columns := 0
-	if t.options.Width != nil {
-		columns = t.options.Width()
+	if m.options.Width != nil {
+		columns = m.options.Width()
 	}
 	if columns <= 0 {
 		columns = defaultColumns
 	}
 	// A line that wrapped could not be erased. Leave room for an echoed "^C".
-	return paint(t.faint, visible.Fit(line, columns-len("^C")-1))
+	return paint(m.faint, visible.Fit(line, columns-len("^C")-1))
 }
 
 func (t *Text) longestRunning() *activity {

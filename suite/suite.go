@@ -49,11 +49,11 @@ var ErrReported = errors.New("see the report")
 // place), a failed build, no case selected, a report or update that could not be
 // written, or the end of ctx.
 func Run(ctx context.Context, cfg Config, paths ...string) (Result, error) {
-	p, err := makePlan(ctx, cfg, paths)
+	s, err := prepare(ctx, cfg, paths)
 	if err != nil {
 		return Result{}, err
 	}
-	return newRunner(cfg, p).run(ctx)
+	return s.runner(cfg.Reporters).run(ctx, true)
 }
 
 // A Listed is a case that Run would run, or a table of them.

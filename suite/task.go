@@ -37,7 +37,7 @@ func (r *runner) runCase(ctx context.Context, t task) world.Outcome {
 	if t.unit.problem != nil {
 		return failedCase(t.Case, t.unit.problem)
 	}
-	w, err := r.host.New(ctx, t.Case)
+	w, err := r.worlds.New(ctx, t.Case)
 	if err != nil {
 		return failedCase(t.Case, err)
 	}

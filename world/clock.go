@@ -11,6 +11,7 @@ import (
 // A clock ends a context when a time limit is used up. The limit can change
 // and the clock can pause, which a context's own deadline cannot.
 type clock struct {
+	of     string // "case" or "round"
 	ctx    context.Context
 	cancel context.CancelCauseFunc
 	start  time.Time // moved forward by pauses
@@ -18,8 +19,8 @@ type clock struct {
 	timer  *time.Timer
 }
 
-func startClock(ctx context.Context, limit time.Duration) *clock {
-	c := &clock{start: time.Now()}
+func startClock(ctx context.Context, limit time.Duration, of string) *clock {
+	c := &clock{of: of, start: time.Now()}
 	c.ctx, c.cancel = context.WithCancelCause(ctx)
 	c.setLimit(limit)
 	return c
@@ -33,11 +34,11 @@ func (c *clock) setLimit(limit time.Duration) {
 	}
 	c.limit = limit
 	c.timer = time.AfterFunc(limit-c.elapsed(), func() {
-		c.cancel(&event.Failure{
-			Kind:    event.KindTimeout,
-			Message: fmt.Sprintf("the case timed out after %v", limit),
-			Notes:   []event.Note{{Label: "hint", Text: "set_timeout(), suite(timeout=) or --timeout gives it longer"}},
-		})
+		f := &event.Failure{Kind: event.KindTimeout, Message: fmt.Sprintf("the %s timed out after %v", c.of, limit)}
+		if c.of == "case" {
+			f.Notes = []event.Note{{Label: "hint", Text: "set_timeout(), suite(timeout=) or --timeout gives it longer"}}
+		}
+		c.cancel(f)
 	})
 }
 
@@ -56,6 +57,11 @@ func (c *clock) stop() {
 
 // SetTimeout sets the case's time limit, counted from its start.
 func (w *World) SetTimeout(limit time.Duration) { w.clock.setLimit(limit) }
+
+// ExtendTimeout adds to the case's time limit.
+func (w *World) ExtendTimeout(by time.Duration) {
+	w.clock.setLimit(min(w.clock.limit, NoTimeout) + min(by, NoTimeout))
+}
 
 // Sleep waits for d, or returns why the case must end first.
 func (w *World) Sleep(d time.Duration) error {

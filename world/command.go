@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 	"time"
 	"unsafe"
 
@@ -29,9 +30,14 @@ type Command struct {
 	Merge   bool          // send stderr into stdout
 	Timeout time.Duration // 0 leaves only the case's limit
 
+	// TimeoutSignal is sent at Timeout in place of SIGTERM, and SIGKILL follows
+	// any stop after Grace in place of a second.
+	TimeoutSignal syscall.Signal
+	Grace         time.Duration
+
 	// Stdout, if set, takes that stream as it comes, so that it is not kept.
 	Stdout io.Writer
-	// AsCaller starts from the caller's environment, as a build does, and not from the case's.
+	// AsCaller starts from the caller's environment, and not from the case's.
 	AsCaller bool
 }
 
@@ -117,6 +123,7 @@ func (h *Host) spec(cmd Command, env environment) (proc.Spec, error) {
 	return proc.Spec{
 		Path: path, Args: cmd.Args, Env: env.list(), Dir: cmd.Dir,
 		Stdin: cmd.Stdin, Merge: cmd.Merge, Timeout: cmd.Timeout, Stdout: cmd.Stdout,
+		Gentle: cmd.TimeoutSignal, Grace: cmd.Grace,
 	}, nil
 }
 

@@ -62,7 +62,10 @@ func (w *World) End(err error) Outcome {
 
 	out := Outcome{CaseEnd: event.CaseEnd{Case: w.of, Duration: w.clock.elapsed()}, Values: w.values}
 	w.judge(&out.CaseEnd, errs, excused)
-	if w.host.settings.Keep && len(out.Failures) > 0 {
+	if w.parent != nil && len(out.Failures) > 0 && out.Failures[0].Command == nil && len(w.recent) > 0 {
+		out.Failures[0].Command = w.recent[len(w.recent)-1] // no step has shown it
+	}
+	if w.host.settings.Keep && w.parent == nil && len(out.Failures) > 0 {
 		w.host.dirs.keep(w.dirs)
 		out.Kept = string(w.dirs)
 	} else if err := w.host.dirs.release(w.dirs, !leftovers && len(out.Failures) == 0); err != nil {
@@ -168,12 +171,12 @@ func (w *World) judge(end *event.CaseEnd, errs []error, excused bool) {
 
 func (w *World) idleFailure() event.Failure {
 	hint := "call run() or a check such as assert_eq(), or skip(reason)"
-	if w.of.Name == "" {
+	if w.of.Name == "" && w.parent == nil {
 		hint += "; if this is a helper file, start its name with _"
 	}
 	return event.Failure{
 		Kind:    event.KindError,
-		Message: "the case runs no command and makes no check",
+		Message: "the " + w.clock.of + " runs no command and makes no check",
 		Pos:     event.Position{File: w.of.File},
 		Notes:   []event.Note{{Label: "hint", Text: hint}},
 	}

@@ -43,13 +43,12 @@ func (h *Host) callerVariable(name string) (string, bool) {
 }
 
 func (h *Host) callerEnv() environment {
-	env := environment{}
+	env := make(environment, len(h.settings.CallerEnv))
 	for _, entry := range h.settings.CallerEnv {
 		if name, value, ok := strings.Cut(entry, "="); ok {
 			env[name] = value
 		}
 	}
-	env["BIN"], env["ROOT"] = h.dirs.bin(), h.settings.Root
 	return env
 }
 

@@ -22,6 +22,7 @@ type Settings struct {
 	PassEnv   []string          // variables taken from the caller
 	Timeout   time.Duration     // per case; 0 means DefaultTimeout
 	Keep      bool              // leave the directories of failed cases
+	Update    bool              // the run accepts what differs, so cases should go on past it
 
 	// Report receives each step of each case, from the case's goroutine.
 	Report func(event.Step)
@@ -35,8 +36,8 @@ type Settings struct {
 type Host struct {
 	settings Settings
 	dirs     *dirPool
-	locks    lockTable
-	procs    proc.Group // the build's
+	locks    *lockTable
+	procs    *proc.Group // the build's
 }
 
 // NewHost makes the run's temporary directory. Close removes it.
@@ -55,15 +56,27 @@ func NewHost(s Settings) (*Host, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Host{settings: s, dirs: dirs}, nil
+	return &Host{settings: s, dirs: dirs, locks: &lockTable{}, procs: &proc.Group{}}, nil
 }
+
+// With returns a view of h whose worlds use another Report and Idle.
+func (h *Host) With(report func(event.Step), idle func(wait func())) *Host {
+	view := *h
+	view.settings.Report, view.settings.Idle = report, idle
+	return &view
+}
+
+// Bin is the absolute path of $BIN.
+func (h *Host) Bin() string { return h.dirs.bin() }
 
 // Build runs shell text in the root, with the caller's environment and $BIN and
 // $ROOT. What it leaves running lasts until Close. The error is as for World.Run.
 func (h *Host) Build(ctx context.Context, script string) (event.Command, error) {
 	cmd := Shell(script)
 	cmd.Dir = h.settings.Root
-	return h.run(ctx, &h.procs, cmd, h.callerEnv())
+	env := h.callerEnv()
+	env["BIN"], env["ROOT"] = h.dirs.bin(), h.settings.Root
+	return h.run(ctx, h.procs, cmd, env)
 }
 
 // Close ends what the build left running and removes the run's directories,

@@ -81,14 +81,20 @@ func (w *World) Lock(names ...string) error {
 	switch {
 	case len(names) == 0:
 		return errors.New("needs the name of a lock")
-	case w.locks != nil:
+	case w.holdsLocks():
 		return errors.New("a case takes all its locks in one call, so that cases cannot deadlock")
 	}
 	err := w.host.locks.acquire(w.ctx, names, func(wait func()) {
-		w.clock.pauseFor(func() { w.host.settings.Idle(wait) })
+		if w.parent != nil { // a round has no place of its own to lend
+			w.clock.pauseFor(wait)
+		} else {
+			w.clock.pauseFor(func() { w.host.settings.Idle(wait) })
+		}
 	})
 	if err == nil {
 		w.locks = names
 	}
 	return err
 }
+
+func (w *World) holdsLocks() bool { return w != nil && (w.locks != nil || w.parent.holdsLocks()) }

@@ -17,13 +17,17 @@ func (w *World) Root() string { return w.host.settings.Root }
 // Dirs maps WORK, HOME, TMPDIR, ROOT and BIN to their paths, whatever the
 // script has done to the variables of those names. Callers must not change it.
 func (w *World) Dirs() map[string]string {
-	if w.namedDirs == nil {
-		w.namedDirs = map[string]string{
-			"WORK": w.dirs.work(), "HOME": w.dirs.home(), "TMPDIR": w.dirs.tmp(),
-			"ROOT": w.Root(), "BIN": w.host.dirs.bin(),
-		}
+	if w.named == nil {
+		w.named = w.namedDirs()
 	}
-	return w.namedDirs
+	return w.named
+}
+
+func (w *World) namedDirs() map[string]string {
+	return map[string]string{
+		"WORK": w.dirs.work(), "HOME": w.dirs.home(), "TMPDIR": w.dirs.tmp(),
+		"ROOT": w.Root(), "BIN": w.host.dirs.bin(),
+	}
 }
 
 // Abs joins path to the case's current directory, unless it is absolute. It does
@@ -98,7 +102,8 @@ func (w *World) InProject(resolved string) bool {
 const writeRule = "writes only in $WORK, $HOME and $TMPDIR"
 
 func (w *World) owns(resolved string) bool {
-	return slices.ContainsFunc(w.dirs.all(), func(dir string) bool { return fsutil.Within(dir, resolved) })
+	return slices.ContainsFunc(w.dirs.all(), func(dir string) bool { return fsutil.Within(dir, resolved) }) ||
+		w.parent != nil && w.parent.owns(resolved)
 }
 
 func (w *World) resolve(path string) (string, error) {

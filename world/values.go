@@ -36,3 +36,6 @@ func (w *World) Attempt(try func() error) error {
 	defer func() { w.attempts-- }()
 	return try()
 }
+
+// Updating reports whether the run accepts values that differ.
+func (w *World) Updating() bool { return w.host.settings.Update }

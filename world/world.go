@@ -16,19 +16,20 @@ import (
 
 // A World is what one case has. It belongs to the goroutine that runs the case.
 type World struct {
-	host      *Host
-	of        event.Case
-	dirs      caseDirs
-	namedDirs map[string]string
-	cwd       string
-	env       environment
-	procs     proc.Group
-	clock     *clock
-	ctx       context.Context // the clock's, until deferred work gets a fresh one
-	locks     []string
-	deferred  []func() error
-	pos       event.Position
-	recent    []*event.Command
+	host     *Host
+	parent   *World // nil unless this is a round
+	of       event.Case
+	dirs     caseDirs
+	named    map[string]string
+	cwd      string
+	env      environment
+	procs    proc.Group
+	clock    *clock
+	ctx      context.Context // the clock's, until deferred work gets a fresh one
+	locks    []string
+	deferred []func() error
+	pos      event.Position
+	recent   []*event.Command
 
 	busy      bool // it has run a command or made a check
 	attempts  int  // how many calls of Attempt are under way
@@ -46,7 +47,7 @@ func (h *Host) New(ctx context.Context, c event.Case) (*World, error) {
 		return nil, fmt.Errorf("cannot make the case's directories: %w", err)
 	}
 	w := &World{host: h, of: c, dirs: dirs, cwd: dirs.work(), env: h.caseEnv(dirs)}
-	w.clock = startClock(ctx, h.settings.Timeout)
+	w.clock = startClock(ctx, h.settings.Timeout, "case")
 	w.ctx = w.clock.ctx
 	return w, nil
 }
@@ -91,5 +92,7 @@ func (w *World) step(s event.Step) {
 	}
 	w.busy = w.busy || s.Print == ""
 	s.ID, s.Pos = w.of.ID, w.pos
-	w.host.settings.Report(s)
+	if w.parent == nil {
+		w.host.settings.Report(s)
+	}
 }

@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"strings"
 	"syscall"
+	"time"
 )
 
 // copyChunk is how many bytes are copied between looks at the context.
@@ -41,6 +42,56 @@ func Copy(ctx context.Context, src, dst string, allow func(realDst string) error
 	}
 	c := copier{top: from, allow: allow}
 	return c.copy(ctx, from, to, info)
+}
+
+// Clone copies the contents of the real directory src into dst, keeping links,
+// modes and modification times as they are. It makes named pipes anew and leaves
+// out other special files, such as a running server's socket.
+func Clone(ctx context.Context, src, dst string) error {
+	entries, err := os.ReadDir(src)
+	if err != nil {
+		return err
+	}
+	for _, entry := range entries {
+		err := cloneEntry(ctx, filepath.Join(src, entry.Name()), filepath.Join(dst, entry.Name()), entry)
+		if err != nil && !errors.Is(err, fs.ErrNotExist) { // a background program may remove files meanwhile
+			return err
+		}
+	}
+	return context.Cause(ctx)
+}
+
+func cloneEntry(ctx context.Context, from, to string, entry fs.DirEntry) error {
+	info, err := entry.Info()
+	if err != nil {
+		return err
+	}
+	switch info.Mode().Type() {
+	case 0:
+		err = copyFile(ctx, from, to)
+	case fs.ModeDir:
+		if err = os.Mkdir(to, 0o700); err == nil {
+			err = Clone(ctx, from, to)
+		}
+	case fs.ModeNamedPipe:
+		err = syscall.Mkfifo(to, 0o600)
+	case fs.ModeSymlink:
+		return copyLink(from, to)
+	default:
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	return errors.Join(os.Chmod(to, info.Mode()), os.Chtimes(to, time.Time{}, info.ModTime()))
+}
+
+func copyLink(from, to string) error {
+	target, err := os.Readlink(from)
+	if err != nil {
+		return err
+	}
+	return os.Symlink(target, to)
 }
 
 type copier struct {
@@ -80,11 +131,7 @@ func (c copier) copy(ctx context.Context, from, to string, info fs.FileInfo) err
 	}
 	switch {
 	case isLink:
-		target, err := os.Readlink(from)
-		if err != nil {
-			return err
-		}
-		return os.Symlink(target, to)
+		return copyLink(from, to)
 	case !info.IsDir():
 		return copyFile(ctx, from, to)
 	case there == nil:

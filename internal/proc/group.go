@@ -99,7 +99,7 @@ func (g *Group) Close() (hadLeftovers bool) {
 	}
 	hadLeftovers = len(live) > 0
 	if hadLeftovers {
-		stop := beginStop(syscall.SIGTERM, live...)
+		stop := beginStop(syscall.SIGTERM, grace, live...)
 		for !stop.advance() {
 			time.Sleep(stop.pause())
 		}

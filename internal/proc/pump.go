@@ -74,7 +74,11 @@ func (p *process) decide(cancelled func() bool) (wait time.Duration, done bool) 
 // stop begins to stop the command and returns how long to wait.
 func (p *process) stop(reason Stop) time.Duration {
 	p.reason = reason
-	p.stopper = beginStop(p.gentle, p.session)
+	gentle := unix.SIGTERM
+	if reason == TimedOut {
+		gentle = p.gentle
+	}
+	p.stopper = beginStop(gentle, p.grace, p.session)
 	return p.stopper.pause()
 }
 

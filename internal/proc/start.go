@@ -1,6 +1,7 @@
 package proc
 
 import (
+	"cmp"
 	"errors"
 	"os"
 	"syscall"
@@ -26,6 +27,7 @@ type process struct {
 
 	timeout time.Duration
 	gentle  syscall.Signal
+	grace   time.Duration
 	reason  Stop
 	stopper *stopper // nil unless it is being stopped
 }
@@ -37,10 +39,8 @@ func start(s *Spec) (*process, error) {
 		stdin:   input{fd: noFD, readEnd: noFD, rest: s.Stdin},
 		outputs: [2]output{{fd: noFD, to: s.Stdout}, {fd: noFD, to: s.Stderr}},
 		timeout: s.Timeout,
-		gentle:  s.Gentle,
-	}
-	if p.gentle == 0 {
-		p.gentle = syscall.SIGTERM
+		gentle:  cmp.Or(s.Gentle, syscall.SIGTERM),
+		grace:   cmp.Or(s.Grace, grace),
 	}
 	stdio, err := p.connect(s.Merge)
 	if err == nil {

@@ -7,7 +7,7 @@ import (
 )
 
 const (
-	// grace is the time between the gentle signal and SIGKILL.
+	// grace is the usual time between the gentle signal and SIGKILL.
 	grace = time.Second
 	// killPatience bounds the wait after SIGKILL, which does not end another
 	// user's process or one that is stuck in the kernel.
@@ -18,16 +18,17 @@ const (
 // that its caller can go on reading their output.
 type stopper struct {
 	sessions []*session // those not yet over
+	grace    time.Duration
 	began    time.Time
 	next     time.Time // when to look at them again
 }
 
 // beginStop sends the gentle signal, and SIGCONT so that stopped processes see it.
-func beginStop(gentle syscall.Signal, sessions ...*session) *stopper {
+func beginStop(gentle syscall.Signal, grace time.Duration, sessions ...*session) *stopper {
 	for _, s := range sessions {
 		s.signal(gentle, syscall.SIGCONT)
 	}
-	return &stopper{sessions: sessions, began: time.Now()}
+	return &stopper{sessions: sessions, grace: grace, began: time.Now()}
 }
 
 // advance reports whether the sessions are over or beyond help. Call it again
@@ -41,13 +42,13 @@ func (st *stopper) advance() (done bool) {
 	// Most programs end at once, so the first looks come close together.
 	st.next = now.Add(min(max(elapsed/2, 200*time.Microsecond), heartbeat))
 	st.sessions = slices.DeleteFunc(st.sessions, (*session).over)
-	if elapsed >= grace {
+	if elapsed >= st.grace {
 		// Each time, for children forked since the last list of members.
 		for _, s := range st.sessions {
 			s.signal(syscall.SIGKILL)
 		}
 	}
-	return len(st.sessions) == 0 || elapsed >= grace+killPatience
+	return len(st.sessions) == 0 || elapsed >= st.grace+killPatience
 }
 
 // pause returns the time until advance has work to do.

@@ -1,0 +1,85 @@
+package builtins
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"sync"
+
+	"github.com/starcheck/starcheck/event"
+	"github.com/starcheck/starcheck/internal/diff"
+	"github.com/starcheck/starcheck/internal/repeat"
+	"github.com/starcheck/starcheck/world"
+)
+
+// roundValues gathers the golden values of rounds. A value that waits to be
+// accepted reaches the case only if every round gave the same.
+type roundValues struct {
+	updating bool
+
+	mu     sync.Mutex
+	first  map[string]roundValue // by file
+	varied *event.Failure
+}
+
+type roundValue struct {
+	world.Value
+	round int
+}
+
+// judge turns a round's outcome into its result.
+func (r *roundValues) judge(number int, out world.Outcome) repeat.Round {
+	round := repeat.Round{Verdict: out.Verdict, Reason: out.Reason, Duration: out.Duration, Failures: out.Failures}
+	waits := func(f event.Failure) bool { return f.Acceptable && (r.updating || f.Kind == event.KindNew) }
+	if out.Verdict == event.NotRun || out.Verdict == event.Skip {
+		return round
+	}
+	if round.Failures = slices.DeleteFunc(round.Failures, waits); len(round.Failures) > 0 {
+		round.Verdict = event.Fail
+		return round
+	}
+	round.Verdict = event.Pass
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for _, v := range out.Values {
+		earlier, seen := r.first[v.Path]
+		if !seen {
+			r.first[v.Path] = roundValue{v, number}
+		} else if earlier.New != v.New && r.varied == nil && (v.Mismatch != nil || earlier.Mismatch != nil) {
+			r.varied = variation(earlier, roundValue{v, number})
+		}
+	}
+	return round
+}
+
+func variation(a, b roundValue) *event.Failure {
+	place := a.Mismatch
+	if place == nil {
+		place = b.Mismatch
+	}
+	f := *place
+	f.Acceptable, f.Command, f.Diff = false, nil, diff.Lines(a.New, b.New).Diff
+	f.Kind = event.KindCheck
+	f.Message = fmt.Sprintf("the golden value varies between rounds %d and %d, so it cannot be accepted and the update is refused", a.round, b.round)
+	f.Notes = append(slices.Clip(f.Notes), hint("scrub = {...} replaces what varies"))
+	return &f
+}
+
+func (r *roundValues) conflict() error {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.varied == nil {
+		return nil
+	}
+	return r.varied
+}
+
+// handTo records each value once in the case's world.
+func (r *roundValues) handTo(w *world.World) error {
+	for _, path := range slices.Sorted(maps.Keys(r.first)) {
+		if err := w.Compare(r.first[path].Value); err != nil {
+			return err
+		}
+	}
+	return nil
+}

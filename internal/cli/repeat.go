@@ -1,0 +1,132 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"os"
+	"syscall"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/starcheck/starcheck/event"
+	"github.com/starcheck/starcheck/internal/repeat"
+	"github.com/starcheck/starcheck/report"
+)
+
+const defaultKillout = 2 * time.Second
+
+type repeatFlags struct {
+	repeat.Options
+	text             report.TextOptions
+	binary, bench    string
+	dir              string
+	force            bool
+	timeout, killout time.Duration
+}
+
+// A repeatable is something ready to be run in rounds.
+type repeatable interface {
+	round(ctx context.Context, number int) repeat.Round
+	Close() error
+}
+
+func (a *app) repeatCommand() *cobra.Command {
+	f := repeatFlags{killout: defaultKillout}
+	cmd := &cobra.Command{
+		Use:   "repeat [FLAGS] TARGET [-- ARGS]",
+		Short: "Run cases, a Go package's tests or a program again and again, to find what is flaky",
+		Long: `repeat runs TARGET until it fails or is interrupted, or for -n rounds or a --duration.
+TARGET is a .star file, an id or a directory of cases, or else a Go package. With
+--binary there is no TARGET. It exits with 0 only if some round passed and none failed.`,
+		Example: `  starcheck repeat -n 500 --max 8 tests/sync.star::test_merge
+  starcheck repeat --duration 1m --continue ./store -- -run TestEvict
+  starcheck repeat --binary ./smoke.sh -n 100 --dir failures`,
+		RunE: func(cmd *cobra.Command, args []string) error { return a.repeat(cmd.Context(), f, args) },
+	}
+	flags := cmd.Flags()
+	flags.VarP((*countFlag)(&f.N), "rounds", "n", "stop after N rounds")
+	flags.Var((*durationFlag)(&f.Duration), "duration", "stop after this long")
+	flags.Var((*countFlag)(&f.Parallel), "max", "run N rounds at once (default 1)")
+	flags.BoolVar(&f.KeepGoing, "continue", false, "go on after a failure")
+	flags.StringVar(&f.binary, "binary", "", "repeat `PROGRAM`, in the current directory")
+	flags.StringVar(&f.dir, "dir", "", "save each failed round's output under `DIR`, which must not exist")
+	flags.BoolVarP(&f.force, "force", "f", false, "replace DIR if it is empty or an earlier repeat made it")
+	flags.BoolVarP(&f.text.Quiet, "silent", "s", false, "print no round's output")
+	flags.BoolVarP(&f.text.Verbose, "verbose", "v", false, "print every round's output")
+	flags.Var((*durationFlag)(&f.timeout), "timeout", "the time limit of a program's round, or of each case (default 60s)")
+	flags.Var((*durationFlag)(&f.killout), "killout", "the time between QUIT and KILL when a program is stopped")
+	flags.StringVar(&f.bench, "bench", "", "also run the Go benchmarks that match `REGEX`, and print their output")
+	return cmd
+}
+
+func (a *app) repeat(ctx context.Context, f repeatFlags, args []string) error {
+	if f.dir != "" {
+		if err := repeat.CheckDir(f.dir, f.force); err != nil {
+			return err
+		}
+	}
+	f.text.Verbose = f.text.Verbose || f.bench != ""
+	ctx, memory := watchMemory(ctx)
+	defer memory.stop()
+	makeRoomForJobs(f.Parallel)
+	target, err := a.openRepeatable(ctx, f, args)
+	if err != nil {
+		return err
+	}
+	err = a.runRounds(ctx, f, target)
+	return cmp.Or(target.Close(), err)
+}
+
+func (a *app) openRepeatable(ctx context.Context, f repeatFlags, args []string) (repeatable, error) {
+	switch {
+	case f.binary != "":
+		return openBinary(f, args)
+	case len(args) == 0:
+		return nil, errors.New("repeat needs a .star file, an id, a Go package or --binary PROGRAM")
+	case !namesCases(args[0]):
+		return openGoTest(ctx, f, args[0], args[1:])
+	case len(args) > 1 || f.bench != "":
+		return nil, errors.New("repeat takes one file or id of cases, with no arguments and no --bench")
+	}
+	return a.openCases(ctx, f, args[0])
+}
+
+func (a *app) runRounds(ctx context.Context, f repeatFlags, target repeatable) (err error) {
+	var dir repeat.Dir
+	if f.dir != "" {
+		if dir, err = repeat.MakeDir(f.dir, f.force); err != nil {
+			return err
+		}
+	}
+	out := report.NewRounds(os.Stdout, f.N, a.onStdout(f.text))
+	f.Observe = func(round repeat.Round, group *repeat.Group) error {
+		err := out.Round(round, group)
+		if dir != "" && round.Verdict == event.Fail {
+			err = errors.Join(err, dir.Save(round))
+		}
+		return err
+	}
+	summary, err := repeat.Run(ctx, f.Options, target.round)
+	stopped, cause := "", context.Cause(ctx)
+	if cause != nil {
+		stopped = cause.Error()
+	}
+	if err = cmp.Or(out.End(summary, stopped), err); err != nil {
+		return err
+	}
+	// Ctrl-C is how rounds without a bound are meant to end. It cuts others short.
+	endless := f.N == 0 && f.Duration == 0 && errors.Is(cause, interrupt(syscall.SIGINT))
+	switch {
+	case summary.Failed > 0 && (cause == nil || endless):
+		return exitStatus(exitFailed)
+	case cause != nil && (!endless || summary.Passed == 0):
+		return cause
+	case summary.Passed > 0:
+		return exitStatus(exitOK)
+	case summary.Skipped:
+		return exitStatus(exitAllSkipped)
+	}
+	return exitStatus(exitFailed)
+}

@@ -1,0 +1,124 @@
+package repeat
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/starcheck/starcheck/event"
+)
+
+const (
+	// maxScanned bounds how much of each end of a stream is searched for a cause.
+	maxScanned = 256 << 10
+	maxLine    = 300
+	// maxClues is how many lines of plain output make up a cause.
+	maxClues = 3
+)
+
+// A Cause tells failures apart.
+type Cause struct {
+	Key  string // equal for failures that differ only by chance
+	Text string
+}
+
+type expressions struct {
+	chance, numbers, complaint *regexp.Regexp
+}
+
+var compiled = sync.OnceValue(func() expressions {
+	return expressions{
+		chance: regexp.MustCompile(strings.Join([]string{
+			`(?:/var/folders|/private|/var/tmp|/dev/shm|(?:/[\w.-]+)*/(?:tmp|temp))/[^\s:'"]*`, // temporary paths
+			`\b(?:tmp\.\w{6,}|go-build\d+)`,
+			`\b0x[0-9a-fA-F]+\b`,
+			`\b[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}\b`,
+			`\b[0-9a-f]{7,}\b`, // hashes
+			`\b\d{4}[-/]\d\d[-/]\d\d`,
+			`\d\d?:\d\d:\d\d(?:[.,]\d+)?`,
+			`\b(?:\d+(?:\.\d+)? ?(?:ns|µs|us|ms|s|m|h|secs?|seconds?))+\b`,
+			`(?i:goroutine|thread|pid|process|port|round|attempt|seed)[ =:#]*\d+`,
+			`\d+\.\d+`,
+			`\d{4,}`, // process ids, ports and timestamps; shorter numbers may be codes
+		}, "|")),
+		numbers:   regexp.MustCompile(`-?\d+`),
+		complaint: regexp.MustCompile(`(?i)error|fail|fatal|panic|exception|assert|denied|refused|not ok`),
+	}
+})
+
+// steady removes from a line what differs from round to round by chance.
+func steady(line string) string { return compiled().chance.ReplaceAllString(line, "#") }
+
+// shape is steady without any numbers, for a message whose place is known.
+func shape(line string) string { return compiled().numbers.ReplaceAllString(steady(line), "#") }
+
+func clip(line string) string {
+	line = strings.TrimSpace(line)
+	return strings.Clone(line[:min(len(line), maxLine)])
+}
+
+func causeOf(f event.Failure) Cause {
+	headline, _, _ := strings.Cut(f.Message, "\n")
+	cause := Cause{Key: string(f.Kind) + " " + f.Pos.String() + " ", Text: clip(headline)}
+	var clue Cause
+	switch {
+	case f.Kind == event.KindStatus && f.Command != nil:
+		cause.Key += cause.Text
+		clue = outputCause(f.Command.Stdout, f.Command.Stderr)
+	case f.Kind == event.KindTimeout:
+		cause.Key += cause.Text // where it stood by then is chance
+	default:
+		cause.Key += shape(cause.Text)
+		if i := slices.IndexFunc(f.Diff, func(line event.DiffLine) bool { return line.Op == event.Got }); i >= 0 {
+			got := clip(f.Diff[i].Text)
+			clue = Cause{Key: shape(got), Text: "got " + got}
+		}
+	}
+	if f.Pos.Line > 0 {
+		cause.Text = f.Pos.String() + ": " + cause.Text
+	}
+	if clue.Text != "" && !strings.Contains(cause.Text, "got ") {
+		cause.Text += ": " + clue.Text
+	}
+	cause.Key += "\n" + clue.Key
+	return cause
+}
+
+// outputCause finds why a command failed: in the words of Go's tests and
+// runtime, else in its last complaints, else in its last lines.
+func outputCause(stdout, stderr string) Cause {
+	out, errs := linesOf(stdout), linesOf(stderr)
+	if cause, ok := goCause(slices.Concat(out, errs)); ok {
+		return cause
+	}
+	complaints := slices.DeleteFunc(slices.Concat(out, errs), func(line string) bool { return !compiled().complaint.MatchString(line) })
+	for _, clues := range [][]string{complaints, errs, out} {
+		if len(clues) == 0 {
+			continue
+		}
+		var keys []string
+		for _, line := range slices.Backward(clues) {
+			if key := steady(line); !slices.Contains(keys, key) {
+				if keys = append(keys, key); len(keys) == maxClues {
+					break
+				}
+			}
+		}
+		return Cause{Key: strings.Join(keys, "\n"), Text: clues[len(clues)-1]}
+	}
+	return Cause{}
+}
+
+// linesOf returns the lines near either end of text that are not blank, clipped.
+func linesOf(text string) (lines []string) {
+	if len(text) > 2*maxScanned {
+		text = text[:maxScanned] + "\n" + text[len(text)-maxScanned:]
+	}
+	for line := range strings.Lines(text) {
+		if line = clip(line); line != "" {
+			lines = append(lines, line)
+		}
+	}
+	return lines
+}

@@ -1,0 +1,93 @@
+package repeat
+
+import (
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+)
+
+var (
+	testLog = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^([\w.-]+\.go:\d+): ?(.*)`) })
+	// A frame of a stack trace is a function's line, then this one.
+	frameFile = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(.+\.go:\d+)(?: \+0x|$)`) })
+)
+
+// goCause reads the output of a Go test or program: a data race or a panic and
+// where it happened, or else the tests that failed and the places where they did.
+func goCause(lines []string) (Cause, bool) {
+	for i, line := range lines {
+		if line == "WARNING: DATA RACE" {
+			return raceCause(lines[i+1:]), true
+		}
+		if strings.HasPrefix(line, "panic: ") || strings.HasPrefix(line, "fatal error: ") {
+			if place := ownFrame(lines[i+1:]); place != "" {
+				return Cause{Key: shape(line) + place, Text: line + " at " + place}, true
+			}
+		}
+	}
+	return failedTests(lines)
+}
+
+// raceCause names the two accesses, whichever came first.
+func raceCause(lines []string) Cause {
+	second := slices.IndexFunc(lines, func(line string) bool { return strings.HasPrefix(line, "Previous ") })
+	places := []string{ownFrame(lines), ownFrame(lines[second+1:])}
+	slices.Sort(places)
+	text := "data race at " + strings.Join(slices.Compact(places), " and ")
+	return Cause{Key: text, Text: text}
+}
+
+// ownFrame returns the place of the first frame that is not the runtime's or the test framework's.
+func ownFrame(lines []string) string {
+	for i := 1; i < len(lines); i++ {
+		file := frameFile().FindStringSubmatch(lines[i])
+		if file != nil && !slices.ContainsFunc([]string{"runtime.", "runtime/", "internal/", "testing.", "panic("}, func(prefix string) bool {
+			return strings.HasPrefix(lines[i-1], prefix)
+		}) {
+			return path.Base(file[1])
+		}
+	}
+	return ""
+}
+
+// failedTests works with -test.v, where a test's log comes before its verdict, and without.
+func failedTests(lines []string) (Cause, bool) {
+	type log struct {
+		places []string
+		last   []string // the place and the message
+	}
+	logs := map[string]*log{}
+	var failed []string
+	current := ""
+	for _, line := range lines {
+		if fields := strings.Fields(line); len(fields) >= 3 && (fields[0] == "===" || fields[0] == "---") {
+			if current = fields[2]; fields[1] == "FAIL:" {
+				failed = append(failed, current)
+			}
+		} else if entry := testLog().FindStringSubmatch(line); entry != nil {
+			if logs[current] == nil {
+				logs[current] = &log{}
+			}
+			logs[current].places, logs[current].last = append(logs[current].places, entry[1]), entry[1:]
+		}
+	}
+	if len(failed) == 0 {
+		return Cause{}, false
+	}
+	slices.Sort(failed) // parallel tests end in any order
+	cause := Cause{Text: failed[0] + " failed"}
+	explained := false
+	for _, name := range slices.Compact(failed) {
+		cause.Key += steady(name) + "\n"
+		if l := logs[name]; l != nil {
+			slices.Sort(l.places)
+			cause.Key += strings.Join(slices.Compact(l.places), " ") + shape(l.last[1]) + "\n"
+			if !explained {
+				cause.Text, explained = name+": "+strings.Join(l.last, ": "), true
+			}
+		}
+	}
+	return cause, true
+}

@@ -1,0 +1,140 @@
+package report
+
+import (
+	"fmt"
+	"io"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/starcheck/starcheck/event"
+	"github.com/starcheck/starcheck/internal/repeat"
+	"github.com/starcheck/starcheck/internal/visible"
+)
+
+// Rounds is the report of `starcheck repeat`. With Verbose it shows every round's
+// output, with Quiet none, and otherwise that of the first failure of each cause.
+type Rounds struct {
+	*formatter
+	planned int // 0 if unknown
+	began   time.Time
+	stop    chan struct{}
+	ticking sync.WaitGroup
+
+	mu             sync.Mutex
+	out            console
+	passed, failed int
+}
+
+// NewRounds starts a report, which End must finish. planned is the number of rounds, or 0.
+func NewRounds(w io.Writer, planned int, o TextOptions) *Rounds {
+	r := &Rounds{formatter: newFormatter(o), planned: planned, began: time.Now(), stop: make(chan struct{}), out: console{w: w}}
+	r.ticking.Go(func() {
+		ticker := time.NewTicker(tickEvery)
+		defer ticker.Stop()
+		for {
+			select {
+			case <-r.stop:
+				return
+			case <-ticker.C:
+				r.tick()
+			}
+		}
+	})
+	return r
+}
+
+func (r *Rounds) tick() {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	status := ""
+	if r.options.Progress {
+		status = count(r.passed+r.failed, "round")
+		if r.planned > 0 {
+			status = fmt.Sprintf("%d/%d rounds", r.passed+r.failed, r.planned)
+		}
+		elapsed := time.Since(r.began).Seconds()
+		status = r.statusLine(fmt.Sprintf("%s, %d failed, %.1fs, %.0f a second", status, r.failed, elapsed, float64(r.passed+r.failed)/elapsed))
+	}
+	r.out.flush(status)
+}
+
+// Round reports one round, with its group if it failed.
+func (r *Rounds) Round(round repeat.Round, group *repeat.Group) error {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if group == nil {
+		r.passed++
+	} else {
+		r.failed++
+	}
+	if !r.options.Quiet && (r.options.Verbose || group != nil && group.Count == 1) {
+		r.out.print(r.round(round))
+	}
+	return r.out.err
+}
+
+func (r *Rounds) round(round repeat.Round) string {
+	var p page
+	title := fmt.Sprintf(" round %d (%s)", round.Number, seconds(round.Duration))
+	if round.Verdict == event.Pass {
+		p.line(paint(r.good, "ok"), title)
+	} else {
+		p.line(paint(r.badHead, "FAIL"), title, ": ", short(round.Failures[0].Message))
+	}
+	for _, stream := range [][2]string{{"stdout", round.Stdout}, {"stderr", round.Stderr}} {
+		if stream[1] != "" {
+			p.line(paint(r.faint, stream[0]+":"))
+			p.hang("  ", 2, visible.Lines(stream[1], visible.Limit{Head: 5000, Tail: 5000, LineBytes: 2000}))
+		}
+	}
+	return p.String()
+}
+
+// End sums up. stopped says why the rounds ended early, if they did.
+func (r *Rounds) End(s *repeat.Summary, stopped string) error {
+	close(r.stop)
+	r.ticking.Wait()
+	var p page
+	if r.out.started {
+		p.line()
+	}
+	if stopped != "" {
+		p.line("stopped: ", short(stopped))
+	}
+	if s.Skipped {
+		p.line("skipped: ", short(s.SkipReason))
+	}
+	if len(s.Groups) > 0 && !r.options.Quiet {
+		p.line(paint(r.strong, count(len(s.Groups), "cause")+" of failure:"))
+		width := len(fmt.Sprint(s.Groups[0].Count))
+		for _, g := range s.Groups {
+			p.line(paint(r.bad, fmt.Sprintf("  %*dx", width, g.Count)), fmt.Sprintf(" first in round %d: ", g.First), short(g.Cause))
+		}
+	}
+	p.line("failure rate: ", s.Rate())
+	if d := &s.Durations; s.Runs() > 0 {
+		p.line(fmt.Sprintf("time: min %s, median %s, p95 %s, max %s; %s in all",
+			roughly(d.Min), roughly(d.Percentile(50)), roughly(d.Percentile(95)), roughly(d.Max), roughly(s.Elapsed)))
+	}
+	if s.CutOff > 0 {
+		p.line("cut off: ", count(s.CutOff, "round"))
+	}
+	ink := r.good
+	if s.Failed > 0 || s.Passed == 0 {
+		ink = r.badHead
+	}
+	p.line(paint(ink, fmt.Sprintf("%d/%d PASSED", s.Passed, s.Runs())))
+	r.out.print(p.String())
+	r.out.flush("")
+	return r.out.err
+}
+
+// roughly shows a duration to three digits.
+func roughly(d time.Duration) string {
+	unit := time.Duration(1)
+	for d/unit >= 1000 {
+		unit *= 10
+	}
+	return strings.Replace(d.Round(unit).String(), "µ", "u", 1)
+}

@@ -1,0 +1,80 @@
+package suite
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/starcheck/starcheck/event"
+	"github.com/starcheck/starcheck/world"
+)
+
+// A Session is a selection of cases that can run many times on one build.
+type Session struct {
+	cfg  Config
+	plan *plan
+	host *world.Host
+}
+
+// Open finds the cases as Run does, and runs the build, whose failure is a
+// *event.Failure. cfg's Reporters are not used. The caller must call Close.
+func Open(ctx context.Context, cfg Config, paths ...string) (*Session, error) {
+	s, err := prepare(ctx, cfg, paths)
+	if err != nil {
+		return nil, err
+	}
+	if err := s.build(ctx, func(event.Event) {}); err != nil {
+		return nil, errors.Join(err, s.Close())
+	}
+	return s, nil
+}
+
+func prepare(ctx context.Context, cfg Config, paths []string) (*Session, error) {
+	p, err := makePlan(ctx, cfg, paths)
+	if err != nil {
+		return nil, err
+	}
+	settings := p.settings
+	settings.CallerEnv, settings.Keep, settings.Update, settings.Abort = cfg.Env, cfg.Keep, cfg.Update, cfg.Abort
+	if cfg.Timeout > 0 {
+		settings.Timeout = cfg.Timeout
+	}
+	host, err := world.NewHost(settings)
+	return &Session{cfg: cfg, plan: p, host: host}, err
+}
+
+// Run runs the cases once. Several runs may be under way at a time; locks hold across them.
+func (s *Session) Run(ctx context.Context, reporters ...event.Reporter) (Result, error) {
+	return s.runner(reporters).run(ctx, false)
+}
+
+// Close ends what the build left running, and removes the session's directories.
+func (s *Session) Close() error {
+	if err := s.host.Close(); err != nil {
+		return fmt.Errorf("cannot remove the run's directories: %w", err)
+	}
+	return nil
+}
+
+// build runs the project's build commands until one fails, or ctx ends.
+func (s *Session) build(ctx context.Context, emit func(event.Event)) error {
+	for _, script := range s.plan.build {
+		if ctx.Err() != nil {
+			return context.Cause(ctx)
+		}
+		emit(event.BuildStart{Script: script})
+		done, err := s.host.Build(ctx, script)
+		if err == nil && done.Status != 0 {
+			err = &event.Failure{Kind: event.KindStatus, Message: fmt.Sprintf("the build exited with status %d", done.Status), Command: &done}
+		}
+		failure, failed := errors.AsType[*event.Failure](err)
+		if failed {
+			failure.Pos = event.Position{File: configFile}
+		}
+		emit(event.BuildEnd{Command: done, Failure: failure})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
