@@ -67,7 +67,7 @@ func (s *set) golden(c *interp.Call) (starlark.Value, error) {
 
 func goldenMismatch(v world.Value, subject, file string) *event.Failure {
 	d := diff.Lines(v.Old, v.New)
-	f := &event.Failure{Kind: event.KindCheck, Diff: d.Diff, Acceptable: true, Notes: []event.Note{{Label: "golden", Text: file, IsFile: true}}}
+	f := &event.Failure{Kind: event.KindCheck, Diff: d.Diff, Golden: file, Acceptable: true, Notes: []event.Note{{Label: "golden", Text: file, IsFile: true}}}
 	switch {
 	case !v.Exists && v.New == "":
 		f.Kind, f.Message = event.KindNew, subject+" is empty, and has no golden file yet"

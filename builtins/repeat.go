@@ -142,7 +142,7 @@ func roundsFailure(s *repeat.Summary) *event.Failure {
 		}
 		f.Notes = append(f.Notes, event.Note{Label: "causes", Text: causes.String()})
 	}
-	if f.Acceptable {
+	if f.Golden = ""; f.Acceptable {
 		f.Acceptable = false
 		f.Notes = append(f.Notes, hint("--update accepts a value that every round gives"))
 	}

@@ -58,7 +58,7 @@ func variation(a, b roundValue) *event.Failure {
 		place = b.Mismatch
 	}
 	f := *place
-	f.Acceptable, f.Command, f.Diff = false, nil, diff.Lines(a.New, b.New).Diff
+	f.Acceptable, f.Golden, f.Command, f.Diff = false, "", nil, diff.Lines(a.New, b.New).Diff
 	f.Kind = event.KindCheck
 	f.Message = fmt.Sprintf("the golden value varies between rounds %d and %d, so it cannot be accepted and the update is refused", a.round, b.round)
 	f.Notes = append(slices.Clip(f.Notes), hint("scrub = {...} replaces what varies"))

@@ -82,8 +82,18 @@ type CaseEnd struct {
 	Reason string
 	// Failures is not empty when the verdict is Fail or Unclassified.
 	Failures []Failure
+	// Golden lists the case's golden values, those that matched too.
+	Golden []Golden
 	// Kept is the absolute path of the case's directories, if they were left.
 	Kept string
+}
+
+// A Golden is a value that a case compared with a file.
+type Golden struct {
+	File   string
+	Exists bool
+	Old    string // the file's content then
+	New    string // what came
 }
 
 // A Notice is trouble that belongs to no case.

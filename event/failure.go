@@ -50,6 +50,8 @@ type Failure struct {
 	// Stream is "stdout" or "stderr" if Diff already shows that stream of Command.
 	Stream string
 	Notes  []Note
+	// Golden is the File of the case's Golden value that this is about, if any.
+	Golden string
 	// Acceptable says that an update would make what came the expectation.
 	Acceptable bool
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"time"
 
@@ -137,6 +138,10 @@ func (w *World) judge(end *event.CaseEnd, errs []error, excused bool) {
 		end.Reason = w.xfail.reason
 	}
 	for _, v := range w.values {
+		if v.Part == nil {
+			file, _ := filepath.Rel(w.Root(), v.Path) // both are absolute
+			end.Golden = append(end.Golden, event.Golden{File: file, Exists: v.Exists, Old: v.Old, New: v.New})
+		}
 		if v.Mismatch != nil {
 			end.Failures = append(end.Failures, *v.Mismatch)
 		}

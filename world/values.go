@@ -8,16 +8,21 @@ type Value struct {
 	Exists bool
 	Old    string // the file's content
 	New    string // what came
+	// Part, if set, narrows the value to a part of the file: New is to replace only that.
+	Part *Part
 	// Mismatch says how they differ. It is nil if they don't, or if the
 	// difference was expected.
 	Mismatch *event.Failure
 }
 
+// A Part is the bytes from Start up to End of a file, such as a literal in a script.
+type Part struct{ Start, End int }
+
 // Compare records a value. A mismatch counts against the case, which goes on,
 // so that one run shows them all. Only during Attempt is it returned instead.
 func (w *World) Compare(v Value) error {
 	if w.attempts > 0 && v.Mismatch != nil && v.Mismatch.Kind == event.KindCheck {
-		v.Mismatch.Acceptable = false
+		v.Mismatch.Acceptable, v.Mismatch.Golden = false, ""
 		return v.Mismatch
 	}
 	if w.compared == nil {
