@@ -95,7 +95,11 @@ func (r *goTestRun) handler() dox.Handler {
 
 func (r *goTestRun) runGo(w *world.World, dir string, args []string) error {
 	reader := dox.NewReader(r.handler())
-	done, err := w.Run(world.Command{Args: dox.UncachedCommand(args...), Dir: dir, Stdout: reader, AsCaller: true})
+	done, err := w.Run(world.Command{
+		Args: dox.UncachedCommand(args...), Dir: dir, Stdout: reader, AsCaller: true,
+		// A go that is stopped leaves its work directory, so that goes with the case's.
+		Env: map[string]string{"GOTMPDIR": w.Dirs()["TMPDIR"]},
+	})
 	r.summary, _ = reader.Finish() // the handler never fails
 	r.summary.ExitStatus, r.command = done.Status, &done
 	return err

@@ -1,0 +1,162 @@
+package main
+
+import (
+	"bufio"
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"path"
+	"path/filepath"
+	"regexp"
+	"runtime"
+	"slices"
+	"syscall"
+	"time"
+)
+
+// A row compares starcheck with one peer on the same work.
+type row struct {
+	name       string
+	prepare    func(dir string) error // writes the work where both will run; may be nil
+	ours, peer command
+	maxRatio   float64 // of starcheck's median time to the peer's
+	maxMiB     float64 // starcheck's peak memory stays under this; 0 for no target
+}
+
+// A command is one side of a row, with the verdict that it must give.
+type command struct {
+	tool   tool
+	args   []string
+	stdin  string // a file of the work
+	status int
+	lines  map[string]int // how many lines of output match each regular expression
+}
+
+// A tool is a Go program. A peer's version is set by its tool line in go.mod.
+type tool struct{ moduleDir, pkg string }
+
+func (t tool) name() string { return path.Base(t.pkg) }
+
+type measure struct{ seconds, mib float64 }
+
+// A lab is the directory that holds the built tools and the work.
+type lab string
+
+// compare gives each side's median time and highest peak of memory. The sides
+// take turns, after one run each that warms the caches and does not count.
+func (l lab) compare(ctx context.Context, r row, runs int) (ours, theirs measure, err error) {
+	work, err := os.MkdirTemp(string(l), "work")
+	if err != nil {
+		return ours, theirs, err
+	}
+	defer os.RemoveAll(work)
+	if r.prepare != nil {
+		if err := r.prepare(work); err != nil {
+			return ours, theirs, err
+		}
+	}
+	var taken [2][]measure
+	for range runs + 1 {
+		for side, c := range []command{r.ours, r.peer} {
+			m, err := l.run(ctx, c, work)
+			if err != nil {
+				return ours, theirs, fmt.Errorf("%s: %w", c.tool.name(), err)
+			}
+			taken[side] = append(taken[side], m)
+		}
+	}
+	return sumUp(taken[0][1:]), sumUp(taken[1][1:]), nil
+}
+
+func sumUp(taken []measure) (sum measure) {
+	var times []float64
+	for _, m := range taken {
+		times, sum.mib = append(times, m.seconds), max(sum.mib, m.mib)
+	}
+	slices.Sort(times)
+	sum.seconds = (times[(len(times)-1)/2] + times[len(times)/2]) / 2
+	return sum
+}
+
+// build returns the tool's binary, which it builds at first use.
+func (l lab) build(ctx context.Context, t tool) (string, error) {
+	binary := filepath.Join(string(l), t.name())
+	if _, err := os.Stat(binary); err == nil {
+		return binary, nil
+	}
+	cmd := exec.CommandContext(ctx, "go", "build", "-trimpath", "-o", binary, t.pkg)
+	cmd.Dir, cmd.Env, cmd.Stderr = t.moduleDir, append(os.Environ(), "CGO_ENABLED=0"), os.Stderr
+	return binary, cmd.Run()
+}
+
+// run times c once. Its input and output stay in files, because a child's peak
+// memory starts from that of its parent.
+func (l lab) run(ctx context.Context, c command, work string) (m measure, err error) {
+	binary, err := l.build(ctx, c.tool)
+	if err != nil {
+		return m, fmt.Errorf("building: %w", err)
+	}
+	output, err := os.Create(filepath.Join(string(l), "output"))
+	if err != nil {
+		return m, err
+	}
+	defer output.Close()
+	cmd := exec.CommandContext(ctx, binary, c.args...)
+	cmd.Dir, cmd.Stdout, cmd.Stderr = work, output, output
+	cmd.Env = append(os.Environ(), "TMPDIR="+string(l))
+	if c.stdin != "" {
+		input, err := os.Open(filepath.Join(work, c.stdin))
+		if err != nil {
+			return m, err
+		}
+		defer input.Close()
+		cmd.Stdin = input
+	}
+
+	start := time.Now()
+	err = cmd.Run()
+	m.seconds = time.Since(start).Seconds()
+	if cmd.ProcessState == nil {
+		return m, err
+	}
+	m.mib = float64(cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss) / 1024
+	if runtime.GOOS == "darwin" { // which counts bytes
+		m.mib /= 1024
+	}
+	if _, err := output.Seek(0, io.SeekStart); err != nil {
+		return m, err
+	}
+	return m, c.judge(cmd.ProcessState.ExitCode(), output)
+}
+
+// judge returns an error unless the command gave the right verdict.
+func (c command) judge(status int, output io.Reader) error {
+	seen := map[*regexp.Regexp]int{}
+	for pattern := range c.lines {
+		seen[regexp.MustCompile(pattern)] = 0
+	}
+	var last []byte
+	lines := bufio.NewScanner(output)
+	for lines.Scan() {
+		last = append(last[:0], lines.Bytes()...)
+		for re := range seen {
+			if re.Match(last) {
+				seen[re]++
+			}
+		}
+	}
+	if err := lines.Err(); err != nil {
+		return err
+	}
+	if status != c.status {
+		return fmt.Errorf("exit status %d, want %d; the last line was %q", status, c.status, last)
+	}
+	for re, n := range seen {
+		if want := c.lines[re.String()]; n != want {
+			return fmt.Errorf("%d lines match %q, want %d; the last line was %q", n, re, want, last)
+		}
+	}
+	return nil
+}
