@@ -17,7 +17,7 @@ const module = "github.com/starcheck/starcheck/"
 // every internal package that is not named.
 var layers = []string{
 	"cmd/starcheck", "internal/cli", "suite/suitetest", "suite", "builtins", "interp",
-	"internal/value", "stdlib", "world", "report", engines, "event",
+	"internal/value", "internal/literal", "stdlib", "world", "report", engines, "event",
 }
 
 const engines = "engines"
@@ -83,7 +83,7 @@ func TestImportsPointDown(t *testing.T) {
 func TestNothingBelowValuesKnowsStarlark(t *testing.T) {
 	for _, f := range productFiles(t) {
 		for _, imported := range f.imports {
-			if strings.HasPrefix(imported, "go.starlark.net") && layer(f.pkg) > layer("internal/value") {
+			if strings.HasPrefix(imported, "go.starlark.net") && layer(f.pkg) > layer("internal/literal") {
 				t.Errorf("%s imports %s", f.path, imported)
 			}
 		}

@@ -61,6 +61,11 @@ func (s *set) golden(c *interp.Call) (starlark.Value, error) {
 	} else {
 		v.Mismatch = actual.blame(goldenMismatch(v, actual.name(), shown))
 		c.Locate(v.Mismatch)
+		if why := secretRefusal(w, v.New+"\n"+w.Case().Row+"\n"+file); why != "" {
+			f := v.Mismatch
+			f.Kind, f.Acceptable = event.KindCheck, false
+			f.Notes = append(f.Notes, event.Note{Label: "not accepted", Text: why + "; scrub it"})
+		}
 	}
 	return nil, w.Compare(v)
 }

@@ -59,14 +59,14 @@ func (s *set) checkLines(c *interp.Call, must bool) (starlark.Value, error) {
 			f := failed(c, actual.name()+" "+m.Message)
 			f.Diff, f.Notes = m.Diff, m.Notes
 			c.LocateText(f, "expected", interp.Span{Line: m.Index})
-			return nil, actual.blame(f)
+			return offerRewrite(c, actual.blame(f), scope, actual.text, options)
 		} else if m != nil {
 			c.World().Checked("match_lines: " + actual.name() + " " + m.Message)
 			return starlark.None, nil
 		}
 	}
 	c.World().Checked(held(subjects[0], options.Mode, outcome.Lines))
-	return value.Texts("captures", outcome.Captures), nil
+	return value.Texts("captures", outcome.Captures), holdLiteral(c)
 }
 
 func held(actual subject, mode match.Mode, lines int) string {

@@ -56,7 +56,7 @@ func repeatRounds(c *interp.Call) (starlark.Value, error) {
 	}
 	w := c.World()
 	w.ExtendTimeout(o.Duration)
-	values := &roundValues{updating: w.Updating(), first: map[string]roundValue{}}
+	values := &roundValues{updating: w.Updating(), first: map[world.Place]roundValue{}}
 	o.Observe = func(repeat.Round, *repeat.Group) error { return values.conflict() }
 	defer c.Patiently()()
 	summary, err := repeat.Run(c.Context(), o, func(ctx context.Context, number int) repeat.Round {

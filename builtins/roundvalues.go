@@ -1,6 +1,7 @@
 package builtins
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -18,7 +19,7 @@ type roundValues struct {
 	updating bool
 
 	mu     sync.Mutex
-	first  map[string]roundValue // by file
+	first  map[world.Place]roundValue
 	varied *event.Failure
 }
 
@@ -42,9 +43,9 @@ func (r *roundValues) judge(number int, out world.Outcome) repeat.Round {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	for _, v := range out.Values {
-		earlier, seen := r.first[v.Path]
+		earlier, seen := r.first[v.Place()]
 		if !seen {
-			r.first[v.Path] = roundValue{v, number}
+			r.first[v.Place()] = roundValue{v, number}
 		} else if earlier.New != v.New && r.varied == nil && (v.Mismatch != nil || earlier.Mismatch != nil) {
 			r.varied = variation(earlier, roundValue{v, number})
 		}
@@ -60,8 +61,8 @@ func variation(a, b roundValue) *event.Failure {
 	f := *place
 	f.Acceptable, f.Golden, f.Command, f.Diff = false, "", nil, diff.Lines(a.New, b.New).Diff
 	f.Kind = event.KindCheck
-	f.Message = fmt.Sprintf("the golden value varies between rounds %d and %d, so it cannot be accepted and the update is refused", a.round, b.round)
-	f.Notes = append(slices.Clip(f.Notes), hint("scrub = {...} replaces what varies"))
+	f.Message = fmt.Sprintf("the value varies between rounds %d and %d, so it cannot be accepted and the update is refused", a.round, b.round)
+	f.Notes = append(slices.Clip(f.Notes), hint("a pattern, or golden's scrub, covers what varies"))
 	return &f
 }
 
@@ -76,8 +77,10 @@ func (r *roundValues) conflict() error {
 
 // handTo records each value once in the case's world.
 func (r *roundValues) handTo(w *world.World) error {
-	for _, path := range slices.Sorted(maps.Keys(r.first)) {
-		if err := w.Compare(r.first[path].Value); err != nil {
+	for _, place := range slices.SortedFunc(maps.Keys(r.first), func(a, b world.Place) int {
+		return cmp.Or(cmp.Compare(a.Path, b.Path), a.Part.Start-b.Part.Start)
+	}) {
+		if err := w.Compare(r.first[place].Value); err != nil {
 			return err
 		}
 	}

@@ -1,13 +1,13 @@
 package interp
 
 import (
-	"strconv"
 	"strings"
 	"unicode/utf8"
 
 	"go.starlark.net/syntax"
 
 	"github.com/starcheck/starcheck/event"
+	"github.com/starcheck/starcheck/internal/literal"
 )
 
 // pointInside underlines a span of a string literal's value where it is spelt.
@@ -35,25 +35,18 @@ func (s *Script) pointInside(f *event.Failure, literal *syntax.Literal, span Spa
 }
 
 // spelling returns the position in the source of a byte of a literal's value.
-func spelling(literal *syntax.Literal, offset int) syntax.Position {
-	source := literal.Raw
-	opening := strings.IndexAny(source, `"'`)
-	raw := strings.Contains(source[:opening], "r")
-	if quote := source[opening : opening+1]; len(source) >= opening+6 && strings.HasPrefix(source[opening:], quote+quote+quote) {
-		opening += 2
-	}
-	at := opening + 1
+func spelling(lit *syntax.Literal, offset int) syntax.Position {
+	source := lit.Raw
+	quoting := literal.QuotingOf(source)
+	at := len(quoting.Prefix) + len(quoting.Quote)
 	for at < len(source) {
-		spelt, meant := 1, 1
-		if source[at] == '\\' && !raw {
-			spelt, meant = escapeSizes(source[at:])
-		}
-		if offset -= meant; offset < 0 {
+		size, meaning := quoting.Next(source[at:])
+		if offset -= len(meaning); offset < 0 {
 			break
 		}
-		at += spelt
+		at += size
 	}
-	pos, passed := literal.TokenPos, source[:min(at, len(source))]
+	pos, passed := lit.TokenPos, source[:min(at, len(source))]
 	if last := strings.LastIndexByte(passed, '\n'); last >= 0 {
 		pos.Line += int32(strings.Count(passed, "\n"))
 		pos.Col, passed = 1, passed[last+1:]
@@ -62,19 +55,17 @@ func spelling(literal *syntax.Literal, offset int) syntax.Position {
 	return pos
 }
 
-// escapeSizes returns the length of the valid escape that starts source, and of what it means.
-func escapeSizes(source string) (spelt, meant int) {
-	switch c := source[1]; {
-	case c == '\n':
-		return 2, 0
-	case c == 'x':
-		return 4, 1
-	case c == 'u' || c == 'U':
-		r, _, tail, _ := strconv.UnquoteChar(source, '"')
-		return len(source) - len(tail), utf8.RuneLen(r)
-	case '0' <= c && c <= '7':
-		digits := source[1:min(4, len(source))]
-		return 1 + len(digits) - len(strings.TrimLeft(digits, "01234567")), 1
+// Literal finds the argument for param in the case file's source as it is on
+// disk, if this very call spells it out as a string or a list of strings.
+func (c *Call) Literal(param string) (source string, start, end int, ok bool) {
+	script := c.thread.run.script
+	if c.thread.CallStackDepth() < 2 {
+		return "", 0, 0, false
 	}
-	return 2, 1
+	arg := unparen(c.directArgument(script.nodeAt(c.thread.CallFrame(1).Pos), param))
+	if arg == nil || !literal.Is(arg) {
+		return "", 0, 0, false
+	}
+	start, end = script.index().offsets.Span(arg)
+	return script.raw, start, end, true
 }

@@ -1,6 +1,7 @@
 package interp
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -31,16 +32,22 @@ type module struct {
 	globals starlark.StringDict
 }
 
-func (t *thread) load(spec string) (starlark.StringDict, error) {
+// module returns the globals of the module that spec means in the running script.
+func (t *thread) module(spec string) (starlark.StringDict, error) {
 	from := t.run.script
 	name, err := from.resolveLoad(spec)
-	if err == nil {
-		err = from.in.checkCycles([]string{from.name}, name)
+	if err != nil {
+		return nil, err
 	}
-	var globals starlark.StringDict
-	if err == nil {
-		globals, err = t.evaluate(from.in.module(name))
+	if err := from.in.checkCycles([]string{from.name}, name); err != nil {
+		return nil, err
 	}
+	return t.evaluate(from.in.module(name))
+}
+
+// load is module for a load statement, which its errors name.
+func (t *thread) load(spec string) (starlark.StringDict, error) {
+	globals, err := t.module(spec)
 	f, ok := errors.AsType[*event.Failure](err)
 	switch {
 	case ok && f.Pos.File != "":
@@ -194,4 +201,18 @@ func (in *Interpreter) readModule(name string) (string, error) {
 		return string(source), err
 	}
 	return readSource(filepath.Join(in.options.Root, name), name)
+}
+
+// CheckLoads loads the script's modules, and runs nothing of its own.
+func (s *Script) CheckLoads(ctx context.Context) error {
+	_, err := (&run{in: s.in, script: s}).do(ctx, func(t *thread) (starlark.Value, error) {
+		for i := range s.program.NumLoads() {
+			spec, _ := s.program.Load(i)
+			if _, err := t.module(spec); err != nil {
+				return nil, err
+			}
+		}
+		return nil, nil
+	})
+	return err
 }

@@ -6,12 +6,14 @@ import (
 	"go.starlark.net/syntax"
 
 	"github.com/starcheck/starcheck/event"
+	"github.com/starcheck/starcheck/internal/literal"
 )
 
 // A sourceIndex finds syntax from what is known while running: a position, or a text.
 type sourceIndex struct {
 	nodes    map[[2]int32]syntax.Node // by operatorPosition
 	literals map[string][]*syntax.Literal
+	offsets  *literal.Offsets
 	bindings map[string]syntax.Position // of top-level names
 }
 
@@ -22,6 +24,7 @@ func (s *Script) buildIndex() *sourceIndex {
 	if err != nil {
 		return index
 	}
+	index.offsets = literal.NewOffsets(s.raw)
 	index.bindings = map[string]syntax.Position{}
 	for _, b := range topLevelBindings(file.Stmts) {
 		index.bindings[b.name.Name] = b.name.NamePos

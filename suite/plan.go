@@ -32,6 +32,16 @@ type plan struct {
 	byFile map[string][]*unit
 }
 
+// newPlan returns a plan with no cases yet.
+func newPlan(ctx context.Context, cfg Config, root string) (p *plan, err error) {
+	p = &plan{byFile: map[string][]*unit{}}
+	if p.project, err = loadProject(ctx, root); err != nil {
+		return nil, err
+	}
+	p.interp, err = p.interpreter(cfg.Builtins...)
+	return p, err
+}
+
 func makePlan(ctx context.Context, cfg Config, paths []string) (*plan, error) {
 	cwd, err := realDir(cfg.Dir)
 	if err != nil {
@@ -46,11 +56,8 @@ func makePlan(ctx context.Context, cfg Config, paths []string) (*plan, error) {
 	if len(targets) > 0 {
 		root = findRoot(targets[0].dir(), cwd)
 	}
-	p := &plan{byFile: map[string][]*unit{}}
-	if p.project, err = loadProject(ctx, root); err != nil {
-		return nil, err
-	}
-	if p.interp, err = p.interpreter(cfg.Builtins...); err != nil {
+	p, err := newPlan(ctx, cfg, root)
+	if err != nil {
 		return nil, err
 	}
 	if len(targets) == 0 {

@@ -79,6 +79,7 @@ func (r *runner) run(caller context.Context, whole bool) (Result, error) {
 
 // emit gives an event to every reporter. One that fails stops the run.
 func (r *runner) emit(e event.Event) {
+	e = r.host.Mask(e)
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if end, ok := e.(event.CaseEnd); ok {

@@ -34,6 +34,10 @@ func prepare(ctx context.Context, cfg Config, paths []string) (*Session, error) 
 	if err != nil {
 		return nil, err
 	}
+	return newSession(cfg, p)
+}
+
+func newSession(cfg Config, p *plan) (*Session, error) {
 	settings := p.settings
 	settings.CallerEnv, settings.Keep, settings.Update, settings.Abort = cfg.Env, cfg.Keep, cfg.Update, cfg.Abort
 	if cfg.Timeout > 0 {
@@ -70,6 +74,7 @@ func (s *Session) build(ctx context.Context, emit func(event.Event)) error {
 		failure, failed := errors.AsType[*event.Failure](err)
 		if failed {
 			failure.Pos = event.Position{File: configFile}
+			*failure = s.host.MaskFailure(*failure)
 		}
 		emit(event.BuildEnd{Command: done, Failure: failure})
 		if err != nil {

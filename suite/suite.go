@@ -21,7 +21,7 @@ type Config struct {
 	Jobs     int           // how many cases run at once; 0 is the number of CPUs
 	Timeout  time.Duration // per case, in place of the project's setting
 	FailFast bool          // stop at the first failed case
-	Update   bool          // write the golden files of cases that otherwise pass
+	Update   bool          // write the golden files and expectations of cases that otherwise pass
 	Keep     bool          // leave the directories of failed cases
 
 	Builtins  []interp.Builtin // besides the standard ones, which they can replace

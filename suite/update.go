@@ -26,9 +26,14 @@ func (u *updates) hold(out world.Outcome) bool {
 	waits := len(out.Failures) > 0 && !slices.ContainsFunc(out.Failures, func(f event.Failure) bool { return !f.Acceptable })
 	for _, v := range out.Values {
 		claim := update.Claim{Case: out.ID, Path: v.Path, Exists: v.Exists, Old: v.Old, New: v.New}
-		if waits && v.Mismatch != nil {
+		switch proposes := waits && v.Mismatch != nil; {
+		case v.Part != nil:
+			if proposes || v.Mismatch == nil {
+				u.ledger.ProposePart(claim, update.Part(*v.Part))
+			}
+		case proposes:
 			u.ledger.Propose(claim)
-		} else {
+		default:
 			u.ledger.Hold(claim)
 		}
 	}

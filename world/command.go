@@ -91,14 +91,22 @@ func (w *World) LookPath(name string) (string, error) {
 }
 
 func (h *Host) run(ctx context.Context, group *proc.Group, cmd Command, env environment) (event.Command, error) {
-	done := event.Command{Text: cmd.Text}
-	if done.Text == "" {
-		done.Text = cmdline.Join(cmd.Args)
-	}
 	spec, err := h.spec(cmd, env)
 	if err != nil {
-		return done, err
+		return event.Command{Text: cmd.shown()}, err
 	}
+	return runSpec(ctx, group, spec, cmd.shown())
+}
+
+func (cmd Command) shown() string {
+	if cmd.Text != "" {
+		return cmd.Text
+	}
+	return cmdline.Join(cmd.Args)
+}
+
+func runSpec(ctx context.Context, group *proc.Group, spec proc.Spec, text string) (event.Command, error) {
+	done := event.Command{Text: text}
 	result, err := group.Run(ctx, spec)
 	if err != nil {
 		return done, &event.Failure{Kind: event.KindError, Message: err.Error()}
@@ -108,7 +116,7 @@ func (h *Host) run(ctx context.Context, group *proc.Group, cmd Command, env envi
 	if result.Signal != 0 {
 		done.Signal = proc.SignalName(result.Signal)
 	}
-	err = stopped(ctx, result.Stop, cmd, &done)
+	err = stopped(ctx, result.Stop, spec.Timeout, &done)
 	return done, err
 }
 
@@ -128,10 +136,10 @@ func (h *Host) spec(cmd Command, env environment) (proc.Spec, error) {
 }
 
 // stopped notes in done why the command was stopped, if it was, and returns that as an error.
-func stopped(ctx context.Context, why proc.Stop, cmd Command, done *event.Command) error {
+func stopped(ctx context.Context, why proc.Stop, limit time.Duration, done *event.Command) error {
 	switch why {
 	case proc.TimedOut:
-		done.Stopped = fmt.Sprintf("timed out after %v", cmd.Timeout)
+		done.Stopped = fmt.Sprintf("timed out after %v", limit)
 		return &event.Failure{Kind: event.KindTimeout, Message: "the command " + done.Stopped, Command: done}
 	case proc.Flooded:
 		done.Stopped = "stopped for its output"

@@ -8,6 +8,7 @@ import (
 
 	"github.com/starcheck/starcheck/event"
 	"github.com/starcheck/starcheck/internal/proc"
+	"github.com/starcheck/starcheck/internal/secret"
 )
 
 // DefaultTimeout is a case's time limit unless something sets another.
@@ -35,6 +36,7 @@ type Settings struct {
 // A Host makes the worlds of one run. It is safe for concurrent use.
 type Host struct {
 	settings Settings
+	secrets  secret.Set
 	dirs     *dirPool
 	locks    *lockTable
 	procs    *proc.Group // the build's
@@ -56,7 +58,7 @@ func NewHost(s Settings) (*Host, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Host{settings: s, dirs: dirs, locks: &lockTable{}, procs: &proc.Group{}}, nil
+	return &Host{settings: s, secrets: secret.FromEnv(s.CallerEnv), dirs: dirs, locks: &lockTable{}, procs: &proc.Group{}}, nil
 }
 
 // With returns a view of h whose worlds use another Report and Idle.
@@ -65,6 +67,12 @@ func (h *Host) With(report func(event.Step), idle func(wait func())) *Host {
 	view.settings.Report, view.settings.Idle = report, idle
 	return &view
 }
+
+// Mask returns e without the values of the caller's secret variables.
+func (h *Host) Mask(e event.Event) event.Event { return h.secrets.MaskEvent(e) }
+
+// MaskFailure is Mask for one failure.
+func (h *Host) MaskFailure(f event.Failure) event.Failure { return h.secrets.MaskFailure(f) }
 
 // Bin is the absolute path of $BIN.
 func (h *Host) Bin() string { return h.dirs.bin() }
@@ -77,6 +85,25 @@ func (h *Host) Build(ctx context.Context, script string) (event.Command, error) 
 	env := h.callerEnv()
 	env["BIN"], env["ROOT"] = h.dirs.bin(), h.settings.Root
 	return h.run(ctx, h.procs, cmd, env)
+}
+
+// Program prepares a command that is to run many times outside any case, with
+// the caller's environment and a $TMPDIR that Close removes. Each call of run ends
+// what it left running. Errors are as for World.Run.
+func (h *Host) Program(cmd Command) (run func(context.Context) (event.Command, error), err error) {
+	tmp, err := h.dirs.take()
+	if err != nil {
+		return nil, err
+	}
+	env := h.callerEnv()
+	env["TMPDIR"], env["PWD"] = tmp.tmp(), cmd.Dir
+	spec, err := h.spec(cmd, env)
+	text := cmd.shown()
+	return func(ctx context.Context) (event.Command, error) {
+		var group proc.Group
+		defer group.Close()
+		return runSpec(ctx, &group, spec, text)
+	}, err
 }
 
 // Close ends what the build left running and removes the run's directories,

@@ -18,6 +18,20 @@ type Value struct {
 // A Part is the bytes from Start up to End of a file, such as a literal in a script.
 type Part struct{ Start, End int }
 
+// A Place is the same for values that belong in the same bytes.
+type Place struct {
+	Path string
+	Part Part
+}
+
+// Place says where v belongs.
+func (v Value) Place() Place {
+	if v.Part == nil {
+		return Place{Path: v.Path}
+	}
+	return Place{v.Path, *v.Part}
+}
+
 // Compare records a value. A mismatch counts against the case, which goes on,
 // so that one run shows them all. Only during Attempt is it returned instead.
 func (w *World) Compare(v Value) error {
@@ -26,14 +40,18 @@ func (w *World) Compare(v Value) error {
 		return v.Mismatch
 	}
 	if w.compared == nil {
-		w.compared = map[string]bool{}
+		w.compared = map[Place]bool{}
 	}
-	w.values, w.compared[v.Path], w.busy = append(w.values, v), true, true
+	// A check in a loop need not say again that it is content.
+	if v.Part == nil || v.Mismatch != nil || !w.compared[v.Place()] {
+		w.values = append(w.values, v)
+	}
+	w.compared[v.Place()], w.busy = v.Mismatch == nil || v.Part == nil, true
 	return nil
 }
 
 // Compared reports whether the case has compared a value with the file at path.
-func (w *World) Compared(path string) bool { return w.compared[path] }
+func (w *World) Compared(path string) bool { return w.compared[Place{Path: path}] }
 
 // Attempt calls try, whose failure the caller means to judge itself.
 func (w *World) Attempt(try func() error) error {
@@ -44,3 +62,9 @@ func (w *World) Attempt(try func() error) error {
 
 // Updating reports whether the run accepts values that differ.
 func (w *World) Updating() bool { return w.host.settings.Update }
+
+// ExpectsFailure reports whether a check that fails now may be meant to.
+func (w *World) ExpectsFailure() bool { return w.attempts > 0 || w.xfail != nil }
+
+// SecretIn returns the name of a secret variable of the caller's whose value is in text, or "".
+func (w *World) SecretIn(text string) string { return w.host.secrets.In(text) }

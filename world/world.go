@@ -34,7 +34,7 @@ type World struct {
 	busy      bool // it has run a command or made a check
 	attempts  int  // how many calls of Attempt are under way
 	values    []Value
-	compared  map[string]bool // the paths of values
+	compared  map[Place]bool
 	xfail     *expectedFailure
 	reporting sync.Mutex // lets End silence a script that it could not stop
 	ended     bool

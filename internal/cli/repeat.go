@@ -82,11 +82,11 @@ func (a *app) repeat(ctx context.Context, f repeatFlags, args []string) error {
 func (a *app) openRepeatable(ctx context.Context, f repeatFlags, args []string) (repeatable, error) {
 	switch {
 	case f.binary != "":
-		return openBinary(f, args)
+		return openProgram(ctx, f, "", args)
 	case len(args) == 0:
 		return nil, errors.New("repeat needs a .star file, an id, a Go package or --binary PROGRAM")
 	case !namesCases(args[0]):
-		return openGoTest(ctx, f, args[0], args[1:])
+		return openProgram(ctx, f, args[0], testFlags(args[1:]))
 	case len(args) > 1 || f.bench != "":
 		return nil, errors.New("repeat takes one file or id of cases, with no arguments and no --bench")
 	}

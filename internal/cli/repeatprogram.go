@@ -15,47 +15,53 @@ import (
 	"github.com/starcheck/starcheck/internal/cmdline"
 	"github.com/starcheck/starcheck/internal/proc"
 	"github.com/starcheck/starcheck/internal/repeat"
+	"github.com/starcheck/starcheck/internal/secret"
 	"github.com/starcheck/starcheck/world"
 )
 
-// A repeatedProgram runs with the caller's environment, but for a private $TMPDIR in each round.
+// A repeatedProgram is an executable, or the tests of a Go package.
 type repeatedProgram struct {
 	*world.Host
-	cmd world.Command
+	secrets secret.Set
+	cmd     world.Command
+	run     func(context.Context) (event.Command, error)
 }
 
-func newRepeatedProgram(f repeatFlags, args []string) (*repeatedProgram, error) {
+// openProgram prepares f.binary or, without one, the tests of pkg.
+func openProgram(ctx context.Context, f repeatFlags, pkg string, args []string) (repeatable, error) {
 	if f.bench != "" {
 		args = append([]string{"-test.bench=" + f.bench}, args...)
 	}
 	dir := currentDir()
-	host, err := world.NewHost(world.Settings{Root: dir, Timeout: world.NoTimeout})
-	return &repeatedProgram{host, world.Command{
-		Args: args, Dir: dir, AsCaller: true,
-		Timeout: cmp.Or(f.timeout, world.DefaultTimeout), TimeoutSignal: syscall.SIGQUIT, Grace: f.killout,
-	}}, err
-}
-
-func openBinary(f repeatFlags, args []string) (repeatable, error) {
-	// As in a shell, but a bare name that is not on PATH may be a file here.
-	path, err := proc.LookPath(f.binary, os.Getenv("PATH")+":.", currentDir())
-	if err != nil {
-		return nil, fmt.Errorf("--binary: %w", err)
-	}
-	p, err := newRepeatedProgram(f, args)
-	p.cmd.Args = append([]string{path}, p.cmd.Args...)
-	return p, err
-}
-
-func openGoTest(ctx context.Context, f repeatFlags, pkg string, args []string) (repeatable, error) {
-	p, err := newRepeatedProgram(f, testFlags(args))
+	host, err := world.NewHost(world.Settings{Root: dir})
 	if err != nil {
 		return nil, err
 	}
-	if err := p.buildTest(ctx, pkg); err != nil {
-		return nil, errors.Join(err, p.Close())
+	p := &repeatedProgram{Host: host, secrets: secret.FromEnv(os.Environ()), cmd: world.Command{
+		Args: args, Dir: dir, Timeout: cmp.Or(f.timeout, world.DefaultTimeout), TimeoutSignal: syscall.SIGQUIT, Grace: f.killout,
+	}}
+	if f.binary != "" {
+		err = p.findBinary(f.binary)
+	} else {
+		err = p.buildTest(ctx, pkg)
+	}
+	if err == nil {
+		p.run, err = host.Program(p.cmd)
+	}
+	if err != nil {
+		return nil, errors.Join(err, host.Close())
 	}
 	return p, nil
+}
+
+// findBinary looks as a shell does, but a bare name that is not on PATH may be a file here.
+func (p *repeatedProgram) findBinary(name string) error {
+	path, err := proc.LookPath(name, os.Getenv("PATH")+":.", p.cmd.Dir)
+	if err != nil {
+		return fmt.Errorf("--binary: %w", err)
+	}
+	p.cmd.Args = append([]string{path}, p.cmd.Args...)
+	return nil
 }
 
 // buildTest builds a package's tests, given its directory or its import path, and aims cmd at them.
@@ -103,18 +109,17 @@ func testFlags(args []string) []string {
 }
 
 func (p *repeatedProgram) round(ctx context.Context, _ int) repeat.Round {
-	w, err := p.New(ctx, event.Case{})
-	if err != nil {
-		return repeat.Round{Verdict: event.Fail, Failures: []event.Failure{{Kind: event.KindError, Message: err.Error()}}}
-	}
-	cmd := p.cmd
-	cmd.Env = map[string]string{"TMPDIR": w.Dirs()["TMPDIR"], "PWD": cmd.Dir}
-	done, err := w.Run(cmd)
+	done, err := p.run(ctx)
 	if why := programFailure(done); err == nil && why != "" {
 		err = &event.Failure{Kind: event.KindStatus, Message: why, Command: &done}
 	}
-	out := w.End(err)
-	return repeat.Round{Verdict: out.Verdict, Failures: out.Failures, Duration: done.Duration, Stdout: done.Stdout, Stderr: done.Stderr}
+	round := repeat.Round{Verdict: event.Pass, Duration: done.Duration, Stdout: p.secrets.Mask(done.Stdout), Stderr: p.secrets.Mask(done.Stderr)}
+	if f, failed := errors.AsType[*event.Failure](err); failed {
+		round.Verdict, round.Failures = event.Fail, []event.Failure{p.secrets.MaskFailure(*f)}
+	} else if err != nil {
+		round.Verdict = event.NotRun
+	}
+	return round
 }
 
 func programFailure(done event.Command) string {

@@ -52,7 +52,7 @@ signal N.`,
 	flags.VarP((*countFlag)(&cfg.Jobs), "jobs", "j", "run N cases at once (default: the CPUs)")
 	flags.Var((*durationFlag)(&cfg.Timeout), "timeout", "each case's time limit (default: the project's, else 60s)")
 	flags.BoolVar(&cfg.FailFast, "fail-fast", false, "stop at the first failed case")
-	flags.BoolVar(&cfg.Update, "update", false, "accept what came as the golden files")
+	flags.BoolVar(&cfg.Update, "update", false, "accept what came: write golden files, and rewrite the literals of check_lines")
 	flags.BoolVar(&cfg.Keep, "keep", false, "leave the directories of failed cases, and say where")
 	return cmd
 }

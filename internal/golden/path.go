@@ -48,7 +48,7 @@ func Path(c event.Case, name string) string {
 	if name != "" {
 		leaf += "@" + encode(name, maxName)
 	}
-	return path.Join(dir, "testdata/golden", script, leaf+extension)
+	return path.Join(dir, Dir, script, leaf+extension)
 }
 
 // encode spells text as a portable file name of at most limit ASCII bytes.

@@ -25,7 +25,8 @@ type matcher struct {
 	quotedSpace bool           // lines that are equal once trimmed may match differently
 	lastUse     map[string]int // the last expected line to use each earlier line's capture
 
-	values map[string]string // the captures so far
+	values   map[string]string // the captures so far
+	revising bool              // every difference counts, not only those that a report has room for
 }
 
 // Check compares actual with want. An error means that there is no verdict: it

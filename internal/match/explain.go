@@ -53,7 +53,7 @@ func (m *matcher) splitAtGaps(hunks []hunk, h hunk) []hunk {
 	}
 	for i := first; i < last; i++ {
 		facing := span{free.from, free.from}
-		if len(hunks) < contextLines {
+		if len(hunks) < contextLines || m.revising {
 			if j := m.nearest(&m.wants[i], free, nil); j >= 0 {
 				facing = span{j, j + 1}
 			}

@@ -35,7 +35,7 @@ type attempt struct {
 // A span is the lines [from, to).
 type span struct{ from, to int }
 
-func (m *matcher) checkSequence() explanation {
+func (m *matcher) newSequenceSearch() *sequenceSearch {
 	s := &sequenceSearch{matcher: m, path: make([]int32, 0, len(m.wants)), pinned: len(m.wants), failed: map[attempt]span{}}
 	if m.Mode == Exact && m.hasGap && !m.openEnd {
 		for s.pinned--; !m.wants[s.pinned].gap; {
@@ -49,6 +49,11 @@ func (m *matcher) checkSequence() explanation {
 			}
 		}
 	}
+	return s
+}
+
+func (m *matcher) checkSequence() explanation {
+	s := m.newSequenceSearch()
 	switch {
 	case s.search():
 		return nil

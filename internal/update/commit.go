@@ -16,12 +16,13 @@ import (
 // maxNamed is how many cases the reason for a conflict names.
 const maxNamed = 4
 
-// A file is one real path and all the claims on it.
+// A file is one real path, or one part of it, and all the claims on it.
 type file struct {
 	path    string
 	entries []entry // sorted by case
 	refusal string
 	written bool
+	parts   []*file // those that were joined to make it
 }
 
 // Commit writes the proposed files and empties the ledger. It returns the slash
@@ -36,12 +37,19 @@ func (l *Ledger) Commit() (written []string, refused []Refusal) {
 	defer l.mu.Unlock()
 	defer clear(l.entries)
 	defer clear(l.values)
+	defer clear(l.sources)
 	if len(l.values) == 0 {
 		return nil, nil
 	}
 	files := l.proposedFiles()
 	l.refuseConflicts(files)
-	writeAll(files, l.values)
+	whole := l.joinParts(files)
+	writeAll(whole, l.values)
+	for _, f := range whole {
+		for _, part := range f.parts {
+			part.written, part.refusal = f.written, f.refusal
+		}
+	}
 
 	realRoot, _ := fsutil.Resolve(l.root) // if this fails, files go by their claimed names
 	for _, f := range files {
@@ -62,7 +70,7 @@ func (l *Ledger) Commit() (written []string, refused []Refusal) {
 	slices.SortStableFunc(refused, func(a, b Refusal) int {
 		return cmp.Or(cmp.Compare(a.Case, b.Case), cmp.Compare(a.Path, b.Path))
 	})
-	return written, slices.Compact(refused)
+	return slices.Compact(written), slices.Compact(refused)
 }
 
 // proposedFiles groups the entries by real path, for the files that some case would change.
@@ -71,16 +79,20 @@ func (l *Ledger) proposedFiles() []*file {
 		return cmp.Or(cmp.Compare(a.caseID, b.caseID), cmp.Compare(a.path, b.path))
 	})
 	var files []*file
-	byPath := map[string]*file{}
+	type place struct {
+		path string
+		part Part
+	}
+	byPlace := map[place]*file{}
 	for _, e := range entries {
 		path, err := fsutil.Resolve(e.path)
 		if err != nil {
 			path = e.path
 		}
-		f := byPath[path]
+		f := byPlace[place{path, e.part}]
 		if f == nil {
 			f = &file{path: path}
-			byPath[path], files = f, append(files, f)
+			byPlace[place{path, e.part}], files = f, append(files, f)
 		}
 		if err != nil {
 			f.refusal = cannotWrite(err)
@@ -103,6 +115,10 @@ func (l *Ledger) refuseConflicts(files []*file) {
 			}
 		}
 		if reason := conflict(f.entries); reason != "" {
+			if e := f.entries[slices.IndexFunc(f.entries, entry.proposes)]; e.part != (Part{}) {
+				line := 1 + strings.Count(l.sources[e.path][:e.part.Start], "\n")
+				reason = fmt.Sprintf("the expectation on line %d%s", line, strings.TrimPrefix(reason, "it"))
+			}
 			f.refusal, queue = reason, append(queue, heldBack{f, f})
 		}
 	}

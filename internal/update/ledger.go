@@ -30,11 +30,13 @@ type Ledger struct {
 	mu      sync.Mutex
 	entries map[entry]struct{}
 	values  map[digest]string // the proposed contents
+	sources map[string]string // by path, the files of which a part is to change
 }
 
 // An entry is a claim without its contents.
 type entry struct {
 	caseID, path string
+	part         Part // zero for the whole file
 	old, new     digest
 	oldSize      int
 }
@@ -58,7 +60,7 @@ func digestOf(text string) digest {
 
 // NewLedger returns an empty ledger for the project at the absolute path root.
 func NewLedger(root string) *Ledger {
-	return &Ledger{root: root, entries: map[entry]struct{}{}, values: map[digest]string{}}
+	return &Ledger{root: root, entries: map[entry]struct{}{}, values: map[digest]string{}, sources: map[string]string{}}
 }
 
 // Hold records a claim that will not be written. If the case is content with the

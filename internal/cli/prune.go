@@ -1,0 +1,62 @@
+package cli
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/spf13/cobra"
+
+	"github.com/starcheck/starcheck/internal/visible"
+	"github.com/starcheck/starcheck/suite"
+)
+
+func (a *app) pruneCommand() *cobra.Command {
+	var remove bool
+	cmd := &cobra.Command{
+		Use:   "prune [--delete]",
+		Short: "List, or delete, the golden files whose case no longer exists",
+		Long: `prune lists the project's golden files whose script, test or row is gone, and exits
+with 1 if there are any. It passes over files that starcheck did not name, and those
+of a script that fails to load. It may run the build and a script's set-up, to learn
+the rows of its tables.`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			root, files, err := suite.Orphans(cmd.Context(), suite.Config{Abort: a.abort})
+			if err != nil {
+				return err
+			}
+			return prune(root, files, remove)
+		},
+	}
+	cmd.Flags().BoolVar(&remove, "delete", false, "delete them")
+	return cmd
+}
+
+func prune(root string, files []string, remove bool) error {
+	for _, file := range files {
+		path := filepath.Join(root, file)
+		shown, _ := filepath.Rel(currentDir(), path) // both are absolute
+		if remove {
+			if err := os.Remove(path); err != nil {
+				return err
+			}
+			// Only an empty directory can be removed.
+			for dir := filepath.Dir(path); filepath.Base(filepath.Dir(dir)) != "testdata" && os.Remove(dir) == nil; {
+				dir = filepath.Dir(dir)
+			}
+			shown = "deleted: " + shown
+		}
+		if _, err := fmt.Println(visible.Escape(shown)); err != nil {
+			return err
+		}
+	}
+	switch {
+	case len(files) == 0:
+		fmt.Fprintln(os.Stderr, "every golden file has its case")
+	case !remove:
+		fmt.Fprintln(os.Stderr, "these have no case; `starcheck prune --delete` deletes them")
+		return exitStatus(exitFailed)
+	}
+	return nil
+}

@@ -1,0 +1,163 @@
+// Package literal rewrites the Starlark literal of an expectation, keeping the
+// spelling of all that need not change.
+package literal
+
+import (
+	"context"
+	"errors"
+	"strings"
+
+	"go.starlark.net/syntax"
+
+	"github.com/starcheck/starcheck/internal/match"
+)
+
+const indentStep = "    "
+
+// A Site is a string literal, or a list of them, in a script's source.
+type Site struct {
+	Source     string
+	Start, End int
+}
+
+// A Rewritten is a literal's new source.
+type Rewritten struct {
+	Text    string
+	Outcome match.Outcome // of checking the output against it
+	Taken   []string      // the lines of the output that it now spells
+}
+
+// Rewrite returns the literal that makes an exact check of actual hold. The result
+// is parsed and checked again, so it is right or there is an error saying why not.
+func Rewrite(ctx context.Context, site Site, scope match.Scope, actual string, strict bool) (Rewritten, error) {
+	old := site.Source[site.Start:site.End]
+	want, ok := valueOf(old)
+	if !ok {
+		return Rewritten{}, errors.New("it is not a literal")
+	}
+	if want.IsList && strict && actual != "" && !strings.HasSuffix(actual, "\n") {
+		// Each line of a list ends in a newline, so only a text can expect this.
+		if hasComment(old) {
+			return Rewritten{}, errors.New("a strict list cannot expect output without a final newline")
+		}
+		old = syntax.Quote(strings.Join(append(want.Lines, ""), "\n"), false)
+		want, _ = valueOf(old)
+	}
+	w := writer{newline: site.newline(), indent: site.indent(), strict: strict}
+	why := errors.New("no spelling of the output matches it")
+	for _, careful := range []bool{false, true} {
+		revision, err := scope.Revise(ctx, actual, want, strict, careful)
+		if err != nil {
+			return Rewritten{}, err
+		}
+		r := Rewritten{Taken: revision.Taken}
+		if want.IsList {
+			r.Text = w.list(old, revision.Edits)
+		} else {
+			r.Text = w.text(old, want.Text, revision, careful)
+		}
+		revised, ok := valueOf(r.Text)
+		if !ok {
+			continue
+		}
+		if r.Outcome, err = scope.Check(ctx, actual, revised, match.Options{Strict: strict}); err != nil {
+			why = errors.New("afterwards " + err.Error())
+		} else if r.Outcome.Mismatch == nil {
+			return r, nil
+		}
+	}
+	return Rewritten{}, why
+}
+
+// A writer spells literals in the style of one place in a file.
+type writer struct {
+	newline string
+	indent  string // of the line on which the literal starts
+	strict  bool
+}
+
+func (s Site) indent() string {
+	return indentOf(s.Source[strings.LastIndexAny(s.Source[:s.Start], "\r\n")+1 : s.Start])
+}
+
+// newline is the line end of the literal's own line, or of the one before.
+func (s Site) newline() string {
+	at := strings.IndexByte(s.Source[s.Start:], '\n')
+	if at >= 0 {
+		at += s.Start
+	} else {
+		at = strings.LastIndexByte(s.Source, '\n')
+	}
+	if at > 0 && s.Source[at-1] == '\r' {
+		return "\r\n"
+	}
+	return "\n"
+}
+
+func (w writer) deeper() string {
+	if strings.HasPrefix(w.indent, "\t") {
+		return w.indent + "\t"
+	}
+	return w.indent + indentStep
+}
+
+func indentOf(line string) string { return line[:len(line)-len(strings.TrimLeft(line, " \t"))] }
+
+func parse(source string) (syntax.Expr, error) {
+	return (&syntax.FileOptions{}).ParseExpr("", source, 0)
+}
+
+func hasComment(list string) bool {
+	end := 0
+	for _, item := range itemsOf(list) {
+		if strings.Contains(list[end:item.start], "#") {
+			return true
+		}
+		end = item.end
+	}
+	return strings.Contains(list[end:], "#")
+}
+
+// valueOf returns what source means, if it is a string literal or a list of them.
+func valueOf(source string) (match.Expectation, bool) {
+	x, err := parse(source)
+	if err != nil {
+		return match.Expectation{}, false
+	}
+	list, isList := x.(*syntax.ListExpr)
+	if !isList {
+		text, ok := textOf(x)
+		return match.Expectation{Text: text}, ok
+	}
+	want := match.Expectation{IsList: true}
+	for _, item := range list.List {
+		text, ok := textOf(item)
+		if !ok {
+			return want, false
+		}
+		want.Lines = append(want.Lines, text)
+	}
+	return want, true
+}
+
+func textOf(x syntax.Expr) (string, bool) {
+	if literal, ok := x.(*syntax.Literal); ok {
+		text, ok := literal.Value.(string)
+		return text, ok
+	}
+	return "", false
+}
+
+// Is reports whether x is a string literal or a list of them.
+func Is(x syntax.Expr) bool {
+	items := []syntax.Expr{x}
+	if list, ok := x.(*syntax.ListExpr); ok {
+		items = list.List
+	}
+	for _, item := range items {
+		if _, ok := textOf(item); !ok {
+			return false
+		}
+	}
+	return true
+}

@@ -1,0 +1,210 @@
+package match
+
+import (
+	"context"
+	"crypto/rand"
+	"maps"
+	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/starcheck/starcheck/internal/golden"
+)
+
+// A Revision is how an exact expectation must change so that it holds.
+type Revision struct {
+	Edits []Edit // in order
+	// Unterminated says that the last expected line must not end in a newline, and
+	// Terminated that it must. With neither, it makes no difference.
+	Unterminated, Terminated bool
+	// Taken is the lines of the output that the edits bring in, as they came.
+	Taken []string
+}
+
+// An Edit puts lines in place of one given line, or before it. Lines are counted
+// as in Mismatch.Index. An expectation without lines has an Edit with At -1.
+type Edit struct {
+	At      int
+	Replace bool
+	Lines   []string // patterns, holding only printable characters and tabs
+}
+
+// Revise returns the edits that make want hold for actual in mode Exact. Lines
+// that still match and "..." stay, and so do the patterns of a changed line whose
+// words still line up. With careful, that last is not tried, and quotes,
+// backslashes and whitespace that a literal could lose are spelt as patterns.
+func (s Scope) Revise(ctx context.Context, actual string, want Expectation, strict, careful bool) (Revision, error) {
+	unterminated := actual != "" && !strings.HasSuffix(actual, "\n")
+	if unterminated {
+		actual += "\n"
+	}
+	m, err := s.newMatcher(ctx, actual, want, Options{Strict: strict})
+	if err != nil {
+		return Revision{}, err
+	}
+	for i := range m.wants {
+		m.wants[i].newline = true
+	}
+	search := m.newSequenceSearch()
+	var hunks []hunk
+	if !search.search() && m.err == nil {
+		m.limit, m.revising = 0, true
+		hunks = m.hunks(m.align(search.deepest))
+	}
+	r := reviser{matcher: m, careful: careful, nonce: rand.Text()}
+	for _, h := range hunks {
+		r.revise(h)
+	}
+	if strict && !m.openEnd {
+		r.Unterminated, r.Terminated = unterminated, !unterminated
+	}
+	return r.Revision, m.err
+}
+
+type reviser struct {
+	*matcher
+	Revision
+	careful bool
+	nonce   string // marks directories in a line, since output may hold "{{WORK}}" itself
+}
+
+// revise puts the hunk's lines in place of its expected ones, one for one while both last.
+func (r *reviser) revise(h hunk) {
+	j := h.lines.from
+	for i := h.wants.from; i < h.wants.to; i++ {
+		edit := Edit{At: int(r.wants[i].index), Replace: true}
+		for ; j < h.lines.to && (edit.Lines == nil || i == h.wants.to-1); j++ {
+			edit.Lines = append(edit.Lines, r.spell(j, r.wants[i].text))
+		}
+		r.Edits = append(r.Edits, edit)
+	}
+	if j == h.lines.to {
+		return
+	}
+	edit := Edit{At: -1}
+	if h.wants.from > 0 {
+		edit.At = int(r.wants[h.wants.from-1].index) + 1
+	} else if len(r.wants) > 0 {
+		edit.At = int(r.wants[0].index)
+	}
+	for ; j < h.lines.to; j++ {
+		edit.Lines = append(edit.Lines, r.spell(j, ""))
+	}
+	r.Edits = append(r.Edits, edit)
+}
+
+// spell returns the pattern for line j, which takes the place of the pattern old.
+func (r *reviser) spell(j int, old string) string {
+	line := r.out.line(j)
+	r.Taken = append(r.Taken, line)
+	switch {
+	case strings.TrimSpace(line) == ellipsis:
+		return quoted(line)
+	case line == "" && r.careful:
+		return quoted("")
+	}
+	body := strings.TrimRight(line, " \t")
+	lead, trail := "", ""
+	if body != line { // editors strip it
+		trail = quoted(line[len(body):])
+	}
+	if rest := strings.TrimLeft(body, " \t"); r.careful && rest != body {
+		lead, body = quoted(body[:len(body)-len(rest)]), rest
+	}
+	if len(r.wants) == 0 && !r.Strict && !r.careful { // it reads better, and is ignored
+		untrimmed := r.out.untrimmed(j)
+		lead = untrimmed[:len(untrimmed)-len(strings.TrimLeft(untrimmed, " "))]
+	}
+	return lead + r.keepingPatterns(body, old) + trail
+}
+
+// keepingPatterns is escape, but a word that the same word of old matches stays that pattern.
+func (r *reviser) keepingPatterns(text, old string) string {
+	if r.careful || !strings.Contains(old, "{{") {
+		return r.escape(text)
+	}
+	words, patterns := strings.Split(text, " "), patternWords(old)
+	if len(words) != len(patterns) {
+		return r.escape(text)
+	}
+	scope := r.scope
+	scope.Vars = maps.Collect(maps.All(scope.Vars))
+	for i, word := range words {
+		maps.Copy(scope.Vars, r.values)
+		words[i] = r.escape(word)
+		if !strings.Contains(patterns[i], "{{") {
+			continue
+		}
+		if outcome, err := scope.Check(r.ctx, word, Expectation{Text: patterns[i]}, Options{Strict: true}); err == nil && outcome.Mismatch == nil {
+			words[i] = patterns[i]
+			maps.Copy(r.values, outcome.Captures)
+		}
+	}
+	return strings.Join(words, " ")
+}
+
+// patternWords splits a valid expected line at the spaces outside its braces.
+func patternWords(line string) (words []string) {
+	start := 0
+	for i := 0; i < len(line); i++ {
+		if strings.HasPrefix(line[i:], "{{") && !strings.HasPrefix(line[i:], "{{{") {
+			_, _, length := splitBraces(line[i+2:])
+			i += length + 3
+		} else if line[i] == ' ' {
+			words, start = append(words, line[start:i]), i+1
+		}
+	}
+	return append(words, line[start:])
+}
+
+// escape returns the pattern for text, with the case's directories by name.
+func (r *reviser) escape(text string) string {
+	dirs := map[string]string{}
+	for name, path := range r.scope.Dirs {
+		if _, hidden := r.scope.Vars[name]; !hidden {
+			dirs[r.nonce+name] = path
+		}
+	}
+	var out strings.Builder
+	for i, part := range strings.Split(golden.Portable(text, dirs), "{{"+r.nonce) {
+		if i > 0 {
+			name, rest, _ := strings.Cut(part, "}}")
+			out.WriteString("{{" + name + "}}")
+			part = rest
+		}
+		for part != "" {
+			if n := r.unspellable(part); n > 0 {
+				out.WriteString(quoted(part[:n]))
+				part = part[n:]
+			} else {
+				_, n := utf8.DecodeRuneInString(part)
+				out.WriteString(part[:n])
+				part = part[n:]
+			}
+		}
+	}
+	return out.String()
+}
+
+// unspellable returns the length of the start of text that must be quoted.
+func (r *reviser) unspellable(text string) (n int) {
+	if strings.HasPrefix(text, "{{") {
+		return len(text) - len(strings.TrimLeft(text, "{"))
+	}
+	for n < len(text) {
+		c, size := utf8.DecodeRuneInString(text[n:])
+		invalid := c == utf8.RuneError && size == 1
+		if !invalid && (unicode.IsPrint(c) || c == '\t') && (!r.careful || !strings.ContainsRune(`"'\`, c)) {
+			break
+		}
+		n += size
+	}
+	return n
+}
+
+// quoted returns the pattern for literal text, with no quote or backslash of the text's own in it.
+func quoted(text string) string {
+	inner := strconv.Quote(text)
+	return `{{"` + strings.NewReplacer(`\\`, `\x5c`, `\"`, `\x22`, `'`, `\x27`).Replace(inner[1:len(inner)-1]) + `"}}`
+}

@@ -1,0 +1,152 @@
+package suite
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/starcheck/starcheck/event"
+	"github.com/starcheck/starcheck/internal/golden"
+	"github.com/starcheck/starcheck/world"
+)
+
+// Orphans returns the project's root and, from there, the golden files whose case
+// no longer exists. Where a script has such files or tables, the build and its
+// set-up run, since only they tell its rows. A script that fails to load has none.
+func Orphans(ctx context.Context, cfg Config) (root string, files []string, err error) {
+	cwd, err := realDir(cfg.Dir)
+	if err != nil {
+		return "", nil, err
+	}
+	p, err := newPlan(ctx, cfg, findRoot(cwd, cwd))
+	if err != nil {
+		return "", nil, err
+	}
+	s, err := newSession(cfg, p)
+	if err != nil {
+		return "", nil, err
+	}
+	pruner := &pruner{Session: s, ctx: ctx, stems: map[string][]string{}}
+	if err = fs.WalkDir(os.DirFS(p.root), ".", pruner.visit); err == nil {
+		files, err = pruner.orphans()
+	}
+	return p.root, files, errors.Join(err, s.Close(), context.Cause(ctx))
+}
+
+type pruner struct {
+	*Session
+	ctx     context.Context
+	scripts []string
+	stems   map[string][]string // the golden files that may be orphans, by golden.Stem
+	built   bool
+}
+
+func (p *pruner) visit(name string, entry fs.DirEntry, err error) error {
+	base := path.Base(name)
+	switch {
+	case err != nil:
+		return err
+	case entry.IsDir():
+		if name != "." && (base[0] == '.' || base == "vendor" || base == "node_modules") {
+			return fs.SkipDir
+		}
+	case strings.HasSuffix(base, scriptSuffix):
+		p.scripts = append(p.scripts, name)
+	case entry.Type().IsRegular():
+		// Below another testdata directory, such files are somebody's fixtures.
+		dir, rest, ok := strings.Cut("/"+name, "/"+golden.Dir+"/")
+		if ok && !strings.Contains(dir+"/", "/testdata/") {
+			if stem, ours := golden.StemOf(path.Join(".", dir, golden.Dir), rest); ours {
+				p.stems[stem] = append(p.stems[stem], name)
+			}
+		}
+	}
+	return nil
+}
+
+func (p *pruner) orphans() (files []string, err error) {
+	byDir := map[string][]string{}
+	for stem := range p.stems {
+		dir, rest, _ := strings.Cut(stem, golden.Dir+"/")
+		script, _, _ := strings.Cut(rest, "/")
+		byDir[dir+golden.Dir+"/"+script] = append(byDir[dir+golden.Dir+"/"+script], stem)
+	}
+	var sources strings.Builder
+	for _, script := range p.scripts {
+		source, _ := os.ReadFile(filepath.Join(p.plan.root, script)) // one that can't be read keeps its files below
+		sources.Write(source)
+		if stems := byDir[golden.ScriptDir(script)]; stems != nil {
+			if err := p.spare(script, stems); err != nil {
+				return nil, err
+			}
+		}
+	}
+	for _, names := range p.stems {
+		files = append(files, names...)
+	}
+	slices.Sort(files)
+	// A file that some script spells out may be the file= of another case.
+	return slices.DeleteFunc(files, func(name string) bool {
+		_, rest, _ := strings.Cut(name, golden.Dir+"/")
+		return strings.Contains(sources.String(), rest)
+	}), nil
+}
+
+// spare strikes off those of a script's stems whose cases exist, or all of them if it cannot tell.
+func (p *pruner) spare(script string, stems []string) error {
+	units := p.plan.unitsOf(script)
+	hasRows := map[string]bool{}
+	for _, u := range units {
+		delete(p.stems, golden.Stem(u.Case))
+	}
+	for _, stem := range stems {
+		hasRows[path.Dir(stem)] = true
+	}
+	if !slices.ContainsFunc(stems, func(stem string) bool { return p.stems[stem] != nil }) {
+		return nil
+	}
+	loads := units[0].problem == nil && units[0].script.CheckLoads(p.ctx) == nil
+	for i, u := range units {
+		if loads && u.Name != "" && (i == 0 || hasRows[golden.Stem(u.Case)]) {
+			rows, known, err := p.rows(u)
+			if err != nil {
+				return err
+			}
+			loads = known
+			for _, row := range rows {
+				delete(p.stems, golden.Stem(event.Case{File: u.File, Name: u.Name, Row: row}))
+			}
+		}
+	}
+	for _, stem := range stems {
+		if !loads {
+			delete(p.stems, stem)
+		}
+	}
+	return nil
+}
+
+// rows runs a test's set-up, and no more.
+func (p *pruner) rows(u *unit) (rows []string, known bool, err error) {
+	if !p.built {
+		if err := p.build(p.ctx, func(event.Event) {}); err != nil {
+			return nil, false, err
+		}
+		p.built = true
+	}
+	w, err := p.host.New(p.ctx, u.Case)
+	if err != nil {
+		return nil, false, err
+	}
+	_ = u.script.RunTest(w, u.test, func(found []string) (string, error) { // any error but this one leaves known false
+		rows, known = found, true
+		return "", errors.New("is not to be run")
+	})
+	w.End(world.Skip(""))
+	return rows, known, nil
+}

@@ -1,0 +1,154 @@
+# What --update does to scripts, and what it and prune never do.
+
+load("_self.star", "case", "starcheck", "summary")
+
+def updated(before, after):
+    """Checks that --update turns a script into after, which passes and stays."""
+    check_lines(case(before, "--update"), "updated: t.star", mode = "contains")
+    assert_eq(read("t.star"), dedent(after))
+    starcheck("t.star")
+    check_lines(starcheck("t.star", "--update"), "updated", mode = "absent")
+
+def unchanged(script, status, why):
+    check_lines(case(script, "--update", status = status), why, mode = "contains")
+    assert_eq(read("t.star"), dedent(script))
+
+def test_only_the_line_that_differs_changes():
+    script = '''
+        def test_a():  # a comment
+            got = check_lines(sh("echo v2; echo took 7ms; seq 3; echo id 4; pwd"), """
+                %s
+                took {{number}}ms
+                ...
+                id {{id:number}}%s
+            """)
+            check_lines(run(["echo", got.id]), [%s])
+    '''
+    check_lines(case(script % ("v1", "", ""), status = 1), "accept: starcheck t.star::test_a --update", mode = "contains")
+    updated(script % ("v1", "", ""), script % ("v2", "\n                {{WORK}}", '"4"'))
+
+def test_output_that_looks_like_syntax_is_escaped():
+    write("out", b'{{any}}\n...\n"""\na\r\n\rb\xff\nlast\\')
+    case('check_lines(read(source("out")), r"", strict = True)', "--update")
+    starcheck("t.star")
+    write("out", read("out").replace("{{any}}", "x"))
+    starcheck("t.star", status = 1)
+
+def test_a_script_keeps_its_line_ends_mark_mode_and_link():
+    script = '\ufeff# é\r\ncheck_lines(run("seq 2"), """\r\n\t1\r\n%s""")'
+    write("real/t.star", script % "")
+    chmod("real/t.star", 0o640)
+    symlink("real/t.star", "t.star")
+    starcheck("t.star", "--update")
+    assert_eq(read("real/t.star"), script % "\t2\r\n")
+    check_lines(sh("test -L t.star; ls -l real"), ["...", "-rw-r-----{{any}}"])
+
+test_nothing_changes_when = each({
+    "the expectation is a name": ('want = "a"\ncheck_lines("b", want)', 1, "not a literal"),
+    "it is computed": ('check_lines("b", "%s" % "a")', 1, "not a literal"),
+    "a helper passes it on": ('def f(want):\n    check_lines("b", want)\nf("a")', 1, "not a literal"),
+    "the mode is not exact": ('check_lines("b", "a", mode = "contains")', 1, 'only mode "exact"'),
+    "the case fails later": ('check_lines("b", "a")\nrun("false")', 1, "status 1"),
+    "the failure is expected": ('xfail("bug")\ncheck_lines("b", "a")', 0, "expected failure"),
+    "it is wanted to fail": ('assert_fails(lambda: check_lines("b", "a"), "line 1")', 0, "pass=1"),
+    "rows disagree": ('test_a = each(["b", "c"], lambda r: check_lines(r, "a"))', 2, "line 1 would get different values"),
+    "another row is content": ('test_a = each(["a", "c"], lambda r: check_lines(r, "a"))', 2, "different values"),
+    "a loop disagrees": ('for r in ["a", "b"]:\n    check_lines(r, "a")', 2, "different values"),
+    "rounds disagree": ('repeat(lambda n: check_lines(str(n), "1"), n = 2)', 1, "varies between rounds"),
+    "nothing would be left": ('check_lines("", ["...", "a", "..."])', 1, "cannot fail"),
+}, lambda row: unchanged(*row))
+
+def test_cases_that_agree_share_one_rewrite():
+    script = 'check_lines("set-up", "%s")\ntest_a = each([1, 2], lambda n: check_lines("row", "%s"))\n'
+    updated(script % ("", ""), script % ("set-up", "row"))
+
+def test_a_script_edited_during_the_run_is_left_alone():
+    script = 'check_lines("b", "a")\nsh("echo \'# edit\' >> $ROOT/t.star")\n'
+    check_lines(case(script, "--update", status = 2), "changed on disk", mode = "contains")
+    assert_eq(read("t.star"), script + "# edit\n")
+
+def many(want):
+    return "".join(['def test_%d():\n    check_lines("new", "%s")\n    golden("new" * 9999)\n' % (n, want) for n in range(20)])
+
+def intact():
+    assert_contains([many("old"), many("new")], read("t.star"))
+    for path in glob("testdata/**/*.golden"):
+        assert_contains(["old", "new" * 9999], read(path))
+
+def stale():
+    write("t.star", many("old"))
+    files({"testdata/golden/t/test_%d.golden" % n: "old" for n in range(20)})
+
+def test_a_kill_at_any_moment_leaves_each_file_old_or_new():
+    def killed(n):
+        stale()
+        sh("starcheck --update & sleep $1; kill -KILL $! || true; wait", "0.%s" % str(1000 + 3 * n)[1:])
+        intact()
+
+    repeat(killed, n = 25)
+
+def test_updates_at_the_same_time_lose_nothing():
+    stale()
+    sh("for n in 1 2 3 4; do starcheck --update > log$n & done; wait")
+    intact()
+    summary(starcheck(), "pass=20 fail=0")
+
+SECRET = {"API_TOKEN": "s3cr3t-value-0123456789-0123456789-0123456789-0123456789", "SHORT_KEY": "abc"}
+
+def test_secrets_are_masked_and_never_stored():
+    write("starcheck.star", 'suite(pass_env = ["API_TOKEN", "SHORT_KEY"])')
+    script = """
+        def shown():
+            return sh("echo $API_TOKEN $SHORT_KEY; echo $API_TOKEN >&2")
+        def test_golden():
+            golden(shown())
+        def test_lines():
+            check_lines(shown(), "")
+        def test_value():
+            print(getenv("API_TOKEN"))
+            assert_ne(shown().stderr, shown().stderr)
+        def test_scrubbed():
+            golden(shown(), scrub = {getenv("API_TOKEN"): "<token>"})
+    """
+    r = case(script, "--update", "-v", env = SECRET, status = 1)
+    check_lines(r, ["*** abc", "holds the value of $API_TOKEN", "SUMMARY pass=1 fail=3"], mode = "contains")
+    check_lines(r, "s3cr3t", mode = "absent")
+    check_lines(starcheck("repeat", "--binary", "env", "-n1", "-v", env = SECRET), "s3cr3t", mode = "absent")
+    starcheck("classify", "success", "t.star::test_golden", status = "any")
+    run("grep -r s3cr3t .", status = 1)
+    assert_eq(glob("testdata/**/*.golden"), ["testdata/golden/t/test_scrubbed.golden"])
+
+def test_prune_takes_only_files_whose_case_is_gone():
+    kept = ["tests/testdata/golden/" + name for name in [
+        "a/test_skipped.golden",
+        "a/test_fails_first@name.golden",
+        "a/test_rows/x.golden",
+        "a/test_borrowed.golden",
+        "a/notes.golden",
+        "a/test_By hand.golden",
+        "mine.golden",
+        "broken/test_gone.golden",
+        "unloadable/test_gone.golden",
+        "skips/test_rows/gone.golden",
+    ]]
+    gone = ["tests/testdata/golden/" + name for name in [
+        "a/script.golden",
+        "a/test_gone.golden",
+        "a/test_rows/Y=1.golden",
+        "deleted/test_a@name.golden",
+    ]]
+    files({path: "" for path in kept + gone})
+    files({"tests/broken.star": "def (", "tests/unloadable.star": 'load("no.star", "x")\nx()', "tests/a.star": """
+        write("x", "")
+        def test_skipped():
+            skip("no")
+        def test_fails_first():
+            fail("early")
+            golden("", file = "testdata/golden/a/test_borrowed.golden")
+        test_rows = each(glob("*"), golden)
+    """, "tests/skips.star": 'skip("no")\ntest_rows = each(["x"], golden)'})
+    check_lines(starcheck("prune", status = 1), gone)
+    starcheck("prune", "--delete")
+    assert_eq(glob("**/*.golden"), sorted(kept))
+    assert_true(not exists("tests/testdata/golden/deleted"))
+    check_lines(starcheck("prune"), "")
