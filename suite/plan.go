@@ -2,6 +2,7 @@ package suite
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -22,11 +23,15 @@ type unit struct {
 	problem error    // why the script did not compile
 	whole   bool     // every row is wanted
 	rows    []string // the rows that were asked for by id
+
+	recalled bool // rows come from the history, so some may be gone
+	emptied  bool // all of them were
 }
 
 // A plan is what a run is to do.
 type plan struct {
 	*project
+	past
 	interp *interp.Interpreter
 	units  []*unit
 	byFile map[string][]*unit
@@ -38,6 +43,7 @@ func newPlan(ctx context.Context, cfg Config, root string) (p *plan, err error) 
 	if p.project, err = loadProject(ctx, root); err != nil {
 		return nil, err
 	}
+	p.openHistory(cfg)
 	p.interp, err = p.interpreter(cfg.Builtins...)
 	return p, err
 }
@@ -59,6 +65,9 @@ func makePlan(ctx context.Context, cfg Config, paths []string) (*plan, error) {
 	p, err := newPlan(ctx, cfg, root)
 	if err != nil {
 		return nil, err
+	}
+	if cfg.Failed || cfg.Unclassified {
+		return p, p.rerun(ctx, cfg, targets)
 	}
 	if len(targets) == 0 {
 		if targets, err = p.defaultTargets(cwd); err != nil {
@@ -166,6 +175,8 @@ func pickTest(units []*unit, t target) ([]*unit, error) {
 	return nil, fmt.Errorf("%s has no case %s%s", units[0].File, t.test, suggest.Hint(t.test, names))
 }
 
+var errNoneSelected = errors.New("no case selected")
+
 func (p *plan) filter(cfg Config) error {
 	found := len(p.units)
 	for _, f := range []struct {
@@ -184,7 +195,7 @@ func (p *plan) filter(cfg Config) error {
 			return re.MatchString(u.ID) != f.keep && (u.problem == nil || !f.keep)
 		})
 		if len(p.units) == 0 {
-			return fmt.Errorf("no case selected: %s %s leaves none of the %d found; `starcheck list` shows their ids, and a row is chosen by giving its id as a path", f.flag, f.expr, found)
+			return fmt.Errorf("%w: %s %s leaves none of the %d found; `starcheck list` shows their ids, and a row is chosen by giving its id as a path", errNoneSelected, f.flag, f.expr, found)
 		}
 	}
 	return nil

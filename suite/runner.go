@@ -51,13 +51,18 @@ func (r *runner) run(caller context.Context, whole bool) (Result, error) {
 	for i, u := range r.plan.units {
 		start.Plan, tasks[i] = append(start.Plan, u.Case), task{unit: u, Case: u.Case}
 	}
+	settle := func() {}
+	if whole && r.cfg.History {
+		settle = r.record()
+	}
 	r.emit(start)
+	r.noteGone(r.plan.gone)
 	if whole && r.build(ctx, r.emit) != nil && ctx.Err() == nil {
 		r.spoil(fmt.Errorf("the build failed: %w", ErrReported))
 		r.stop(errors.New("the build failed"))
 	}
 	r.scheduler.do = func(t task) { r.runTask(ctx, t) }
-	r.scheduler.add(tasks)
+	r.scheduler.add(r.slowestFirst(tasks))
 	r.scheduler.all.Wait()
 
 	if r.updates != nil {
@@ -69,6 +74,7 @@ func (r *runner) run(caller context.Context, whole bool) (Result, error) {
 			r.spoil(fmt.Errorf("%w: %w", err, ErrReported))
 		}
 	}
+	settle()
 	end := event.RunEnd{Counts: r.result.Counts, Duration: time.Since(start.Time), Updated: r.result.Updated}
 	if ctx.Err() != nil && (r.result.NotRun > 0 || caller.Err() != nil) {
 		end.Stopped = context.Cause(ctx).Error()

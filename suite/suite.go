@@ -24,6 +24,12 @@ type Config struct {
 	Update   bool          // write the golden files and expectations of cases that otherwise pass
 	Keep     bool          // leave the directories of failed cases
 
+	// History records the run under .starcheck in the project root, or where the
+	// caller's STARCHECK_DIR says, and starts the slowest cases first.
+	History      bool
+	Failed       bool // only cases that last failed, were cut off or were not reached
+	Unclassified bool // only cases that are unclassified; with Failed, those too
+
 	Builtins  []interp.Builtin // besides the standard ones, which they can replace
 	Reporters []event.Reporter
 

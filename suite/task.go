@@ -24,6 +24,12 @@ func (r *runner) runTask(ctx context.Context, t task) {
 	}
 	r.emit(event.CaseStart{Case: t.Case})
 	out := r.runCase(ctx, t)
+	if t.unit.emptied {
+		return
+	}
+	if len(out.Failures) > 0 && r.plan.store != nil {
+		r.plan.store.FailRejected(&out.CaseEnd)
+	}
 	if r.updates != nil && r.updates.hold(out) {
 		return
 	}
@@ -63,6 +69,11 @@ func failedCase(c event.Case, err error) world.Outcome {
 // expand schedules the wanted rows of a table whose set-up has just run in w,
 // and returns the first, which goes on in w. rows is nil for a plain test.
 func (r *runner) expand(w *world.World, u *unit, rows []string) (string, error) {
+	if u.recalled {
+		if r.dropGoneRows(u, rows); u.emptied {
+			return "", world.Skip("its rows are gone")
+		}
+	}
 	rows, err := u.wanted(rows)
 	if err != nil {
 		r.spoil(fmt.Errorf("%s %w: %w", u.ID, err, ErrReported))
@@ -78,10 +89,11 @@ func (r *runner) expand(w *world.World, u *unit, rows []string) (string, error) 
 		table.Rows, tasks[i] = append(table.Rows, c), task{Case: c, unit: u}
 	}
 	r.emit(table)
-	w.Rename(table.Rows[0])
-	r.emit(event.CaseStart{Case: table.Rows[0]})
+	tasks = r.slowestFirst(tasks)
+	w.Rename(tasks[0].Case)
+	r.emit(event.CaseStart{Case: tasks[0].Case})
 	r.scheduler.add(tasks[1:])
-	return rows[0], nil
+	return tasks[0].Row, nil
 }
 
 // wanted returns those of a table's rows that the run asks for.

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"strings"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -20,6 +21,7 @@ import (
 func (a *app) runCommand() *cobra.Command {
 	var cfg suite.Config
 	var text report.TextOptions
+	var noHistory bool
 	cmd := &cobra.Command{
 		Use:   "starcheck [PATH|ID...]",
 		Short: "Test command-line programs with Starlark scripts",
@@ -41,6 +43,7 @@ signal N.`,
 			if err := misspeltCommand(cmd, paths); err != nil {
 				return err
 			}
+			cfg.History = !noHistory
 			return a.run(cmd.Context(), cfg, text, paths)
 		},
 	}
@@ -54,6 +57,9 @@ signal N.`,
 	flags.BoolVar(&cfg.FailFast, "fail-fast", false, "stop at the first failed case")
 	flags.BoolVar(&cfg.Update, "update", false, "accept what came: write golden files, and rewrite the literals of check_lines")
 	flags.BoolVar(&cfg.Keep, "keep", false, "leave the directories of failed cases, and say where")
+	flags.BoolVar(&cfg.Failed, "failed", false, "only the cases that last failed, were cut off or were not reached")
+	flags.BoolVar(&cfg.Unclassified, "unclassified", false, "only the cases that are unclassified")
+	flags.BoolVar(&noHistory, "no-history", false, "do not record this run")
 	return cmd
 }
 
@@ -88,9 +94,18 @@ func (a *app) run(ctx context.Context, cfg suite.Config, text report.TextOptions
 	switch {
 	case errors.Is(err, context.Cause(ctx)) && memory.tripped() && result.Total() > 0:
 		return exitStatus(exitFailed)
+	case errors.Is(err, suite.ErrNothingToRerun):
+		return say(strings.Split(err.Error(), "\n")...)
 	case err != nil:
 		return err
-	case result.OK():
+	}
+	return statusOf(result)
+}
+
+// statusOf is nil, or the exit status that a run's verdicts call for.
+func statusOf(result suite.Result) error {
+	switch {
+	case result.OK(), result.Total() == 0: // only a rerun of rows that are gone has no case
 		return nil
 	case result.Skip == result.Total():
 		return exitStatus(exitAllSkipped)

@@ -1,0 +1,166 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"slices"
+	"strings"
+	"syscall"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"github.com/starcheck/starcheck/event"
+	"github.com/starcheck/starcheck/internal/history"
+	"github.com/starcheck/starcheck/report"
+)
+
+// In raw mode these arrive as keys.
+const (
+	keyInterrupt = 0x03
+	keyEnd       = 0x04
+	keyEscape    = 0x1b
+)
+
+func (a *app) reviewCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "review [PATH|ID...]",
+		Short: "Accept or reject each waiting value, with one key",
+		Long: `review shows each new or changed golden value as a diff. Press a to accept it, r to
+reject it, s to skip it, v to view all of it, or q to quit. Each decision is saved at once.`,
+		RunE: func(cmd *cobra.Command, paths []string) error { return a.review(cmd.Context(), paths) },
+	}
+}
+
+// A review is one sitting at the terminal.
+type review struct {
+	store  *history.Store
+	desk   *history.Desk
+	layout *report.Review
+	keys   io.Reader
+	tally  report.ReviewTally
+	err    error // the first decision that could not be saved
+}
+
+func (a *app) review(ctx context.Context, paths []string) error {
+	if !term.IsTerminal(int(os.Stdin.Fd())) || !term.IsTerminal(int(os.Stdout.Fd())) {
+		return errors.New("review needs a terminal; without one, use `starcheck results` and `starcheck classify success|failed`")
+	}
+	store, desk, entries, err := openDesk(paths)
+	if err != nil {
+		return err
+	}
+	r := &review{store: store, desk: desk, layout: report.NewReview(store.Root(), a.onStdout(report.TextOptions{}))}
+	var values []history.Waiting
+	for _, e := range entries {
+		waiting := slices.DeleteFunc(desk.Waiting(e), func(w history.Waiting) bool { return w.Rejected })
+		if e.NeedsUpdate() {
+			r.tally.NeedUpdate = append(r.tally.NeedUpdate, e.Case)
+		} else {
+			values = append(values, waiting...)
+		}
+	}
+	if r.tally.Total = len(values); len(values) > 0 {
+		err = r.sit(ctx, values)
+	}
+	_, printErr := os.Stdout.WriteString(r.layout.Closing(r.tally))
+	if signal, ok := errors.AsType[interrupt](err); ok {
+		return exitStatus(exitSignal + int(signal))
+	}
+	return cmp.Or(err, printErr, r.err)
+}
+
+// sit holds the terminal in raw mode while it goes through the values. Signals end ctx, so they restore it too.
+func (r *review) sit(ctx context.Context, values []history.Waiting) error {
+	signal.Ignore(syscall.SIGTSTP) // a stop would leave the shell a raw terminal
+	state, err := term.MakeRaw(int(os.Stdin.Fd()))
+	if err != nil {
+		return fmt.Errorf("cannot use the terminal: %w", err)
+	}
+	defer func() { _ = term.Restore(int(os.Stdin.Fd()), state) }() // it fails only if the terminal is gone
+	r.keys = untilDone(ctx, os.Stdin)
+	for i, w := range values {
+		if err := r.decide(i+1, w); errors.Is(err, io.EOF) {
+			return nil
+		} else if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// decide shows one value and acts on a key. io.EOF ends the review.
+func (r *review) decide(n int, w history.Waiting) error {
+	value, err := r.desk.Read(w)
+	if err != nil {
+		return showRaw(r.layout.Heading(n, r.tally.Total, w.Case) + r.layout.Trouble(w.Golden+": "+err.Error()))
+	}
+	if err := showRaw(r.layout.Heading(n, r.tally.Total, w.Case) + r.layout.Value(value, w.Obstacle) + r.layout.Prompt()); err != nil {
+		return err
+	}
+	for {
+		key, err := r.nextKey()
+		switch {
+		case err != nil:
+			return errors.Join(err, showRaw("\n"))
+		case key == 'a':
+			_, err := acceptValues(r.store, r.desk, []history.Waiting{w})
+			return r.conclude("accepted", &r.tally.Accepted, err)
+		case key == 'r':
+			_, err := rejectValues(r.desk, []history.Waiting{w})
+			return r.conclude("rejected", &r.tally.Rejected, err)
+		case key == 's':
+			return showRaw("skipped\n\n")
+		case key == 'v':
+			if err := r.view(value); err != nil {
+				return err
+			}
+		}
+	}
+}
+
+func (r *review) view(value event.Golden) error {
+	return showRaw("\n" + r.layout.Whole(value) + r.layout.Prompt())
+}
+
+func (r *review) conclude(word string, count *int, err error) error {
+	if err != nil {
+		r.err = exitStatus(exitUsage)
+		return showRaw("\n" + r.layout.Trouble(err.Error()))
+	}
+	*count++
+	return showRaw(word + "\n\n")
+}
+
+// nextKey passes over what an arrow or function key sends, whose letters are no decisions.
+func (r *review) nextKey() (byte, error) {
+	var key [1]byte
+	for escaped := false; ; {
+		if _, err := io.ReadFull(r.keys, key[:]); err != nil {
+			return 0, err
+		}
+		switch k := key[0]; {
+		case k == keyInterrupt:
+			return 0, interrupt(syscall.SIGINT)
+		case k == keyEnd || k == 'q':
+			return 0, io.EOF
+		case k == keyEscape:
+			escaped = true
+		case !escaped:
+			return k, nil
+		case k >= '@' && k != '[' && k != 'O':
+			escaped = false
+		}
+	}
+}
+
+// showRaw writes to a terminal in raw mode, where a line feed does not return the carriage.
+func showRaw(text string) error {
+	_, err := os.Stdout.WriteString(strings.ReplaceAll(text, "\n", "\r\n"))
+	return err
+}

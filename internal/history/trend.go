@@ -1,0 +1,91 @@
+package history
+
+import (
+	"slices"
+	"time"
+
+	"github.com/starcheck/starcheck/event"
+)
+
+// A Point is how a case ended in one run.
+type Point struct {
+	Run      int
+	Verdict  event.Verdict
+	Duration time.Duration
+}
+
+// A Trend is a case's latest entry, and its verdicts in the runs on file, oldest first.
+type Trend struct {
+	*Entry
+	Points []Point
+}
+
+// A Summary is a run and its counts as they were recorded.
+type Summary struct {
+	Run
+	event.Counts
+}
+
+// Trends returns the runs on file, and the trends of entries.
+func (s *Store) Trends(entries []*Entry) ([]Summary, []Trend, error) {
+	runs, err := s.Runs()
+	summaries, trends := make([]Summary, len(runs)), make([]Trend, len(entries))
+	byCase := make(map[[3]string]*Trend, len(entries))
+	for i, e := range entries {
+		trends[i].Entry, byCase[[3]string{e.File, e.Name, e.Row}] = e, &trends[i]
+	}
+	verdicts := []event.Verdict{event.Pass, event.Fail, event.Skip, event.Unclassified, event.NotRun}
+	for i, r := range runs {
+		eachLine(s.verdicts(&r), nil, func(kind string, f []string) {
+			if kind != lineCase || len(f) < entryFields {
+				return
+			}
+			// The constant is kept, and not the field, which would keep the whole file in memory.
+			if v := slices.Index(verdicts, event.Verdict(f[3])); v >= 0 {
+				summaries[i].Add(verdicts[v])
+				if t := byCase[[3]string(f)]; t != nil {
+					t.Points = append(t.Points, Point{r.Number, verdicts[v], time.Duration(number(f[6])) * time.Microsecond})
+				}
+			}
+		})
+		summaries[i].Run = r
+	}
+	return summaries, trends, err
+}
+
+// FlakeRate is the share of steps from one pass or failure to the next at which
+// the verdict changed. One change is a break or a fix, and gives 0.
+func (t Trend) FlakeRate() float64 {
+	var last event.Verdict
+	steps, changes := -1, 0
+	for _, p := range t.Points {
+		if p.Verdict == event.Pass || p.Verdict == event.Fail {
+			if steps++; steps > 0 && p.Verdict != last {
+				changes++
+			}
+			last = p.Verdict
+		}
+	}
+	if changes < 2 {
+		return 0
+	}
+	return float64(changes) / float64(steps)
+}
+
+// Durations returns the times of the runs in which the case went to its end, oldest first.
+func (t Trend) Durations() (times []time.Duration) {
+	for _, p := range t.Points {
+		if p.Verdict != event.Skip && p.Verdict != event.NotRun {
+			times = append(times, p.Duration)
+		}
+	}
+	return times
+}
+
+// Median returns the middle one of times, or 0 if there are none.
+func Median(times []time.Duration) time.Duration {
+	if len(times) == 0 {
+		return 0
+	}
+	return slices.Sorted(slices.Values(times))[len(times)/2]
+}
