@@ -269,17 +269,16 @@ func (c *Call) Later(fn starlark.Callable) func(*world.World, ...starlark.Value)
 	in, script, origin := c.thread.run.in, c.thread.run.script, slices.Clone(c.thread.stack())
 	return func(w *world.World, args ...starlark.Value) error {
 		r := &run{in: in, script: script, world: w, origin: origin}
-		_, err := r.do(w.Context(), func(t *thread) (starlark.Value, error) {
+		return r.do(w.Context(), func(t *thread) error {
 			v, err := starlark.Call(t.Thread, fn, args, nil)
 			if verdict, ok := v.(starlark.Bool); ok {
-				return nil, &event.Failure{
+				return &event.Failure{
 					Kind: event.KindError, Message: fmt.Sprintf("%s returned %v, which checks nothing", fn.Name(), verdict),
 					Notes: []event.Note{{Label: "hint", Text: returnAdvice}},
 				}
 			}
-			return nil, cmp.Or(err, script.checkReturn(fn))
+			return cmp.Or(err, script.checkReturn(fn))
 		})
-		return err
 	}
 }
 

@@ -26,14 +26,13 @@ type sharedSetUp = atomic.Pointer[starlark.StringDict]
 // The error, here and in RunTest, is for w.End.
 func (s *Script) Run(w *world.World) error {
 	r := &run{in: s.in, script: s, world: w}
-	_, err := r.do(w.Context(), func(t *thread) (starlark.Value, error) {
+	return r.do(w.Context(), func(t *thread) error {
 		globals, err := s.program.Init(t.Thread, s.in.predeclared)
 		if err != nil {
-			return nil, err
+			return err
 		}
-		return nil, s.checkTables(globals)
+		return s.checkTables(globals)
 	})
-	return err
 }
 
 // checkTables refuses a table that is bound to no test's name, and so would never run.
@@ -57,29 +56,28 @@ func (s *Script) checkTables(globals starlark.StringDict) error {
 // names of its rows and chooses one; otherwise it gets nil. Its error ends the case.
 func (s *Script) RunTest(w *world.World, test Test, pick func(rows []string) (string, error)) error {
 	r := &run{in: s.in, script: s, world: w}
-	_, err := r.do(w.Context(), func(t *thread) (starlark.Value, error) {
+	return r.do(w.Context(), func(t *thread) error {
 		globals, err := s.setUp(t)
 		if err != nil {
-			return nil, err
+			return err
 		}
 		if t.ctx.Err() != nil { // the case may have been given up on, and pick must not outlive it
-			return nil, world.Cause(t.ctx)
+			return world.Cause(t.ctx)
 		}
 		fn, args, err := s.callFor(test, globals[test.Name], pick)
 		if err != nil {
-			return nil, err
+			return err
 		}
 		v, err := starlark.Call(t.Thread, fn, args, nil)
 		if verdict, ok := v.(starlark.Bool); ok {
-			return nil, s.refuseTest(test, fmt.Sprintf("returned %v, which checks nothing", verdict), returnAdvice)
+			return s.refuseTest(test, fmt.Sprintf("returned %v, which checks nothing", verdict), returnAdvice)
 		}
 		err = cmp.Or(err, s.checkReturn(fn))
 		if err == nil && test.inert {
-			return nil, s.refuseTest(test, "itself runs no command and makes no check", "call run() or a check such as assert_eq(), or skip(reason)")
+			return s.refuseTest(test, "itself runs no command and makes no check", "call run() or a check such as assert_eq(), or skip(reason)")
 		}
-		return nil, err
+		return err
 	})
-	return err
 }
 
 const returnAdvice = "use assert_eq(got, want) or assert_true()"
@@ -158,9 +156,8 @@ func (in *Interpreter) Configure(ctx context.Context, name string) error {
 		return err
 	}
 	r := &run{in: in, script: s, withoutWorld: name + " only configures"}
-	_, err = r.do(ctx, func(t *thread) (starlark.Value, error) {
+	return r.do(ctx, func(t *thread) error {
 		_, err := s.program.Init(t.Thread, in.predeclared)
-		return nil, err
+		return err
 	})
-	return err
 }

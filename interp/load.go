@@ -78,9 +78,9 @@ func (t *thread) evaluate(m *module) (starlark.StringDict, error) {
 	}
 	var globals starlark.StringDict
 	r := &run{in: script.in, script: script, withoutWorld: "a loaded module only defines things"}
-	_, err = r.do(t.ctx, func(t *thread) (_ starlark.Value, err error) {
+	err = r.do(t.ctx, func(t *thread) (err error) {
 		globals, err = script.define(t)
-		return nil, err
+		return err
 	})
 	if err != nil {
 		return nil, err
@@ -205,14 +205,13 @@ func (in *Interpreter) readModule(name string) (string, error) {
 
 // CheckLoads loads the script's modules, and runs nothing of its own.
 func (s *Script) CheckLoads(ctx context.Context) error {
-	_, err := (&run{in: s.in, script: s}).do(ctx, func(t *thread) (starlark.Value, error) {
+	return (&run{in: s.in, script: s}).do(ctx, func(t *thread) error {
 		for i := range s.program.NumLoads() {
 			spec, _ := s.program.Load(i)
 			if _, err := t.module(spec); err != nil {
-				return nil, err
+				return err
 			}
 		}
-		return nil, nil
+		return nil
 	})
-	return err
 }

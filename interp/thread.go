@@ -42,7 +42,7 @@ func threadOf(st *starlark.Thread) *thread { return st.Local(threadKey).(*thread
 
 // do runs body on a fresh thread. Its error is nil, a located *event.Failure, a
 // world.Skip, or the cause of ctx.
-func (r *run) do(ctx context.Context, body func(*thread) (starlark.Value, error)) (starlark.Value, error) {
+func (r *run) do(ctx context.Context, body func(*thread) error) error {
 	t := &thread{Thread: &starlark.Thread{}, run: r, ctx: ctx}
 	t.SetLocal(threadKey, t)
 	t.Print = func(*starlark.Thread, string) {}
@@ -50,31 +50,26 @@ func (r *run) do(ctx context.Context, body func(*thread) (starlark.Value, error)
 	t.OnMaxSteps = func(*starlark.Thread) { t.checkDepth() }
 	t.checkDepth()
 
-	type result struct {
-		value starlark.Value
-		err   error
-	}
-	done := make(chan result, 1)
+	done := make(chan error, 1)
 	go func() {
 		defer func() {
 			if p := recover(); p != nil {
-				done <- result{err: r.failure(event.KindError, fmt.Sprint("a built-in crashed: ", p))}
+				done <- r.failure(event.KindError, fmt.Sprint("a built-in crashed: ", p))
 			}
 		}()
-		v, err := body(t)
-		done <- result{v, t.outcome(err)}
+		done <- t.outcome(body(t))
 	}()
 	select {
-	case got := <-done:
-		return got.value, got.err
+	case err := <-done:
+		return err
 	case <-ctx.Done():
 	}
 	t.Cancel("its time is up")
 	for waiting := true; waiting; {
 		waiting = t.patient.Load() > 0
 		select {
-		case got := <-done:
-			return got.value, got.err
+		case err := <-done:
+			return err
 		case <-time.After(abandonAfter):
 		}
 	}
@@ -82,7 +77,7 @@ func (r *run) do(ctx context.Context, body func(*thread) (starlark.Value, error)
 	if f, ok := errors.AsType[*event.Failure](err); ok {
 		f.Pos = event.Position{File: r.script.name}
 	}
-	return nil, err
+	return err
 }
 
 func (r *run) failure(kind event.Kind, message string) *event.Failure {

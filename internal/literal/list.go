@@ -83,9 +83,10 @@ func (w writer) tallList(source string, items []item, edits []match.Edit) string
 		lines := strings.Join(edit.Lines, ","+lead)
 		switch {
 		case edit.At == len(items):
-			at, comma := 1, true
+			at := len("[")
 			if len(items) > 0 {
 				copyTo(items[edit.At-1].end)
+				var comma bool
 				if at, comma = afterComma(source, done); !comma {
 					out.WriteByte(',')
 				}
