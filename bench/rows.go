@@ -9,7 +9,7 @@ var (
 )
 
 // rows lists the comparisons. To add a peer, run "go get -tool PACKAGE" here.
-func rows() []row { return []row{doxRow(), repeatRow()} }
+func rows() []row { return []row{doxRow(), repeatRow(), recordingRow()} }
 
 func doxRow() row {
 	sentences := map[string]int{

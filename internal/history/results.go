@@ -78,7 +78,7 @@ func (s *Store) judge(r Run, end *event.CaseEnd, golden []eventjson.Golden) {
 			failures = append(failures, f)
 		}
 	}
-	end.Failures = append(failures, slices.DeleteFunc(end.Failures, func(f event.Failure) bool { return judged[f.Golden] })...)
+	end.Failures = slices.Concat(failures, slices.DeleteFunc(end.Failures, func(f event.Failure) bool { return judged[f.Golden] }))
 	switch {
 	case slices.ContainsFunc(end.Failures, func(f event.Failure) bool { return f.Kind != event.KindNew }):
 		end.Verdict = event.Fail

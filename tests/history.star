@@ -1,0 +1,191 @@
+load("_self.star", "case", "starcheck", "summary")
+
+FILE = "testdata/golden/t/script.golden"
+ECHO = 'golden(read(source("out")))'
+
+def says(result, *parts):
+    check_lines(result.stdout + result.stderr, list(parts), mode = "contains")
+
+def gives(text, *args, **options):
+    """Runs a case whose golden value is text."""
+    write("out", text)
+    return case(ECHO, *args, **options)
+
+def test_plain_scripts_are_run_classified_and_watched():
+    write("tests/scripts/a.sh", "echo one\n")
+    write("tests/scripts/b.sh", "echo wrong\n")
+    write("tests/scripts/c d.sh", "echo three\n")
+    write("tests/all.star", 'test_prints = each(glob(source("scripts/*.sh")), lambda path: golden(run(["sh", path])))')
+    b = "tests/all.star::test_prints/scripts/b.sh"
+    summary(starcheck(status = 1), "pass=0 fail=0 unclassified=3")
+    says(starcheck("results", status = 1), "run 1, ", "+ wrong", "accept: starcheck classify success " + b)
+
+    check_lines(starcheck("classify", "failed", b), "rejected: " + b)
+    summary(starcheck("--unclassified", status = 1), "pass=0 fail=0 unclassified=2")
+    check_lines(starcheck("classify", "success"), ["updated: {{any}}a.sh.golden", "updated: {{any}}c+d.sh.golden"])
+    summary(starcheck("results", "1", status = 1), "pass=2 fail=1")
+    check_lines(starcheck("--unclassified"), "nothing to run: no unclassified cases")
+    says(starcheck("--failed", status = 1), "this value was rejected", "SUMMARY pass=0 fail=1")
+
+    write("tests/scripts/b.sh", "echo two\n")
+    summary(starcheck("--failed", status = 1), "pass=0 fail=0 unclassified=1")
+    starcheck("classify", "success")
+    summary(starcheck(), "pass=3 fail=0")
+    check_lines(starcheck("--failed"), "nothing to run: no failed cases")
+
+    write("tests/scripts/b.sh", "echo 2\n")
+    starcheck(status = 1)
+    starcheck(status = 1)
+    check_lines(starcheck("history", b), """
+        tests/all.star::test_prints/scripts/b.sh
+        latest:     fail since run 6, {{date}} {{any}}
+        verdicts:   ?x?✔xx  (runs 1 to 7)
+        flake rate: 67%
+        timing:     {{any}} median {{elapsed}}, last {{elapsed}}, trend {{elapsed}} to {{elapsed}}
+    """)
+    says(starcheck("history"), r"7 {{.* +2 +1 +0 +0 +0}}", "since run 6  ?x?✔xx  " + b, "flakiest:", "slowest:")
+    says(starcheck("classify", "success"), "no unclassified cases", "values that wait: 1")
+    starcheck("classify", "success", b)
+    summary(starcheck("results"), "pass=3 fail=0")
+
+def test_a_rejected_value_is_accepted_only_by_its_id():
+    gives("bad\n", status = 1)
+    starcheck("classify", "failed")
+    says(gives("bad\n", "--update", status = 1), "this value was rejected", "SUMMARY pass=0 fail=1")
+    gives("bad\n", "--update", "--no-history", status = 1)
+    starcheck("classify", "success")
+    assert_true(not exists(FILE))
+    starcheck("classify", "success", "t.star")
+    assert_eq(read(FILE), "bad\n")
+    remove(FILE)
+    summary(gives("bad\n", status = 1), "pass=0 fail=0 unclassified=1")
+
+def test_any_bytes_are_accepted_as_they_came():
+    case(r'golden(b"\xff\x00\r\n" * 50000)', status = 1)
+    starcheck("classify", "success")
+    starcheck("t.star")
+
+def test_results_are_judged_against_todays_golden_files():
+    gives("one\n", "--update")
+    starcheck("t.star")
+    write(FILE, "two\n")
+    says(starcheck("results", status = 1), "has changed since this run")
+    gives("three\n", status = 1)
+    write(FILE, "four\n")
+    says(starcheck("results", status = 1), "- four", "+ three")
+    says(starcheck("classify", "success", "t.star", status = 2), "changed on disk")
+    assert_eq(read(FILE), "four\n")
+    says(starcheck("results", "9", status = 2), "there is no run 9")
+
+def test_results_show_the_recorded_steps():
+    case('run("echo hello")')
+    says(starcheck("results", "-v"), "$ echo hello", "stdout: hello")
+
+def refused(row):
+    case(row[0], status = 1, env = {"API_TOKEN": "hunter2hunter2"})
+    says(starcheck("classify", "success", "t.star", status = 2), row[1])
+    assert_eq(glob("testdata/**/*.golden") + glob("*.txt"), [])
+
+test_classify_has_the_guards_of_an_update = each({
+    "another failure": ('golden("a")\nfail("no")', "fails for another reason"),
+    "a case that stops early": ('golden("a")\nskip("later")', "did not run to its end"),
+    "a secret": ('golden("hunter2" * 2)', "held a secret"),
+    "check_lines": ('check_lines("a", "b")', "only --update can accept"),
+    "two values": ('def test_a(): golden("a", file = "x.txt")\ndef test_b(): golden("b", file = "x.txt")', "different values"),
+}, refused)
+
+def test_a_file_that_another_case_passes_with_is_left_alone():
+    write("x.txt", "a")
+    case('def test_a(): golden("a", file = "x.txt")\ndef test_b(): golden("b", file = "x.txt")', status = 1)
+    says(starcheck("classify", "success", "t.star::test_b", status = 2), "different values")
+
+def test_a_renamed_case_leaves_no_value_waiting():
+    case('def test_old(): golden("a")', status = 1)
+    case('def test_new(): golden("a")', status = 1)
+    check_lines(starcheck("classify", "success"), "updated: testdata/golden/t/test_new.golden")
+
+def test_a_misspelt_id_is_an_error():
+    case('def test_add(): golden("a")', status = 1)
+    says(starcheck("classify", "success", "t.star::test_ad", status = 2), "did you mean t.star::test_add?")
+
+def test_failed_runs_what_was_never_reached():
+    script = 'def test_a(): run("%s")\ndef test_b(): run("true")\ntest_c = each(["x", "y"], lambda row: run("true"))'
+    summary(case(script % "false", "-j1", "--fail-fast", status = 1), "pass=0 fail=1 not_run=2")
+    starcheck("t.star::test_c/x")
+    summary(case(script % "true", "--failed"), "pass=4 fail=0")
+    says(starcheck("--failed"), "no failed cases")
+
+def test_failed_runs_what_a_kill_cut_off():
+    case('def test_a(): run("true")\ndef test_b(): sh("kill -KILL $PPID")\ndef test_c(): run("true")', "-j1", status = "SIGKILL")
+    says(starcheck("results", status = 1), "the run was killed", "SUMMARY pass=1 fail=0 not_run=2")
+    write("t.star", "".join(['def test_%s(): run("true")\n' % name for name in ["a", "b", "c"]]))
+    summary(starcheck("--failed"), "pass=2 fail=0")
+    says(starcheck("--failed"), "no failed cases")
+
+def test_failed_leaves_out_what_is_gone():
+    write("gone.star", 'fail("no")')
+    write("t.star", 'def test_a(): fail("no")\ntest_t = each(["true", "false", "nope"], run)')
+    starcheck(status = 1)
+    remove("gone.star")
+    write("t.star", 'test_t = each(["true", "false"], run)')
+    says(starcheck("--failed", status = 1), "gone.star no longer", "test_a no longer", "test_t/nope no longer", "SUMMARY pass=0 fail=1")
+    write("t.star", 'test_t = each(["true"], run)')
+    says(starcheck("--failed"), "test_t/false no longer", "SUMMARY pass=0 fail=0")
+    check_lines(starcheck("--failed"), "nothing to run: no failed cases")
+
+def test_a_file_that_did_not_parse_reruns_whole():
+    case("def test_a(:", status = 1)
+    write("t.star", 'def test_a(): run("true")\ndef test_b(): run("true")')
+    starcheck("t.star::test_a")
+    summary(starcheck("--failed"), "pass=2 fail=0")
+    says(starcheck("--failed"), "no failed cases")
+
+def test_paths_narrow_a_rerun():
+    files({"a.star": 'fail("a")', "b.star": 'fail("b")', "c.star": 'run("true")'})
+    says(starcheck("--failed"), "no run has been recorded")
+    starcheck(status = 1)
+    summary(starcheck("--failed", "a.star", "c.star", status = 1), "pass=0 fail=1")
+    says(starcheck("--failed", "c.star"), "no failed cases")
+    summary(starcheck("--failed", "--skip", "a.star", status = 1), "pass=0 fail=1")
+
+def test_the_history_is_private_and_holds_no_input():
+    write("starcheck.star", 'suite(pass_env = ["PLAIN"])')
+    case('run("true", stdin = "in" + "put-text")', env = {"PLAIN": "plain-value"})
+    check_lines(run("ls -ld .starcheck"), "drwx------{{any}}")
+    assert_eq(read(".starcheck/.gitignore"), "*\n")
+    run("grep -r -e input-text -e plain-value .starcheck", status = 1)
+
+def test_recording_can_be_moved_or_turned_off():
+    case('run("true")', "--no-history")
+    write("elsewhere/mine.txt", "mine")
+    setenv("STARCHECK_DIR", abspath("elsewhere"))
+    starcheck("t.star")
+    summary(starcheck("results"), "pass=1 fail=0")
+    assert_eq([exists(".starcheck"), exists("elsewhere/.gitignore"), read("elsewhere/mine.txt")], [False, False, "mine"])
+
+def only_warns(spoil):
+    mkdir("outside")
+    sh(spoil)
+    check_lines(case('run("true")', "-q"), ["starcheck: warning: cannot record this run: {{any}}", "SUMMARY pass=1 fail=0"])
+    assert_eq(glob("outside/*"), [])
+
+test_trouble_in_recording_is_one_warning = each({
+    "a file in the way": "touch .starcheck",
+    "a link": "ln -s outside .starcheck",
+    "a link inside": "mkdir .starcheck; echo starcheck history 1 > .starcheck/format; ln -s ../outside .starcheck/runs",
+}, only_warns)
+
+def test_a_write_that_fails_changes_no_verdict():
+    write("t.star", 'test_t = each(list(range(40)), lambda row: assert_true(True))')
+    says(sh("trap '' XFSZ; ulimit -f 12; starcheck -q -j1"), "cannot record this run", "SUMMARY pass=40 fail=0")
+    says(starcheck("results", "-q", status = 1), "not_run=")
+
+def test_a_newer_format_is_refused_and_left_alone():
+    write(".starcheck/format", "starcheck history 2\n")
+    says(case('run("true")'), "warning: cannot record this run: {{any}} has format 2, which is newer")
+    for command in ["results", "history", "--failed", "classify success"]:
+        says(run("starcheck " + command, status = 2), "has format 2, which is newer")
+    check_lines(run("ls -A .starcheck"), "format")
+
+def test_review_without_a_terminal_points_to_classify():
+    says(starcheck("review", status = 2), "starcheck classify")
