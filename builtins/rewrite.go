@@ -51,6 +51,8 @@ func offerRewrite(c *interp.Call, f *event.Failure, scope match.Scope, actual st
 		why = `only mode "exact" is rewritten`
 	case !isLiteral:
 		why = "the expectation is not a literal written in this call of check_lines, in the case file"
+	case w.Updating() && w.LeavesOutCases() && !c.InOwnTest():
+		why = "cases that this run leaves out may share the expectation; run the whole file"
 	case !w.Updating():
 		f.Acceptable = true
 		return nil, f

@@ -21,11 +21,14 @@ type roundValues struct {
 	mu     sync.Mutex
 	first  map[world.Place]roundValue
 	varied *event.Failure
+	passed int
 }
 
 type roundValue struct {
 	world.Value
 	round int
+	given int // by how many rounds
+	last  int // the latest of them
 }
 
 // judge turns a round's outcome into its result.
@@ -42,13 +45,18 @@ func (r *roundValues) judge(number int, out world.Outcome) repeat.Round {
 	round.Verdict = event.Pass
 	r.mu.Lock()
 	defer r.mu.Unlock()
+	r.passed++
 	for _, v := range out.Values {
 		earlier, seen := r.first[v.Place()]
 		if !seen {
-			r.first[v.Place()] = roundValue{v, number}
+			earlier = roundValue{Value: v, round: number}
 		} else if earlier.New != v.New && r.varied == nil && (v.Mismatch != nil || earlier.Mismatch != nil) {
-			r.varied = variation(earlier, roundValue{v, number})
+			r.varied = variation(earlier, roundValue{Value: v, round: number})
 		}
+		if earlier.last != number {
+			earlier.given, earlier.last = earlier.given+1, number
+		}
+		r.first[v.Place()] = earlier
 	}
 	return round
 }
@@ -80,7 +88,12 @@ func (r *roundValues) handTo(w *world.World) error {
 	for _, place := range slices.SortedFunc(maps.Keys(r.first), func(a, b world.Place) int {
 		return cmp.Or(cmp.Compare(a.Path, b.Path), a.Part.Start-b.Part.Start)
 	}) {
-		if err := w.Compare(r.first[place].Value); err != nil {
+		v := r.first[place]
+		if f := v.Mismatch; f != nil && v.given < r.passed {
+			f.Kind, f.Acceptable = event.KindCheck, false
+			f.Notes = append(f.Notes, event.Note{Label: "not accepted", Text: fmt.Sprintf("only %d of %d rounds gave this value", v.given, r.passed)})
+		}
+		if err := w.Compare(v.Value); err != nil {
 			return err
 		}
 	}

@@ -13,6 +13,7 @@ import (
 type sourceIndex struct {
 	nodes    map[[2]int32]syntax.Node // by operatorPosition
 	literals map[string][]*syntax.Literal
+	defs     map[string]*syntax.DefStmt
 	offsets  *literal.Offsets
 	bindings map[string]syntax.Position // of top-level names
 }
@@ -25,9 +26,10 @@ func (s *Script) buildIndex() *sourceIndex {
 		return index
 	}
 	index.offsets = literal.NewOffsets(s.raw)
-	index.bindings = map[string]syntax.Position{}
+	index.bindings, index.defs = map[string]syntax.Position{}, map[string]*syntax.DefStmt{}
 	for _, b := range topLevelBindings(file.Stmts) {
 		index.bindings[b.name.Name] = b.name.NamePos
+		index.defs[b.name.Name], _ = b.by.(*syntax.DefStmt)
 	}
 	syntax.Walk(file, func(n syntax.Node) bool {
 		if pos := operatorPosition(n); pos.IsValid() {

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -31,7 +32,7 @@ func Orphans(ctx context.Context, cfg Config) (root string, files []string, err 
 	if err != nil {
 		return "", nil, err
 	}
-	pruner := &pruner{Session: s, ctx: ctx, stems: map[string][]string{}}
+	pruner := &pruner{Session: s, ctx: ctx, stems: map[string][]string{}, hasGoTests: map[string]bool{}, hasScripts: map[string]bool{}}
 	if err = fs.WalkDir(os.DirFS(p.root), ".", pruner.visit); err == nil {
 		files, err = pruner.orphans()
 	}
@@ -44,6 +45,9 @@ type pruner struct {
 	scripts []string
 	stems   map[string][]string // the golden files that may be orphans, by golden.Stem
 	built   bool
+
+	// Go tests keep files in testdata/golden too.
+	hasGoTests, hasScripts map[string]bool
 }
 
 func (p *pruner) visit(name string, entry fs.DirEntry, err error) error {
@@ -56,7 +60,9 @@ func (p *pruner) visit(name string, entry fs.DirEntry, err error) error {
 			return fs.SkipDir
 		}
 	case strings.HasSuffix(base, scriptSuffix):
-		p.scripts = append(p.scripts, name)
+		p.scripts, p.hasScripts[path.Dir(name)] = append(p.scripts, name), true
+	case strings.HasSuffix(base, "_test.go"):
+		p.hasGoTests[path.Dir(name)] = true
 	case entry.Type().IsRegular():
 		// Below another testdata directory, such files are somebody's fixtures.
 		dir, rest, ok := strings.Cut("/"+name, "/"+golden.Dir+"/")
@@ -77,9 +83,12 @@ func (p *pruner) orphans() (files []string, err error) {
 		byDir[dir+golden.Dir+"/"+script] = append(byDir[dir+golden.Dir+"/"+script], stem)
 	}
 	var sources strings.Builder
+	namesFiles := regexp.MustCompile(`\bfile\s*=|\.golden`)
 	for _, script := range p.scripts {
 		source, _ := os.ReadFile(filepath.Join(p.plan.root, script)) // one that can't be read keeps its files below
-		sources.Write(source)
+		if namesFiles.Match(source) {
+			sources.Write(source)
+		}
 		if stems := byDir[golden.ScriptDir(script)]; stems != nil {
 			if err := p.spare(script, stems); err != nil {
 				return nil, err
@@ -90,10 +99,12 @@ func (p *pruner) orphans() (files []string, err error) {
 		files = append(files, names...)
 	}
 	slices.Sort(files)
-	// A file that some script spells out may be the file= of another case.
 	return slices.DeleteFunc(files, func(name string) bool {
-		_, rest, _ := strings.Cut(name, golden.Dir+"/")
-		return strings.Contains(sources.String(), rest)
+		// A name that some script spells out may be the file= of another case.
+		leaf := regexp.QuoteMeta(strings.TrimSuffix(path.Base(name), path.Ext(name)))
+		spelt := regexp.MustCompile(`["'/]` + leaf + `\.golden|["']` + leaf + `["']`)
+		dir, _, _ := strings.Cut(name, golden.Dir+"/")
+		return spelt.MatchString(sources.String()) || p.hasGoTests[path.Clean(dir)] && !p.hasScripts[path.Clean(dir)]
 	}), nil
 }
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/starcheck/starcheck/event"
 	"github.com/starcheck/starcheck/world"
@@ -40,6 +41,13 @@ func prepare(ctx context.Context, cfg Config, paths []string) (*Session, error) 
 func newSession(cfg Config, p *plan) (*Session, error) {
 	settings := p.settings
 	settings.CallerEnv, settings.Keep, settings.Update, settings.Abort = cfg.Env, cfg.Keep, cfg.Update, cfg.Abort
+	if cfg.Update {
+		settings.Partial = map[string]bool{}
+		for _, id := range p.partial() {
+			file, _, _ := strings.Cut(id, "::test_")
+			settings.Partial[file] = true
+		}
+	}
 	if cfg.Timeout > 0 {
 		settings.Timeout = cfg.Timeout
 	}

@@ -45,6 +45,7 @@ test_rounds_that_prove_nothing_fail = each({
     "all cut off": ('repeat("sleep 600", duration = 0.1)', "no round ran to its end"),
     "a hung round": ('xfail("x")\nrepeat("sleep 600", n = 2, timeout = 0.1)', "round timed out"),
     "the case's time": ('set_timeout(0.2)\nrepeat("sleep 600", n = 2, allow_failures = 2)', "case timed out"),
+    "what it printed": ('repeat(lambda n: print("in round", n), n = 2)', "printed: in round 1"),
     "an idle function": ("repeat(lambda: None, n = 2)", "round runs no command"),
     "a returned comparison": ('repeat(lambda: run("true").stdout == "x", n = 2)', "checks nothing"),
     "a shared list": ('seen = []\nrepeat(lambda: seen.append(run("true")), n = 4, parallel = 2)', "frozen"),
@@ -57,6 +58,7 @@ def test_every_round_compares_with_one_golden_file():
     assert_eq(glob("testdata/**/*.golden"), ["testdata/golden/t/script.golden"])
     fails(script % "other", "differs from its golden file")
     check_lines(case(script % "$1", "--update", status = "nonzero"), "varies between rounds", mode = "contains")
+    check_lines(case('repeat(lambda n: golden("x", name = str(n)), n = 2)', "--update", status = 1), "only 1 of 2 rounds", mode = "contains")
     assert_eq(read("testdata/golden/t/script.golden"), "{{WORK}}\nsame\n")
 
 # Fails in rounds 3 and 6 for one cause, and in round 5 for another.

@@ -55,12 +55,18 @@ test_nothing_changes_when = each({
     "another row is content": ('test_a = each(["a", "c"], lambda r: check_lines(r, "a"))', 2, "different values"),
     "a loop disagrees": ('for r in ["a", "b"]:\n    check_lines(r, "a")', 2, "different values"),
     "rounds disagree": ('repeat(lambda n: check_lines(str(n), "1"), n = 2)', 1, "varies between rounds"),
-    "nothing would be left": ('check_lines("", ["...", "a", "..."])', 1, "cannot fail"),
+    "nothing would be left": ('check_lines("", ["...", "a", "..."])', 1, "between two ..."),
 }, lambda row: unchanged(*row))
 
 def test_cases_that_agree_share_one_rewrite():
     script = 'check_lines("set-up", "%s")\ntest_a = each([1, 2], lambda n: check_lines("row", "%s"))\n'
     updated(script % ("", ""), script % ("set-up", "row"))
+
+def test_a_shared_literal_is_rewritten_only_by_a_run_of_all_who_share_it():
+    script = 'test_a = each(["a", "b"], lambda r: check_lines(r, "a"))\ndef test_b():\n    check_lines("c", "%s")\n'
+    write("t.star", script % "")
+    check_lines(starcheck("t.star::test_a/b", "t.star::test_b", "--update", status = 1), "run the whole file", mode = "contains")
+    assert_eq(read("t.star"), script % "c")
 
 def test_a_script_edited_during_the_run_is_left_alone():
     script = 'check_lines("b", "a")\nsh("echo \'# edit\' >> $ROOT/t.star")\n'

@@ -131,7 +131,7 @@ func (h *Host) spec(cmd Command, env environment) (proc.Spec, error) {
 	return proc.Spec{
 		Path: path, Args: cmd.Args, Env: env.list(), Dir: cmd.Dir,
 		Stdin: cmd.Stdin, Merge: cmd.Merge, Timeout: cmd.Timeout, Stdout: cmd.Stdout,
-		Gentle: cmd.TimeoutSignal, Grace: cmd.Grace,
+		Overdue: cmd.TimeoutSignal, Grace: cmd.Grace,
 	}, nil
 }
 

@@ -63,8 +63,8 @@ func (w *World) End(err error) Outcome {
 
 	out := Outcome{CaseEnd: event.CaseEnd{Case: w.of, Duration: w.clock.elapsed()}, Values: w.values}
 	w.judge(&out.CaseEnd, errs, excused)
-	if w.parent != nil && len(out.Failures) > 0 && out.Failures[0].Command == nil && len(w.recent) > 0 {
-		out.Failures[0].Command = w.recent[len(w.recent)-1] // no step has shown it
+	if w.parent != nil && len(out.Failures) > 0 {
+		w.addUnreported(&out.Failures[0])
 	}
 	if w.host.settings.Keep && w.parent == nil && len(out.Failures) > 0 {
 		w.host.dirs.keep(w.dirs)

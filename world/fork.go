@@ -5,9 +5,11 @@ import (
 	"fmt"
 	"maps"
 	"math"
+	"slices"
 	"strings"
 	"time"
 
+	"github.com/starcheck/starcheck/event"
 	"github.com/starcheck/starcheck/internal/fsutil"
 	"github.com/starcheck/starcheck/internal/golden"
 )
@@ -56,4 +58,17 @@ func (w *World) Portable(text string) string {
 		text = golden.Portable(text, w.namedDirs())
 	}
 	return text
+}
+
+// rememberedPrints bounds what a round keeps of its own output.
+const rememberedPrints = 20
+
+// addUnreported gives a round's failure what a case's steps would have shown.
+func (w *World) addUnreported(f *event.Failure) {
+	if f.Command == nil && len(w.recent) > 0 {
+		f.Command = w.recent[len(w.recent)-1]
+	}
+	if len(w.printed) > 0 {
+		f.Notes = append(slices.Clip(f.Notes), event.Note{Label: "printed", Text: strings.Join(w.printed, "")})
+	}
 }

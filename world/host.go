@@ -25,6 +25,9 @@ type Settings struct {
 	Keep      bool              // leave the directories of failed cases
 	Update    bool              // the run accepts what differs, so cases should go on past it
 
+	// Partial holds the files of which the run leaves out some cases.
+	Partial map[string]bool
+
 	// Report receives each step of each case, from the case's goroutine.
 	Report func(event.Step)
 	// Idle runs wait, which blocks on another case, so that a scheduler can use the time.

@@ -63,6 +63,9 @@ func (w *World) Attempt(try func() error) error {
 // Updating reports whether the run accepts values that differ.
 func (w *World) Updating() bool { return w.host.settings.Update }
 
+// LeavesOutCases reports whether the run leaves out other cases of this one's file.
+func (w *World) LeavesOutCases() bool { return w.host.settings.Partial[w.of.File] }
+
 // ExpectsFailure reports whether a check that fails now may be meant to.
 func (w *World) ExpectsFailure() bool { return w.attempts > 0 || w.xfail != nil }
 

@@ -30,6 +30,7 @@ type World struct {
 	deferred []func() error
 	pos      event.Position
 	recent   []*event.Command
+	printed  []string // a round's latest prints
 
 	busy      bool // it has run a command or made a check
 	attempts  int  // how many calls of Attempt are under way
@@ -94,5 +95,7 @@ func (w *World) step(s event.Step) {
 	s.ID, s.Pos = w.of.ID, w.pos
 	if w.parent == nil {
 		w.host.settings.Report(s)
+	} else if s.Print != "" {
+		w.printed = append(w.printed[max(len(w.printed)-rememberedPrints+1, 0):], s.Print)
 	}
 }

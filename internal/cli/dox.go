@@ -15,6 +15,7 @@ import (
 
 	"github.com/starcheck/starcheck/dox"
 	"github.com/starcheck/starcheck/internal/proc"
+	"github.com/starcheck/starcheck/internal/secret"
 	"github.com/starcheck/starcheck/report"
 )
 
@@ -66,8 +67,9 @@ func (a *app) dox(ctx context.Context, args []string) error {
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 	layout := report.NewDox(a.color.on(os.Stdout))
+	secrets := secret.FromEnv(os.Environ())
 	show := func(text string) error {
-		_, err := os.Stdout.WriteString(text)
+		_, err := os.Stdout.WriteString(secrets.Mask(text))
 		if err != nil {
 			stop(err) // nobody will see the rest
 		}
@@ -76,7 +78,7 @@ func (a *app) dox(ctx context.Context, args []string) error {
 	handler := dox.Handler{
 		Package: func(p dox.Package) error { return show(layout.Package(p)) },
 		Text: func(line string) error {
-			fmt.Fprint(os.Stderr, report.DoxDiagnostic(line))
+			fmt.Fprint(os.Stderr, report.DoxDiagnostic(secrets.Mask(line)))
 			return nil
 		},
 	}

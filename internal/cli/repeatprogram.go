@@ -131,6 +131,8 @@ func programFailure(done event.Command) string {
 		return fmt.Sprintf("exit status %d", done.Status)
 	case strings.Contains(done.Stderr, noTests), strings.HasPrefix(done.Stdout, noTests):
 		return "no test ran"
+	case strings.Contains(done.Stdout, "--- FAIL: ") && strings.HasSuffix(done.Stdout, "\nFAIL\n"):
+		return "a test failed, though the exit status is 0"
 	}
 	return ""
 }

@@ -37,6 +37,8 @@ func TestOnlyWhatDiffersIsRewritten(t *testing.T) {
 		{name: "a block", old: "'''\n  v1\n\n    took {{number}}ms\n  ...\n  end\n'''", actual: "v2\ntook 7ms\nx\ny\nfin",
 			want: "'''\n  v2\n\n    took {{number}}ms\n  ...\n  fin\n'''"},
 		{name: "words", old: `"v1 {{id:number}} in {{duration}}\nagain {{id}}"`, actual: "v2 7 in soon\nagain 7", want: `"v2 {{id:number}} in soon\nagain {{id}}"`},
+		{name: "fields", old: `"v=1,t={{number}}"`, actual: "v=2,t=17", want: `"v=2,t={{number}}"`},
+		{name: "more words", old: `"v1 took {{number}}ms"`, actual: "new v2 took 7ms here", want: `"new v2 took {{number}}ms here"`},
 		{name: "directories", old: `"x"`, actual: "/tmp/w/a /tmp/w2", want: `"{{WORK}}/a /tmp/w2"`},
 		{name: "syntax", old: `["x"]`, actual: "...\n{{any}}", want: `['{{"..."}}', '{{"{{"}}any}}']`},
 		{name: "CRLF", old: "\"\"\"\r\n  a\r\n  \"\"\"", actual: "a\nb", want: "\"\"\"\r\n  a\r\n  b\r\n  \"\"\""},

@@ -3,7 +3,9 @@ package match
 import (
 	"context"
 	"crypto/rand"
+	"fmt"
 	"maps"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -56,6 +58,9 @@ func (s Scope) Revise(ctx context.Context, actual string, want Expectation, stri
 	for _, h := range hunks {
 		r.revise(h)
 	}
+	if lost := r.lostAnchor(); lost != "" && m.err == nil {
+		return Revision{}, fmt.Errorf("no line of the output is like %q, which stands between two ...; edit it by hand", shorten(lost))
+	}
 	if strict && !m.openEnd {
 		r.Unterminated, r.Terminated = unterminated, !unterminated
 	}
@@ -94,6 +99,24 @@ func (r *reviser) revise(h hunk) {
 	r.Edits = append(r.Edits, edit)
 }
 
+// lostAnchor returns an expected line whose removal would leave nothing between
+// two "...", so that part of the output would no longer be checked.
+func (r *reviser) lostAnchor() string {
+	removed := map[int32]bool{}
+	for _, edit := range r.Edits {
+		if edit.Replace && len(edit.Lines) == 0 {
+			removed[int32(edit.At)] = true
+		}
+	}
+	lost := false
+	for i, w := range r.wants {
+		if lost = (lost || w.gap) && removed[w.index]; lost && r.gapBefore(i+1) {
+			return w.text
+		}
+	}
+	return ""
+}
+
 // spell returns the pattern for line j, which takes the place of the pattern old.
 func (r *reviser) spell(j int, old string) string {
 	line := r.out.line(j)
@@ -119,40 +142,55 @@ func (r *reviser) spell(j int, old string) string {
 	return lead + r.keepingPatterns(body, old) + trail
 }
 
-// keepingPatterns is escape, but a word that the same word of old matches stays that pattern.
+// keepingPatterns is escape, but a word stays a pattern of old that matches it, if
+// it is in the same place or follows the same word.
 func (r *reviser) keepingPatterns(text, old string) string {
 	if r.careful || !strings.Contains(old, "{{") {
 		return r.escape(text)
 	}
-	words, patterns := strings.Split(text, " "), patternWords(old)
-	if len(words) != len(patterns) {
-		return r.escape(text)
-	}
+	words, patterns := splitWords(text, false), splitWords(old, true)
 	scope := r.scope
 	scope.Vars = maps.Collect(maps.All(scope.Vars))
+	var out strings.Builder
+	plain, next := "", 0 // text since the last pattern, and the first pattern not yet passed
 	for i, word := range words {
-		maps.Copy(scope.Vars, r.values)
-		words[i] = r.escape(word)
-		if !strings.Contains(patterns[i], "{{") {
+		k := i
+		if len(words) != len(patterns) && i > 0 {
+			k = next + slices.Index(patterns[next:], words[i-1]) + 1
+		}
+		if k >= len(patterns) || k > 0 && len(words) != len(patterns) && patterns[k-1] != words[i-1] || !strings.Contains(patterns[k], "{{") {
+			plain += word
 			continue
 		}
-		if outcome, err := scope.Check(r.ctx, word, Expectation{Text: patterns[i]}, Options{Strict: true}); err == nil && outcome.Mismatch == nil {
-			words[i] = patterns[i]
-			maps.Copy(r.values, outcome.Captures)
+		maps.Copy(scope.Vars, r.values)
+		bare, pattern := strings.TrimRight(word, wordEnds), strings.TrimRight(patterns[k], wordEnds)
+		outcome, err := scope.Check(r.ctx, bare, Expectation{Text: pattern}, Options{Strict: true})
+		if err != nil || outcome.Mismatch != nil {
+			plain += word
+			continue
 		}
+		maps.Copy(r.values, outcome.Captures)
+		out.WriteString(r.escape(plain) + pattern)
+		plain, next = word[len(bare):], k+1
 	}
-	return strings.Join(words, " ")
+	return out.String() + r.escape(plain)
 }
 
-// patternWords splits a valid expected line at the spaces outside its braces.
-func patternWords(line string) (words []string) {
+const (
+	wordEnds = " \t,;"
+	// maxWords bounds the words of a line that are compared; the rest is one more.
+	maxWords = 200
+)
+
+// splitWords splits a line after each run of wordEnds, except inside the braces of a valid pattern.
+func splitWords(line string, isPattern bool) (words []string) {
 	start := 0
-	for i := 0; i < len(line); i++ {
-		if strings.HasPrefix(line[i:], "{{") && !strings.HasPrefix(line[i:], "{{{") {
+	for i := 0; i < len(line) && len(words) < maxWords; i++ {
+		if isPattern && strings.HasPrefix(line[i:], "{{") && !strings.HasPrefix(line[i:], "{{{") {
 			_, _, length := splitBraces(line[i+2:])
 			i += length + 3
-		} else if line[i] == ' ' {
-			words, start = append(words, line[start:i]), i+1
+		} else if end := len(line) - len(strings.TrimLeft(line[i:], wordEnds)); end > i {
+			words, start, i = append(words, line[start:end]), end, end-1
 		}
 	}
 	return append(words, line[start:])

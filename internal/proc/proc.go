@@ -25,7 +25,8 @@ type Spec struct {
 	Stdin   string         // empty: the child reads EOF at once
 	Merge   bool           // send stderr into stdout, through one pipe
 	Timeout time.Duration  // 0: none
-	Gentle  syscall.Signal // the first signal after Timeout; 0 means SIGTERM, as for any other stop
+	Gentle  syscall.Signal // the first signal when stopping; 0 means SIGTERM
+	Overdue syscall.Signal // the first signal after Timeout; 0 means Gentle
 	Grace   time.Duration  // from the first signal to SIGKILL; 0 means a second
 
 	// A stream with a writer goes there as it comes, is not kept and has no

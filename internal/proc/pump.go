@@ -74,9 +74,9 @@ func (p *process) decide(cancelled func() bool) (wait time.Duration, done bool) 
 // stop begins to stop the command and returns how long to wait.
 func (p *process) stop(reason Stop) time.Duration {
 	p.reason = reason
-	gentle := unix.SIGTERM
+	gentle := p.gentle
 	if reason == TimedOut {
-		gentle = p.gentle
+		gentle = p.overdue
 	}
 	p.stopper = beginStop(gentle, p.grace, p.session)
 	return p.stopper.pause()

@@ -27,6 +27,7 @@ type process struct {
 
 	timeout time.Duration
 	gentle  syscall.Signal
+	overdue syscall.Signal
 	grace   time.Duration
 	reason  Stop
 	stopper *stopper // nil unless it is being stopped
@@ -40,6 +41,7 @@ func start(s *Spec) (*process, error) {
 		outputs: [2]output{{fd: noFD, to: s.Stdout}, {fd: noFD, to: s.Stderr}},
 		timeout: s.Timeout,
 		gentle:  cmp.Or(s.Gentle, syscall.SIGTERM),
+		overdue: cmp.Or(s.Overdue, s.Gentle, syscall.SIGTERM),
 		grace:   cmp.Or(s.Grace, grace),
 	}
 	stdio, err := p.connect(s.Merge)

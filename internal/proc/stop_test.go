@@ -80,8 +80,8 @@ func TestCancellingEndsTheWholeTree(t *testing.T) {
 }
 
 func TestAStoppedCommandGetsTheGentleSignalAndItsLastWordsAreKept(t *testing.T) {
-	s := shell("trap 'echo bye; exit 0' TERM; echo ready; while :; do kill -STOP $$; done")
-	s.Gentle = syscall.SIGUSR1 // only for a time-out
+	s := shell("trap 'echo bye; exit 0' USR1; echo ready; while :; do kill -STOP $$; done")
+	s.Gentle = syscall.SIGUSR1
 	expect(t, runUntilOutput(t, newGroup(t), s), Result{Stdout: "ready\nbye\n", Stop: Cancelled})
 }
 

@@ -24,12 +24,13 @@ type Cause struct {
 }
 
 type expressions struct {
-	chance, numbers, complaint *regexp.Regexp
+	chance, meant, numbers, complaint *regexp.Regexp
 }
 
 var compiled = sync.OnceValue(func() expressions {
 	return expressions{
 		chance: regexp.MustCompile(strings.Join([]string{
+			`(?i:error|errno|code|status)[ =:#]*\d+`,                                           // which steady keeps
 			`(?:/var/folders|/private|/var/tmp|/dev/shm|(?:/[\w.-]+)*/(?:tmp|temp))/[^\s:'"]*`, // temporary paths
 			`\b(?:tmp\.\w{6,}|go-build\d+)`,
 			`\b0x[0-9a-fA-F]+\b`,
@@ -42,20 +43,26 @@ var compiled = sync.OnceValue(func() expressions {
 			`\d+\.\d+`,
 			`\d{4,}`, // process ids, ports and timestamps; shorter numbers may be codes
 		}, "|")),
-		numbers:   regexp.MustCompile(`-?\d+`),
+		meant:     regexp.MustCompile(`^(?i:error|errno|code|status).*|/[a-z]+(?:\.[a-z]+)?$`),
+		numbers:   regexp.MustCompile(`-?\d+|"[^"]*"`),
 		complaint: regexp.MustCompile(`(?i)error|fail|fatal|panic|exception|assert|denied|refused|not ok`),
 	}
 })
 
 // steady removes from a line what differs from round to round by chance.
-func steady(line string) string { return compiled().chance.ReplaceAllString(line, "#") }
+// Error codes stay, and so does the plain name at the end of a temporary path.
+func steady(line string) string {
+	return compiled().chance.ReplaceAllStringFunc(line, func(part string) string { return "#" + compiled().meant.FindString(part) })
+}
 
-// shape is steady without any numbers, for a message whose place is known.
+// shape is steady without any numbers or quoted values, for a message whose place is known.
 func shape(line string) string { return compiled().numbers.ReplaceAllString(steady(line), "#") }
 
 func clip(line string) string {
-	line = strings.TrimSpace(line)
-	return strings.Clone(line[:min(len(line), maxLine)])
+	if line = strings.TrimSpace(line); len(line) > maxLine {
+		return line[:maxLine] + "..."
+	}
+	return strings.Clone(line)
 }
 
 func causeOf(f event.Failure) Cause {
@@ -86,14 +93,16 @@ func causeOf(f event.Failure) Cause {
 }
 
 // outputCause finds why a command failed: in the words of Go's tests and
-// runtime, else in its last complaints, else in its last lines.
+// runtime, else in the last complaints or last lines of stderr, else of stdout.
 func outputCause(stdout, stderr string) Cause {
 	out, errs := linesOf(stdout), linesOf(stderr)
 	if cause, ok := goCause(slices.Concat(out, errs)); ok {
 		return cause
 	}
-	complaints := slices.DeleteFunc(slices.Concat(out, errs), func(line string) bool { return !compiled().complaint.MatchString(line) })
-	for _, clues := range [][]string{complaints, errs, out} {
+	complaints := func(lines []string) []string {
+		return slices.DeleteFunc(slices.Clone(lines), func(line string) bool { return !compiled().complaint.MatchString(line) })
+	}
+	for _, clues := range [][]string{complaints(errs), errs, complaints(out), out} {
 		if len(clues) == 0 {
 			continue
 		}

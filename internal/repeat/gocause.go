@@ -43,7 +43,7 @@ func raceCause(lines []string) Cause {
 func ownFrame(lines []string) string {
 	for i := 1; i < len(lines); i++ {
 		file := frameFile().FindStringSubmatch(lines[i])
-		if file != nil && !slices.ContainsFunc([]string{"runtime.", "runtime/", "internal/", "testing.", "panic("}, func(prefix string) bool {
+		if file != nil && !slices.ContainsFunc([]string{"runtime.", "runtime/", "internal/", "testing.", "panic(", "os.Exit("}, func(prefix string) bool {
 			return strings.HasPrefix(lines[i-1], prefix)
 		}) {
 			return path.Base(file[1])
@@ -54,11 +54,7 @@ func ownFrame(lines []string) string {
 
 // failedTests works with -test.v, where a test's log comes before its verdict, and without.
 func failedTests(lines []string) (Cause, bool) {
-	type log struct {
-		places []string
-		last   []string // the place and the message
-	}
-	logs := map[string]*log{}
+	logs := map[string][]string{}
 	var failed []string
 	current := ""
 	for _, line := range lines {
@@ -66,11 +62,8 @@ func failedTests(lines []string) (Cause, bool) {
 			if current = fields[2]; fields[1] == "FAIL:" {
 				failed = append(failed, current)
 			}
-		} else if entry := testLog().FindStringSubmatch(line); entry != nil {
-			if logs[current] == nil {
-				logs[current] = &log{}
-			}
-			logs[current].places, logs[current].last = append(logs[current].places, entry[1]), entry[1:]
+		} else if testLog().MatchString(line) {
+			logs[current] = append(logs[current], line)
 		}
 	}
 	if len(failed) == 0 {
@@ -81,12 +74,15 @@ func failedTests(lines []string) (Cause, bool) {
 	explained := false
 	for _, name := range slices.Compact(failed) {
 		cause.Key += steady(name) + "\n"
-		if l := logs[name]; l != nil {
-			slices.Sort(l.places)
-			cause.Key += strings.Join(slices.Compact(l.places), " ") + shape(l.last[1]) + "\n"
-			if !explained {
-				cause.Text, explained = name+": "+strings.Join(l.last, ": "), true
-			}
+		var keys []string
+		for _, line := range logs[name] {
+			entry := testLog().FindStringSubmatch(line)
+			keys = append(keys, entry[1]+shape(entry[2]))
+		}
+		slices.Sort(keys)
+		cause.Key += strings.Join(slices.Compact(keys), "\n")
+		if !explained && keys != nil {
+			cause.Text, explained = name+": "+strings.Join(logs[name][max(len(keys)-maxClues, 0):], "; "), true
 		}
 	}
 	return cause, true
