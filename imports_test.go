@@ -17,7 +17,7 @@ const module = "github.com/starcheck/starcheck/"
 // every internal package that is not named.
 var layers = []string{
 	"cmd/starcheck", "internal/cli", "suite/suitetest", "suite", "builtins", "interp",
-	"internal/value", "internal/literal", "stdlib", "world", "report", engines, "event",
+	"internal/value", "internal/literal", "stdlib", "internal/littlecheck", "internal/clitest", "world", "report", engines, "event",
 }
 
 const engines = "engines"

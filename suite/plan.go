@@ -13,11 +13,13 @@ import (
 	"github.com/starcheck/starcheck/internal/fsutil"
 	"github.com/starcheck/starcheck/internal/suggest"
 	"github.com/starcheck/starcheck/interp"
+	"github.com/starcheck/starcheck/world"
 )
 
 // A unit is a case or a table, as far as can be known without running anything.
 type unit struct {
 	event.Case
+	run     func(*world.World) error // for a case that is a whole file or directory
 	script  *interp.Script
 	test    interp.Test
 	problem error    // why the script did not compile
@@ -155,7 +157,7 @@ func (p *plan) unitsOf(file string) []*unit {
 		}
 	}
 	if units == nil {
-		units = []*unit{{Case: event.Case{ID: file, File: file}, script: script, problem: err}}
+		units = []*unit{{Case: event.Case{ID: file, File: file}, script: script, run: script.Run, problem: err}}
 	}
 	p.byFile[file] = units
 	return units

@@ -48,7 +48,7 @@ func (r *runner) runCase(ctx context.Context, t task) world.Outcome {
 		return failedCase(t.Case, err)
 	}
 	if t.Name == "" {
-		return w.End(t.unit.script.Run(w))
+		return w.End(t.unit.run(w))
 	}
 	return w.End(t.unit.script.RunTest(w, t.unit.test, func(rows []string) (string, error) {
 		if t.Row != "" {

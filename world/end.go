@@ -52,7 +52,7 @@ func Expectable(err error) (*event.Failure, bool) {
 func (w *World) End(err error) Outcome {
 	w.clock.stop()
 	excused := w.xfail != nil && w.excuse(&err)
-	errs := append([]error{err}, w.runDeferred()...)
+	errs := append(unjoined(err), w.runDeferred()...)
 	w.clock.stop() // deferred work can have set its timer again
 	leftovers := w.procs.Close()
 	w.host.locks.release(w.locks)
@@ -74,6 +74,14 @@ func (w *World) End(err error) Outcome {
 		out.Failures = append(out.Failures, event.Failure{Kind: event.KindError, Message: "cannot remove the case's directories: " + err.Error()})
 	}
 	return out
+}
+
+// unjoined returns the errors that errors.Join has made into one.
+func unjoined(err error) []error {
+	if joined, ok := err.(interface{ Unwrap() []error }); ok {
+		return slices.Clone(joined.Unwrap())
+	}
+	return []error{err}
 }
 
 // excuse drops the failures that the case expected, and reports whether there were any.

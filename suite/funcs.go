@@ -1,0 +1,76 @@
+package suite
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+
+	"github.com/starcheck/starcheck/event"
+	"github.com/starcheck/starcheck/internal/fsutil"
+	"github.com/starcheck/starcheck/world"
+)
+
+// Funcs is a suite whose cases are Go functions, as for tests in another format.
+type Funcs struct {
+	Root  string   // the project root; "" finds it from the first case, as Run does
+	Build []string // as in starcheck.star, which is not read
+	Cases []Func
+}
+
+// A Func is one case.
+type Func struct {
+	Path string // the file or directory that it stands for, from Config.Dir
+	// Run returns nil, a *event.Failure or several joined, a world.Skip, or the
+	// cause of the world's context.
+	Run func(*world.World) error
+}
+
+// RunFuncs is Run for Funcs: they get the same worlds, limits, reports and history.
+func RunFuncs(ctx context.Context, cfg Config, funcs Funcs) (Result, error) {
+	p, err := planFuncs(cfg, funcs)
+	if err != nil {
+		return Result{}, err
+	}
+	s, err := newSession(cfg, p)
+	if err != nil {
+		return Result{}, err
+	}
+	return s.runner(cfg.Reporters).run(ctx, true)
+}
+
+func planFuncs(cfg Config, funcs Funcs) (*plan, error) {
+	cwd, err := realDir(cfg.Dir)
+	if err != nil {
+		return nil, fmt.Errorf("cannot use the current directory: %w", err)
+	}
+	if len(funcs.Cases) == 0 {
+		return nil, errors.New("there is no case to run")
+	}
+	p := &plan{project: &project{build: funcs.Build}, byFile: map[string][]*unit{}}
+	if funcs.Root != "" {
+		if p.root, err = realDir(funcs.Root); err != nil {
+			return nil, err
+		}
+	}
+	for _, f := range funcs.Cases {
+		t, err := locate(f.Path, cwd)
+		if err != nil {
+			return nil, err
+		}
+		if p.root == "" {
+			p.root = findRoot(t.dir(), cwd)
+		}
+		name := t.path
+		if fsutil.Within(p.root, name) {
+			name, _ = filepath.Rel(p.root, name) // both are absolute
+		}
+		if p.byFile[name] == nil {
+			u := &unit{Case: event.Case{ID: name, File: name}, run: f.Run, whole: true}
+			p.units, p.byFile[name] = append(p.units, u), []*unit{u}
+		}
+	}
+	p.settings.Root = p.root
+	p.openHistory(cfg)
+	return p, p.filter(cfg)
+}
