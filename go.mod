@@ -21,7 +21,9 @@ require (
 )
 
 require (
+	github.com/dlclark/regexp2/v2 v2.13.3 // indirect
 	github.com/inconshreveable/mousetrap v1.1.0 // indirect
 	github.com/mattn/go-colorable v0.1.14 // indirect
 	github.com/mattn/go-isatty v0.0.20 // indirect
+	go.yaml.in/yaml/v3 v3.0.6 // indirect
 )

@@ -203,7 +203,7 @@ func (r *runner) dropGoneRows(u *unit, rows []string) {
 	var gone []event.Case
 	u.rows = slices.DeleteFunc(u.rows, func(row string) bool {
 		if !has[row] {
-			gone = append(gone, event.Case{ID: u.ID + "/" + row, File: u.File, Name: u.Name, Row: row})
+			gone = append(gone, u.row(row))
 		}
 		return !has[row]
 	})

@@ -37,7 +37,7 @@ func (s *Session) runner(reporters []event.Reporter) *runner {
 	if s.cfg.Update {
 		r.updates = newUpdates(s.plan.root)
 	}
-	r.worlds = s.host.With(func(step event.Step) { r.emit(step) }, r.scheduler.yield)
+	r.worlds = s.host.With(r.emit, r.scheduler.yield)
 	return r
 }
 

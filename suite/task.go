@@ -47,10 +47,7 @@ func (r *runner) runCase(ctx context.Context, t task) world.Outcome {
 	if err != nil {
 		return failedCase(t.Case, err)
 	}
-	if t.Name == "" {
-		return w.End(t.unit.run(w))
-	}
-	return w.End(t.unit.script.RunTest(w, t.unit.test, func(rows []string) (string, error) {
+	return w.End(t.unit.start(w, func(rows []string) (string, error) {
 		if t.Row != "" {
 			return t.Row, nil
 		}
@@ -84,8 +81,7 @@ func (r *runner) expand(w *world.World, u *unit, rows []string) (string, error) 
 	table := event.Table{ID: u.ID}
 	tasks := make([]task, len(rows))
 	for i, row := range rows {
-		c := u.Case
-		c.ID, c.Row = c.ID+"/"+row, row
+		c := u.row(row)
 		table.Rows, tasks[i] = append(table.Rows, c), task{Case: c, unit: u}
 	}
 	r.emit(table)
@@ -94,6 +90,18 @@ func (r *runner) expand(w *world.World, u *unit, rows []string) (string, error) 
 	r.emit(event.CaseStart{Case: tasks[0].Case})
 	r.scheduler.add(tasks[1:])
 	return tasks[0].Row, nil
+}
+
+// start runs the unit in w. pick is as for Script.RunTest.
+func (u *unit) start(w *world.World, pick func(rows []string) (string, error)) error {
+	if u.Name == "" {
+		return u.run(w)
+	}
+	return u.script.RunTest(w, u.test, pick)
+}
+
+func (u *unit) row(name string) event.Case {
+	return event.Case{ID: u.ID + "/" + name, File: u.File, Name: u.Name, Row: name}
 }
 
 // wanted returns those of a table's rows that the run asks for.

@@ -12,6 +12,7 @@ import (
 // and the clock can pause, which a context's own deadline cannot.
 type clock struct {
 	of     string // "case" or "round"
+	outer  context.Context
 	ctx    context.Context
 	cancel context.CancelCauseFunc
 	start  time.Time // moved forward by pauses
@@ -20,7 +21,7 @@ type clock struct {
 }
 
 func startClock(ctx context.Context, limit time.Duration, of string) *clock {
-	c := &clock{of: of, start: time.Now()}
+	c := &clock{of: of, outer: ctx, start: time.Now()}
 	c.ctx, c.cancel = context.WithCancelCause(ctx)
 	c.setLimit(limit)
 	return c
@@ -61,6 +62,15 @@ func (w *World) SetTimeout(limit time.Duration) { w.clock.setLimit(limit) }
 // ExtendTimeout adds to the case's time limit.
 func (w *World) ExtendTimeout(by time.Duration) {
 	w.clock.setLimit(min(w.clock.limit, NoTimeout) + min(by, NoTimeout))
+}
+
+// Untimed calls do with the clock stopped, even if the case's time is up. The
+// world's context then ends only with the run.
+func (w *World) Untimed(do func()) {
+	timed := w.ctx
+	defer func() { w.ctx = timed }()
+	w.ctx = w.clock.outer
+	w.clock.pauseFor(do)
 }
 
 // Sleep waits for d, or returns why the case must end first.

@@ -1,6 +1,7 @@
 package world
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -30,15 +31,24 @@ type Command struct {
 	Merge   bool          // send stderr into stdout
 	Timeout time.Duration // 0 leaves only the case's limit
 
-	// TimeoutSignal is sent at Timeout in place of SIGTERM, and SIGKILL follows
-	// any stop after Grace in place of a second.
-	TimeoutSignal syscall.Signal
-	Grace         time.Duration
+	// Terminal, if set, takes the place of all three streams.
+	Terminal *Terminal
 
-	// Stdout, if set, takes that stream as it comes, so that it is not kept.
-	Stdout io.Writer
+	// StopSignal is sent in place of SIGTERM to stop it, and TimeoutSignal in place
+	// of that at Timeout. SIGKILL follows after Grace, or a second.
+	StopSignal, TimeoutSignal syscall.Signal
+	Grace                     time.Duration
+
+	// Stdout and Stderr, if set, take their stream as it comes, so that it is not kept.
+	Stdout, Stderr io.Writer
 	// AsCaller starts from the caller's environment, and not from the case's.
 	AsCaller bool
+}
+
+// A Terminal describes the pseudo-terminal that a command runs on.
+type Terminal struct {
+	Cols, Rows int
+	NoEcho     bool
 }
 
 // Shell is the command that runs script in /bin/sh -e, with args as $1 and on.
@@ -54,16 +64,19 @@ func Shell(script string, args ...string) Command {
 // caller's to judge. The error says that it could not start or had to be
 // stopped; it is a *event.Failure unless the run itself is ending.
 func (w *World) Run(cmd Command) (event.Command, error) {
-	if cmd.Dir == "" {
-		cmd.Dir = w.cwd
-	}
-	cmd.Dir = w.Abs(cmd.Dir)
+	cmd = w.placed(cmd)
 	done, err := w.host.run(w.ctx, &w.procs, cmd, w.commandEnv(cmd))
 	if err == nil || done.Stopped != "" {
 		w.step(event.Step{Command: &done})
 		w.recent = append(w.recent[max(len(w.recent)-rememberedCommands+1, 0):], &done)
 	}
 	return done, err
+}
+
+// placed makes cmd's directory absolute.
+func (w *World) placed(cmd Command) Command {
+	cmd.Dir = w.Abs(cmp.Or(cmd.Dir, w.cwd))
+	return cmd
 }
 
 // rememberedCommands bounds the output that Origin keeps alive.
@@ -106,8 +119,13 @@ func (cmd Command) shown() string {
 }
 
 func runSpec(ctx context.Context, group *proc.Group, spec proc.Spec, text string) (event.Command, error) {
-	done := event.Command{Text: text}
 	result, err := group.Run(ctx, spec)
+	return finished(ctx, spec, text, result, err)
+}
+
+// finished turns what the process engine says into a command and its error.
+func finished(ctx context.Context, spec proc.Spec, text string, result proc.Result, err error) (event.Command, error) {
+	done := event.Command{Text: text}
 	if err != nil {
 		return done, &event.Failure{Kind: event.KindError, Message: err.Error()}
 	}
@@ -131,7 +149,7 @@ func (h *Host) spec(cmd Command, env environment) (proc.Spec, error) {
 	return proc.Spec{
 		Path: path, Args: cmd.Args, Env: env.list(), Dir: cmd.Dir,
 		Stdin: cmd.Stdin, Merge: cmd.Merge, Timeout: cmd.Timeout, Stdout: cmd.Stdout,
-		Overdue: cmd.TimeoutSignal, Grace: cmd.Grace,
+		Stderr: cmd.Stderr, Terminal: (*proc.Terminal)(cmd.Terminal), Gentle: cmd.StopSignal, Overdue: cmd.TimeoutSignal, Grace: cmd.Grace,
 	}, nil
 }
 

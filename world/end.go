@@ -76,6 +76,16 @@ func (w *World) End(err error) Outcome {
 	return out
 }
 
+// FailuresSoFar returns, without secrets, the failures of a case whose script returned err.
+func (w *World) FailuresSoFar(err error) []event.Failure {
+	var end event.CaseEnd
+	w.judge(&end, unjoined(err), false)
+	for i, f := range end.Failures {
+		end.Failures[i] = w.host.MaskFailure(f)
+	}
+	return end.Failures
+}
+
 // unjoined returns the errors that errors.Join has made into one.
 func unjoined(err error) []error {
 	if joined, ok := err.(interface{ Unwrap() []error }); ok {

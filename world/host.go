@@ -28,8 +28,8 @@ type Settings struct {
 	// Partial holds the files of which the run leaves out some cases.
 	Partial map[string]bool
 
-	// Report receives each step of each case, from the case's goroutine.
-	Report func(event.Step)
+	// Report receives each case's steps and warnings, from the case's goroutine.
+	Report func(event.Event)
 	// Idle runs wait, which blocks on another case, so that a scheduler can use the time.
 	Idle func(wait func())
 	// Abort cuts deferred work short when it is closed.
@@ -51,7 +51,7 @@ func NewHost(s Settings) (*Host, error) {
 		s.CallerEnv = os.Environ()
 	}
 	if s.Report == nil {
-		s.Report = func(event.Step) {}
+		s.Report = func(event.Event) {}
 	}
 	if s.Idle == nil {
 		s.Idle = func(wait func()) { wait() }
@@ -65,7 +65,7 @@ func NewHost(s Settings) (*Host, error) {
 }
 
 // With returns a view of h whose worlds use another Report and Idle.
-func (h *Host) With(report func(event.Step), idle func(wait func())) *Host {
+func (h *Host) With(report func(event.Event), idle func(wait func())) *Host {
 	view := *h
 	view.settings.Report, view.settings.Idle = report, idle
 	return &view

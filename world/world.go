@@ -85,6 +85,11 @@ func (w *World) Checked(what string) { w.step(event.Step{Check: what}) }
 // Print reports a line of the script's own output.
 func (w *World) Print(text string) { w.step(event.Step{Print: text + "\n"}) }
 
+// Warn reports something doubtful that does not change the verdict.
+func (w *World) Warn(pos event.Position, text string) {
+	w.host.settings.Report(event.Notice{Text: pos.String() + ": " + text, Warning: true})
+}
+
 func (w *World) step(s event.Step) {
 	w.reporting.Lock()
 	defer w.reporting.Unlock()

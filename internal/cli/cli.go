@@ -47,7 +47,7 @@ func Main(args []string) int {
 	proc.ShieldFromInheritedFiles()
 	a := &app{color: "auto", abort: abort}
 	root := a.runCommand()
-	root.AddCommand(a.listCommand(), a.repeatCommand(), a.pruneCommand(), a.doxCommand(), versionCommand())
+	root.AddCommand(a.listCommand(), a.repeatCommand(), a.pruneCommand(), a.shellCommand(), a.doxCommand(), versionCommand())
 	root.AddCommand(a.resultsCommand(), classifyCommand(), a.reviewCommand(), a.historyCommand())
 	root.PersistentFlags().Var(&a.color, "color", "use colour: auto, always or never")
 	root.SilenceErrors, root.SilenceUsage = true, true

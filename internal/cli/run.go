@@ -85,12 +85,19 @@ func selectionFlags(flags *pflag.FlagSet, cfg *suite.Config) {
 }
 
 func (a *app) run(ctx context.Context, cfg suite.Config, text report.TextOptions, paths []string) error {
+	return a.report(ctx, cfg, text, func(ctx context.Context, cfg suite.Config) (suite.Result, error) {
+		return suite.Run(ctx, cfg, paths...)
+	})
+}
+
+// report calls run with the command's reporters, and turns what comes of it into an exit status.
+func (a *app) report(ctx context.Context, cfg suite.Config, text report.TextOptions, run func(context.Context, suite.Config) (suite.Result, error)) error {
 	ctx, memory := watchMemory(ctx)
 	defer memory.stop()
 	cfg.Abort = a.abort
 	cfg.Reporters = []event.Reporter{report.NewText(os.Stdout, a.onStdout(text)), memory}
 	makeRoomForJobs(cfg.Jobs)
-	result, err := suite.Run(ctx, cfg, paths...)
+	result, err := run(ctx, cfg)
 	switch {
 	case errors.Is(err, context.Cause(ctx)) && memory.tripped() && result.Total() > 0:
 		return exitStatus(exitFailed)

@@ -45,11 +45,18 @@ func (g *Group) Run(ctx context.Context, s Spec) (Result, error) {
 	if err != nil {
 		return Result{}, explain(&s, err)
 	}
+	return g.finish(p, s.Path, func() bool { return ctx.Err() != nil || g.closed.Load() })
+}
+
+// finish pumps a started command to its end, and adopts what it leaves.
+func (g *Group) finish(p *process, path string, cancelled func() bool) (Result, error) {
 	// Deferred, so that Close still ends the command after a writer's panic.
 	defer func() { g.adopt(p.release()) }()
-	p.pump(func() bool { return ctx.Err() != nil || g.closed.Load() })
+	p.pump(cancelled)
+	p.mu.Lock()
+	defer p.mu.Unlock()
 	if p.session.lost != nil {
-		return Result{}, fmt.Errorf("cannot learn how %s ended: %w", s.Path, p.session.lost)
+		return Result{}, fmt.Errorf("cannot learn how %s ended: %w", path, p.session.lost)
 	}
 	return p.result(), nil
 }

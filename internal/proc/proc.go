@@ -33,6 +33,11 @@ type Spec struct {
 	// limit. Writers are called only on Run's goroutine, so one that blocks
 	// also holds up the time-out. After a write error the rest is discarded.
 	Stdout, Stderr io.Writer
+
+	// With a Terminal, Stdin is typed and then Ctrl-D, and all output is Stdout.
+	Terminal *Terminal
+
+	openInput bool // for Send
 }
 
 // Stop says why a command was cut short.

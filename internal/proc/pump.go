@@ -41,6 +41,8 @@ func (p *process) pump(cancelled func() bool) {
 // decide begins or advances a stop if one is due. It returns how long to wait
 // for the next event, or that the command is done.
 func (p *process) decide(cancelled func() bool) (wait time.Duration, done bool) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
 	s := p.session
 	switch {
 	case p.stopper != nil:
@@ -89,13 +91,19 @@ func (p *process) exchange(buf *readBuffer, wait time.Duration) {
 		{Fd: int32(p.outputs[1].fd), Events: unix.POLLIN},
 		{Fd: int32(p.stdin.fd), Events: unix.POLLOUT},
 		{Fd: int32(p.exitFD), Events: unix.POLLIN},
+		{Fd: int32(p.wakeFD), Events: unix.POLLIN},
 	}
 	if _, err := unix.Poll(fds[:], int((wait+time.Millisecond-1)/time.Millisecond)); err != nil {
 		return // interrupted, or short of memory: the caller comes back
 	}
 	if p.exitFD == noFD || fds[3].Revents != 0 {
+		p.mu.Lock()
 		p.session.checkExit()
+		p.mu.Unlock()
 		closeFD(&p.exitFD)
+	}
+	if fds[4].Revents != 0 {
+		closeFD(&p.wakeFD)
 	}
 	for i := range p.outputs {
 		switch fds[i].Revents {
@@ -106,7 +114,9 @@ func (p *process) exchange(buf *readBuffer, wait time.Duration) {
 			p.outputs[i].read(buf)
 		}
 	}
-	if fds[2].Revents != 0 {
+	if fds[2].Revents&unix.POLLHUP != 0 { // a terminal that nobody holds any more
+		p.stdin.close()
+	} else if fds[2].Revents != 0 {
 		p.stdin.write()
 	}
 }
@@ -132,7 +142,12 @@ func (p *process) result() Result {
 
 // release frees what the process holds and returns what outlives it, or nil.
 func (p *process) release() *leftover {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.released = true
 	p.stdin.close()
+	closeFD(&p.terminal)
+	closeFD(&p.wakeFD)
 	closeFD(&p.exitFD)
 	for i := range p.outputs {
 		p.outputs[i].kept.free()

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"os"
+	"sync"
 	"syscall"
 	"time"
 
@@ -18,8 +19,14 @@ const noFD = -1
 const busyPatience = time.Second
 
 // A process is a started command, with the host's ends of its pipes. One
-// goroutine at a time uses it.
+// goroutine pumps it, and others may use its session and terminal under mu.
 type process struct {
+	mu         sync.Mutex
+	released   bool
+	terminal   int // its master side, or noFD
+	onTerminal bool
+	wakeFD     int // readable when the pump should look at cancellation, or noFD
+
 	session *session
 	exitFD  int // readable once the command has exited; noFD if the system has none
 	stdin   input
@@ -36,7 +43,7 @@ type process struct {
 // start starts the command. Its error is the system's, for explain.
 func start(s *Spec) (*process, error) {
 	p := &process{
-		exitFD:  noFD,
+		exitFD: noFD, terminal: noFD, wakeFD: noFD, onTerminal: s.Terminal != nil,
 		stdin:   input{fd: noFD, readEnd: noFD, rest: s.Stdin},
 		outputs: [2]output{{fd: noFD, to: s.Stdout}, {fd: noFD, to: s.Stderr}},
 		timeout: s.Timeout,
@@ -44,17 +51,18 @@ func start(s *Spec) (*process, error) {
 		overdue: cmp.Or(s.Overdue, s.Gentle, syscall.SIGTERM),
 		grace:   cmp.Or(s.Grace, grace),
 	}
-	stdio, err := p.connect(s.Merge)
+	stdio, err := p.connect(s)
 	if err == nil {
 		p.session, err = spawn(s, stdio)
 	}
 	for i := range stdio {
-		if stdio[i] != p.stdin.readEnd && (i != 2 || !s.Merge) {
+		if stdio[i] != p.stdin.readEnd && (i != 2 || !s.Merge || p.onTerminal) {
 			closeFD(&stdio[i])
 		}
 	}
 	if err != nil {
 		p.stdin.close()
+		closeFD(&p.terminal)
 		closeFD(&p.outputs[0].fd)
 		closeFD(&p.outputs[1].fd)
 		return nil, err
@@ -66,9 +74,13 @@ func start(s *Spec) (*process, error) {
 // connect opens the child's descriptors 0 to 2. After an error it returns
 // those opened so far. Output goes to pipes, because a child's ">/dev/stdout"
 // would truncate a file.
-func (p *process) connect(merge bool) (stdio [3]int, err error) {
+func (p *process) connect(s *Spec) (stdio [3]int, err error) {
+	if s.Terminal != nil {
+		p.stdin.rest += typedEnd(p.stdin.rest)
+		return p.connectTerminal(*s.Terminal)
+	}
 	stdio = [3]int{noFD, noFD, noFD}
-	if p.stdin.rest == "" {
+	if p.stdin.rest == "" && !s.openInput {
 		stdio[0], err = unix.Open(os.DevNull, unix.O_RDONLY|unix.O_CLOEXEC, 0)
 	} else {
 		stdio[0], err = p.stdin.open()
@@ -79,7 +91,7 @@ func (p *process) connect(merge bool) (stdio [3]int, err error) {
 	if stdio[1], err = p.outputs[0].open(); err != nil {
 		return stdio, err
 	}
-	if merge {
+	if s.Merge {
 		stdio[2] = stdio[1]
 		return stdio, nil
 	}
@@ -96,7 +108,7 @@ func spawn(s *Spec, stdio [3]int) (*session, error) {
 	for i, fd := range stdio {
 		files[i] = uintptr(fd)
 	}
-	attr := &syscall.ProcAttr{Dir: s.Dir, Env: s.Env, Files: files, Sys: &syscall.SysProcAttr{Setsid: true}}
+	attr := &syscall.ProcAttr{Dir: s.Dir, Env: s.Env, Files: files, Sys: &syscall.SysProcAttr{Setsid: true, Setctty: s.Terminal != nil}}
 	for pause := time.Millisecond; ; pause *= 2 {
 		started := time.Now()
 		pid, err := forkExec(s.Path, s.Args, attr)

@@ -7,7 +7,11 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-const fdDir = "/dev/fd"
+const (
+	fdDir = "/dev/fd"
+
+	getTermios, setTermios = unix.TIOCGETA, unix.TIOCSETA
+)
 
 // zombie is SZOMB, the state of a process that has exited and is not reaped.
 const zombie = 5

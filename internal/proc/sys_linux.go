@@ -9,7 +9,11 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-const fdDir = "/proc/self/fd"
+const (
+	fdDir = "/proc/self/fd"
+
+	getTermios, setTermios = unix.TCGETS, unix.TCSETS
+)
 
 func newPipe() (r, w int, err error) {
 	var ends [2]int

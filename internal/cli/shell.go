@@ -1,0 +1,133 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"maps"
+	"os"
+	"os/signal"
+	"sync"
+	"syscall"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/sys/unix"
+	"golang.org/x/term"
+
+	"github.com/starcheck/starcheck/event"
+	"github.com/starcheck/starcheck/internal/visible"
+	"github.com/starcheck/starcheck/report"
+	"github.com/starcheck/starcheck/suite"
+	"github.com/starcheck/starcheck/world"
+)
+
+func (a *app) shellCommand() *cobra.Command {
+	var cfg suite.Config
+	cmd := &cobra.Command{
+		Use:   "shell ID",
+		Short: "Run one case, and open $SHELL where it failed or ended",
+		Long: `shell runs one case and opens $SHELL in its directory and environment, at the point
+where it failed or ended: its background programs still run, and its deferred
+functions have not. It cleans up when the shell exits, and exits with its status.`,
+		Args: cobra.ExactArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			cfg.Abort = a.abort
+			status := 0
+			_, err := suite.Inspect(cmd.Context(), cfg, args[0], func(w *world.World, failures []event.Failure) (err error) {
+				a.introduce(w, failures)
+				status, err = openShell(w, world.Command{Args: []string{cmp.Or(os.Getenv("SHELL"), "/bin/sh")}})
+				return err
+			})
+			return cmp.Or(err, error(exitStatus(status)))
+		},
+	}
+	cmd.Flags().Var((*durationFlag)(&cfg.Timeout), "timeout", "the case's time limit; the shell has none")
+	return cmd
+}
+
+func (a *app) introduce(w *world.World, failures []event.Failure) {
+	where := "ended"
+	for _, f := range failures {
+		where = "failed"
+		fmt.Fprint(os.Stderr, report.FormatFailure(f, report.TextOptions{Color: a.color.on(os.Stderr)}))
+	}
+	fmt.Fprintf(os.Stderr, "starcheck: this shell is where %s %s; its directories go when it exits\n", visible.Escape(w.Case().ID), where)
+}
+
+// openShell runs cmd on the user's streams, with no time limit. On a terminal it
+// gets a terminal of its own, relayed to the user's: so it has job control, and
+// its jobs are a session that the world can end.
+func openShell(w *world.World, cmd world.Command) (status int, err error) {
+	cmd.Stdout, cmd.Stderr = os.Stdout, os.Stderr
+	cmd.StopSignal = syscall.SIGHUP // an interactive shell ignores SIGTERM
+	input := int(os.Stdin.Fd())
+	if cols, rows, err := term.GetSize(input); err == nil {
+		cmd.Terminal = &world.Terminal{Cols: cols, Rows: rows}
+		cmd.Env = maps.Collect(maps.All(cmd.Env))
+		cmd.Env["TERM"] = cmp.Or(os.Getenv("TERM"), "dumb")
+		state, err := term.MakeRaw(input)
+		if err != nil {
+			return 0, fmt.Errorf("cannot use the terminal: %w", err)
+		}
+		defer func() { _ = term.Restore(input, state) }() // it fails only if the terminal is gone
+	}
+	w.Untimed(func() {
+		var shell *world.Process
+		if shell, err = w.Start(cmd); err == nil {
+			relay(w.Context(), shell, cmd.Terminal != nil)
+			var done event.Command
+			done, err = shell.Wait()
+			status, err = done.Status, cmp.Or(context.Cause(w.Context()), err)
+		}
+	})
+	return status, err
+}
+
+// relay passes the user's input and window size on until the shell has ended.
+func relay(ctx context.Context, shell *world.Process, onTerminal bool) {
+	defer context.AfterFunc(ctx, shell.Stop)()
+	resized := make(chan os.Signal, 1)
+	if onTerminal {
+		signal.Notify(resized, syscall.SIGWINCH)
+		defer signal.Stop(resized)
+	}
+	var copying sync.WaitGroup
+	defer copying.Wait()
+	copying.Go(func() {
+		copyInput(ctx, shell)
+		_ = shell.CloseInput(ctx) // the shell may have ended first
+	})
+	for {
+		select {
+		case <-shell.Done():
+			return
+		case <-resized:
+			if cols, rows, err := term.GetSize(int(os.Stdin.Fd())); err == nil {
+				_ = shell.Resize(cols, rows) // likewise
+			}
+		}
+	}
+}
+
+// copyInput reads only what is there already, so that it takes no key that is
+// typed after the shell has ended.
+func copyInput(ctx context.Context, shell *world.Process) {
+	const lookEvery = 50 // milliseconds
+	buf := make([]byte, 4096)
+	for {
+		ready, _ := unix.Poll([]unix.PollFd{{Fd: int32(os.Stdin.Fd()), Events: unix.POLLIN}}, lookEvery)
+		select {
+		case <-shell.Done():
+			return
+		default:
+		}
+		if ready <= 0 {
+			continue
+		}
+		n, err := io.ReadAtLeast(os.Stdin, buf, 1)
+		if err != nil || shell.Send(ctx, string(buf[:n])) != nil {
+			return
+		}
+	}
+}
