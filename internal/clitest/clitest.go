@@ -1,0 +1,118 @@
+// Package clitest runs test cases in the format of clitest: a directory with a
+// script, act.sh, and the lines that it must print, assert.txt.
+package clitest
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"path"
+	"path/filepath"
+	"syscall"
+
+	"github.com/starcheck/starcheck/event"
+	"github.com/starcheck/starcheck/internal/proc"
+	"github.com/starcheck/starcheck/world"
+)
+
+const (
+	actFile    = "act.sh"
+	assertFile = "assert.txt"
+)
+
+// Options says how to run one case. Only Dir is needed.
+type Options struct {
+	Dir      string            // the case's directory, absolute
+	Patterns map[string]string // regular expressions for {{name}}, besides clitest's own
+
+	Binary    string            // a glob from the root: programs to copy beside act.sh
+	CopyGlobs []string          // more of them
+	Env       map[string]string // variables to add, taken literally
+	// Caller, if set, looks up the caller's variables, and act.sh gets the
+	// environment that clitest makes from them in place of the world's.
+	Caller func(name string) (string, bool)
+}
+
+// IsCase reports whether dir holds act.sh and assert.txt.
+func IsCase(dir string) bool { return holds(dir, actFile) && holds(dir, assertFile) }
+
+func holds(dir, name string) bool {
+	_, err := os.Stat(filepath.Join(dir, name))
+	return err == nil
+}
+
+// Run runs a case in w, whose files, directory and environment it leaves as
+// act.sh had them. It returns nil, a *event.Failure, or the context's cause.
+func Run(w *world.World, o Options) error {
+	if err := prepare(w, o); err != nil {
+		return err
+	}
+	assert := event.Position{File: path.Join(w.Case().File, assertFile)}
+	wanted, err := readExpectations(filepath.Join(o.Dir, assertFile), assert.File, o.Patterns)
+	if err != nil {
+		return err
+	}
+	done, err := act(w, o.Dir)
+	if err != nil {
+		return err
+	}
+	if err := check(w.Context(), wanted, &done); err != nil {
+		if failure, ok := errors.AsType[*event.Failure](err); ok {
+			failure.Notes = append(failure.Notes, scriptHints(w, o, &done)...)
+		}
+		return err
+	}
+	w.At(assert)
+	w.Checked("the output matches " + countLines(len(wanted)))
+	return nil
+}
+
+// act runs act.sh. Its exit status counts only if it tells of a crash.
+func act(w *world.World, dir string) (event.Command, error) {
+	pos := event.Position{File: path.Join(w.Case().File, actFile)}
+	w.At(pos)
+	done, err := w.Run(world.Command{Args: []string{"./" + actFile}})
+	if err == nil {
+		err = crash(&done)
+	}
+	if failure, ok := errors.AsType[*event.Failure](err); ok {
+		failure.Pos = cmp.Or(failure.Pos, pos)
+		if failure.Kind == event.KindTimeout {
+			failure.Notes = []event.Note{hint("--timeout gives it longer")}
+		} else if failure.Kind != event.KindError {
+			failure.Notes = append(failure.Notes, lineEndHints(dir)...)
+		}
+	}
+	return done, err
+}
+
+// signalBase is what a shell adds to the number of the signal that ended its last command.
+const signalBase = 128
+
+func crash(done *event.Command) error {
+	for _, signal := range []syscall.Signal{syscall.SIGSEGV, syscall.SIGABRT, syscall.SIGBUS, syscall.SIGILL, syscall.SIGFPE} {
+		if done.Status != signalBase+int(signal) {
+			continue
+		}
+		message := "act.sh crashed with " + proc.SignalName(signal)
+		f := &event.Failure{Kind: event.KindStatus, Message: message, Command: done}
+		if done.Signal == "" {
+			f.Message = fmt.Sprintf("act.sh exited with status %d, the shell's word for a crash with %s", done.Status, proc.SignalName(signal))
+			f.Notes = []event.Note{hint("if the crash is meant, end the script with exit 0")}
+		}
+		return f
+	}
+	return nil
+}
+
+func hint(format string, args ...any) event.Note {
+	return event.Note{Label: "hint", Text: fmt.Sprintf(format, args...)}
+}
+
+func countLines(n int) string {
+	if n == 1 {
+		return "1 line"
+	}
+	return fmt.Sprintf("%d lines", n)
+}
