@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"github.com/starcheck/starcheck/event"
+	"github.com/starcheck/starcheck/internal/clitest"
 	"github.com/starcheck/starcheck/internal/history"
 )
 
@@ -99,9 +100,10 @@ func (p *plan) rerun(ctx context.Context, cfg Config, targets []target) error {
 	if len(targets) == 0 {
 		for _, file := range slices.Sorted(maps.Keys(wanted)) {
 			t := target{given: file, path: filepath.Join(p.root, file)}
-			if info, err := os.Stat(t.path); errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) || err == nil && info.IsDir() {
+			if info, err := os.Stat(t.path); errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) || err == nil && info.IsDir() && !clitest.IsCase(t.path) {
 				p.gone = append(p.gone, wanted[file]...)
 			} else {
+				t.isDir = err == nil && info.IsDir()
 				targets = append(targets, t)
 			}
 		}

@@ -75,6 +75,7 @@ func makePlan(ctx context.Context, cfg Config, paths []string) (*plan, error) {
 		if targets, err = p.defaultTargets(cwd); err != nil {
 			return nil, err
 		}
+		targets = p.withLittlecheck(targets)
 	}
 	for _, t := range targets {
 		if err := p.add(ctx, t); err != nil {
@@ -111,12 +112,12 @@ func (p *plan) add(ctx context.Context, t target) error {
 	if !fsutil.Within(p.root, t.path) {
 		return fmt.Errorf("%s is outside the project at %s; run it on its own", t.given, p.root)
 	}
-	files, err := t.files(p.root)
+	files, err := p.casesIn(t)
 	if err != nil {
 		return err
 	}
 	if len(files) == 0 {
-		return fmt.Errorf("%s holds no case: a case is a %s file whose name does not start with _", t.given, scriptSuffix)
+		return fmt.Errorf("%s holds no case: a case is a %s file whose name does not start with _, or a directory with act.sh and assert.txt", t.given, scriptSuffix)
 	}
 	for _, file := range files {
 		if ctx.Err() != nil {
@@ -148,6 +149,10 @@ func (p *plan) add(ctx context.Context, t target) error {
 func (p *plan) unitsOf(file string) []*unit {
 	if units, ok := p.byFile[file]; ok {
 		return units
+	}
+	if run := p.foreignCase(file); run != nil {
+		p.byFile[file] = []*unit{{Case: event.Case{ID: file, File: file}, run: run}}
+		return p.byFile[file]
 	}
 	script, err := p.interp.Open(file)
 	var units []*unit

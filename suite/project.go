@@ -31,7 +31,11 @@ type project struct {
 	build    []string
 	patterns map[string]string
 	settings world.Settings
-	called   bool
+
+	littlecheck   []string // absolute paths
+	substitutions map[string]string
+
+	called bool
 }
 
 func loadProject(ctx context.Context, root string) (*project, error) {
@@ -62,7 +66,7 @@ func (p *project) interpreter(extra ...interp.Builtin) (*interp.Interpreter, err
 func (p *project) suiteBuiltin() interp.Builtin {
 	return interp.Builtin{
 		Name: "suite", Pure: true, Fn: p.configure,
-		Params: `*, tests=[], build=[], path=[], env={}, pass_env=[], patterns={}, timeout="60s"`,
+		Params: `*, tests=[], build=[], path=[], env={}, pass_env=[], patterns={}, timeout="60s", littlecheck=[], substitutions={}`,
 		Doc: `Configures the project. It is called once, in starcheck.star, and nowhere else.
 
 - tests: the paths that run when none is given, from the root.
@@ -71,7 +75,9 @@ func (p *project) suiteBuiltin() interp.Builtin {
 - env: more variables for every case. $ROOT, $WORK, $BIN and $CALLER_HOME expand in the values.
 - pass_env: variables that cases take from the caller.
 - patterns: more named patterns, as regular expressions.
-- timeout: each case's time limit.`,
+- timeout: each case's time limit.
+- littlecheck: globs, from the root, of files in littlecheck's format.
+- substitutions: what %name stands for in their RUN lines.`,
 	}
 }
 
@@ -92,6 +98,11 @@ func (p *project) configure(c *interp.Call) (starlark.Value, error) {
 		if _, err := locate(test, p.root); err != nil {
 			_ = c.Invalid("tests", "is wrong: %v", err)
 		}
+	}
+	var err error
+	p.substitutions = textMap(c, "substitutions")
+	if p.littlecheck, err = globFiles(p.root, oneOrMore(c, "littlecheck")); err != nil {
+		_ = c.Invalid("littlecheck", "is wrong: %v", err)
 	}
 	if _, err := builtins.Standard(p.patterns); err != nil {
 		_ = c.Invalid("patterns", "is wrong: %v", err)

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/starcheck/starcheck/internal/clitest"
 	"github.com/starcheck/starcheck/internal/fsutil"
 	"github.com/starcheck/starcheck/internal/suggest"
 )
@@ -91,16 +92,7 @@ func missing(path, base string) error {
 	return fmt.Errorf("%s: no such file or directory; did you mean %s?", path, dir+near)
 }
 
-// files returns the case files that the target holds, in order.
-func (t target) files(root string) ([]string, error) {
-	if !t.isDir {
-		return []string{t.path}, nil
-	}
-	w := walker{root: root, seen: map[string]bool{}}
-	err := w.walk(t.path)
-	return w.files, err
-}
-
+// A walker finds scripts and clitest directories.
 type walker struct {
 	root  string
 	seen  map[string]bool // real directories
@@ -114,6 +106,10 @@ func (w *walker) walk(dir string) error {
 	}
 	w.seen[dir] = true
 	entries, err := os.ReadDir(dir)
+	if slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() == "act.sh" }) && clitest.IsCase(dir) {
+		w.files = append(w.files, dir) // and all else in it is a fixture
+		return err
+	}
 	for _, entry := range entries {
 		name, isDir := entry.Name(), entry.IsDir()
 		path := filepath.Join(dir, name)

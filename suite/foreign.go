@@ -1,0 +1,87 @@
+package suite
+
+import (
+	"fmt"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/starcheck/starcheck/internal/clitest"
+	"github.com/starcheck/starcheck/internal/fsutil"
+	"github.com/starcheck/starcheck/internal/littlecheck"
+	"github.com/starcheck/starcheck/world"
+)
+
+// foreignCase returns how to run a file or directory in another tool's format, or nil for a script.
+func (p *project) foreignCase(name string) func(*world.World) error {
+	abs := filepath.Join(p.root, name)
+	if strings.HasSuffix(name, scriptSuffix) && !isDir(abs) {
+		return nil
+	}
+	if isDir(abs) {
+		return func(w *world.World) error { return clitest.Run(w, clitest.Options{Dir: abs, Patterns: p.patterns}) }
+	}
+	return func(w *world.World) error {
+		return littlecheck.Run(w, littlecheck.Options{Path: abs, Substitutions: p.substitutions})
+	}
+}
+
+func isDir(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
+}
+
+// globFiles returns the absolute paths of the files that patterns from root match. Each must match some.
+func globFiles(root string, patterns []string) (files []string, err error) {
+	for _, pattern := range patterns {
+		matches, err := doublestar.Glob(os.DirFS(root), path.Clean(pattern), doublestar.WithFilesOnly())
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", pattern, err)
+		}
+		if len(matches) == 0 {
+			return nil, fmt.Errorf("%s matches no file", pattern)
+		}
+		for _, name := range matches {
+			files = append(files, filepath.Join(root, name))
+		}
+	}
+	slices.Sort(files)
+	return slices.Compact(files), nil
+}
+
+// casesIn returns the files and directories that are the target's cases, in order.
+func (p *project) casesIn(t target) ([]string, error) {
+	if !t.isDir {
+		if name := filepath.Base(t.path); (name == "act.sh" || name == "assert.txt") && clitest.IsCase(t.dir()) {
+			return []string{t.dir()}, nil
+		}
+		return []string{t.path}, nil
+	}
+	w := walker{root: p.root, seen: map[string]bool{}}
+	err := w.walk(t.path)
+	for _, file := range p.littlecheck {
+		if fsutil.Within(t.path, file) {
+			w.files = append(w.files, file)
+		}
+	}
+	return w.files, err
+}
+
+// withLittlecheck adds the configured littlecheck files to the default targets.
+// Those that were only a guess, and hold no case, give way to them.
+func (p *project) withLittlecheck(targets []target) []target {
+	if len(p.littlecheck) > 0 && len(p.tests) == 0 {
+		targets = slices.DeleteFunc(targets, func(t target) bool {
+			files, err := p.casesIn(t)
+			return len(files) == 0 && err == nil
+		})
+	}
+	for _, file := range p.littlecheck {
+		targets = append(targets, target{given: file, path: file})
+	}
+	return targets
+}
