@@ -9,9 +9,11 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"strings"
 	"syscall"
 
 	"github.com/starcheck/starcheck/event"
+	"github.com/starcheck/starcheck/internal/fsutil"
 	"github.com/starcheck/starcheck/internal/proc"
 	"github.com/starcheck/starcheck/world"
 )
@@ -36,6 +38,18 @@ type Options struct {
 
 // IsCase reports whether dir holds act.sh and assert.txt.
 func IsCase(dir string) bool { return holds(dir, actFile) && holds(dir, assertFile) }
+
+// Incomplete says which of the two files dir lacks if it holds only one, or returns "".
+func Incomplete(dir string) string {
+	has, lacks := actFile, assertFile
+	if !holds(dir, has) {
+		has, lacks = lacks, has
+	}
+	if !holds(dir, has) || holds(dir, lacks) {
+		return ""
+	}
+	return "it has " + has + " but no " + lacks + ", so it is not run"
+}
 
 func holds(dir, name string) bool {
 	_, err := os.Stat(filepath.Join(dir, name))
@@ -72,7 +86,7 @@ func Run(w *world.World, o Options) error {
 func act(w *world.World, dir string) (event.Command, error) {
 	pos := event.Position{File: path.Join(w.Case().File, actFile)}
 	w.At(pos)
-	done, err := w.Run(world.Command{Args: []string{"./" + actFile}})
+	done, err := w.Run(actCommand(dir))
 	if err == nil {
 		err = crash(&done)
 	}
@@ -85,6 +99,25 @@ func act(w *world.World, dir string) (event.Command, error) {
 		}
 	}
 	return done, err
+}
+
+// actCommand runs ./act.sh. As in clitest, its #! line can have several
+// arguments, which Linux would pass as one.
+func actCommand(dir string) world.Command {
+	const program = "./" + actFile
+	line, _, _ := strings.Cut(readScript(dir), "\n")
+	line, ok := strings.CutPrefix(line, "#!")
+	if words := strings.Fields(line); ok && (len(words) > 2 || len(words) > 0 && !filepath.IsAbs(words[0])) {
+		return world.Command{Args: append(words, program)}
+	}
+	return world.Command{Args: []string{program}}
+}
+
+// readScript returns act.sh, or "" if it is unreadable or too long to be a script.
+func readScript(dir string) string {
+	const maxScriptBytes = 1 << 20
+	script, _ := fsutil.ReadFile(filepath.Join(dir, actFile), maxScriptBytes)
+	return script
 }
 
 // signalBase is what a shell adds to the number of the signal that ended its last command.

@@ -1,7 +1,6 @@
 package clitest
 
 import (
-	"fmt"
 	"maps"
 	"regexp"
 	"strings"
@@ -94,13 +93,9 @@ func (e *expectation) meaning(at []int) (expr string, known bool) {
 	return regexp.QuoteMeta(e.text[at[0]:at[1]]), false
 }
 
-// expression is the regular expression for the line, or "" if it has no
-// placeholder. Patterns go in ungrouped, as in clitest, so a | splits the whole line.
-func (e *expectation) expression() string {
-	places := e.placeholders()
-	if places == nil {
-		return ""
-	}
+// expression is the regular expression for a line with placeholders. Patterns go
+// in ungrouped, as in clitest, so a | splits the whole line.
+func (e *expectation) expression(places [][]int) string {
 	var expr strings.Builder
 	from := 0
 	for _, at := range places {
@@ -108,7 +103,7 @@ func (e *expectation) expression() string {
 		expr.WriteString(stretched(e.text[from:at[0]]) + meaning)
 		from = at[1]
 	}
-	return "(?:)" + expr.String() + stretched(e.text[from:]) // not "" even if its one pattern is
+	return expr.String() + stretched(e.text[from:])
 }
 
 // stretched is a regular expression for text, in which blanks stand for any whitespace.
@@ -130,11 +125,11 @@ func (c compiler) matcher(e *expectation) (matcher, error) {
 	if re := c[e.text]; re != nil {
 		return re.MatchString, nil
 	}
-	expr := e.expression()
-	if expr == "" {
+	places := e.placeholders()
+	if places == nil {
 		return func(line string) bool { return line == e.text }, nil
 	}
-	re, err := regexp.Compile(expr)
+	re, err := regexp.Compile(e.expression(places))
 	if err != nil {
 		return nil, e.invalid(err)
 	}
@@ -159,7 +154,7 @@ func (e *expectation) invalid(err error) *event.Failure {
 }
 
 func invalidRegex(err error) string {
-	return fmt.Sprintf("invalid regular expression: %s", strings.TrimPrefix(err.Error(), "error parsing regexp: "))
+	return "invalid regular expression: " + strings.TrimPrefix(err.Error(), "error parsing regexp: ")
 }
 
 // failure underlines text[from:to].

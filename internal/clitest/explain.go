@@ -3,8 +3,8 @@ package clitest
 import (
 	"context"
 	"fmt"
+	"iter"
 	"maps"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -12,17 +12,15 @@ import (
 
 	"github.com/starcheck/starcheck/event"
 	"github.com/starcheck/starcheck/internal/ansi"
-	"github.com/starcheck/starcheck/internal/fsutil"
 	"github.com/starcheck/starcheck/internal/suggest"
 	"github.com/starcheck/starcheck/internal/visible"
 	"github.com/starcheck/starcheck/world"
 )
 
 const (
-	maxWeighed     = 200 // bytes of a line that count towards being the nearest
-	maxFarLines    = 2000
-	minLikeness    = 0.5
-	maxScriptBytes = 1 << 20
+	maxWeighed  = 200 // bytes of a line that count towards being the nearest
+	maxFarLines = 2000
+	minLikeness = 0.5
 )
 
 // A miss is an expectation that no line of its window met.
@@ -138,7 +136,7 @@ func (m miss) elsewhere(ctx context.Context, after cursor) []event.Note {
 }
 
 // nearest returns the line most like the wanted one. Its number is 0 if none is much like it.
-func (m miss) nearest(lines func(func(event.DiffLine) bool)) (best event.DiffLine) {
+func (m miss) nearest(lines iter.Seq[event.DiffLine]) (best event.DiffLine) {
 	fixed := m.wanted.text
 	if m.wanted.placeholders() != nil {
 		fixed = placeholder().ReplaceAllLiteralString(fixed, "")
@@ -230,8 +228,7 @@ func scriptHints(w *world.World, o Options, done *event.Command) []event.Note {
 }
 
 func lineEndHints(dir string) []event.Note {
-	script, _ := fsutil.ReadFile(filepath.Join(dir, actFile), maxScriptBytes) // a longer one gets no hint
-	if !strings.Contains(script, "\r\n") {
+	if !strings.Contains(readScript(dir), "\r\n") {
 		return nil
 	}
 	return []event.Note{hint("act.sh has CRLF line ends, and a shell takes the CR as part of each line; save it with LF")}
