@@ -43,7 +43,7 @@ type clitestFlags struct {
 func (a *app) clitestCommand() *cobra.Command {
 	var f clitestFlags
 	cmd := &cobra.Command{
-		Use:   "clitest [FLAGS]",
+		Use:   "clitest",
 		Short: "Run a clitest suite: clitest.yml, and directories with act.sh and assert.txt",
 		Long: `clitest stands in for the command of that name. Flags take one dash or two.
 It exits with 1 if a case failed, and with 2 for a bad configuration, a failed build or no case.`,
@@ -72,7 +72,6 @@ It exits with 1 if a case failed, and with 2 for a bad configuration, a failed b
 	flags.StringVar(&f.shell, "shell", "", "the `PROGRAM` for -session (default: $SHELL, else /bin/sh)")
 	flags.BoolVar(&f.version, "version", false, "print the version")
 	flags.Var((*durationFlag)(&f.cfg.Timeout), "timeout", "each case's time limit (default: $"+clitestTimeoutVar+", else 3m)")
-	flags.BoolVar(&f.cfg.Failed, "failed", false, "only the cases that last failed, were cut off or were not reached")
 	flags.BoolVar(&f.cfg.Keep, "keep", false, "leave the directories of failed cases, and say where")
 	flags.BoolVar(&f.noHistory, "no-history", false, "do not record this run")
 	return cmd

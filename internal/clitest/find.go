@@ -20,16 +20,17 @@ func (c Config) Find(ctx context.Context, dir string) (Found, error) {
 	s := search{root: c.Root, recursive: !c.NonRecursive, seen: map[string]bool{}}
 	bases, where := []string{dir}, dir
 	var err error
-	if dir == "" {
+	switch {
+	case dir == "":
 		entries := c.TestDirs
 		if len(entries) == 0 {
 			entries = []string{"tests"}
 		}
 		where = strings.Join(entries, ", ")
 		bases, err = s.expand(entries)
-	} else if !isDir(dir) {
+	case !isDir(dir):
 		err = fmt.Errorf("%s is not a directory", dir)
-	} else {
+	default:
 		bases[0], err = filepath.Abs(dir)
 	}
 	if err != nil {
