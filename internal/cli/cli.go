@@ -49,7 +49,8 @@ func Main(args []string) int {
 	root := a.runCommand()
 	root.AddCommand(a.listCommand(), a.repeatCommand(), a.pruneCommand(), a.shellCommand(), a.doxCommand(), versionCommand())
 	root.AddCommand(a.resultsCommand(), classifyCommand(), a.reviewCommand(), a.historyCommand())
-	root.AddCommand(a.clitestCommand())
+	root.AddCommand(a.littlecheckCommand(), a.clitestCommand())
+	root.AddCommand(a.filecheckCommand())
 	root.PersistentFlags().Var(&a.color, "color", "use colour: auto, always or never")
 	root.SilenceErrors, root.SilenceUsage = true, true
 	root.SetFlagErrorFunc(flagError)

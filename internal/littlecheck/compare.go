@@ -1,0 +1,73 @@
+package littlecheck
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"unicode/utf8"
+)
+
+// A check is a CHECK or CHECKERR line.
+type check struct {
+	*directive
+	pattern *pattern // nil if the text is all literal
+}
+
+// A comparison is one stream of a command, and the checks for it.
+type comparison struct {
+	*matcher
+	ctx    context.Context
+	checks []check
+	// output has one more newline than the stream had. So a stream that ends in
+	// one has a last, blank line, and a pattern can match that.
+	output string
+}
+
+// A place is an index of the checks, and the offset of a line in the output.
+type place struct{ check, offset int }
+
+// decode spells each byte that is not UTF-8 as \xNN, which is how checks name it.
+func decode(stream string) string {
+	if utf8.ValidString(stream) {
+		return stream
+	}
+	var text strings.Builder
+	for stream != "" {
+		r, size := utf8.DecodeRuneInString(stream)
+		if r == utf8.RuneError && size == 1 {
+			fmt.Fprintf(&text, `\x%02x`, stream[0])
+		} else {
+			text.WriteString(stream[:size])
+		}
+		stream = stream[size:]
+	}
+	return text.String()
+}
+
+// line returns the line at offset with its newline, or "" at the end.
+func (c *comparison) line(offset int) string {
+	return c.output[offset : offset+strings.IndexByte(c.output[offset:], '\n')+1]
+}
+
+func (c *comparison) lineNumber(offset int) int { return 1 + strings.Count(c.output[:offset], "\n") }
+
+func (c *comparison) end() place { return place{len(c.checks), len(c.output)} }
+
+func (c *comparison) stopped() bool { return c.err != nil || c.ctx.Err() != nil }
+
+// follow pairs up to n checks with lines, passing over each blank line that the
+// next check does not match. The output is right if it gets to the end of both.
+func (c *comparison) follow(from place, n int) place {
+	at := from
+	for at.offset < len(c.output) && at.check-from.check < n && !c.stopped() {
+		line := c.line(at.offset)
+		if at.check < len(c.checks) && c.matches(&c.checks[at.check], line) {
+			at.check++
+		} else if c.err != nil || !isBlank(line) {
+			break
+		}
+		at.offset += len(line)
+		c.work++
+	}
+	return at
+}

@@ -1,0 +1,152 @@
+package pyre
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"unicode"
+	"unicode/utf8"
+)
+
+// A set is characters, as ranges that include both ends.
+type set []span
+
+type span struct{ lo, hi rune }
+
+// IsSpace reports whether Python takes r for white space.
+func IsSpace(r rune) bool { return unicode.IsSpace(r) || 0x1c <= r && r <= 0x1f }
+
+var (
+	unicodeDigits = sync.OnceValue(func() set { return set{}.with(unicode.Nd) })
+	unicodeSpaces = sync.OnceValue(func() set { return set{{0x1c, 0x1f}}.with(unicode.White_Space) })
+	unicodeWords  = sync.OnceValue(func() set { return set{{'_', '_'}}.with(unicode.L).with(unicode.N) })
+)
+
+func (s set) with(table *unicode.RangeTable) set {
+	add := func(lo, hi, stride rune) {
+		if stride == 1 {
+			s = append(s, span{lo, hi})
+			return
+		}
+		for r := lo; r <= hi; r += stride {
+			s = append(s, span{r, r})
+		}
+	}
+	for _, r := range table.R16 {
+		add(rune(r.Lo), rune(r.Hi), rune(r.Stride))
+	}
+	for _, r := range table.R32 {
+		add(rune(r.Lo), rune(r.Hi), rune(r.Stride))
+	}
+	return s.merged()
+}
+
+// category returns the set that \d, \s or \w stands for, or with a capital, its opposite.
+func (p *parser) category(letter rune) (s set) {
+	ascii := p.flags&asciiOnly != 0
+	small := ascii || p.highest < utf8.RuneSelf
+	switch lower := unicode.ToLower(letter); {
+	case lower == 'd' && small:
+		s = set{{'0', '9'}}
+	case lower == 'd':
+		s = unicodeDigits()
+	case lower == 's' && ascii:
+		s = set{{'\t', '\r'}, {' ', ' '}}
+	case lower == 's':
+		s = unicodeSpaces()
+	case small:
+		s = set{{'0', '9'}, {'A', 'Z'}, {'_', '_'}, {'a', 'z'}}
+	default:
+		s = unicodeWords()
+	}
+	if unicode.IsUpper(letter) {
+		return s.opposite()
+	}
+	return s
+}
+
+// merged returns s in order, with no ranges that touch.
+func (s set) merged() (out set) {
+	s = slices.Clone(s)
+	slices.SortFunc(s, func(a, b span) int { return cmp.Compare(a.lo, b.lo) })
+	for _, r := range s {
+		if last := len(out) - 1; last >= 0 && r.lo <= out[last].hi+1 {
+			out[last].hi = max(out[last].hi, r.hi)
+		} else {
+			out = append(out, r)
+		}
+	}
+	return out
+}
+
+func (s set) opposite() (out set) {
+	next := rune(0)
+	for _, r := range s.merged() {
+		if r.lo > next {
+			out = append(out, span{next, r.lo - 1})
+		}
+		next = r.hi + 1
+	}
+	if next <= utf8.MaxRune {
+		out = append(out, span{next, utf8.MaxRune})
+	}
+	return out
+}
+
+// cased returns the characters that the range lo-hi matches under the present flags.
+func (p *parser) cased(lo, hi rune) set {
+	s := set{{lo, hi}}
+	if p.flags&ignoreCase == 0 {
+		return s
+	}
+	limit := rune(unicode.CaseRanges[len(unicode.CaseRanges)-1].Hi)
+	if p.flags&asciiOnly != 0 {
+		limit = 'z'
+	}
+	add := func(r rune) {
+		if r <= limit {
+			s = append(s, span{r, r})
+		}
+	}
+	const everyI = "iIİı" // one letter to Python, though not to Unicode's folding
+	for r := lo; r <= min(hi, limit); r++ {
+		for other := unicode.SimpleFold(r); other != r; other = unicode.SimpleFold(other) {
+			add(other)
+		}
+		if strings.ContainsRune(everyI, r) {
+			for _, other := range everyI {
+				add(other)
+			}
+		}
+	}
+	return s
+}
+
+// spell writes s as a class, less the characters that no line can hold.
+func (p *parser) spell(s set) string {
+	if len(s) == 1 && s[0].lo == s[0].hi {
+		return string(appendChar(nil, s[0].lo))
+	}
+	text := []byte{'['}
+	for _, r := range s.merged() {
+		if r.lo <= p.highest {
+			text = appendChar(append(appendChar(text, r.lo), '-'), min(r.hi, p.highest))
+		}
+	}
+	if len(text) == 1 {
+		return `[^\x{0}-\x{10ffff}]`
+	}
+	return string(append(text, ']'))
+}
+
+func appendChar(text []byte, r rune) []byte {
+	if isLetter(r) || isDigit(r) {
+		return append(text, byte(r))
+	}
+	return append(strconv.AppendInt(append(text, `\x{`...), int64(r), 16), '}')
+}
+
+func isLetter(r rune) bool { return 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' }
+func isDigit(r rune) bool  { return '0' <= r && r <= '9' }
