@@ -30,6 +30,8 @@ func (p *project) foreignCase(name string) func(*world.World) error {
 	}
 }
 
+func isClitestFile(name string) bool { return name == "act.sh" || name == "assert.txt" }
+
 func isDir(path string) bool {
 	info, err := os.Stat(path)
 	return err == nil && info.IsDir()
@@ -56,13 +58,14 @@ func globFiles(root string, patterns []string) (files []string, err error) {
 // casesIn returns the files and directories that are the target's cases, in order.
 func (p *project) casesIn(t target) ([]string, error) {
 	if !t.isDir {
-		if name := filepath.Base(t.path); (name == "act.sh" || name == "assert.txt") && clitest.IsCase(t.dir()) {
+		if isClitestFile(filepath.Base(t.path)) && clitest.IsCase(t.dir()) {
 			return []string{t.dir()}, nil
 		}
 		return []string{t.path}, nil
 	}
 	w := walker{root: p.root, seen: map[string]bool{}}
 	err := w.walk(t.path)
+	p.warnings = append(p.warnings, w.warnings...)
 	for _, file := range p.littlecheck {
 		if fsutil.Within(t.path, file) {
 			w.files = append(w.files, file)

@@ -13,9 +13,10 @@ import (
 
 // Funcs is a suite whose cases are Go functions, as for tests in another format.
 type Funcs struct {
-	Root  string   // the project root; "" finds it from the first case, as Run does
-	Build []string // as in starcheck.star, which is not read
-	Cases []Func
+	Root     string         // the project root; "" finds it from the first case, as Run does
+	Build    []string       // as in starcheck.star, which is not read
+	BuildPos event.Position // where Build was written, with its file from Config.Dir
+	Cases    []Func
 }
 
 // A Func is one case.
@@ -69,6 +70,12 @@ func planFuncs(cfg Config, funcs Funcs) (*plan, error) {
 			u := &unit{Case: event.Case{ID: name, File: name}, run: f.Run, whole: true}
 			p.units, p.byFile[name] = append(p.units, u), []*unit{u}
 		}
+	}
+	if p.buildPos = funcs.BuildPos; p.buildPos.File != "" {
+		if !filepath.IsAbs(p.buildPos.File) {
+			p.buildPos.File = filepath.Join(cwd, p.buildPos.File)
+		}
+		p.buildPos.File, _ = filepath.Rel(p.root, p.buildPos.File) // both are absolute
 	}
 	p.settings.Root = p.root
 	p.openHistory(cfg)

@@ -29,17 +29,19 @@ type project struct {
 	root     string
 	tests    []string
 	build    []string
+	buildPos event.Position
 	patterns map[string]string
 	settings world.Settings
 
 	littlecheck   []string // absolute paths
 	substitutions map[string]string
 
-	called bool
+	called   bool
+	warnings []string // about what was found in it
 }
 
 func loadProject(ctx context.Context, root string) (*project, error) {
-	p := &project{root: root, settings: world.Settings{Root: root}}
+	p := &project{root: root, buildPos: event.Position{File: configFile}, settings: world.Settings{Root: root}}
 	if _, err := os.Lstat(filepath.Join(root, configFile)); errors.Is(err, fs.ErrNotExist) {
 		return p, nil
 	}

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"runtime"
+	"slices"
 	"sync"
 	"time"
 
@@ -57,6 +58,9 @@ func (r *runner) run(caller context.Context, whole bool) (Result, error) {
 	}
 	r.emit(start)
 	r.noteGone(r.plan.gone)
+	for _, warning := range slices.Compact(slices.Sorted(slices.Values(r.plan.warnings))) {
+		r.emit(event.Notice{Text: warning, Warning: true})
+	}
 	if whole && r.build(ctx, r.emit) != nil && ctx.Err() == nil {
 		r.spoil(fmt.Errorf("the build failed: %w", ErrReported))
 		r.stop(errors.New("the build failed"))

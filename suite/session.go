@@ -81,7 +81,7 @@ func (s *Session) build(ctx context.Context, emit func(event.Event)) error {
 		}
 		failure, failed := errors.AsType[*event.Failure](err)
 		if failed {
-			failure.Pos = event.Position{File: configFile}
+			failure.Pos = s.plan.buildPos
 			*failure = s.host.MaskFailure(*failure)
 		}
 		emit(event.BuildEnd{Command: done, Failure: failure})

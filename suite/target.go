@@ -94,9 +94,10 @@ func missing(path, base string) error {
 
 // A walker finds scripts and clitest directories.
 type walker struct {
-	root  string
-	seen  map[string]bool // real directories
-	files []string
+	root     string
+	seen     map[string]bool // real directories
+	files    []string
+	warnings []string
 }
 
 // walk follows a link to a directory only within the project, and visits each directory once.
@@ -106,9 +107,12 @@ func (w *walker) walk(dir string) error {
 	}
 	w.seen[dir] = true
 	entries, err := os.ReadDir(dir)
-	if slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() == "act.sh" }) && clitest.IsCase(dir) {
-		w.files = append(w.files, dir) // and all else in it is a fixture
-		return err
+	if slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return isClitestFile(e.Name()) }) {
+		if clitest.IsCase(dir) {
+			w.files = append(w.files, dir) // and all else in it is a fixture
+			return err
+		}
+		w.warnings = append(w.warnings, strings.TrimPrefix(dir, w.root+"/")+": "+clitest.Incomplete(dir))
 	}
 	for _, entry := range entries {
 		name, isDir := entry.Name(), entry.IsDir()

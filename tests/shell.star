@@ -43,6 +43,10 @@ def test_one_run_takes_every_format():
     summary(starcheck("--skip", "fails|hangs"), "pass=4 fail=0")
     summary(starcheck("checks", "other.sh", "tests/old/act.sh"), "pass=3 fail=0")
 
+def test_half_a_clitest_case_is_pointed_out():
+    write("tests/half/act.sh", "")
+    check_lines(starcheck("tests", "--run", "old"), "warning: tests/half: it has act.sh but no assert.txt", mode = "contains")
+
 def test_failed_cases_of_other_formats_are_run_again():
     write("tests/old/assert.txt", "other\n")
     write("checks/q.sql", "-- RUN: echo a\n")

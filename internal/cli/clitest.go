@@ -11,7 +11,6 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
-	"slices"
 	"strings"
 	"time"
 
@@ -175,25 +174,8 @@ func runClitest(ctx context.Context, cfg suite.Config, config clitest.Config, di
 		options.Dir = dir
 		funcs.Cases = append(funcs.Cases, suite.Func{Path: dir, Run: func(w *world.World) error { return run(w, options) }})
 	}
-	cfg.Reporters = slices.Insert(slices.Clip(cfg.Reporters), 0, placeBuild(config.BuildPos))
+	funcs.BuildPos = config.BuildPos
 	return suite.RunFuncs(ctx, cfg, funcs)
-}
-
-// placeBuild makes a failed build point to where it was configured.
-func placeBuild(pos event.Position) event.Reporter {
-	var root string
-	return event.ReporterFunc(func(e event.Event) error {
-		if start, ok := e.(event.RunStart); ok {
-			root = start.Root
-		} else if end, ok := e.(event.BuildEnd); ok && end.Failure != nil {
-			if !filepath.IsAbs(pos.File) {
-				pos.File = filepath.Join(currentDir(), pos.File)
-			}
-			pos.File, _ = filepath.Rel(root, pos.File) // both are absolute
-			end.Failure.Pos = pos
-		}
-		return nil
-	})
 }
 
 func (a *app) clitestSession(ctx context.Context, f clitestFlags, config clitest.Config) error {
