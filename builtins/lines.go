@@ -25,7 +25,7 @@ func (s *set) lineChecks() []interp.Builtin {
 actual is a text, or a result for its stdout. expected is a text or a list of lines,
 in which {{...}} is a pattern and a line of ... stands for any number of lines.
 
-- mode: "exact", "ordered" (among other lines), "unordered", "contains" (part of some line) or "absent" (part of no line, of either stream of a result).
+- mode: "exact", "ordered" (among other lines), "unordered", "contains" (part of some line), "absent" (part of no line, of either stream of a result) or "filecheck" (expected holds the directives of LLVM's FileCheck).
 - strict: every byte counts. Otherwise blank lines and whitespace at the ends of lines are ignored.
 - window: with "ordered", how many lines a match may be from the one before.
 - vars: names for {{name}} that stand for literal text; a dict, or an earlier check's captures.
@@ -45,6 +45,9 @@ func (s *set) checkLines(c *interp.Call, must bool) (starlark.Value, error) {
 	scope.Vars = vars(c)
 	if err := c.Err(); err != nil {
 		return nil, err
+	}
+	if options.Mode == filecheckMode {
+		return checkDirectives(c, subjects[0], want, scope, options.Strict, must)
 	}
 	if r, ok := c.Value("actual").(*result); ok && options.Mode == match.Absent {
 		subjects = append(subjects, subject{r.command.Stderr, &r.command, "stderr"})
@@ -94,7 +97,7 @@ func expectation(c *interp.Call) match.Expectation {
 
 func lineOptions(c *interp.Call) match.Options {
 	mode := c.Text("mode")
-	if modes := match.Modes(); !slices.Contains(modes, mode) {
+	if modes := append(match.Modes(), string(filecheckMode)); !slices.Contains(modes, mode) {
 		_ = c.Invalid("mode", "must be one of %s, not %q%s", strings.Join(modes, ", "), mode, suggest.Hint(mode, modes))
 	}
 	o := match.Options{Mode: match.Mode(mode), Strict: c.Bool("strict"), Window: c.Int("window", 1)}

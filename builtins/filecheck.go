@@ -1,0 +1,76 @@
+package builtins
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"go.starlark.net/starlark"
+
+	"github.com/starcheck/starcheck/event"
+	"github.com/starcheck/starcheck/internal/filecheck"
+	"github.com/starcheck/starcheck/internal/match"
+	"github.com/starcheck/starcheck/internal/value"
+	"github.com/starcheck/starcheck/interp"
+)
+
+// filecheckMode is the mode of check_lines that has an engine of its own.
+const filecheckMode match.Mode = "filecheck"
+
+func checkDirectives(c *interp.Call, actual subject, want match.Expectation, scope match.Scope, strict, must bool) (starlark.Value, error) {
+	if want.IsList {
+		if i := slices.IndexFunc(want.Lines, func(line string) bool { return strings.Contains(line, "\n") }); i >= 0 {
+			return nil, patternFailure(c, "expected", &match.PatternError{Index: i, Message: "an item of the list holds more than one line"})
+		}
+		want.Text = strings.Join(want.Lines, "\n")
+	}
+	options := filecheck.Options{StrictWhitespace: strict, Fallbacks: scope.Dirs, Pedantic: true}
+	for _, name := range slices.Sorted(maps.Keys(scope.Vars)) {
+		options.Defines = append(options.Defines, name+"="+scope.Vars[name])
+	}
+	file, err := filecheck.Parse(want.Text, options)
+	if err != nil {
+		return nil, directiveError(c, err)
+	}
+	outcome, err := file.Check(c.Context(), actual.text)
+	if err != nil {
+		return nil, directiveError(c, err)
+	}
+	if actual.text == "" {
+		outcome.Failures = []*filecheck.Problem{{Kind: event.KindCheck, Message: "it is empty"}}
+	}
+	if len(outcome.Failures) == 0 {
+		c.World().Checked(held(actual, filecheckMode, file.Directives()))
+		return value.Texts("captures", outcome.Captures), holdLiteral(c)
+	}
+
+	p := outcome.Failures[0]
+	if p.Kind != event.KindCheck { // such as an undefined variable, which match_lines must not take for a mismatch
+		return nil, directiveError(c, p)
+	}
+	message := fmt.Sprintf("%s does not match: %s", actual.name(), p.Message)
+	if !must {
+		c.World().Checked("match_lines: " + message)
+		return starlark.None, nil
+	}
+	return offerRewrite(c, actual.blame(atDirective(c, failed(c, message), p)), scope, actual.text, match.Options{Mode: filecheckMode})
+}
+
+func directiveError(c *interp.Call, err error) error {
+	if p, ok := errors.AsType[*filecheck.Problem](err); ok {
+		return atDirective(c, &event.Failure{Kind: p.Kind, Message: p.Message}, p)
+	}
+	return err
+}
+
+// atDirective gives f the place and the evidence of p.
+func atDirective(c *interp.Call, f *event.Failure, p *filecheck.Problem) *event.Failure {
+	f.Diff, f.Notes = p.Diff, p.Notes
+	c.LocateText(f, "expected", interp.Span{Line: p.Line - 1, Offset: p.Offset, Length: p.Length})
+	if p.Line > 0 && !strings.Contains(f.Source, p.Source[p.Offset:][:p.Length]) { // it was read from a file, or computed
+		f.Notes = append(f.Notes, event.Note{Label: fmt.Sprintf("expected line %d", p.Line), Text: strings.TrimSpace(p.Source)})
+	}
+	return f
+}

@@ -1,0 +1,219 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/google/shlex"
+	"github.com/spf13/cobra"
+
+	"github.com/starcheck/starcheck/event"
+	"github.com/starcheck/starcheck/internal/filecheck"
+	"github.com/starcheck/starcheck/internal/secret"
+	"github.com/starcheck/starcheck/internal/suggest"
+	"github.com/starcheck/starcheck/report"
+)
+
+func (a *app) filecheckCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "filecheck [FLAGS] FILE",
+		Short: "Check standard input against a file of FileCheck directives",
+		Long: `filecheck does the job of LLVM's FileCheck. It exits with 0 if the directives in
+FILE hold, 1 if one does not, and 2 if they or the flags are wrong.
+
+These flags take one dash or two, and are also read from $FILECHECK_OPTS:
+
+  --input-file FILE               check this instead of standard input
+  --check-prefix P                use P instead of CHECK; may be repeated
+  --check-prefixes P,Q            the same, for several
+  --comment-prefixes P,Q          use these instead of COM and RUN
+  -DNAME=TEXT, -D#NAME=NUMBER     define a variable
+  --implicit-check-not PATTERN    forbid PATTERN between the matches
+  --match-full-lines              a match must cover its line
+  --strict-whitespace             tell runs of spaces and tabs apart
+  --ignore-case                   do not tell ASCII capitals from small letters
+  --enable-var-scope              forget variables without $ at each LABEL
+  --allow-empty                   accept an empty input
+  --allow-unused-prefixes         accept a prefix that FILE does not use
+  --allow-deprecated-dag-overlap  let the matches of DAGs overlap
+  --dump-input fail|never         whether a failure shows the input`,
+		Example:               `  cc -S -o - add.c | starcheck filecheck add.c --check-prefixes=CHECK,X86`,
+		DisableFlagParsing:    true, // they may have one dash
+		DisableFlagsInUseLine: true,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			preset, err := shlex.Split(os.Getenv("FILECHECK_OPTS"))
+			if err != nil {
+				return fmt.Errorf("FILECHECK_OPTS: %w", err)
+			}
+			flags := filecheckFlags{input: "-", color: &a.color}
+			switch err := flags.parse(append(preset, args...)); {
+			case err != nil:
+				return fmt.Errorf("%w\n`%s --help` lists the flags", err, cmd.CommandPath())
+			case flags.help:
+				return cmd.Help()
+			case len(flags.files) != 1:
+				return fmt.Errorf("filecheck takes one file of directives, not %d", len(flags.files))
+			case flags.files[0] == "-" && flags.input == "-":
+				return errors.New("the directives and the input cannot both come from standard input")
+			}
+			return flags.check(cmd.Context())
+		},
+	}
+}
+
+type filecheckFlags struct {
+	filecheck.Options
+	files                       []string
+	input                       string
+	allowEmpty, hideInput, help bool
+	color                       *colorFlag
+}
+
+func (f *filecheckFlags) parse(args []string) error {
+	switches := map[string]*bool{
+		"match-full-lines": &f.MatchFullLines, "strict-whitespace": &f.StrictWhitespace, "ignore-case": &f.IgnoreCase,
+		"enable-var-scope": &f.VarScope, "allow-empty": &f.allowEmpty, "allow-unused-prefixes": &f.AllowUnusedPrefixes,
+		"allow-deprecated-dag-overlap": &f.AllowDAGOverlap, "help": &f.help, "h": &f.help,
+	}
+	valued := map[string]func(string){
+		"input-file":         func(v string) { f.input = v },
+		"check-prefix":       func(v string) { f.CheckPrefixes = append(f.CheckPrefixes, v) },
+		"check-prefixes":     func(v string) { f.CheckPrefixes = append(f.CheckPrefixes, strings.Split(v, ",")...) },
+		"comment-prefixes":   func(v string) { f.CommentPrefixes = append(f.CommentPrefixes, strings.Split(v, ",")...) },
+		"implicit-check-not": func(v string) { f.ImplicitNots = append(f.ImplicitNots, v) },
+		"D":                  func(v string) { f.Defines = append(f.Defines, v) },
+		"dump-input":         func(v string) { f.hideInput = v == "never" },
+	}
+	for len(args) > 0 {
+		arg := args[0]
+		args = args[1:]
+		flag := strings.TrimPrefix(strings.TrimPrefix(arg, "-"), "-")
+		name, value, joined := strings.Cut(flag, "=")
+		if define, ok := strings.CutPrefix(flag, "D"); ok {
+			name, value, joined = "D", define, define != ""
+		}
+		var err error
+		switch {
+		case arg == "--":
+			f.files, args = append(f.files, args...), nil
+		case arg == flag || arg == "-":
+			f.files = append(f.files, arg)
+		case switches[name] != nil:
+			if *switches[name] = true; joined {
+				*switches[name], err = strconv.ParseBool(value)
+			}
+		case name == "color":
+			if !joined && len(args) > 0 && slices.Contains([]string{"auto", "always", "never"}, args[0]) {
+				value, args = args[0], args[1:]
+			} else if on, notBool := strconv.ParseBool(value); !joined || notBool == nil {
+				value = map[bool]string{true: "always", false: "never"}[on || !joined]
+			}
+			err = f.color.Set(value)
+		case valued[name] != nil:
+			if !joined && len(args) == 0 {
+				return fmt.Errorf("%s needs a value", arg)
+			} else if !joined {
+				value, args = args[0], args[1:]
+			}
+			if name == "dump-input" && value != "fail" && value != "never" {
+				return fmt.Errorf("--dump-input=%s is not supported; it can be fail or never", value)
+			}
+			valued[name](value)
+		case slices.Contains([]string{"v", "vv", "dump-input-context", "dump-input-filter", "version"}, name):
+			return fmt.Errorf("FileCheck's %s is not supported", strings.TrimSuffix(arg, "="+value))
+		default:
+			names := slices.AppendSeq(slices.Collect(maps.Keys(switches)), maps.Keys(valued))
+			return fmt.Errorf("unknown flag: %s%s", strings.TrimSuffix(arg, "="+value), suggest.Hint(name, names))
+		}
+		if err != nil {
+			return fmt.Errorf("invalid value %q for --%s", value, name)
+		}
+	}
+	return nil
+}
+
+func (f *filecheckFlags) check(ctx context.Context) error {
+	source, err := readOperand(ctx, f.files[0])
+	if err != nil {
+		return err
+	}
+	file, err := filecheck.Parse(source, f.Options)
+	if err != nil {
+		return f.refuse(err)
+	}
+	for _, miss := range file.NearMisses {
+		f.show("warning: ", miss)
+	}
+	input, err := readOperand(ctx, f.input)
+	if err != nil {
+		return err
+	}
+	if input == "" && !f.allowEmpty {
+		return errors.New("the input is empty (--allow-empty allows that)")
+	}
+	outcome, err := file.Check(ctx, input)
+	if err != nil || len(outcome.Failures) == 0 {
+		return f.refuse(err)
+	}
+	for _, failure := range outcome.Failures {
+		f.show("", failure)
+	}
+	return exitStatus(exitFailed)
+}
+
+// refuse shows err if it is about the directives, and otherwise returns it.
+func (f *filecheckFlags) refuse(err error) error {
+	if p, ok := errors.AsType[*filecheck.Problem](err); ok {
+		f.show("", p)
+		return exitStatus(exitUsage)
+	}
+	return err
+}
+
+func (f *filecheckFlags) show(lead string, p *filecheck.Problem) {
+	mask := secret.FromEnv(os.Environ()).Mask
+	failure := event.Failure{Kind: p.Kind, Message: mask(lead + p.Message), Pos: event.Position{File: f.files[0]}}
+	if p.Line > 0 {
+		failure.Source, failure.Pos.Line = mask(p.Source), p.Line
+		failure.Pos.Col = 1 + utf8.RuneCountInString(p.Source[:p.Offset])
+		failure.Width = utf8.RuneCountInString(p.Source[p.Offset:][:p.Length])
+	}
+	for _, line := range p.Diff {
+		if line.Text = mask(line.Text); !f.hideInput {
+			failure.Diff = append(failure.Diff, line)
+		}
+	}
+	for _, note := range p.Notes {
+		failure.Notes = append(failure.Notes, event.Note{Label: note.Label, Text: mask(note.Text)})
+	}
+	fmt.Fprint(os.Stderr, report.FormatFailure(failure, report.TextOptions{Color: f.color.on(os.Stderr)}))
+}
+
+// readOperand reads a file, or standard input for "-".
+func readOperand(ctx context.Context, path string) (string, error) {
+	file := os.Stdin
+	if path != "-" {
+		var err error
+		if file, err = os.Open(path); err != nil {
+			return "", err
+		}
+		defer file.Close()
+	}
+	var text strings.Builder
+	var from io.Reader = file
+	if info, err := file.Stat(); err == nil && info.Mode().IsRegular() {
+		text.Grow(int(info.Size()))
+	} else {
+		from = untilDone(ctx, file)
+	}
+	_, err := io.Copy(&text, from)
+	return text.String(), err
+}

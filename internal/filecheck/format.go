@@ -1,0 +1,106 @@
+package filecheck
+
+import (
+	"errors"
+	"fmt"
+	"math/big"
+	"strconv"
+	"strings"
+)
+
+// A format says how a number is written. The zero value is no format.
+type format struct {
+	verb      byte // u, d, x or X
+	prefixed  bool // with 0x
+	precision uint8
+}
+
+func readFormat(text string) (f format, err error) {
+	if text = strings.Trim(text, " \t"); !eat(&text, "%") {
+		return f, errors.New("a format such as %x must come before the comma")
+	}
+	f.prefixed = eat(&text, "#")
+	if eat(&text, ".") {
+		digits := leading(text, isDigit)
+		precision, err := strconv.ParseUint(text[:digits], 10, 8)
+		if err != nil {
+			return f, errors.New("a format's precision must be a number up to 255")
+		}
+		f.precision, text = uint8(precision), text[digits:]
+	}
+	if len(text) > 1 || !strings.Contains("udxX", text) {
+		return f, fmt.Errorf("a format ends in u, d, x or X, not %q", text)
+	} else if text != "" {
+		f.verb = text[0]
+	}
+	if f.prefixed && f.base() != 16 {
+		return f, errors.New("# goes only with the formats x and X")
+	}
+	return f, nil
+}
+
+func (f format) String() string {
+	text := "%"
+	if f.prefixed {
+		text += "#"
+	}
+	if f.precision > 0 {
+		text += "." + strconv.Itoa(int(f.precision))
+	}
+	return text + string(f.verb)
+}
+
+func (f format) base() int {
+	if f.verb == 'x' || f.verb == 'X' {
+		return 16
+	}
+	return 10
+}
+
+// regex matches any number in the format.
+func (f format) regex() string {
+	lead, letters := "", ""
+	switch f.verb {
+	case 'd':
+		lead = "-?"
+	case 'x':
+		letters = "a-f"
+	case 'X':
+		letters = "A-F"
+	}
+	if f.prefixed {
+		lead = "0x"
+	}
+	digit := "[0-9" + letters + "]"
+	if f.precision == 0 {
+		return lead + digit + "+"
+	}
+	return fmt.Sprintf("%s([1-9%s]%s*)?%[3]s{%d}", lead, letters, digit, f.precision)
+}
+
+func (f format) write(n *big.Int) (string, error) {
+	digits, negative := strings.CutPrefix(n.Text(f.base()), "-")
+	if negative && f.verb != 'd' {
+		return "", fmt.Errorf("%v is negative, which the format %v cannot write; use %%d", n, f)
+	}
+	if f.verb == 'X' {
+		digits = strings.ToUpper(digits)
+	}
+	digits = strings.Repeat("0", max(0, int(f.precision)-len(digits))) + digits
+	switch {
+	case negative:
+		return "-" + digits, nil
+	case f.prefixed:
+		return "0x" + digits, nil
+	}
+	return digits, nil
+}
+
+// read takes text that matched the format.
+func (f format) read(text string) *big.Int {
+	if f.prefixed {
+		text = text[len("0x"):]
+	}
+	n, _ := new(big.Int).SetString(text, f.base())
+	return n
+}

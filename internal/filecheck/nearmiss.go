@@ -1,0 +1,91 @@
+package filecheck
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/starcheck/starcheck/event"
+	"github.com/starcheck/starcheck/internal/suggest"
+)
+
+// noteNearMiss looks at the word at an offset of line, which is no directive.
+func (p *parser) noteNearMiss(line string, at, number int) error {
+	if len(p.NearMisses) == maxProblems {
+		return nil
+	}
+	end := at + leading(line[at:], isWord)
+	word, rest := line[at:end], line[end:]
+	leads := !strings.ContainsFunc(line[:at], func(r rune) bool { return r < 0x80 && isName(byte(r)) })
+	if !leads && !strings.HasPrefix(rest, ":") {
+		return nil
+	}
+	for _, prefix := range p.prefixes {
+		if prefix.isComment {
+			continue
+		}
+		if advice := p.advise(prefix.text, word, rest, leads); advice != "" {
+			miss := p.problem(event.KindError, number, span{at, end}, "%s is not a directive here, so it checks nothing; %s", word, advice)
+			if p.options.Pedantic {
+				return miss
+			}
+			p.NearMisses = append(p.NearMisses, miss)
+			break
+		}
+	}
+	return nil
+}
+
+// advise says how word could be made a directive of prefix, or returns "" if it
+// seems not to be meant as one. Files often hold the directives of other runs,
+// such as CHECK-ARM: and CHECK2:, and source code such as CHECK(x).
+func (p *parser) advise(prefix, word, rest string, leads bool) string {
+	meant := intended(prefix, word, p.options.Pedantic)
+	colon := strings.HasPrefix(rest, ":") && !strings.HasPrefix(rest, "::")
+	switch {
+	case meant == word && strings.HasPrefix(rest, "{"):
+		return "the only modifier is {LITERAL}, and a colon follows it"
+	case meant == word && (rest == "" || isBlank(rest[0]) || rest[0] == ';'):
+		if word != prefix || p.options.Pedantic || strings.HasPrefix(trimBlanks(rest), ":") {
+			return "a colon must follow it at once"
+		}
+	case !colon && !strings.HasPrefix(rest, "{LITERAL}:"):
+	case meant != "" && meant != word && (leads || strings.HasPrefix(word, prefix)):
+		return "did you mean " + meant + "?"
+	case p.options.Pedantic && strings.HasPrefix(word, prefix):
+		return "the suffixes are -" + strings.Join(suffixes(), ", -") + " and -COUNT-n"
+	}
+	return ""
+}
+
+// intended returns the directive of prefix that word is or is close to, or "".
+func intended(prefix, word string, anyCase bool) string {
+	upper := strings.ToUpper(word)
+	tail, ok := strings.CutPrefix(word, prefix)
+	if !ok {
+		head, suffix, suffixed := strings.Cut(word, "-")
+		if suffixed && !slices.Contains(suffixes(), strings.ToUpper(suffix)) || !suffixed && !anyCase && word != upper {
+			return ""
+		}
+		// Short prefixes are close to each other by design.
+		if len(prefix) < 5 || suggest.Nearest(head, []string{prefix}) == "" || strings.ContainsAny(head, "0123456789") {
+			return ""
+		}
+		tail = suffix
+	}
+	if tail = strings.ToUpper(strings.TrimLeft(tail, "-_")); tail == "" {
+		return prefix
+	}
+	name := strings.TrimRight(tail, "-_0123456789")
+	if name == "COUNT" || suggest.Nearest(name, []string{"COUNT"}) != "" {
+		if count := strings.TrimLeft(tail[len(name):], "-_"); count != "" {
+			return prefix + "-COUNT-" + count
+		}
+		return prefix + "-COUNT-n"
+	}
+	if !slices.Contains(suffixes(), tail) {
+		if tail = suggest.Nearest(tail, suffixes()); tail == "" {
+			return ""
+		}
+	}
+	return prefix + "-" + tail
+}
