@@ -9,7 +9,7 @@ var (
 )
 
 // rows lists the comparisons. To add a peer, run "go get -tool PACKAGE" here.
-func rows() []row { return []row{doxRow(), repeatRow(), recordingRow(), filecheckRow(false), filecheckRow(true)} }
+func rows() []row { return []row{doxRow(), repeatRow(), recordingRow(), littlecheckRow(), filecheckRow(false), filecheckRow(true)} }
 
 func doxRow() row {
 	sentences := map[string]int{
