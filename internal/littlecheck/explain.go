@@ -2,11 +2,9 @@ package littlecheck
 
 import (
 	"fmt"
-	"math"
 	"strings"
 
 	"github.com/starcheck/starcheck/event"
-	"github.com/starcheck/starcheck/internal/diff"
 )
 
 const (
@@ -65,50 +63,6 @@ func (c *comparison) pitfalls(text, line string) []event.Note {
 		return []event.Note{hint(`the first }} ends a regular expression, so put a last count in a group: {{(\d{4})}}`)}
 	}
 	return nil
-}
-
-// diff compares the output with a copy in which the lines that no check matches
-// are replaced by the checks that match no line. The first of them are from at to next.
-func (c *comparison) diff(at, next place) event.Diff {
-	var want strings.Builder
-	want.Grow(len(c.output))
-	want.WriteString(c.output[:at.offset])
-	for {
-		c.replace(&want, at, next)
-		at = c.follow(next, math.MaxInt)
-		want.WriteString(c.output[next.offset:at.offset])
-		if at == c.end() {
-			break
-		}
-		next = c.resume(at)
-	}
-	// The blank line that stands for the end of the stream is not shown.
-	wanted, got := want.String(), c.output
-	if got == "\n" || strings.HasSuffix(got, "\n\n") {
-		got = got[:len(got)-1]
-		if before, ok := strings.CutPrefix(wanted, got+"\n"); ok {
-			wanted = got + before
-		} else if i := strings.LastIndex("\n"+wanted, "\n\n"); i >= 0 {
-			wanted = wanted[:i] + wanted[i+1:]
-		}
-	}
-	return diff.Lines(wanted, got).Diff
-}
-
-// replace writes the checks between two places, among the blank lines between them.
-func (c *comparison) replace(want *strings.Builder, from, to place) {
-	checks := c.checks[from.check:to.check]
-	for line := range strings.Lines(c.output[from.offset:to.offset]) {
-		if isBlank(line) {
-			want.WriteString(line)
-		} else if len(checks) > 0 {
-			want.WriteString(checks[0].text + "\n")
-			checks = checks[1:]
-		}
-	}
-	for _, left := range checks {
-		want.WriteString(left.text + "\n")
-	}
 }
 
 // pass returns the offset after the next line that is not blank.

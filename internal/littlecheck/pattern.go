@@ -2,6 +2,7 @@ package littlecheck
 
 import (
 	"fmt"
+	"math"
 	"regexp"
 	"strings"
 
@@ -24,16 +25,30 @@ const (
 type pattern struct {
 	literals []string // none is empty
 	gaps     []string // one more than the literals
-	apart    bool     // each gap means the same without the rest of the line
+}
+
+// joined is one regular expression for the gaps from first to last, and what is between them.
+func (p *pattern) joined(first, last int) string {
+	var source strings.Builder
+	for i := first; i < last; i++ {
+		source.WriteString(p.gaps[i] + regexp.QuoteMeta(p.literals[i]))
+	}
+	return source.String() + p.gaps[last]
 }
 
 // whole is the regular expression that defines what p matches.
-func (p *pattern) whole() string {
-	var source strings.Builder
-	for i, literal := range p.literals {
-		source.WriteString(p.gaps[i] + regexp.QuoteMeta(literal))
+func (p *pattern) whole() string { return p.joined(0, len(p.literals)) }
+
+// widen makes the first gap take in those up to head, and the last those from
+// tail, so that each gap means the same without the rest of the line.
+func (p *pattern) widen(head, tail int) {
+	switch last := len(p.literals); {
+	case head >= tail:
+		p.literals, p.gaps = nil, []string{p.whole()}
+	case head > 0 || tail < last:
+		p.gaps[head], p.gaps[tail] = p.joined(0, head), p.joined(tail, last)
+		p.literals, p.gaps = p.literals[head:tail], p.gaps[head:tail+1]
 	}
-	return source.String() + p.gaps[len(p.literals)]
 }
 
 // A matcher compares checks with lines.
@@ -67,8 +82,8 @@ func (m *matcher) pattern(text string) (*pattern, error) {
 	if !strings.Contains(text, "{{") {
 		return nil, nil
 	}
-	p := &pattern{gaps: append(make([]string, 0, 3), space), apart: true}
-	var needs pyre.Needs // of the last gap
+	p := &pattern{gaps: append(make([]string, 0, 3), space)}
+	head, tail := 0, math.MaxInt // the last gap that looks behind, and the first that looks ahead
 	var grouped bool
 	for text != "" {
 		literal, rest, _ := strings.Cut(text, "{{")
@@ -77,8 +92,7 @@ func (m *matcher) pattern(text string) (*pattern, error) {
 			literal = text
 		}
 		if text = rest; literal != "" {
-			p.apart = p.apart && needs&pyre.After == 0
-			p.literals, p.gaps, needs = append(p.literals, literal), append(p.gaps, ""), 0
+			p.literals, p.gaps = append(p.literals, literal), append(p.gaps, "")
 		}
 		if !closed {
 			break
@@ -93,16 +107,22 @@ func (m *matcher) pattern(text string) (*pattern, error) {
 			return nil, fmt.Errorf("{{%s}} is not a valid regular expression: %w", source, err)
 		}
 		p.gaps[len(p.literals)] += group
-		needs |= re.Needs
-		grouped = grouped || needs&pyre.Groups != 0
-		p.apart = p.apart && !grouped && (needs&pyre.Before == 0 || len(p.literals) == 0)
+		if re.Needs&pyre.Before != 0 {
+			head = len(p.literals)
+		}
+		if re.Needs&pyre.After != 0 {
+			tail = min(tail, len(p.literals))
+		}
+		grouped = grouped || re.Needs&pyre.Groups != 0
 	}
 	p.gaps[len(p.literals)] += space
 	if grouped {
 		if _, err := m.parsed(p.whole()); err != nil {
 			return nil, fmt.Errorf("the regular expressions are not valid together: %w", err)
 		}
+		tail = 0 // groups are numbered through the whole check
 	}
+	p.widen(head, min(tail, len(p.literals)))
 	return p, nil
 }
 
@@ -121,12 +141,8 @@ func (m *matcher) matches(c *check, line string) bool {
 			return false
 		}
 	}
-	if tries := maxTries; p.apart {
-		if matched := m.matchesFrom(p, 0, line, &tries); matched || tries > 0 {
-			return matched
-		}
-	}
-	return m.fills(p.whole(), line)
+	tries := maxTries
+	return m.matchesFrom(p, 0, line, &tries) || tries == 0 && m.fills(p.whole(), line)
 }
 
 // matchesFrom matches rest against p from its gap i on. False is no answer once tries has run out.

@@ -177,7 +177,7 @@ func (r *runner) judgeStream(k kind, d directive, done *event.Command) error {
 	var failure *event.Failure
 	switch at := c.follow(place{}, math.MaxInt); {
 	case at == c.end():
-		r.w.Checked(fmt.Sprintf("%s matches the %s lines (%d)", stream, k, len(c.checks)))
+		r.w.Checked(fmt.Sprintf("%s is as the %s lines say", stream, k))
 		return nil
 	case c.err != nil:
 		failure = r.failure(event.KindLimit, *c.checks[at.check].directive, "cannot tell whether %s line %d matches: %v", stream, c.lineNumber(at.offset), c.err)

@@ -48,7 +48,7 @@ func (p *parser) group() part {
 		return p.conditional()
 	case p.accept(">"):
 		inner := p.body()
-		return part{text: p.backtracking("(?>", inner.text, After), width: inner.width}
+		return part{text: p.atomic(inner.text), width: inner.width}
 	}
 	p.scopedFlags()
 	inner := p.body()
@@ -85,13 +85,16 @@ func (p *parser) capture() part {
 }
 
 func (p *parser) lookaround(kind string) part {
-	inner, needs := p.body(), After
-	if kind[0] == '<' {
-		if needs = Before; inner.least != inner.most {
-			return p.fail("a lookbehind must have a fixed width")
-		}
+	if kind[0] != '<' {
+		return part{text: p.backtracking("(?"+kind, p.body().text, After)}
 	}
-	return part{text: p.backtracking("(?"+kind, inner.text, needs)}
+	outer := p.visible
+	p.visible = min(outer, len(p.groups))
+	inner := p.body()
+	if p.visible = outer; inner.least != inner.most {
+		return p.fail("a lookbehind must have a fixed width")
+	}
+	return part{text: p.backtracking("(?"+kind, inner.text, Before)}
 }
 
 // define names the next group.
@@ -129,6 +132,8 @@ func (p *parser) reference(n int) part {
 		return p.fail("there is no group %d", n)
 	case p.groups[n-1] == nil:
 		return p.fail("group %d refers to itself", n)
+	case n > p.visible:
+		return p.fail("a lookbehind refers to its own group %d", n)
 	}
 	open := "(?:"
 	if p.flags&ignoreCase != 0 {

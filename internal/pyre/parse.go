@@ -29,6 +29,7 @@ type parser struct {
 	depth   int
 	groups  []*width // nil while a group is open
 	names   map[string]int
+	visible int   // how many groups a reference may name, which a lookbehind limits
 	tested  int   // the highest group that a condition names
 	err     error // the first mistake, after which rest is empty
 }
@@ -44,7 +45,7 @@ type part struct {
 type width struct{ least, most int64 }
 
 func translate(source string, highest rune) (translation, error) {
-	p := parser{rest: source, highest: highest}
+	p := parser{rest: source, highest: highest, visible: unbounded}
 	p.globalFlags()
 	p.text = p.alternatives().text
 	if p.rest != "" {
@@ -188,7 +189,7 @@ func (p *parser) repeat(item part, times width) part {
 	if p.accept("?") {
 		text += "?"
 	} else if p.accept("+") {
-		text = p.backtracking("(?>", text, After)
+		text = p.atomic(text)
 	}
 	return part{text: text, repeated: true, width: width{min(item.least*times.least, unbounded), min(item.most*times.most, unbounded)}}
 }
@@ -198,6 +199,12 @@ func (p *parser) backtracking(open, text string, needs Needs) string {
 	p.backtracks = true
 	p.needs |= needs
 	return open + text + ")"
+}
+
+// atomic spells a group that is never backtracked into. The capture stops regexp2
+// from merging a repeat inside it with one outside, and shifts no group's number.
+func (p *parser) atomic(text string) string {
+	return p.backtracking("(?>", "(?<atomic>"+text+")", After)
 }
 
 func (p *parser) atom() part {

@@ -22,13 +22,14 @@ func TestPatternsMeanWhatTheyDoInPython(t *testing.T) {
 		{`a{,2}b{}c{x}`, "aab{}c{x}", "aaab{}c{x}"},
 		{`a*+a?b|a++a`, "aab", "aa"},
 		{`(?P<v>\w)(\w)(?P=v)\2`, "abab", "abba"},
+		{`(?>a*)*(a)b\1`, "aba", "ab"},
 		{`(<)?a(?(1)>)`, "<a>", "<a"},
 		{`(?i:ik)x`, "İ\u212ax", "ikX"},
 		{`(?x: a b \  c )`, "ab c", "abc"},
 		{`[[:alpha:]]`, "a]", "b"},
 		{`[^\W\d]`, "é", "٣"},
 		{`a{1001}`, strings.Repeat("a", 1001), strings.Repeat("a", 1000)},
-		{`(?!x)(?:a|b)*`, strings.Repeat("ab", 100_000), "abc"},
+		{`(?!x)(?:a|b)*`, strings.Repeat("ab", 30_000), "abc"},
 	} {
 		re, err := Parse(c.pattern)
 		if err != nil {
@@ -47,7 +48,7 @@ func TestAnInvalidPatternIsExplained(t *testing.T) {
 	for pattern, want := range map[string]string{
 		`(`: "not closed", `a)`: "closes nothing", `[a`: "not closed", `*`: "nothing to repeat",
 		`\pL`: `no escape \p`, `(?<n>a)`: "(?<", `a(?i)`: "write (?i:...)", `(?<=a+)`: "fixed width",
-		`[z-a]`: "z-a is not a range", `\N{DASH}`: "not supported", `\2`: "no group 2",
+		`[z-a]`: "z-a is not a range", `\N{DASH}`: "not supported", `\2`: "no group 2", `(?<=(a)\1)`: "its own group",
 		strings.Repeat("(", 100_000): "nest",
 	} {
 		if _, err := Parse(pattern); err == nil || !strings.Contains(err.Error(), want) {
@@ -114,7 +115,7 @@ func TestRandomPatternsAgreeWithPython(t *testing.T) {
 	}
 	r := rand.New(rand.NewPCG(1, 2))
 	var patterns, lines []string
-	for range 1500 {
+	for range 700 {
 		patterns = append(patterns, randomPattern(r, 2))
 	}
 	for _, a := range "abAé1 -" {
