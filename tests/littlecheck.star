@@ -94,3 +94,7 @@ def test_a_fish_script_checks_its_own_errors():
         exit 3
     """))
     summary(littlecheck("-s", "fish=fish", "t.fish"), "pass=1 fail=0")
+
+def test_late_output_of_a_background_job_counts():
+    write("late.sh", "# RUN: sh %s\n(sleep 0.4; echo late) &\n# CHECK: late\n")
+    check_lines(starcheck("littlecheck", "late.sh"), "SUMMARY pass=1 fail=0")

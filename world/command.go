@@ -41,6 +41,9 @@ type Command struct {
 
 	// Stdout and Stderr, if set, take their stream as it comes, so that it is not kept.
 	Stdout, Stderr io.Writer
+	// Patient makes it more like other runners' commands: its input is always a
+	// pipe, and its background children have 5 seconds to write after it exits.
+	Patient bool
 	// AsCaller starts from the caller's environment, and not from the case's.
 	AsCaller bool
 }
@@ -146,11 +149,15 @@ func (h *Host) spec(cmd Command, env environment) (proc.Spec, error) {
 	if err != nil {
 		return proc.Spec{}, missingProgram(cmd.Args[0], env["PATH"], err)
 	}
-	return proc.Spec{
+	spec := proc.Spec{
 		Path: path, Args: cmd.Args, Env: env.list(), Dir: cmd.Dir,
-		Stdin: cmd.Stdin, Merge: cmd.Merge, Timeout: cmd.Timeout, Stdout: cmd.Stdout,
-		Stderr: cmd.Stderr, Terminal: (*proc.Terminal)(cmd.Terminal), Gentle: cmd.StopSignal, Overdue: cmd.TimeoutSignal, Grace: cmd.Grace,
-	}, nil
+		Stdin: cmd.Stdin, Stdout: cmd.Stdout, Stderr: cmd.Stderr, Merge: cmd.Merge, Terminal: (*proc.Terminal)(cmd.Terminal),
+		Timeout: cmd.Timeout, Gentle: cmd.StopSignal, Overdue: cmd.TimeoutSignal, Grace: cmd.Grace,
+	}
+	if cmd.Patient {
+		spec.PipeStdin, spec.Linger = true, 5*time.Second
+	}
+	return spec, nil
 }
 
 // stopped notes in done why the command was stopped, if it was, and returns that as an error.

@@ -108,9 +108,9 @@ func actCommand(dir string) world.Command {
 	line, _, _ := strings.Cut(readScript(dir), "\n")
 	line, ok := strings.CutPrefix(line, "#!")
 	if words := strings.Fields(line); ok && (len(words) > 2 || len(words) > 0 && !filepath.IsAbs(words[0])) {
-		return world.Command{Args: append(words, program)}
+		return world.Command{Args: append(words, program), Patient: true}
 	}
-	return world.Command{Args: []string{program}}
+	return world.Command{Args: []string{program}, Patient: true}
 }
 
 // readScript returns act.sh, or "" if it is unreadable or too long to be a script.

@@ -115,7 +115,7 @@ func (r *runner) shell(d directive, command string) (*event.Command, error) {
 	r.w.At(r.position(d))
 	done, err := r.w.Run(world.Command{
 		Args: []string{"/bin/sh", "-c", command}, Text: command,
-		Dir: r.CallerDir, AsCaller: r.CallerDir != "",
+		Dir: r.CallerDir, AsCaller: r.CallerDir != "", Patient: true,
 	})
 	return &done, r.locate(err, d)
 }

@@ -38,7 +38,7 @@ func (g *Group) Start(ctx context.Context, s Spec) (*Process, error) {
 	if !g.enter() {
 		return nil, fmt.Errorf("cannot start %s: %w", s.Path, ErrClosed)
 	}
-	s.openInput = s.Stdin == ""
+	s.PipeStdin = true
 	woken, wake, err := newPipe()
 	var p *process
 	if err == nil {
@@ -52,7 +52,7 @@ func (g *Group) Start(ctx context.Context, s Spec) (*Process, error) {
 		return nil, explain(&s, err)
 	}
 	live := &Process{p: p, wake: os.NewFile(uintptr(wake), "wake"), done: make(chan struct{})}
-	if p.wakeFD = woken; s.openInput {
+	if p.wakeFD = woken; s.Stdin == "" {
 		live.stdin, p.stdin.fd = os.NewFile(uintptr(p.stdin.fd), "stdin"), noFD
 		p.stdin.close()
 	}

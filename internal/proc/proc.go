@@ -34,10 +34,13 @@ type Spec struct {
 	// also holds up the time-out. After a write error the rest is discarded.
 	Stdout, Stderr io.Writer
 
+	// Linger is how long output may still come after the exit; 0 means 250 ms.
+	Linger time.Duration
+	// PipeStdin gives the child a pipe, and not /dev/null, even with no Stdin.
+	PipeStdin bool
+
 	// With a Terminal, Stdin is typed and then Ctrl-D, and all output is Stdout.
 	Terminal *Terminal
-
-	openInput bool // for Send
 }
 
 // Stop says why a command was cut short.

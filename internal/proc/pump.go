@@ -51,8 +51,8 @@ func (p *process) decide(cancelled func() bool) (wait time.Duration, done bool) 
 	case p.flooded():
 		return p.stop(Flooded), false
 	case s.exited():
-		wait = linger - time.Since(s.ended)
-		return wait, wait <= 0 || p.outputs[0].fd == noFD && p.outputs[1].fd == noFD
+		wait = p.linger - time.Since(s.ended)
+		return min(wait, heartbeat), wait <= 0 || p.linger > linger && cancelled() || p.outputs[0].fd == noFD && p.outputs[1].fd == noFD
 	case cancelled():
 		return p.stop(Cancelled), false
 	}

@@ -36,6 +36,7 @@ type process struct {
 	gentle  syscall.Signal
 	overdue syscall.Signal
 	grace   time.Duration
+	linger  time.Duration
 	reason  Stop
 	stopper *stopper // nil unless it is being stopped
 }
@@ -49,6 +50,7 @@ func start(s *Spec) (*process, error) {
 		timeout: s.Timeout,
 		gentle:  cmp.Or(s.Gentle, syscall.SIGTERM),
 		overdue: cmp.Or(s.Overdue, s.Gentle, syscall.SIGTERM),
+		linger:  cmp.Or(s.Linger, linger),
 		grace:   cmp.Or(s.Grace, grace),
 	}
 	stdio, err := p.connect(s)
@@ -80,7 +82,7 @@ func (p *process) connect(s *Spec) (stdio [3]int, err error) {
 		return p.connectTerminal(*s.Terminal)
 	}
 	stdio = [3]int{noFD, noFD, noFD}
-	if p.stdin.rest == "" && !s.openInput {
+	if p.stdin.rest == "" && !s.PipeStdin {
 		stdio[0], err = unix.Open(os.DevNull, unix.O_RDONLY|unix.O_CLOEXEC, 0)
 	} else {
 		stdio[0], err = p.stdin.open()
