@@ -21,7 +21,7 @@ type checker struct {
 // blocks cuts the directives and the input after each LABEL, and checks each piece alone.
 func (c *checker) blocks() {
 	rest, at := c.directives, 0
-	for first := true; len(c.failures) < maxProblems; first = false {
+	for labels := 0; len(c.failures) < maxProblems; labels++ {
 		n, in := 0, span{at, len(c.input)}
 		for n < len(rest) && rest[n].kind != label {
 			n++
@@ -34,8 +34,8 @@ func (c *checker) blocks() {
 			}
 			n, in.end = n+1, match.end
 		}
-		if c.options.VarScope && !first {
-			c.vars.dropLocals()
+		if c.options.VarScope && labels > 0 {
+			c.vars.dropLocals(labels)
 		}
 		if c.block(rest[:n], in, last); last {
 			return

@@ -176,7 +176,8 @@ func (c *checker) run(d *directive, p plan, in span) (match span, found bool) {
 		} else if !p.multiline {
 			first += strings.LastIndexByte(m.text[first:clue], '\n') + 1
 		}
-		if within := true; !p.repeats {
+		var within bool
+		if !p.repeats {
 			match, found = m.search(first, last)
 		} else if match, found, within = m.backtrack(first, last); !within {
 			m.err = c.about(event.KindLimit, d, "gave up after 20 million steps, the limit for a pattern that repeats its own capture")

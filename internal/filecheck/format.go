@@ -28,7 +28,7 @@ func readFormat(text string) (f format, err error) {
 		}
 		f.precision, text = uint8(precision), text[digits:]
 	}
-	if len(text) > 1 || !strings.Contains("udxX", text) {
+	if len(text) > 1 || strings.Trim(text, "udxX") != "" {
 		return f, fmt.Errorf("a format ends in u, d, x or X, not %q", text)
 	} else if text != "" {
 		f.verb = text[0]

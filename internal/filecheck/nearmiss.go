@@ -72,6 +72,9 @@ func intended(prefix, word string, anyCase bool) string {
 		}
 		tail = suffix
 	}
+	if ok && tail != "" && isDigit(tail[0]) {
+		return ""
+	}
 	if tail = strings.ToUpper(strings.TrimLeft(tail, "-_")); tail == "" {
 		return prefix
 	}

@@ -18,10 +18,13 @@ func newVariables() variables { return variables{map[string]string{}, map[string
 
 func (v variables) clone() variables { return variables{maps.Clone(v.texts), maps.Clone(v.numbers)} }
 
-// dropLocals keeps only the variables whose names start with $.
-func (v variables) dropLocals() {
+// dropLocals keeps only the variables whose names start with $, at the nth LABEL.
+// FileCheck 19 drops numbers at the first one only, and files that pass rely on it.
+func (v variables) dropLocals(nth int) {
 	maps.DeleteFunc(v.texts, func(name, _ string) bool { return name[0] != '$' })
-	maps.DeleteFunc(v.numbers, func(name string, _ *big.Int) bool { return name[0] != '$' })
+	if nth == 1 {
+		maps.DeleteFunc(v.numbers, func(name string, _ *big.Int) bool { return name[0] != '$' })
+	}
 }
 
 // An undefinedError names a variable that was used while it had no value.
