@@ -61,7 +61,7 @@ func joined(c *interp.Call) string {
 // plain returns an argument that is worth comparing, which a result is not.
 func plain(c *interp.Call, param string) starlark.Value {
 	v := c.Value(param)
-	if _, ok := v.(*result); ok {
+	if _, ok := v.(interface{ Misuse() string }); ok {
 		c.WrongType(param, "a plain value", v)
 	}
 	if t, ok := v.(*tree); ok {

@@ -20,6 +20,7 @@ const maxText = 256 << 20
 type Group struct {
 	Title    string
 	Builtins []interp.Builtin
+	Methods  []interp.Builtin // of the values that they return, for their docs
 }
 
 // A set is the built-ins of one run, which share its patterns.
@@ -36,13 +37,14 @@ func Groups(patterns map[string]string) ([]Group, error) {
 	}
 	s := &set{patterns: library}
 	return []Group{
-		{"Commands", commands()},
-		{"Checks", slices.Concat(s.lineChecks(), s.goldenChecks(), s.assertions())},
-		{"Go tests", goTests()},
-		{"Control", slices.Concat(control(), repetition())},
-		{"Files", slices.Concat(fileWriters(), fileReaders())},
-		{"Environment", environment()},
-		{"Text and data", slices.Concat(text(), jsonModule(), s.reModule())},
+		{Title: "Commands", Builtins: commands()},
+		{Title: "Checks", Builtins: slices.Concat(s.lineChecks(), s.goldenChecks(), s.assertions())},
+		{Title: "Go tests", Builtins: goTests()},
+		{Title: "Control", Builtins: slices.Concat(control(), repetition())},
+		{Title: "Live programs", Builtins: s.livePrograms(), Methods: (*program)(nil).methods()},
+		{Title: "Files", Builtins: slices.Concat(fileWriters(), fileReaders())},
+		{Title: "Environment", Builtins: environment()},
+		{Title: "Text and data", Builtins: slices.Concat(text(), jsonModule(), s.reModule())},
 	}, nil
 }
 

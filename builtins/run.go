@@ -1,6 +1,8 @@
 package builtins
 
 import (
+	"maps"
+
 	"go.starlark.net/starlark"
 
 	"github.com/starcheck/starcheck/internal/cmdline"
@@ -9,7 +11,7 @@ import (
 	"github.com/starcheck/starcheck/world"
 )
 
-const runOptions = "stdin=None, env={}, cwd=None, status=0, timeout=None, merge=False"
+const runOptions = "stdin=None, env={}, cwd=None, status=0, timeout=None, merge=False, tty=False, echo=True"
 
 func commands() []interp.Builtin {
 	return []interp.Builtin{{
@@ -25,7 +27,8 @@ The result has stdout, stderr, status, signal, duration (seconds) and command.
 - cwd: the directory to run in.
 - status: a number, a list, "nonzero", "any", or a signal's name such as "SIGTERM". A time-out, a missing program and a signal that is not named always fail.
 - timeout: seconds, or a text such as "1m30s".
-- merge: send stderr into stdout, in true order.`,
+- merge: send stderr into stdout, in true order.
+- tty: True or (cols, rows) gives it a terminal, 80 by 24 by default, for all three streams; echo=False turns that terminal's echo off.`,
 		Fn: func(c *interp.Call) (starlark.Value, error) {
 			return runCommand(c, world.Command{Args: words(c, "cmd")}, false)
 		},
@@ -85,7 +88,34 @@ func withOptions(c *interp.Call, cmd world.Command) world.Command {
 		}
 	}
 	cmd.Dir, cmd.Timeout, cmd.Merge = c.Text("cwd"), c.Limit("timeout"), c.Bool("merge")
+	if cmd.Terminal = terminal(c); cmd.Terminal != nil {
+		_, given := cmd.Env["TERM"]
+		if term, _ := c.World().LookupEnv("TERM"); term == "dumb" && !given {
+			cmd.Env = maps.Collect(maps.All(cmd.Env))
+			cmd.Env["TERM"] = "xterm-256color"
+		}
+	}
 	return cmd
+}
+
+func terminal(c *interp.Call) *world.Terminal {
+	const largest = 1000
+	t := &world.Terminal{Cols: 80, Rows: 24, NoEcho: !c.Bool("echo")}
+	switch tty := c.Value("tty"); tty {
+	case starlark.True:
+	case starlark.False:
+		if t.NoEcho {
+			_ = c.Invalid("echo", "has a meaning only with tty")
+		}
+		return nil
+	default:
+		size, _ := interp.Items(tty)
+		if len(size) != 2 || starlark.AsInt(size[0], &t.Cols) != nil || starlark.AsInt(size[1], &t.Rows) != nil ||
+			min(t.Cols, t.Rows) < 1 || max(t.Cols, t.Rows) > largest {
+			_ = c.Invalid("tty", "must be True, False or (cols, rows), each from 1 to %d, not %s", largest, brief(tty))
+		}
+	}
+	return t
 }
 
 func runCommand(c *interp.Call, cmd world.Command, shell bool) (starlark.Value, error) {

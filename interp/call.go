@@ -282,6 +282,12 @@ func (c *Call) Later(fn starlark.Callable) func(*world.World, ...starlark.Value)
 	}
 }
 
+// ReturnsQuery reports whether fn is written to return the result of a built-in
+// that has Unused advice, so that its None is an answer.
+func (c *Call) ReturnsQuery(fn starlark.Callable) bool {
+	return c.thread.run.script.checkReturn(fn) != nil
+}
+
 // Share freezes all that fn can reach, the script's globals too, so that several
 // goroutines may call it at once.
 func (c *Call) Share(fn starlark.Callable) error {

@@ -77,6 +77,12 @@ func (t *thread) caseFilePosition() event.Position {
 // Locate points f at this call. A failure that a built-in returns needs none.
 func (c *Call) Locate(f *event.Failure) { c.thread.run.locate(f, c.thread.stack()) }
 
+// Locator returns a Locate for use after the call has returned.
+func (c *Call) Locator() func(*event.Failure) {
+	r, stack := c.thread.run, c.thread.stack()
+	return func(f *event.Failure) { r.locate(f, stack) }
+}
+
 // directArgument returns the expression for param, if the case file itself made this call.
 func (c *Call) directArgument(node syntax.Node, param string) syntax.Expr {
 	call, ok := node.(*syntax.CallExpr)

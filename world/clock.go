@@ -67,10 +67,14 @@ func (w *World) ExtendTimeout(by time.Duration) {
 // Untimed calls do with the clock stopped, even if the case's time is up. The
 // world's context then ends only with the run.
 func (w *World) Untimed(do func()) {
-	timed := w.ctx
-	defer func() { w.ctx = timed }()
-	w.ctx = w.clock.outer
-	w.clock.pauseFor(do)
+	w.Under(w.clock.outer, func() { w.clock.pauseFor(do) })
+}
+
+// Under calls do with ctx as the world's context, which bounds its commands and sleeps.
+func (w *World) Under(ctx context.Context, do func()) {
+	defer func(usual context.Context) { w.ctx = usual }(w.ctx)
+	w.ctx = ctx
+	do()
 }
 
 // Sleep waits for d, or returns why the case must end first.

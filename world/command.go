@@ -70,10 +70,15 @@ func (w *World) Run(cmd Command) (event.Command, error) {
 	cmd = w.placed(cmd)
 	done, err := w.host.run(w.ctx, &w.procs, cmd, w.commandEnv(cmd))
 	if err == nil || done.Stopped != "" {
-		w.step(event.Step{Command: &done})
-		w.recent = append(w.recent[max(len(w.recent)-rememberedCommands+1, 0):], &done)
+		w.Ran(&done)
 	}
 	return done, err
+}
+
+// Ran reports a command that has ended, as Run does itself.
+func (w *World) Ran(done *event.Command) {
+	w.step(event.Step{Command: done})
+	w.recent = append(w.recent[max(len(w.recent)-rememberedCommands+1, 0):], done)
 }
 
 // placed makes cmd's directory absolute.

@@ -54,7 +54,11 @@ func (w *World) End(err error) Outcome {
 	excused := w.xfail != nil && w.excuse(&err)
 	errs := append(unjoined(err), w.runDeferred()...)
 	w.clock.stop() // deferred work can have set its timer again
+	errs = append(errs, w.judgeBackground()...)
+	background := w.backgroundNotes(errs)
 	leftovers := w.procs.Close()
+	w.releaseBackground()
+	w.host.ports.release(w.ports)
 	w.host.locks.release(w.locks)
 
 	w.reporting.Lock()
@@ -63,6 +67,10 @@ func (w *World) End(err error) Outcome {
 
 	out := Outcome{CaseEnd: event.CaseEnd{Case: w.of, Duration: w.clock.elapsed()}, Values: w.values}
 	w.judge(&out.CaseEnd, errs, excused)
+	if out.Verdict == event.Fail {
+		f := &out.Failures[len(out.Failures)-1]
+		f.Notes = slices.Concat(f.Notes, background)
+	}
 	if w.parent != nil && len(out.Failures) > 0 {
 		w.addUnreported(&out.Failures[0])
 	}

@@ -42,6 +42,7 @@ type Host struct {
 	secrets  secret.Set
 	dirs     *dirPool
 	locks    *lockTable
+	ports    *portTable
 	procs    *proc.Group // the build's
 }
 
@@ -61,7 +62,7 @@ func NewHost(s Settings) (*Host, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Host{settings: s, secrets: secret.FromEnv(s.CallerEnv), dirs: dirs, locks: &lockTable{}, procs: &proc.Group{}}, nil
+	return &Host{settings: s, secrets: secret.FromEnv(s.CallerEnv), dirs: dirs, locks: &lockTable{}, ports: &portTable{held: map[int]int{}}, procs: &proc.Group{}}, nil
 }
 
 // With returns a view of h whose worlds use another Report and Idle.

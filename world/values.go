@@ -57,7 +57,15 @@ func (w *World) Compared(path string) bool { return w.compared[Place{Path: path}
 func (w *World) Attempt(try func() error) error {
 	w.attempts++
 	defer func() { w.attempts-- }()
-	return try()
+	before := len(w.values)
+	err := try()
+	if err != nil { // so that another try can compare them again
+		for _, v := range w.values[before:] {
+			delete(w.compared, v.Place())
+		}
+		w.values = w.values[:before]
+	}
+	return err
 }
 
 // Updating reports whether the run accepts values that differ.

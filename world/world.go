@@ -16,21 +16,23 @@ import (
 
 // A World is what one case has. It belongs to the goroutine that runs the case.
 type World struct {
-	host     *Host
-	parent   *World // nil unless this is a round
-	of       event.Case
-	dirs     caseDirs
-	named    map[string]string
-	cwd      string
-	env      environment
-	procs    proc.Group
-	clock    *clock
-	ctx      context.Context // the clock's, until deferred work gets a fresh one
-	locks    []string
-	deferred []func() error
-	pos      event.Position
-	recent   []*event.Command
-	printed  []string // a round's latest prints
+	host       *Host
+	parent     *World // nil unless this is a round
+	of         event.Case
+	dirs       caseDirs
+	named      map[string]string
+	cwd        string
+	env        environment
+	procs      proc.Group
+	clock      *clock
+	ctx        context.Context // the clock's, until deferred work gets a fresh one
+	locks      []string
+	ports      []int
+	background []background
+	deferred   []func() error
+	pos        event.Position
+	recent     []*event.Command
+	printed    []string // a round's latest prints
 
 	busy      bool // it has run a command or made a check
 	attempts  int  // how many calls of Attempt are under way

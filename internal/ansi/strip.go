@@ -19,3 +19,17 @@ func Strip(text string) string {
 	}
 	return sequence().ReplaceAllLiteralString(text, "")
 }
+
+var opening = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`\x1b(?:\[[0-?]*[ -/]*|[\]PX^_][^\x07\x1b]*\x1b?|[ -/]*)$`)
+})
+
+// Unfinished returns the length of the start of an escape sequence that ends text, or 0.
+func Unfinished(text string) int {
+	const longest = 4 << 10
+	tail := text[max(len(text)-longest, 0):]
+	if !strings.Contains(tail, "\x1b") {
+		return 0
+	}
+	return len(opening().FindString(tail))
+}

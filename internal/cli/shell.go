@@ -73,8 +73,8 @@ func openShell(w *world.World, cmd world.Command) (status int, err error) {
 		defer func() { _ = term.Restore(input, state) }() // it fails only if the terminal is gone
 	}
 	w.Untimed(func() {
-		var shell *world.Process
-		if shell, err = w.Start(cmd); err == nil {
+		var shell *world.Program
+		if shell, err = w.Start(cmd, nil); err == nil {
 			relay(w.Context(), shell, cmd.Terminal != nil)
 			var done event.Command
 			done, err = shell.Wait()
@@ -85,7 +85,7 @@ func openShell(w *world.World, cmd world.Command) (status int, err error) {
 }
 
 // relay passes the user's input and window size on until the shell has ended.
-func relay(ctx context.Context, shell *world.Process, onTerminal bool) {
+func relay(ctx context.Context, shell *world.Program, onTerminal bool) {
 	defer context.AfterFunc(ctx, shell.Stop)()
 	resized := make(chan os.Signal, 1)
 	if onTerminal {
@@ -112,7 +112,7 @@ func relay(ctx context.Context, shell *world.Process, onTerminal bool) {
 
 // copyInput reads only what is there already, so that it takes no key that is
 // typed after the shell has ended.
-func copyInput(ctx context.Context, shell *world.Process) {
+func copyInput(ctx context.Context, shell *world.Program) {
 	const lookEvery = 50 // milliseconds
 	buf := make([]byte, 4096)
 	for {

@@ -1,0 +1,247 @@
+package builtins
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+
+	"go.starlark.net/starlark"
+
+	"github.com/starcheck/starcheck/event"
+	"github.com/starcheck/starcheck/internal/proc"
+	"github.com/starcheck/starcheck/internal/suggest"
+	"github.com/starcheck/starcheck/internal/value"
+	"github.com/starcheck/starcheck/interp"
+	"github.com/starcheck/starcheck/world"
+)
+
+func (s *set) livePrograms() []interp.Builtin {
+	return []interp.Builtin{{
+		Name: "start", Params: "cmd, " + runOptions, Fn: s.start,
+		Doc: `Starts a program with run()'s options and returns it at once. It has pid, and the methods that follow.
+
+Unless stdin is given, its input stays open for send(). It ends with the case at the
+latest. If it ends otherwise than status says while nobody waits, the case fails.`,
+	}, {
+		Name: "free_port", Unused: "give the port to a program",
+		Doc: "Returns a TCP port that nothing uses, and that no other running case has been given.",
+		Fn: func(c *interp.Call) (starlark.Value, error) {
+			port, err := c.World().FreePort()
+			return starlark.MakeInt(port), err
+		},
+	}, waitUntil()}
+}
+
+// A program is a command that runs in the background.
+type program struct {
+	value.Opaque
+	*world.Program
+	set  *set
+	want status
+
+	mu        sync.Mutex // parallel rounds may share it
+	collected string     // by which method, once it has been
+	signalled []string
+}
+
+func (s *set) start(c *interp.Call) (starlark.Value, error) {
+	cmd := withOptions(c, world.Command{Args: words(c, "cmd")})
+	p := &program{set: s, want: wantedStatus(c, "status", false)}
+	if err := c.Err(); err != nil {
+		return nil, err
+	}
+	locate := c.Locator()
+	var err error
+	p.Program, err = c.World().Start(cmd, func(*world.Program) error {
+		if p.collect("the case's end") != "" {
+			return nil
+		}
+		done, err := p.Wait()
+		if err == nil {
+			_, err = p.unwaited().judge(done)
+		}
+		if f, ok := errors.AsType[*event.Failure](err); ok {
+			f.Message = "in the background, " + f.Message
+			locate(f)
+		}
+		return err
+	})
+	return p, err
+}
+
+func (p *program) Type() string   { return "program" }
+func (p *program) String() string { return "<program " + p.Text() + ">" }
+
+// Misuse is the advice for a program given where a text is wanted.
+func (p *program) Misuse() string { return "use the result of its .wait() or .stop(), or .wait_for()" }
+
+// collect notes that a method takes the program's result, and returns the one that had already, or "".
+func (p *program) collect(method string) (earlier string) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if earlier = p.collected; earlier == "" {
+		p.collected = method
+	}
+	return earlier
+}
+
+// unwaited is how the program may end if nobody waits: as start() said, or by a signal that the script sent.
+func (p *program) unwaited() status {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return status{accepted: slices.Concat(p.want.accepted, p.signalled)}
+}
+
+func (p *program) AttrNames() []string {
+	names := []string{"pid"}
+	for _, method := range p.methods() {
+		names = append(names, strings.TrimPrefix(method.Name, "p."))
+	}
+	return names
+}
+
+func (p *program) Attr(name string) (starlark.Value, error) {
+	if name == "pid" {
+		return starlark.MakeInt(p.Pid()), nil
+	}
+	for _, method := range p.methods() {
+		if method.Name == "p."+name {
+			return interp.Method(method), nil
+		}
+	}
+	return nil, nil
+}
+
+// methods is also called on a nil program, for their docs.
+func (p *program) methods() []interp.Builtin {
+	return []interp.Builtin{{
+		Name: "p.wait_for", Params: `pattern, timeout="10s"`, Fn: p.waitFor,
+		Doc: `Waits until the program's output after the previous match holds pattern, and returns its captures.
+
+It looks in either stream and in partial lines, without escape codes. A capture that
+could still grow waits for its end. It fails at once if the program ends first.`,
+	}, {
+		Name: "p.send", Params: "text", Fn: p.send,
+		Doc: `Writes to the program's input. On a terminal that is typing: "\r" is Enter and "\x03" is Ctrl-C.`,
+	}, {
+		Name: "p.close_stdin",
+		Doc:  "Ends the program's input; on a terminal, by typing Ctrl-D.",
+		Fn:   func(c *interp.Call) (starlark.Value, error) { return nil, p.explain(p.CloseInput(c.Context())) },
+	}, {
+		Name: "p.signal", Params: "name", Fn: p.signal,
+		Doc: `Sends a signal such as "SIGHUP" to the program itself, and not to its children.`,
+	}, {
+		Name: "p.wait", Params: "status=None, timeout=None", Fn: p.wait,
+		Doc: "Waits for the program to end, and returns its result. status is as for run(); by default it is start()'s, so 0.",
+	}, {
+		Name: "p.stop", Fn: p.stop,
+		Doc: "Ends the program and its children, with TERM and then KILL, and returns its result, whatever its status.",
+	}, {
+		Name: "p.screen",
+		Doc:  "Returns the text that a person would now see on the program's terminal.",
+		Fn: func(c *interp.Call) (starlark.Value, error) {
+			text, err := p.Screen(c.Context())
+			return starlark.String(text), err
+		},
+	}}
+}
+
+// within returns the call's context, limited to its timeout argument if it has one.
+func within(c *interp.Call, doing string) (context.Context, context.CancelFunc) {
+	limit := c.Limit("timeout")
+	if limit == 0 {
+		return context.WithCancel(c.Context())
+	}
+	return context.WithTimeoutCause(c.Context(), limit, &event.Failure{
+		Kind: event.KindTimeout, Message: fmt.Sprintf("timed out after %v %s", limit, doing),
+	})
+}
+
+func (p *program) waitFor(c *interp.Call) (starlark.Value, error) {
+	wanted := c.Text("pattern")
+	ctx, cancel := within(c, "waiting for the program's output")
+	defer cancel()
+	if err := c.Err(); err != nil {
+		return nil, err
+	}
+	pattern, err := p.set.scope(c).Compile(wanted)
+	if err != nil {
+		return nil, patternFailure(c, "pattern", err)
+	}
+	captures, err := p.Await(ctx, wanted, pattern.Find)
+	if err != nil {
+		return nil, err
+	}
+	c.World().Checked("the program wrote " + brief(starlark.String(wanted)))
+	return value.Texts("captures", captures), nil
+}
+
+func (p *program) send(c *interp.Call) (starlark.Value, error) {
+	text := c.Text("text")
+	return act(c, func(*world.World) error { return p.explain(p.Send(c.Context(), text)) })
+}
+
+func (p *program) signal(c *interp.Call) (starlark.Value, error) {
+	name := c.Text("name")
+	signal, known := proc.ParseSignal(name)
+	if !known {
+		return nil, c.Invalid("name", "must be a signal such as SIGTERM, not %q%s", name, suggest.Hint(name, proc.SignalNames()))
+	}
+	p.mu.Lock()
+	p.signalled = append(p.signalled, proc.SignalName(signal))
+	p.mu.Unlock()
+	return nil, p.explain(p.Signal(signal))
+}
+
+// explain shows how the program ended, where that is why something could not be done.
+func (p *program) explain(err error) error {
+	if !errors.Is(err, proc.ErrEnded) {
+		return err
+	}
+	<-p.Done()
+	return &event.Failure{Kind: event.KindError, Message: "the program has already ended", Command: new(p.SoFar())}
+}
+
+func (p *program) wait(c *interp.Call) (starlark.Value, error) {
+	want := p.want
+	if c.Given("status") {
+		want = wantedStatus(c, "status", false)
+	}
+	ctx, cancel := within(c, "waiting for the program to end")
+	defer cancel()
+	if err := c.Err(); err != nil {
+		return nil, err
+	}
+	if earlier := p.collect("wait()"); earlier != "" {
+		return nil, fmt.Errorf("the program has already been waited for, by %s; keep that result", earlier)
+	}
+	select {
+	case <-p.Done():
+	case <-ctx.Done():
+		err := world.Cause(ctx)
+		if f, ok := errors.AsType[*event.Failure](err); ok {
+			f.Command = new(p.SoFar())
+		}
+		return nil, err
+	}
+	done, err := p.Wait()
+	if err != nil {
+		return nil, err
+	}
+	c.World().Ran(&done)
+	return want.judge(done)
+}
+
+func (p *program) stop(c *interp.Call) (starlark.Value, error) {
+	first := p.collect("stop()") == ""
+	p.Stop()
+	done, err := p.Wait()
+	if !first {
+		return &result{command: done}, nil
+	}
+	c.World().Ran(&done)
+	return &result{command: done}, err
+}

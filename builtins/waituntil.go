@@ -1,0 +1,78 @@
+package builtins
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"syscall"
+	"time"
+
+	"go.starlark.net/starlark"
+
+	"github.com/starcheck/starcheck/event"
+	"github.com/starcheck/starcheck/interp"
+	"github.com/starcheck/starcheck/world"
+)
+
+const longestPause = 100 * time.Millisecond
+
+func waitUntil() interp.Builtin {
+	return interp.Builtin{
+		Name: "wait_until", Params: `fn, timeout="10s"`, Fn: retry,
+		Doc: `Calls fn until it succeeds, and returns its value. At the time-out it reports the last failure.
+
+It tries again when a check or a status fails, a file is missing, or fn returns False,
+an empty text or list, or the None of match_lines(). For output, p.wait_for() is quicker.`,
+	}
+}
+
+func retry(c *interp.Call) (starlark.Value, error) {
+	fn, w := c.Func("fn", 0), c.World()
+	ctx, cancel := within(c, "of trying")
+	defer cancel()
+	if err := c.Err(); err != nil {
+		return nil, err
+	}
+	var last *event.Failure
+	var v starlark.Value
+	var err error
+	tries := 0
+	w.Under(ctx, func() {
+		for pause := time.Millisecond; err == nil; pause = min(pause*3/2, longestPause) {
+			err = w.Attempt(func() (err error) {
+				if v, err = c.Invoke(fn); err == nil && isNotYet(c, fn, v) {
+					f := &event.Failure{Kind: event.KindCheck, Message: "the function returned " + brief(v)}
+					c.Locate(f)
+					return f
+				}
+				return err
+			})
+			f, again := worthRetrying(err)
+			if !again {
+				return
+			}
+			last, tries, err = f, tries+1, w.Sleep(pause)
+		}
+	})
+	if err == nil {
+		w.Checked(fmt.Sprintf("held at try %d", tries+1))
+		return v, nil
+	}
+	f, failed := errors.AsType[*event.Failure](err)
+	if !failed || ctx.Err() == nil || last == nil {
+		return nil, err
+	}
+	last.Kind, last.Message = event.KindTimeout, f.Message+": "+last.Message
+	last.Notes = append(slices.Clip(last.Notes), event.Note{Label: "tries", Text: fmt.Sprint(tries)})
+	return nil, last
+}
+
+func isNotYet(c *interp.Call, fn starlark.Callable, v starlark.Value) bool {
+	return v == starlark.False || starlark.Len(v) == 0 || v == starlark.None && c.ReturnsQuery(fn)
+}
+
+func worthRetrying(err error) (*event.Failure, bool) {
+	f, expectable := world.Expectable(err)
+	return f, expectable || f != nil && strings.HasPrefix(f.Message, "read: ") && strings.HasSuffix(f.Message, syscall.ENOENT.Error())
+}

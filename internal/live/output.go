@@ -1,0 +1,136 @@
+// Package live follows the output of a program that is still running: it keeps
+// it, waits for patterns in it, and shows it as a terminal would.
+package live
+
+import (
+	"io"
+	"strings"
+	"sync"
+)
+
+const chunkSize = 64 << 10
+
+// An Output holds what a program has written so far. It is safe for concurrent use.
+type Output struct {
+	limit    int
+	overflow func()
+
+	mu      sync.Mutex
+	streams [2]stream
+	flooded bool
+	ended   bool
+	changed chan struct{} // closed at the next change; nil if nobody waits
+
+	waiting chan struct{} // held by the one Await at work
+	cursors [2]cursor
+}
+
+// The streams of an Output.
+const (
+	Stdout = iota
+	Stderr
+)
+
+// A stream is kept in chunks, so that growing it never copies it.
+type stream struct {
+	chunks [][]byte
+	size   int
+}
+
+// NewOutput returns an Output that keeps up to limit bytes of a stream, and then calls overflow.
+func NewOutput(limit int, overflow func()) *Output {
+	return &Output{limit: limit, overflow: overflow, waiting: make(chan struct{}, 1)}
+}
+
+type writerFunc func([]byte)
+
+func (f writerFunc) Write(data []byte) (int, error) {
+	f(data)
+	return len(data), nil
+}
+
+// Writer returns where one stream is to be written. It never blocks or fails.
+func (o *Output) Writer(which int) io.Writer {
+	return writerFunc(func(data []byte) {
+		o.mu.Lock()
+		defer o.mu.Unlock()
+		s := &o.streams[which]
+		if room := o.limit - s.size; len(data) > room {
+			data, o.flooded = data[:room], true
+			o.overflow()
+		}
+		for len(data) > 0 {
+			if s.size%chunkSize == 0 {
+				s.chunks = append(s.chunks, make([]byte, 0, min(s.size, chunkSize)))
+			}
+			last := &s.chunks[len(s.chunks)-1]
+			n := min(len(data), chunkSize-len(*last))
+			*last, data, s.size = append(*last, data[:n]...), data[n:], s.size+n
+		}
+		o.notify()
+	})
+}
+
+// End says that nothing more will be written.
+func (o *Output) End() {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	o.ended = true
+	o.notify()
+}
+
+func (o *Output) notify() {
+	if o.changed != nil {
+		close(o.changed)
+		o.changed = nil
+	}
+}
+
+// Flooded reports whether a stream passed the limit.
+func (o *Output) Flooded() bool {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	return o.flooded
+}
+
+// state returns the streams' sizes, whether they are final, and a channel for their next change.
+func (o *Output) state() (sizes [2]int, ended bool, changed <-chan struct{}) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if o.changed == nil {
+		o.changed = make(chan struct{})
+	}
+	return [2]int{o.streams[Stdout].size, o.streams[Stderr].size}, o.ended, o.changed
+}
+
+// slice returns the bytes of a stream from one offset up to another, or to its end.
+func (o *Output) slice(which, from, to int) string {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	s := &o.streams[which]
+	to = min(to, s.size)
+	var text strings.Builder
+	text.Grow(to - from)
+	for from < to {
+		chunk := s.chunks[from/chunkSize][from%chunkSize:]
+		n, _ := text.Write(chunk[:min(len(chunk), to-from)])
+		from += n
+	}
+	return text.String()
+}
+
+// Text returns all of a stream so far.
+func (o *Output) Text(which int) string { return o.slice(which, 0, o.limit) }
+
+// Tail returns the last lines of a stream, as Await sees them.
+func (o *Output) Tail(which, lines int) string {
+	const maxBytes = 4 << 10
+	sizes, _, _ := o.state()
+	return LastLines(plain(o.slice(which, max(sizes[which]-maxBytes, 0), sizes[which])), lines)
+}
+
+// LastLines returns the last n lines of text, without a final newline.
+func LastLines(text string, n int) string {
+	lines := strings.SplitAfter(strings.TrimSuffix(text, "\n"), "\n")
+	return strings.Join(lines[max(len(lines)-n, 0):], "")
+}
