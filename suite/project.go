@@ -68,7 +68,7 @@ func (p *project) interpreter(extra ...interp.Builtin) (*interp.Interpreter, err
 func (p *project) suiteBuiltin() interp.Builtin {
 	return interp.Builtin{
 		Name: "suite", Pure: true, Fn: p.configure,
-		Params: `*, tests=[], build=[], path=[], env={}, pass_env=[], patterns={}, timeout="60s", littlecheck=[], substitutions={}`,
+		Params: `*, tests=[], build=[], path=[], env={}, pass_env=[], patterns={}, timeout="60s", littlecheck=[], substitutions={}, confine=False, writable=[]`,
 		Doc: `Configures the project. It is called once, in starcheck.star, and nowhere else.
 
 - tests: the paths that run when none is given, from the root.
@@ -79,7 +79,9 @@ func (p *project) suiteBuiltin() interp.Builtin {
 - patterns: more named patterns, as regular expressions.
 - timeout: each case's time limit.
 - littlecheck: globs, from the root, of files in littlecheck's format.
-- substitutions: what %name stands for in their RUN lines.`,
+- substitutions: what %name stands for in their RUN lines.
+- confine: let the cases' programs write only in their case's directories, /dev and writable. It needs Linux 6.2.
+- writable: more files and directories for confined programs, from the root. $ROOT and $CALLER_HOME expand. Each must exist once the build has run.`,
 	}
 }
 
@@ -91,6 +93,7 @@ func (p *project) configure(c *interp.Call) (starlark.Value, error) {
 	p.tests, p.build, p.patterns = oneOrMore(c, "tests"), oneOrMore(c, "build"), textMap(c, "patterns")
 	s := &p.settings
 	s.Path, s.PassEnv, s.Env, s.Timeout = oneOrMore(c, "path"), oneOrMore(c, "pass_env"), textMap(c, "env"), c.Limit("timeout")
+	s.Confine, s.Writable = c.Bool("confine"), oneOrMore(c, "writable")
 	for name, value := range s.Env {
 		if err := world.CheckVariable(name, value); err != nil {
 			_ = c.Invalid("env", "is wrong: %v", err)

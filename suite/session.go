@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/starcheck/starcheck/event"
@@ -41,6 +42,7 @@ func prepare(ctx context.Context, cfg Config, paths []string) (*Session, error) 
 func newSession(cfg Config, p *plan) (*Session, error) {
 	settings := p.settings
 	settings.CallerEnv, settings.Keep, settings.Update, settings.Abort = cfg.Env, cfg.Keep, cfg.Update, cfg.Abort
+	settings.Confine, settings.Writable = settings.Confine || cfg.Confine, slices.Concat(settings.Writable, cfg.Writable)
 	if cfg.Update {
 		settings.Partial = map[string]bool{}
 		for _, id := range p.partial() {
@@ -52,6 +54,11 @@ func newSession(cfg Config, p *plan) (*Session, error) {
 		settings.Timeout = cfg.Timeout
 	}
 	host, err := world.NewHost(settings)
+	if err == nil && len(p.build) == 0 { // a build may yet make what is writable
+		if err := host.CheckWritable(); err != nil {
+			return nil, errors.Join(err, host.Close())
+		}
+	}
 	return &Session{cfg: cfg, plan: p, host: host}, err
 }
 
@@ -70,7 +77,7 @@ func (s *Session) Close() error {
 
 // build runs the project's build commands until one fails, or ctx ends.
 func (s *Session) build(ctx context.Context, emit func(event.Event)) error {
-	for _, script := range s.plan.build {
+	for i, script := range s.plan.build {
 		if ctx.Err() != nil {
 			return context.Cause(ctx)
 		}
@@ -78,6 +85,11 @@ func (s *Session) build(ctx context.Context, emit func(event.Event)) error {
 		done, err := s.host.Build(ctx, script)
 		if err == nil && done.Status != 0 {
 			err = &event.Failure{Kind: event.KindStatus, Message: fmt.Sprintf("the build exited with status %d", done.Status), Command: &done}
+		}
+		if err == nil && i == len(s.plan.build)-1 {
+			if wrong := s.host.CheckWritable(); wrong != nil {
+				err = &event.Failure{Kind: event.KindError, Message: "after the build: " + wrong.Error()}
+			}
 		}
 		failure, failed := errors.AsType[*event.Failure](err)
 		if failed {

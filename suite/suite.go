@@ -24,6 +24,11 @@ type Config struct {
 	Update   bool          // write the golden files and expectations of cases that otherwise pass
 	Keep     bool          // leave the directories of failed cases
 
+	// Confine lets the cases' programs write only in their case's directories, /dev and
+	// Writable. Where the system can't do that, it is an error. Both add to the project's settings.
+	Confine  bool
+	Writable []string // from the project root; $ROOT and $CALLER_HOME expand
+
 	// History records the run under .starcheck in the project root, or where the
 	// caller's STARCHECK_DIR says, and starts the slowest cases first.
 	History      bool

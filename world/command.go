@@ -68,7 +68,11 @@ func Shell(script string, args ...string) Command {
 // stopped; it is a *event.Failure unless the run itself is ending.
 func (w *World) Run(cmd Command) (event.Command, error) {
 	cmd = w.placed(cmd)
-	done, err := w.host.run(w.ctx, &w.procs, cmd, w.commandEnv(cmd))
+	spec, err := w.spec(cmd)
+	if err != nil {
+		return event.Command{Text: cmd.shown()}, err
+	}
+	done, err := runSpec(w.ctx, &w.procs, spec, cmd.shown())
 	if err == nil || done.Stopped != "" {
 		w.Ran(&done)
 	}

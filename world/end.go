@@ -74,6 +74,7 @@ func (w *World) End(err error) Outcome {
 	if w.parent != nil && len(out.Failures) > 0 {
 		w.addUnreported(&out.Failures[0])
 	}
+	w.hintAtConfinement(out.Failures)
 	if w.host.settings.Keep && w.parent == nil && len(out.Failures) > 0 {
 		w.host.dirs.keep(w.dirs)
 		out.Kept = string(w.dirs)
@@ -88,6 +89,7 @@ func (w *World) End(err error) Outcome {
 func (w *World) FailuresSoFar(err error) []event.Failure {
 	var end event.CaseEnd
 	w.judge(&end, unjoined(err), false)
+	w.hintAtConfinement(end.Failures)
 	for i, f := range end.Failures {
 		end.Failures[i] = w.host.MaskFailure(f)
 	}

@@ -3,6 +3,7 @@ package world
 import (
 	"cmp"
 	"context"
+	"errors"
 	"os"
 	"time"
 
@@ -25,6 +26,12 @@ type Settings struct {
 	Keep      bool              // leave the directories of failed cases
 	Update    bool              // the run accepts what differs, so cases should go on past it
 
+	// Confine lets the cases' programs write only in their case's directories, /dev,
+	// the caller's $GOCOVERDIR and Writable: paths from Root, in which $ROOT and
+	// $CALLER_HOME expand.
+	Confine  bool
+	Writable []string
+
 	// Partial holds the files of which the run leaves out some cases.
 	Partial map[string]bool
 
@@ -44,6 +51,8 @@ type Host struct {
 	locks    *lockTable
 	ports    *portTable
 	procs    *proc.Group // the build's
+
+	writable func() ([]string, error) // nil unless programs are confined
 }
 
 // NewHost makes the run's temporary directory. Close removes it.
@@ -62,7 +71,11 @@ func NewHost(s Settings) (*Host, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Host{settings: s, secrets: secret.FromEnv(s.CallerEnv), dirs: dirs, locks: &lockTable{}, ports: &portTable{held: map[int]int{}}, procs: &proc.Group{}}, nil
+	h := &Host{settings: s, secrets: secret.FromEnv(s.CallerEnv), dirs: dirs, locks: &lockTable{}, ports: &portTable{held: map[int]int{}}, procs: &proc.Group{}}
+	if err := h.confine(); err != nil {
+		return nil, errors.Join(err, h.Close())
+	}
+	return h, nil
 }
 
 // With returns a view of h whose worlds use another Report and Idle.

@@ -33,7 +33,7 @@ type Program struct {
 // if it has ended by itself, judge (which may be nil) can fail the case.
 func (w *World) Start(cmd Command, judge func(*Program) error) (*Program, error) {
 	cmd = w.placed(cmd)
-	spec, err := w.host.spec(cmd, w.commandEnv(cmd))
+	spec, err := w.spec(cmd)
 	if err != nil {
 		return nil, err
 	}

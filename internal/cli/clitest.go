@@ -63,6 +63,7 @@ It exits with 1 if a case failed, and with 2 for a bad configuration, a failed b
 		},
 	}
 	flags := cmd.Flags()
+	confineFlags(flags, &f.cfg)
 	flags.StringVar(&f.config, "config", clitestConfig, "the configuration `FILE`, which -dir can do without")
 	flags.StringVar(&f.dir, "dir", "", "run the cases in `DIR`, in place of test_dirs")
 	flags.IntVar(&f.cfg.Jobs, "parallel", runtime.NumCPU(), "run `N` cases at once")
@@ -186,7 +187,7 @@ func (a *app) clitestSession(ctx context.Context, f clitestFlags, config clitest
 	config.Case.Binary = cmp.Or(config.Case.Binary, "app")
 	var status int
 	var failure error
-	cfg := suite.Config{Timeout: f.cfg.Timeout, Abort: a.abort}
+	cfg := suite.Config{Timeout: f.cfg.Timeout, Confine: f.cfg.Confine, Writable: f.cfg.Writable, Abort: a.abort}
 	cfg.Reporters = []event.Reporter{event.ReporterFunc(func(e event.Event) error {
 		if end, ok := e.(event.BuildEnd); ok && end.Failure != nil {
 			failure = end.Failure

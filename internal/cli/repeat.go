@@ -13,6 +13,7 @@ import (
 	"github.com/starcheck/starcheck/event"
 	"github.com/starcheck/starcheck/internal/repeat"
 	"github.com/starcheck/starcheck/report"
+	"github.com/starcheck/starcheck/suite"
 )
 
 const defaultKillout = 2 * time.Second
@@ -24,6 +25,7 @@ type repeatFlags struct {
 	dir              string
 	force            bool
 	timeout, killout time.Duration
+	cases            suite.Config // only its confinement is set
 }
 
 // A repeatable is something ready to be run in rounds.
@@ -46,6 +48,7 @@ TARGET is a .star file, an id or a directory of cases, or else a Go package. Wit
 		RunE: func(cmd *cobra.Command, args []string) error { return a.repeat(cmd.Context(), f, args) },
 	}
 	flags := cmd.Flags()
+	confineFlags(flags, &f.cases)
 	flags.VarP((*countFlag)(&f.N), "rounds", "n", "stop after N rounds")
 	flags.Var((*durationFlag)(&f.Duration), "duration", "stop after this long")
 	flags.Var((*countFlag)(&f.Parallel), "max", "run N rounds at once (default 1)")
@@ -81,6 +84,8 @@ func (a *app) repeat(ctx context.Context, f repeatFlags, args []string) error {
 
 func (a *app) openRepeatable(ctx context.Context, f repeatFlags, args []string) (repeatable, error) {
 	switch {
+	case f.cases.Confine && (f.binary != "" || len(args) > 0 && !namesCases(args[0])):
+		return nil, errors.New("--confine is for cases; a Go package or --binary has no directories of its own to be confined to")
 	case f.binary != "":
 		return openProgram(ctx, f, "", args)
 	case len(args) == 0:

@@ -29,7 +29,7 @@ type repeatedCases struct {
 }
 
 func (a *app) openCases(ctx context.Context, f repeatFlags, target string) (repeatable, error) {
-	session, err := suite.Open(ctx, suite.Config{Jobs: 1, Timeout: f.timeout, Abort: a.abort}, target)
+	session, err := suite.Open(ctx, suite.Config{Jobs: 1, Timeout: f.timeout, Confine: f.cases.Confine, Writable: f.cases.Writable, Abort: a.abort}, target)
 	return &repeatedCases{session, report.TextOptions{Verbose: f.text.Verbose, Quiet: !f.text.Verbose, Dir: currentDir()}}, err
 }
 

@@ -50,6 +50,7 @@ signal N.`,
 	cmd.SetVersionTemplate("starcheck {{.Version}}\n")
 	flags := cmd.Flags()
 	selectionFlags(flags, &cfg)
+	confineFlags(flags, &cfg)
 	flags.BoolVarP(&text.Verbose, "verbose", "v", false, "show every command, its output and every check")
 	flags.BoolVarP(&text.Quiet, "quiet", "q", false, "show only failures and the summary")
 	flags.VarP((*countFlag)(&cfg.Jobs), "jobs", "j", "run N cases at once (default: the CPUs)")
@@ -94,7 +95,7 @@ func (a *app) run(ctx context.Context, cfg suite.Config, text report.TextOptions
 func (a *app) report(ctx context.Context, cfg suite.Config, text report.TextOptions, run func(context.Context, suite.Config) (suite.Result, error)) error {
 	ctx, memory := watchMemory(ctx)
 	defer memory.stop()
-	cfg.Abort = a.abort
+	cfg.Abort, text.Rerun = a.abort, rerunConfined(cfg, text.Rerun)
 	cfg.Reporters = []event.Reporter{report.NewText(os.Stdout, a.onStdout(text)), memory}
 	makeRoomForJobs(cfg.Jobs)
 	result, err := run(ctx, cfg)

@@ -41,6 +41,8 @@ type Spec struct {
 
 	// With a Terminal, Stdin is typed and then Ctrl-D, and all output is Stdout.
 	Terminal *Terminal
+
+	Confine *Confinement // nil: it can write wherever the host can
 }
 
 // Stop says why a command was cut short.

@@ -54,7 +54,9 @@ func start(s *Spec) (*process, error) {
 		grace:   cmp.Or(s.Grace, grace),
 	}
 	stdio, err := p.connect(s)
-	if err == nil {
+	if err == nil && s.Confine != nil {
+		p.session, err = spawnConfined(s, stdio)
+	} else if err == nil {
 		p.session, err = spawn(s, stdio)
 	}
 	for i := range stdio {
