@@ -33,7 +33,7 @@ func TestPathsAndIDsSelectEachCaseOnce(t *testing.T) {
 		{"tests/sub", "tests/a.star::test_y ../a.star::test_y", "tests/a.star::test_y"},
 		{".", "tests/a.star::test_z", "tests/a.star has no case test_z; did you mean test_x?"},
 		{".", "tests/b", "tests/b: no such file or directory; did you mean tests/b.star?"},
-		{".", "tests/b.star tests/empty", "tests/empty holds no case: a case is a .star file whose name does not start with _"},
+		{".", "tests/b.star tests/empty", "tests/empty holds no case: a case is a .star file whose name does not start with _, or a directory with act.sh and assert.txt"},
 		{".", "tests ..", ".. is outside the project at " + root + "; run it on its own"},
 	} {
 		_, cases, err := List(t.Context(), Config{Dir: filepath.Join(root, c[0])}, strings.Fields(c[1])...)
