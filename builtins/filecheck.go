@@ -52,7 +52,7 @@ func checkDirectives(c *interp.Call, actual subject, want match.Expectation, sco
 	}
 	message := fmt.Sprintf("%s does not match: %s", actual.name(), p.Message)
 	if !must {
-		c.World().Checked("match_lines: " + message)
+		c.World().Asked("match_lines: " + message)
 		return starlark.None, nil
 	}
 	return offerRewrite(c, actual.blame(atDirective(c, failed(c, message), p)), scope, actual.text, match.Options{Mode: filecheckMode})

@@ -64,7 +64,7 @@ func (s *set) checkLines(c *interp.Call, must bool) (starlark.Value, error) {
 			c.LocateText(f, "expected", interp.Span{Line: m.Index})
 			return offerRewrite(c, actual.blame(f), scope, actual.text, options)
 		} else if m != nil {
-			c.World().Checked("match_lines: " + actual.name() + " " + m.Message)
+			c.World().Asked("match_lines: " + actual.name() + " " + m.Message)
 			return starlark.None, nil
 		}
 	}

@@ -235,6 +235,8 @@ func (p *program) wait(c *interp.Call) (starlark.Value, error) {
 	return want.judge(done)
 }
 
+// stop accepts whatever stopping brings about. It does not hide an earlier
+// crash, nor, when deferred, an earlier bad status, which nobody will look at.
 func (p *program) stop(c *interp.Call) (starlark.Value, error) {
 	first := p.collect("stop()") == ""
 	p.Stop()
@@ -243,5 +245,8 @@ func (p *program) stop(c *interp.Call) (starlark.Value, error) {
 		return &result{command: done}, nil
 	}
 	c.World().Ran(&done)
+	if err == nil && done.Stopped == "" && (done.Signal != "" || c.World().Ending()) {
+		return p.unwaited().judge(done)
+	}
 	return &result{command: done}, err
 }

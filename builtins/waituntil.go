@@ -22,8 +22,8 @@ func waitUntil() interp.Builtin {
 		Name: "wait_until", Params: `fn, timeout="10s"`, Fn: retry,
 		Doc: `Calls fn until it succeeds, and returns its value. At the time-out it reports the last failure.
 
-It tries again when a check or a status fails, a file is missing, or fn returns False,
-an empty text or list, or the None of match_lines(). For output, p.wait_for() is quicker.`,
+It tries again when a check or a status fails, a file is missing, or fn returns a false
+value. None is success only if fn ended with a check or a command that held.`,
 	}
 }
 
@@ -41,7 +41,8 @@ func retry(c *interp.Call) (starlark.Value, error) {
 	w.Under(ctx, func() {
 		for pause := time.Millisecond; err == nil; pause = min(pause*3/2, longestPause) {
 			err = w.Attempt(func() (err error) {
-				if v, err = c.Invoke(fn); err == nil && isNotYet(c, fn, v) {
+				held := w.LatestHeld()
+				if v, err = c.Invoke(fn); err == nil && isNotYet(c, fn, v, held) {
 					f := &event.Failure{Kind: event.KindCheck, Message: "the function returned " + brief(v)}
 					c.Locate(f)
 					return f
@@ -68,8 +69,13 @@ func retry(c *interp.Call) (starlark.Value, error) {
 	return nil, last
 }
 
-func isNotYet(c *interp.Call, fn starlark.Callable, v starlark.Value) bool {
-	return v == starlark.False || starlark.Len(v) == 0 || v == starlark.None && c.ReturnsQuery(fn)
+// isNotYet judges what a try returned. None is success only after a check or a
+// command, and not from a function that says True when it means it.
+func isNotYet(c *interp.Call, fn starlark.Callable, v starlark.Value, heldBefore int) bool {
+	if v != starlark.None {
+		return !bool(v.Truth())
+	}
+	return c.World().LatestHeld() <= heldBefore || c.CanReturnTrue(fn)
 }
 
 func worthRetrying(err error) (*event.Failure, bool) {

@@ -282,10 +282,10 @@ func (c *Call) Later(fn starlark.Callable) func(*world.World, ...starlark.Value)
 	}
 }
 
-// ReturnsQuery reports whether fn is written to return the result of a built-in
-// that has Unused advice, so that its None is an answer.
-func (c *Call) ReturnsQuery(fn starlark.Callable) bool {
-	return c.thread.run.script.checkReturn(fn) != nil
+// CanReturnTrue reports whether fn is a def of the case file with a "return True" in it.
+func (c *Call) CanReturnTrue(callable starlark.Callable) bool {
+	fn, ok := callable.(*starlark.Function)
+	return ok && c.thread.run.script.index().returnsTrue[position(fn.Position())]
 }
 
 // Share freezes all that fn can reach, the script's globals too, so that several

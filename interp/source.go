@@ -11,11 +11,12 @@ import (
 
 // A sourceIndex finds syntax from what is known while running: a position, or a text.
 type sourceIndex struct {
-	nodes    map[[2]int32]syntax.Node // by operatorPosition
-	literals map[string][]*syntax.Literal
-	defs     map[string]*syntax.DefStmt
-	offsets  *literal.Offsets
-	bindings map[string]syntax.Position // of top-level names
+	nodes       map[[2]int32]syntax.Node // by operatorPosition
+	literals    map[string][]*syntax.Literal
+	defs        map[string]*syntax.DefStmt
+	returnsTrue map[event.Position]bool // of defs
+	offsets     *literal.Offsets
+	bindings    map[string]syntax.Position // of top-level names
 }
 
 // buildIndex parses the script again: the compiled tree was altered, and is gone.
@@ -25,6 +26,7 @@ func (s *Script) buildIndex() *sourceIndex {
 	if err != nil {
 		return index
 	}
+	index.returnsTrue = map[event.Position]bool{}
 	index.offsets = literal.NewOffsets(s.raw)
 	index.bindings, index.defs = map[string]syntax.Position{}, map[string]*syntax.DefStmt{}
 	for _, b := range topLevelBindings(file.Stmts) {
@@ -35,6 +37,9 @@ func (s *Script) buildIndex() *sourceIndex {
 		if pos := operatorPosition(n); pos.IsValid() {
 			index.nodes[[2]int32{pos.Line, pos.Col}] = n
 		}
+		if def, ok := n.(*syntax.DefStmt); ok {
+			index.returnsTrue[position(def.Def)] = returnsTrue(def)
+		}
 		if literal, ok := n.(*syntax.Literal); ok {
 			if text, ok := literalText(literal); ok {
 				index.literals[text] = append(index.literals[text], literal)
@@ -43,6 +48,18 @@ func (s *Script) buildIndex() *sourceIndex {
 		return true
 	})
 	return index
+}
+
+func returnsTrue(def *syntax.DefStmt) (found bool) {
+	syntax.Walk(def, func(n syntax.Node) bool {
+		if stmt, ok := n.(*syntax.ReturnStmt); ok {
+			name, isName := stmt.Result.(*syntax.Ident)
+			found = found || isName && name.Name == "True"
+		}
+		_, nested := n.(*syntax.DefStmt)
+		return !nested || n == def
+	})
+	return found
 }
 
 func (s *Script) nodeAt(pos syntax.Position) syntax.Node {

@@ -17,17 +17,48 @@ import (
 )
 
 // foreignCase returns how to run a file or directory in another tool's format, or nil for a script.
-func (p *project) foreignCase(name string) func(*world.World) error {
+func (p *project) foreignCase(name string) (run func(*world.World) error, problem error) {
 	abs := filepath.Join(p.root, name)
-	if strings.HasSuffix(name, scriptSuffix) && !isDir(abs) {
-		return nil
-	}
 	if isDir(abs) {
-		return func(w *world.World) error { return clitest.Run(w, clitest.Options{Dir: abs, Patterns: p.patterns}) }
+		options, err := p.clitest()
+		options.Dir = abs
+		return func(w *world.World) error { return clitest.Run(w, options) }, err
+	}
+	if strings.HasSuffix(name, scriptSuffix) {
+		return nil, nil
 	}
 	return func(w *world.World) error {
 		return littlecheck.Run(w, littlecheck.Options{Path: abs, Substitutions: p.substitutions})
+	}, nil
+}
+
+// clitestOptions are those of starcheck.star. Without that file, a clitest.yml for
+// this root counts, and its build with it, so that every command gives one verdict.
+func (p *project) clitestOptions(callerEnv []string) (clitest.Options, error) {
+	own, file := clitest.Options{Patterns: p.patterns}, filepath.Join(p.root, "clitest.yml")
+	if _, err := os.Stat(file); err != nil || p.called {
+		return own, nil
 	}
+	config, err := clitest.LoadConfig(file)
+	if root, _ := realDir(config.Root); err != nil || root != p.root {
+		return own, err
+	}
+	p.build, p.buildPos = config.BuildScripts(), config.BuildPos
+	config.Case.Caller = func(name string) (string, bool) { return lookupEnv(callerEnv, name) }
+	return config.Case, nil
+}
+
+// lookupEnv finds a variable in env, or in this process's environment if that is nil.
+func lookupEnv(env []string, name string) (string, bool) {
+	if env == nil {
+		return os.LookupEnv(name)
+	}
+	for _, entry := range slices.Backward(env) {
+		if value, ok := strings.CutPrefix(entry, name+"="); ok {
+			return value, true
+		}
+	}
+	return "", false
 }
 
 func isClitestFile(name string) bool { return name == "act.sh" || name == "assert.txt" }

@@ -59,15 +59,7 @@ type past struct {
 }
 
 func (p *plan) openHistory(cfg Config) {
-	dir := os.Getenv("STARCHECK_DIR")
-	if cfg.Env != nil {
-		dir = ""
-		for _, variable := range cfg.Env {
-			if value, ok := strings.CutPrefix(variable, "STARCHECK_DIR="); ok {
-				dir = value
-			}
-		}
-	}
+	dir, _ := lookupEnv(cfg.Env, "STARCHECK_DIR")
 	if dir != "" && !filepath.IsAbs(dir) {
 		dir = filepath.Join(cfg.Dir, dir)
 	}

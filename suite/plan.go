@@ -8,8 +8,10 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"sync"
 
 	"github.com/starcheck/starcheck/event"
+	"github.com/starcheck/starcheck/internal/clitest"
 	"github.com/starcheck/starcheck/internal/fsutil"
 	"github.com/starcheck/starcheck/internal/suggest"
 	"github.com/starcheck/starcheck/interp"
@@ -45,6 +47,7 @@ func newPlan(ctx context.Context, cfg Config, root string) (p *plan, err error) 
 	if p.project, err = loadProject(ctx, root); err != nil {
 		return nil, err
 	}
+	p.clitest = sync.OnceValues(func() (clitest.Options, error) { return p.clitestOptions(cfg.Env) })
 	p.openHistory(cfg)
 	p.interp, err = p.interpreter(cfg.Builtins...)
 	return p, err
@@ -150,8 +153,8 @@ func (p *plan) unitsOf(file string) []*unit {
 	if units, ok := p.byFile[file]; ok {
 		return units
 	}
-	if run := p.foreignCase(file); run != nil {
-		p.byFile[file] = []*unit{{Case: event.Case{ID: file, File: file}, run: run}}
+	if run, problem := p.foreignCase(file); run != nil {
+		p.byFile[file] = []*unit{{Case: event.Case{ID: file, File: file}, run: run, problem: problem}}
 		return p.byFile[file]
 	}
 	script, err := p.interp.Open(file)

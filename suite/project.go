@@ -14,6 +14,7 @@ import (
 
 	"github.com/starcheck/starcheck/builtins"
 	"github.com/starcheck/starcheck/event"
+	"github.com/starcheck/starcheck/internal/clitest"
 	"github.com/starcheck/starcheck/interp"
 	"github.com/starcheck/starcheck/stdlib"
 	"github.com/starcheck/starcheck/world"
@@ -35,6 +36,7 @@ type project struct {
 
 	littlecheck   []string // absolute paths
 	substitutions map[string]string
+	clitest       func() (clitest.Options, error)
 
 	called   bool
 	warnings []string // about what was found in it

@@ -146,3 +146,14 @@ def test_a_session_is_a_shell_where_act_would_run():
     has(clitest("-session", "-dir", "tests/a", "-shell", "no-such-shell", status = 2).stderr, "no-such-shell")
     has(clitest("-session", "-dir", "tests", status = 2).stderr, "no act.sh")
     left_nothing()
+
+def test_other_commands_give_the_same_verdict():
+    files({
+        "clitest.yml": "root: .\nbuild_command: echo built > made\ncopy_globs: [made]\nenvironment: {MODE: new}\n",
+        "tests/a/act.sh": "#!/bin/sh\necho ${MODE:-old}\n",
+        "tests/a/assert.txt": "old\n",
+    })
+    starcheck("clitest", status = 1)
+    remove("made")
+    starcheck("--failed", status = 1)
+    check_lines(starcheck("shell", "tests/a", stdin = "echo $MODE; cat made", env = {"SHELL": "/bin/sh"}), ["new", "built"])

@@ -92,6 +92,7 @@ def test_wait_until_retries_and_returns_the_value():
     start(["sh", "-c", "sleep 0.05; echo 7 > new; mv new state"])
     assert_eq(wait_until(lambda: check_lines(read("state"), "{{n:number}}")).n, "7")
     wait_until(lambda: match_lines(sh("echo x >> log; cat log"), ["x", "x", "x"]))
+    wait_until(lambda: assert_true(exists("state")))
 
 ENDED = 'p = start("true")\nassert_fails(lambda: p.wait_for("x"), "ended")\n'
 
@@ -107,6 +108,10 @@ test_a_mistake_is_explained_at_its_line = each({
     "a flood": ('start("yes").wait_for("n", timeout = 60)', "256 MiB"),
     "a condition that never holds": ('wait_until(lambda: exists("x"), timeout = 0.1)', "timed out after 100ms of trying: the function returned False"),
     "a match that never comes": ('wait_until(lambda: match_lines("a", "b"), timeout = 0.1)', "returned None"),
+    "a match behind a helper": ('g = lambda: match_lines("a", "b")\nwait_until(lambda: g(), timeout = 0.1)', "returned None"),
+    "True that is never returned": ('def f():\n    if run("true").stdout:\n        return True\nwait_until(f, timeout = 0.1)', "returned None"),
+    "a program that fails as it starts": ('start("false")\nsleep(0.5)', "status 1"),
+    "a crash before stop": ('p = start(["sh", "-c", "kill -SEGV $$"])\nassert_fails(lambda: p.wait_for("x"), "ended")\np.stop()', "SIGSEGV"),
     "a try that hangs": ('wait_until(lambda: run("sleep 600"), timeout = 0.1)', "timed out"),
 }, lambda row: fails(*row))
 

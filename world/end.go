@@ -34,6 +34,9 @@ type expectedFailure struct {
 // Defer adds work that End does, last added first, however the case ends.
 func (w *World) Defer(work func() error) { w.deferred = append(w.deferred, work) }
 
+// Ending reports whether the case has come to its deferred work.
+func (w *World) Ending() bool { return w.ending }
+
 // ExpectFailure says that a check or a status is known to fail from here on. If
 // none does, the case fails with unexpected.
 func (w *World) ExpectFailure(reason string, unexpected event.Failure) {
@@ -122,6 +125,7 @@ func (w *World) excuse(err *error) (excused bool) {
 }
 
 func (w *World) runDeferred() (errs []error) {
+	w.ending = true
 	outer := w.deferred
 	for _, work := range slices.Backward(outer) {
 		ctx, cancel := w.deferredContext()

@@ -7,7 +7,9 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"syscall"
+	"time"
 
 	"github.com/starcheck/starcheck/event"
 	"github.com/starcheck/starcheck/internal/live"
@@ -24,6 +26,8 @@ type Program struct {
 	text    string
 	output  *live.Output
 	screen  *live.Screen // nil unless it has a terminal whose output is kept
+	began   time.Time
+	heard   atomic.Bool // Await has matched
 	ended   sync.WaitGroup
 	result  func() (event.Command, error)
 }
@@ -39,7 +43,7 @@ func (w *World) Start(cmd Command, judge func(*Program) error) (*Program, error)
 	}
 	// It outlasts the case's time limit, so that deferred work can still use it.
 	ctx, flood := context.WithCancel(context.WithoutCancel(w.ctx))
-	p := &Program{text: cmd.shown(), output: live.NewOutput(proc.MaxOutput, flood)}
+	p := &Program{began: time.Now(), text: cmd.shown(), output: live.NewOutput(proc.MaxOutput, flood)}
 	if spec.Stdout == nil {
 		spec.Stdout, spec.Stderr = p.output.Writer(live.Stdout), p.output.Writer(live.Stderr)
 	}
@@ -123,6 +127,7 @@ func (p *Program) Screen(ctx context.Context) (string, error) {
 func (p *Program) Await(ctx context.Context, wanted string, find func(text string) (start, end int, captures map[string]string, ok bool)) (map[string]string, error) {
 	captures, miss, err := p.output.Await(ctx, find)
 	if err == nil {
+		p.heard.Store(true)
 		return captures, nil
 	}
 	done := p.SoFar()
@@ -177,7 +182,14 @@ type background struct {
 
 // judgeBackground returns the failures of programs that have ended by themselves.
 func (w *World) judgeBackground() (errs []error) {
+	const firstMoment = 100 * time.Millisecond
 	for _, b := range w.background {
+		if !b.heard.Load() { // one that fails as it starts must not get away by being stopped first
+			select {
+			case <-b.Done():
+			case <-time.After(firstMoment - time.Since(b.began)):
+			}
+		}
 		if b.judge != nil && (b.process.Exited() || b.output.Flooded()) {
 			if err := b.judge(b.Program); err != nil {
 				errs = append(errs, err)
@@ -196,8 +208,9 @@ func (w *World) backgroundNotes(errs []error) (notes []event.Note) {
 			shown[f.Command.Text] = true
 		}
 	}
-	for _, b := range w.background[max(len(w.background)-most, 0):] {
-		if shown[b.text] {
+	latest := w.background[max(len(w.background)-most, 0):]
+	for _, b := range latest {
+		if shown[b.text] && !slices.ContainsFunc(latest, func(o background) bool { return o.text == b.text && o.Program != b.Program }) {
 			continue
 		}
 		done := b.SoFar()

@@ -34,13 +34,15 @@ type World struct {
 	recent     []*event.Command
 	printed    []string // a round's latest prints
 
-	busy      bool // it has run a command or made a check
-	attempts  int  // how many calls of Attempt are under way
-	values    []Value
-	compared  map[Place]bool
-	xfail     *expectedFailure
-	reporting sync.Mutex // lets End silence a script that it could not stop
-	ended     bool
+	busy              bool // it has run a command or made a check
+	steps, latestHeld int
+	ending            bool // deferred work has begun
+	attempts          int  // how many calls of Attempt are under way
+	values            []Value
+	compared          map[Place]bool
+	xfail             *expectedFailure
+	reporting         sync.Mutex // lets End silence a script that it could not stop
+	ended             bool
 }
 
 // New makes a case's world and starts its clock. The caller must call End.
@@ -84,6 +86,15 @@ func (w *World) At(pos event.Position) { w.pos = pos }
 // Checked reports a check that held, in words such as "stdout matches 3 lines".
 func (w *World) Checked(what string) { w.step(event.Step{Check: what}) }
 
+// Asked is Checked for a question that the script may take either way, and whose answer was no.
+func (w *World) Asked(what string) {
+	w.Checked(what)
+	w.latestHeld = 0
+}
+
+// LatestHeld grows with each command and check, and is 0 just after Asked.
+func (w *World) LatestHeld() int { return w.latestHeld }
+
 // Print reports a line of the script's own output.
 func (w *World) Print(text string) { w.step(event.Step{Print: text + "\n"}) }
 
@@ -98,7 +109,10 @@ func (w *World) step(s event.Step) {
 	if w.ended {
 		return
 	}
-	w.busy = w.busy || s.Print == ""
+	if s.Print == "" {
+		w.steps++
+		w.busy, w.latestHeld = true, w.steps
+	}
 	s.ID, s.Pos = w.of.ID, w.pos
 	if w.parent == nil {
 		w.host.settings.Report(s)

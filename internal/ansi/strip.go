@@ -20,8 +20,19 @@ func Strip(text string) string {
 	return sequence().ReplaceAllLiteralString(text, "")
 }
 
+// EditText passes what lies between the escape sequences of text through edit.
+func EditText(text string, edit func(string) string) string {
+	var out strings.Builder
+	from := 0
+	for _, at := range sequence().FindAllStringIndex(text, -1) {
+		out.WriteString(edit(text[from:at[0]]) + text[at[0]:at[1]])
+		from = at[1]
+	}
+	return out.String() + edit(text[from:])
+}
+
 var opening = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`\x1b(?:\[[0-?]*[ -/]*|[\]PX^_][^\x07\x1b]*\x1b?|[ -/]*)$`)
+	return regexp.MustCompile(`\x1b(?:\[[0-?]*[ -/]*|[\]PX^_][^\x07\x1b\n]*\x1b?|[ -/]*)$`)
 })
 
 // Unfinished returns the length of the start of an escape sequence that ends text, or 0.

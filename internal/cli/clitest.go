@@ -163,13 +163,7 @@ func clitestTimeLimit() (time.Duration, error) {
 
 // runClitest builds, and then calls run for each of dirs in a world of its own.
 func runClitest(ctx context.Context, cfg suite.Config, config clitest.Config, dirs []string, run func(*world.World, clitest.Options) error) (suite.Result, error) {
-	funcs := suite.Funcs{Root: config.Root}
-	if strings.ContainsAny(config.Build, ";\n") {
-		config.Build = "set +e; " + config.Build // as in clitest, only the last command's status counts
-	}
-	if config.Build != "" {
-		funcs.Build = []string{config.Build}
-	}
+	funcs := suite.Funcs{Root: config.Root, Build: config.BuildScripts()}
 	for _, dir := range dirs {
 		options := config.Case
 		options.Dir = dir

@@ -210,3 +210,14 @@ func (f *configFile) at(n *yaml.Node, message string) *event.Failure {
 	}
 	return failure
 }
+
+// BuildScripts returns the build as scripts for /bin/sh -e.
+func (c Config) BuildScripts() []string {
+	switch {
+	case c.Build == "":
+		return nil
+	case strings.ContainsAny(c.Build, ";\n"):
+		return []string{"set +e; " + c.Build} // as in clitest, only the last command's status counts
+	}
+	return []string{c.Build}
+}

@@ -26,6 +26,8 @@ type Finder func(text string) (start, end int, captures map[string]string, ok bo
 type cursor struct {
 	read    int    // raw bytes
 	pending string // the plain text since the last match, or its end
+	stale   int    // how much of it came before the latest pause
+	midLine bool   // it starts inside a line
 }
 
 // A Miss is what came in place of a match.
@@ -50,6 +52,10 @@ func (o *Output) Await(ctx context.Context, pattern Finder) (map[string]string, 
 	searched := [2]bool{}
 	for {
 		sizes, ended, changed := o.state()
+		atPause, paused := o.nextPause()
+		if paused {
+			sizes, ended = atPause, false
+		}
 		behind := false
 		for which := range o.cursors {
 			c := &o.cursors[which]
@@ -60,9 +66,11 @@ func (o *Output) Await(ctx context.Context, pattern Finder) (map[string]string, 
 				continue
 			}
 			searched[which] = true
-			start, end, captures, found := pattern(c.pending)
+			start, end, captures, found := c.find(pattern)
 			if found && (final || !couldGrow(pattern, c.pending, start, end, captures)) {
-				c.pending = c.pending[end:]
+				c.drop(end)
+				other := &o.cursors[1-which]
+				other.drop(other.stale)
 				return captures, miss, nil
 			}
 			miss.Growing = miss.Growing || found
@@ -73,6 +81,8 @@ func (o *Output) Await(ctx context.Context, pattern Finder) (map[string]string, 
 		case ctx.Err() != nil:
 			return nil, miss, context.Cause(ctx)
 		case behind:
+		case paused:
+			o.passPause()
 		case ended:
 			return nil, miss, ErrEnded
 		default:
@@ -94,13 +104,32 @@ func (c *cursor) advance(raw string, ended bool) (grew bool) {
 	return raw != ""
 }
 
+// find searches the pending text, in which ^ holds only at the start of a line.
+func (c *cursor) find(pattern Finder) (start, end int, captures map[string]string, found bool) {
+	start, end, captures, found = pattern(c.pending)
+	if !found || start > 0 || !c.midLine {
+		return start, end, captures, found
+	}
+	if from, to, later, ok := pattern(" " + c.pending); !ok || from > 1 {
+		return from - 1, to - 1, later, ok
+	}
+	return start, end, captures, found
+}
+
+func (c *cursor) drop(n int) {
+	if n > 0 {
+		c.midLine = c.pending[n-1] != '\n'
+		c.pending, c.stale = c.pending[n:], max(c.stale-n, 0)
+	}
+}
+
 // forget drops text that is too far back to be the start of a match, up to a line's start if there is one.
 func (c *cursor) forget() {
 	if extra := len(c.pending) - window; extra > 0 {
 		if lineEnd := strings.LastIndexByte(c.pending[max(extra-window, 0):extra], '\n'); lineEnd >= 0 {
 			extra = max(extra-window, 0) + lineEnd + 1
 		}
-		c.pending = c.pending[extra:]
+		c.drop(extra)
 	}
 }
 

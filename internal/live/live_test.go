@@ -94,3 +94,33 @@ func TestTheScreenShowsWhatAPersonWouldSeeAndAnswersQueries(t *testing.T) {
 		t.Errorf("answered %q", got)
 	}
 }
+
+func TestTitlesInsertModeAndLateAccentsAreDrawnRight(t *testing.T) {
+	o := NewOutput(1<<20, nil)
+	s := NewScreen(o, 10, 4, func(context.Context, string) {})
+	defer s.Close()
+	write(o, Stdout, "\x1b]0;Übung\aabc\r\x1b[4hX\x1b[4l\r\ncafe")
+	write(o, Stdout, "\u0301")
+	if got, err := s.Text(t.Context()); got != "Xabc\ncafe\u0301\n" {
+		t.Errorf("got %q, %v", got, err)
+	}
+}
+
+func TestWhatCameClearlyBeforeAMatchIsNotFoundAfterIt(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		o := NewOutput(1<<20, nil)
+		write(o, Stderr, "early\n")
+		time.Sleep(time.Second)
+		write(o, Stderr, "about then\n")
+		write(o, Stdout, "not ready\n")
+		o.End()
+		for _, step := range []struct {
+			pattern string
+			found   bool
+		}{{"not ", true}, {"{{^ready}}", false}, {"early", false}, {"about then", true}, {"ready", true}} {
+			if _, _, err := o.Await(t.Context(), pattern(t, step.pattern)); (err == nil) != step.found {
+				t.Errorf("%s: %v", step.pattern, err)
+			}
+		}
+	})
+}

@@ -6,9 +6,14 @@ import (
 	"io"
 	"strings"
 	"sync"
+	"time"
 )
 
-const chunkSize = 64 << 10
+const (
+	chunkSize = 64 << 10
+	// Two pipes do not tell which was written first, unless there was a pause between.
+	pause = 100 * time.Millisecond
+)
 
 // An Output holds what a program has written so far. It is safe for concurrent use.
 type Output struct {
@@ -17,6 +22,8 @@ type Output struct {
 
 	mu      sync.Mutex
 	streams [2]stream
+	latest  time.Time // of the last write
+	pauses  [][2]int  // the streams' sizes at each pause that Await has yet to pass
 	flooded bool
 	ended   bool
 	changed chan struct{} // closed at the next change; nil if nobody waits
@@ -54,6 +61,11 @@ func (o *Output) Writer(which int) io.Writer {
 	return writerFunc(func(data []byte) {
 		o.mu.Lock()
 		defer o.mu.Unlock()
+		now := time.Now()
+		if !o.latest.IsZero() && now.Sub(o.latest) >= pause {
+			o.pauses = append(o.pauses, [2]int{o.streams[Stdout].size, o.streams[Stderr].size})
+		}
+		o.latest = now
 		s := &o.streams[which]
 		if room := o.limit - s.size; len(data) > room {
 			data, o.flooded = data[:room], true
@@ -101,6 +113,25 @@ func (o *Output) state() (sizes [2]int, ended bool, changed <-chan struct{}) {
 		o.changed = make(chan struct{})
 	}
 	return [2]int{o.streams[Stdout].size, o.streams[Stderr].size}, o.ended, o.changed
+}
+
+// nextPause returns the sizes at the first pause not yet passed, if there is one.
+func (o *Output) nextPause() ([2]int, bool) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if len(o.pauses) == 0 {
+		return [2]int{}, false
+	}
+	return o.pauses[0], true
+}
+
+func (o *Output) passPause() {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	o.pauses = o.pauses[1:]
+	for which := range o.cursors {
+		o.cursors[which].stale = len(o.cursors[which].pending)
+	}
 }
 
 // slice returns the bytes of a stream from one offset up to another, or to its end.

@@ -4,10 +4,25 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"regexp"
 	"strings"
 	"sync"
 
 	"github.com/charmbracelet/x/vt"
+	"github.com/rivo/uniseg"
+
+	"github.com/starcheck/starcheck/internal/ansi"
+)
+
+const longestQuery = 16
+
+var (
+	// query finds a request for the terminal's status, attributes, modes or colours.
+	query = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\x1b(?:\[[0-?]*(?:[nc]|\$p)|\]\d+;\?)`) })
+	// mishandled finds what the emulator gets wrong: it has no insert mode, and ends a title at a UTF-8 byte 0x9c.
+	mishandled = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`\x1b(?:\[4[hl]|\][0127];[^\x07\x1b]*(?:\x07|\x1b\\))`)
+	})
 )
 
 // A Screen shows an Output's stdout as a terminal would. It works apart from the
@@ -17,10 +32,11 @@ type Screen struct {
 	stop    context.CancelFunc
 	workers sync.WaitGroup
 
-	mu       sync.Mutex
-	terminal *vt.Emulator
-	drawn    int // bytes of the output
-	err      error
+	mu        sync.Mutex
+	terminal  *vt.Emulator
+	drawn     int // bytes of the output
+	inserting bool
+	err       error
 }
 
 // NewScreen starts drawing o. reply gets the terminal's answers to the program's
@@ -46,9 +62,13 @@ func NewScreen(o *Output, cols, rows int, reply func(ctx context.Context, text s
 		}
 	})
 	s.workers.Go(func() {
-		for ctx.Err() == nil {
+		for seen := 0; ctx.Err() == nil; {
 			sizes, _, changed := o.state()
-			_ = s.drawTo(ctx, sizes[Stdout]) // Text reports it
+			// Drawing is slow, so only a query makes it worth doing before anybody looks.
+			if query().MatchString(o.slice(Stdout, max(seen-longestQuery, sizes[Stdout]-chunkSize, 0), sizes[Stdout])) {
+				_ = s.drawTo(ctx, sizes[Stdout]) // Text reports it
+			}
+			seen = sizes[Stdout]
 			select {
 			case <-changed:
 			case <-ctx.Done():
@@ -68,7 +88,7 @@ func (s *Screen) drawTo(ctx context.Context, size int) error {
 }
 
 func (s *Screen) drawSome(size int) (done bool, err error) {
-	const step = 4 << 10 // little, so that drawing can be given up on
+	const step = 16 << 10 // little, so that drawing can be given up on
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.drawn >= size || s.err != nil {
@@ -80,9 +100,37 @@ func (s *Screen) drawSome(size int) (done bool, err error) {
 		}
 	}()
 	data := s.output.slice(Stdout, s.drawn, s.drawn+step)
+	// Cut between lines, and never inside an escape sequence.
+	if end := strings.LastIndexByte(data, '\n'); len(data) == step && end >= 0 {
+		data = data[:end+1]
+	}
+	data = data[:len(data)-ansi.Unfinished(data)]
 	s.drawn += len(data)
-	_, s.err = s.terminal.WriteString(data)
-	return false, nil
+	from := 0
+	for _, at := range mishandled().FindAllStringIndex(data, -1) {
+		s.draw(data[from:at[0]])
+		if from = at[1]; data[at[0]+1] == '[' {
+			s.inserting = data[from-1] == 'h'
+		}
+	}
+	s.draw(data[from:])
+	return data == "", nil
+}
+
+func (s *Screen) draw(text string) {
+	if s.inserting {
+		text = ansi.EditText(text, func(plain string) string {
+			var out strings.Builder
+			for _, r := range plain {
+				if width := uniseg.StringWidth(string(r)); width > 0 {
+					fmt.Fprintf(&out, "\x1b[%d@", width)
+				}
+				out.WriteRune(r)
+			}
+			return out.String()
+		})
+	}
+	_, _ = s.terminal.WriteString(text) // it fails only once closed
 }
 
 // Text returns what a person would see after the output so far, without spaces

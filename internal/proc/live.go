@@ -1,6 +1,7 @@
 package proc
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -128,7 +129,7 @@ func (l *Process) write(ctx context.Context, text string) error {
 	}
 	_ = input.SetWriteDeadline(time.Time{}) // if it is closed, the write says so
 	defer context.AfterFunc(ctx, func() { _ = input.SetWriteDeadline(time.Now()) })()
-	l.typed = text
+	l.typed = cmp.Or(text, l.typed)
 	switch _, err := input.WriteString(text); {
 	case err == nil:
 		return nil
