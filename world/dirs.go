@@ -5,13 +5,13 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 	"strconv"
 	"sync"
 
 	"golang.org/x/sys/unix"
 
 	"github.com/starcheck/starcheck/internal/fsutil"
+	"github.com/starcheck/starcheck/internal/proc"
 )
 
 // A Unix socket's path holds about 100 bytes. Below a temporary directory of
@@ -33,12 +33,12 @@ func (d caseDirs) all() []string { return []string{d.work(), d.home(), d.tmp()} 
 // Making and removing four directories costs about as much as running a small
 // program, so those that a case left untouched are renamed for the next one.
 type dirPool struct {
-	top string
+	temp *proc.TempDir
+	top  string // its path
 
 	mu    sync.Mutex
 	count int64
 	spare []caseDirs
-	kept  []caseDirs
 }
 
 func newDirPool(root string) (*dirPool, error) {
@@ -46,13 +46,13 @@ func newDirPool(root string) (*dirPool, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot use the temporary directory: %w", err)
 	}
-	top, err := os.MkdirTemp(parent, "sc")
+	temp, err := proc.NewTempDir(parent, "sc")
 	if err != nil {
 		return nil, fmt.Errorf("cannot make a temporary directory: %w", err)
 	}
-	p := &dirPool{top: top}
+	p := &dirPool{temp: temp, top: temp.Path}
 	if err := os.Mkdir(p.bin(), privateDir); err != nil {
-		return nil, errors.Join(err, os.Remove(top))
+		return nil, errors.Join(err, temp.Remove())
 	}
 	return p, nil
 }
@@ -104,7 +104,12 @@ func (p *dirPool) take() (caseDirs, error) {
 func (p *dirPool) release(dirs caseDirs, reuse bool) error {
 	reuse = reuse && holds(string(dirs), 3) && holds(dirs.work(), 0) && holds(dirs.home(), 0) && holds(dirs.tmp(), 0)
 	if !reuse {
-		return fsutil.RemoveAll(string(dirs))
+		// A stray may be filling them. It is gone by close, which tries again.
+		contested := proc.HasStrays()
+		if err := fsutil.RemoveAll(string(dirs)); !contested {
+			return err
+		}
+		return nil
 	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
@@ -132,23 +137,6 @@ func holds(dir string, entries int) bool {
 	return found == entries
 }
 
-func (p *dirPool) keep(dirs caseDirs) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	p.kept = append(p.kept, dirs)
-}
+func (p *dirPool) keep(dirs caseDirs) { p.temp.Keep(string(dirs)) }
 
-func (p *dirPool) close() error {
-	if len(p.kept) == 0 {
-		return fsutil.RemoveAll(p.top)
-	}
-	slices.Sort(p.kept)
-	entries, err := os.ReadDir(p.top)
-	for _, entry := range entries {
-		path := p.top + "/" + entry.Name()
-		if _, kept := slices.BinarySearch(p.kept, caseDirs(path)); !kept {
-			err = errors.Join(err, fsutil.RemoveAll(path))
-		}
-	}
-	return err
-}
+func (p *dirPool) close() error { return p.temp.Remove() }

@@ -59,6 +59,7 @@ func (w *World) End(err error) Outcome {
 	w.clock.stop() // deferred work can have set its timer again
 	errs = append(errs, w.judgeBackground()...)
 	background := w.backgroundNotes(errs)
+	w.procs.Dir = string(w.dirs)
 	leftovers := w.procs.Close()
 	w.releaseBackground()
 	w.host.ports.release(w.ports)

@@ -101,6 +101,7 @@ func (h *Host) Build(ctx context.Context, script string) (event.Command, error) 
 	cmd.Dir = h.settings.Root
 	env := h.callerEnv()
 	env["BIN"], env["ROOT"] = h.dirs.bin(), h.settings.Root
+	defer h.procs.Rest()
 	return h.run(ctx, h.procs, cmd, env)
 }
 

@@ -41,8 +41,13 @@ type app struct {
 }
 
 // Main runs the command and returns its exit status. It takes over the
-// process's signals, so only a main function may call it.
+// process's signals and may execute the program again, so only a main function
+// may call it, with the process's own arguments.
 func Main(args []string) int {
+	return supervised(args, func() int { return execute(args) })
+}
+
+func execute(args []string) int {
 	ctx, abort := watchSignals()
 	proc.ShieldFromInheritedFiles()
 	a := &app{color: "auto", abort: abort}

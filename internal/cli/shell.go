@@ -16,6 +16,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/starcheck/starcheck/event"
+	"github.com/starcheck/starcheck/internal/proc"
 	"github.com/starcheck/starcheck/internal/visible"
 	"github.com/starcheck/starcheck/report"
 	"github.com/starcheck/starcheck/suite"
@@ -67,7 +68,11 @@ func openShell(w *world.World, cmd world.Command) (status int, err error) {
 		cmd.Terminal = &world.Terminal{Cols: cols, Rows: rows}
 		cmd.Env = maps.Collect(maps.All(cmd.Env))
 		cmd.Env["TERM"] = cmp.Or(os.Getenv("TERM"), "dumb")
-		state, err := term.MakeRaw(input)
+		var state *term.State
+		err := proc.GuardTerminal(func() (err error) {
+			state, err = term.MakeRaw(input)
+			return err
+		})
 		if err != nil {
 			return 0, fmt.Errorf("cannot use the terminal: %w", err)
 		}

@@ -17,6 +17,10 @@ var ErrClosed = errors.New("its owner has already ended")
 // Group holds what one owner (a case, a round, a build) started. The zero
 // value works, and it is safe for concurrent use.
 type Group struct {
+	// Dir, if set before Close, is a directory that only this owner's processes
+	// use. It lets Close recognise those that have left their sessions.
+	Dir string
+
 	closing sync.Mutex // makes a second Close wait for the first
 	closed  atomic.Bool
 	running sync.WaitGroup
@@ -68,6 +72,7 @@ func (g *Group) enter() bool {
 		return false
 	}
 	g.running.Add(1)
+	g.claimStrays()
 	return true
 }
 
@@ -86,9 +91,22 @@ func (g *Group) adopt(l *leftover) {
 	g.leftovers = append(g.leftovers, l)
 }
 
+// Rest says that no command is running in a long-lived group. If none left
+// anything behind, later strays are known not to be g's, and can be ended sooner.
+func (g *Group) Rest() {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	g.leftovers = slices.DeleteFunc(g.leftovers, (*leftover).releaseIfOver)
+	if !HasStrays() && len(g.leftovers) == 0 {
+		g.dropClaim()
+	}
+}
+
 // Close cancels the commands still in Run, then ends what commands left
 // running, with SIGTERM and then SIGKILL. It waits, a few seconds at most,
 // until they are gone, and reports whether any had been left running.
+// Under [Supervise] that covers strays: any that may be g's counts, and those
+// that cannot be an open group's are ended.
 func (g *Group) Close() (hadLeftovers bool) {
 	g.closing.Lock()
 	defer g.closing.Unlock()
@@ -115,5 +133,5 @@ func (g *Group) Close() (hadLeftovers bool) {
 		l.release()
 	}
 	g.leftovers = nil
-	return hadLeftovers
+	return g.endStrays() || hadLeftovers
 }

@@ -90,6 +90,7 @@ func (s *session) abandon() {
 }
 
 func reap(pid int) {
+	defer forgetCommand(pid)
 	for {
 		if _, err := unix.Wait4(pid, nil, 0, nil); !errors.Is(err, unix.EINTR) {
 			return

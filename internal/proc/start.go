@@ -115,7 +115,7 @@ func spawn(s *Spec, stdio [3]int) (*session, error) {
 	attr := &syscall.ProcAttr{Dir: s.Dir, Env: s.Env, Files: files, Sys: &syscall.SysProcAttr{Setsid: true, Setctty: s.Terminal != nil}}
 	for pause := time.Millisecond; ; pause *= 2 {
 		started := time.Now()
-		pid, err := forkExec(s.Path, s.Args, attr)
+		pid, err := forkCommand(s.Path, s.Args, attr)
 		if err == nil {
 			return &session{id: pid, started: started}, nil
 		}

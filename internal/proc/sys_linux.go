@@ -72,11 +72,23 @@ func peekExit(pid int) (how exit, exited bool, err error) {
 // signals were inherited ignored.
 func ignored(sig syscall.Signal) bool {
 	const sigIgn = 1
-	handler, setSize := 0, uintptr(8)
+	handler := 0
 	if strings.HasPrefix(runtime.GOARCH, "mips") {
-		handler, setSize = 1, 16
+		handler = 1
 	}
-	var action [8]uintptr // room for a struct sigaction
-	_, _, errno := unix.RawSyscall6(unix.SYS_RT_SIGACTION, uintptr(sig), 0, uintptr(unsafe.Pointer(&action)), setSize, 0, 0)
-	return errno == 0 && action[handler] == sigIgn
+	var action signalAction
+	return swapAction(sig, nil, &action) && action[handler] == sigIgn
+}
+
+// A signalAction has room for a struct sigaction. Its zero value is the default action.
+type signalAction [8]uintptr
+
+// swapAction is sigaction, and reports whether it worked. Either action may be nil.
+func swapAction(sig syscall.Signal, next, previous *signalAction) bool {
+	setSize := uintptr(8)
+	if strings.HasPrefix(runtime.GOARCH, "mips") {
+		setSize = 16
+	}
+	_, _, errno := unix.RawSyscall6(unix.SYS_RT_SIGACTION, uintptr(sig), uintptr(unsafe.Pointer(next)), uintptr(unsafe.Pointer(previous)), setSize, 0, 0)
+	return errno == 0
 }

@@ -1,0 +1,181 @@
+package proc
+
+import (
+	"bytes"
+	"os"
+	"slices"
+	"strconv"
+	"sync"
+	"sync/atomic"
+	"syscall"
+
+	"golang.org/x/sys/unix"
+)
+
+// adopter is nil unless this process is a worker of [Supervise]. Being a
+// subreaper is a property of the whole process, so there can be only one.
+var adopter atomic.Pointer[reaper]
+
+// A reaper tells the orphans that a subreaper inherits from the commands that
+// it started, whose statuses are for their sessions to collect.
+type reaper struct {
+	// childList is the main thread's list of children, where the kernel puts
+	// orphans. It is nil if the kernel keeps no such file.
+	childList *os.File
+
+	forking sync.RWMutex // read-locked while a command may exist and not be in commands
+
+	mu       sync.Mutex
+	commands map[int]int      // a count, as a pid can return before its last use is struck off
+	owners   map[*Group]int64 // the groups that may have processes, and when each began
+	clock    int64            // counts those beginnings
+
+	looking sync.Mutex // orphans are reaped only under it, so it makes their pids safe to use
+	orphans map[int]*orphan
+}
+
+// An orphan is an inherited child that has not been reaped.
+type orphan struct {
+	seen   int64 // a group that began later than this cannot be its owner
+	warned bool  // it has had the gentle signal
+}
+
+func newReaper() *reaper {
+	list, _ := os.Open("/proc/self/task/" + strconv.Itoa(os.Getpid()) + "/children")
+	return &reaper{childList: list, commands: map[int]int{}, owners: map[*Group]int64{}, orphans: map[int]*orphan{}}
+}
+
+// forkCommand is forkExec for a child that reap will collect.
+func forkCommand(path string, args []string, attr *syscall.ProcAttr) (int, error) {
+	r := adopter.Load()
+	if r == nil {
+		return forkExec(path, args, attr)
+	}
+	r.forking.RLock()
+	defer r.forking.RUnlock()
+	pid, err := forkExec(path, args, attr)
+	if err == nil {
+		r.mu.Lock()
+		defer r.mu.Unlock()
+		r.commands[pid]++
+	}
+	return pid, err
+}
+
+// forgetCommand follows the reaping of a command.
+func forgetCommand(pid int) {
+	if r := adopter.Load(); r != nil {
+		r.mu.Lock()
+		defer r.mu.Unlock()
+		if r.commands[pid]--; r.commands[pid] <= 0 {
+			delete(r.commands, pid)
+		}
+	}
+}
+
+func (r *reaper) isCommand(pid int) bool {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.commands[pid] > 0
+}
+
+// reapDead collects the orphans that have ended.
+func (r *reaper) reapDead() {
+	if _, anyDead := peekChildren(); anyDead {
+		r.looking.Lock()
+		defer r.looking.Unlock()
+		r.look()
+	}
+}
+
+// look brings orphans up to date. It reports false if they come and go too
+// fast for the list to be complete. The caller holds looking.
+func (r *reaper) look() (complete bool) {
+	for range maxRounds {
+		r.adopt(slices.DeleteFunc(r.children(), func(pid int) bool { return r.orphans[pid] != nil || r.isCommand(pid) }))
+		before := len(r.orphans)
+		for pid := range r.orphans {
+			if got, err := unix.Wait4(pid, nil, unix.WNOHANG, nil); got == pid || err != nil {
+				delete(r.orphans, pid)
+			}
+		}
+		if len(r.orphans) == before { // or else the dead may have left children
+			return true
+		}
+	}
+	return false
+}
+
+// adopt records those of pids that prove to be orphans once no fork is under way.
+func (r *reaper) adopt(pids []int) {
+	if len(pids) == 0 {
+		return
+	}
+	r.forking.Lock()
+	defer r.forking.Unlock()
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for _, pid := range pids {
+		if r.commands[pid] == 0 && isChild(pid) {
+			r.orphans[pid] = &orphan{seen: r.clock}
+		}
+	}
+}
+
+// children lists every orphan, and perhaps some commands.
+func (r *reaper) children() (pids []int) {
+	if r.childList == nil {
+		return scanChildren()
+	}
+	// The kernel can skip an entry when an earlier one goes, which a second reading shows.
+	var text []byte
+	for range maxRounds {
+		previous := text
+		if text = readFromStart(r.childList); bytes.Equal(text, previous) {
+			break
+		}
+	}
+	for field := range bytes.FieldsSeq(text) {
+		if pid, err := strconv.Atoi(string(field)); err == nil {
+			pids = append(pids, pid)
+		}
+	}
+	return pids
+}
+
+// readFromStart returns what can be read of f, and leaves its offset alone.
+func readFromStart(f *os.File) (all []byte) {
+	var buf [512]byte
+	for {
+		n, err := f.ReadAt(buf[:], int64(len(all)))
+		if all = append(all, buf[:n]...); err != nil {
+			return all
+		}
+	}
+}
+
+func scanChildren() []int {
+	pids, _ := numberedEntries("/proc") // without it nothing can be found
+	return slices.DeleteFunc(pids, func(pid int) bool { return !isChild(pid) })
+}
+
+// isChild asks the kernel. The answer holds until this process reaps pid.
+func isChild(pid int) bool {
+	_, _, err := peekExit(pid)
+	return err == nil
+}
+
+// peekChildren reports whether this process has children, and whether one waits to be reaped.
+func peekChildren() (some, dead bool) {
+	var info unix.Siginfo
+	err := unix.Waitid(unix.P_ALL, 0, &info, unix.WEXITED|unix.WNOHANG|unix.WNOWAIT|unix.WALL, nil)
+	return err == nil, info.Signo != 0
+}
+
+// signalChild signals an unreaped child, and its process group if it leads one.
+func signalChild(pid int, sig syscall.Signal) {
+	if group, err := unix.Getpgid(pid); err == nil && group == pid {
+		pid = -pid
+	}
+	_ = unix.Kill(pid, sig) // it has ended, or has become another user's
+}

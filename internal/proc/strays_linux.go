@@ -1,0 +1,139 @@
+package proc
+
+import (
+	"bytes"
+	"math"
+	"os"
+	"strconv"
+	"strings"
+	"syscall"
+	"time"
+
+	"golang.org/x/sys/unix"
+)
+
+// A stray is an orphan that has left its command's session. Nothing records
+// whose it is, so it is ended once every group that could own it has closed,
+// or sooner if it shows the directory of the group that is closing.
+
+// HasStrays reports whether a process that left its command's session may be
+// running. It is always false outside [Supervise], which alone can know.
+func HasStrays() bool {
+	r := adopter.Load()
+	if r == nil {
+		return false
+	}
+	r.looking.Lock()
+	defer r.looking.Unlock()
+	return !r.look() || len(r.strays()) > 0
+}
+
+// strays returns the session of each stray, by pid. The caller holds looking.
+func (r *reaper) strays() map[int]int {
+	sessions := map[int]int{}
+	for pid := range r.orphans {
+		if sid, err := unix.Getsid(pid); err == nil && !r.isCommand(sid) {
+			sessions[pid] = sid
+		}
+	}
+	return sessions
+}
+
+// claimStrays makes g a possible owner of the strays that appear from now on.
+func (g *Group) claimStrays() {
+	if r := adopter.Load(); r != nil {
+		r.mu.Lock()
+		defer r.mu.Unlock()
+		if r.owners[g] == 0 {
+			r.clock++
+			r.owners[g] = r.clock
+		}
+	}
+}
+
+// dropClaim undoes claimStrays, and returns when that was, or 0 if never.
+func (g *Group) dropClaim() (began int64) {
+	if r := adopter.Load(); r != nil {
+		r.mu.Lock()
+		defer r.mu.Unlock()
+		began = r.owners[g]
+		delete(r.owners, g)
+	}
+	return began
+}
+
+func (r *reaper) oldestClaim() int64 {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	oldest := int64(math.MaxInt64)
+	for _, began := range r.owners {
+		oldest = min(oldest, began)
+	}
+	return oldest
+}
+
+// endStrays ends the strays that no open group can own, now that g's sessions
+// are over. It reports whether g may have had any.
+func (g *Group) endStrays() bool {
+	s := sweep{reaper: adopter.Load(), dir: g.Dir, began: g.dropClaim(), doomed: map[int]bool{}}
+	if s.began == 0 {
+		return false
+	}
+	for start := time.Now(); ; {
+		elapsed := time.Since(start)
+		if !s.signal(elapsed >= grace) || elapsed >= grace+killPatience {
+			return s.found
+		}
+		time.Sleep(min(max(elapsed/2, 200*time.Microsecond), heartbeat))
+	}
+}
+
+// A sweep ends strays as a group closes. It signals only children; theirs are
+// inherited in turn.
+type sweep struct {
+	*reaper
+	dir    string
+	began  int64
+	doomed map[int]bool // sessions; all members of one have the same owner
+	found  bool
+}
+
+// signal reports whether there is anything left to wait for.
+func (s *sweep) signal(kill bool) (waiting bool) {
+	s.looking.Lock()
+	defer s.looking.Unlock()
+	complete := s.look()
+	oldest := s.oldestClaim()
+	s.found = s.found || !complete
+	for pid, sid := range s.strays() {
+		o := s.orphans[pid]
+		mayBeOurs := o.seen >= s.began
+		s.found = s.found || mayBeOurs
+		ownerless := s.doomed[sid] || o.seen < oldest || mayBeOurs && showsDir(pid, s.dir)
+		if !ownerless {
+			continue
+		}
+		s.doomed[sid], waiting = true, true
+		if kill {
+			signalChild(pid, syscall.SIGKILL)
+		} else if !o.warned {
+			o.warned = true
+			signalChild(pid, syscall.SIGTERM)
+			signalChild(pid, syscall.SIGCONT)
+		}
+	}
+	return waiting || !complete && oldest == math.MaxInt64
+}
+
+// showsDir reports whether a process works below dir, or has a variable that points there.
+func showsDir(pid int, dir string) bool {
+	if dir == "" {
+		return false
+	}
+	entry := "/proc/" + strconv.Itoa(pid)
+	if cwd, _ := os.Readlink(entry + "/cwd"); strings.HasPrefix(cwd, dir+"/") {
+		return true
+	}
+	env, _ := os.ReadFile(entry + "/environ") // what cannot be read shows nothing
+	return bytes.Contains(env, []byte("="+dir+"/"))
+}
