@@ -7,12 +7,10 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
-	"strings"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/starcheck/starcheck/event"
 	"github.com/starcheck/starcheck/internal/suggest"
 	"github.com/starcheck/starcheck/report"
 	"github.com/starcheck/starcheck/suite"
@@ -51,6 +49,7 @@ signal N.`,
 	flags := cmd.Flags()
 	selectionFlags(flags, &cfg)
 	confineFlags(flags, &cfg)
+	a.formatFlags(flags)
 	flags.BoolVarP(&text.Verbose, "verbose", "v", false, "show every command, its output and every check")
 	flags.BoolVarP(&text.Quiet, "quiet", "q", false, "show only failures and the summary")
 	flags.VarP((*countFlag)(&cfg.Jobs), "jobs", "j", "run N cases at once (default: the CPUs)")
@@ -89,25 +88,6 @@ func (a *app) run(ctx context.Context, cfg suite.Config, text report.TextOptions
 	return a.report(ctx, cfg, text, func(ctx context.Context, cfg suite.Config) (suite.Result, error) {
 		return suite.Run(ctx, cfg, paths...)
 	})
-}
-
-// report calls run with the command's reporters, and turns what comes of it into an exit status.
-func (a *app) report(ctx context.Context, cfg suite.Config, text report.TextOptions, run func(context.Context, suite.Config) (suite.Result, error)) error {
-	ctx, memory := watchMemory(ctx)
-	defer memory.stop()
-	cfg.Abort, text.Rerun = a.abort, rerunConfined(cfg, text.Rerun)
-	cfg.Reporters = []event.Reporter{report.NewText(os.Stdout, a.onStdout(text)), memory}
-	makeRoomForJobs(cfg.Jobs)
-	result, err := run(ctx, cfg)
-	switch {
-	case errors.Is(err, context.Cause(ctx)) && memory.tripped() && result.Total() > 0:
-		return exitStatus(exitFailed)
-	case errors.Is(err, suite.ErrNothingToRerun):
-		return say(strings.Split(err.Error(), "\n")...)
-	case err != nil:
-		return err
-	}
-	return statusOf(result)
 }
 
 // statusOf is nil, or the exit status that a run's verdicts call for.
