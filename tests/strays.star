@@ -74,7 +74,9 @@ def test_one_case_ends_its_own_daemon_and_not_that_of_another():
 def test_a_daemon_that_keeps_writing_spoils_neither_removal_nor_a_later_case():
     project("""
         def test_a(): after("done")
-        def test_b(): hidden("b", 'exec 3<"$1"; until [ -f "$0.go" ]; do sleep 0.01; done; touch /dev/fd/3/late; touch "$0.did"; exec sleep 600')
+        def test_b():
+            hidden("b", 'exec 3<"$1"; touch "$0.holds"; until [ -f "$0.go" ]; do sleep 0.01; done; touch /dev/fd/3/late; touch "$0.did"; exec sleep 600')
+            after("b.holds")
         def test_c():
             mark("b.go")
             after("b.did")
@@ -174,7 +176,10 @@ def test_running_out_of_memory_is_one_line_and_leaves_nothing():
     """)
     if sh("command -v prlimit", status = "any").status:
         skip("needs prlimit")
-    assert_eq(starcheck("t.star", status = 2).stderr.replace(" or threads", ""), "starcheck: the run ran out of memory and was stopped\n")
+
+    # Go's collector can crash without a word about memory when it finds none.
+    r = starcheck("t.star", status = 2, env = {"GOGC": "off"})
+    assert_eq(r.stderr.replace(" or threads", ""), "starcheck: the run ran out of memory and was stopped\n")
     gone(read("daemon"))
     left_nothing()
 
