@@ -142,7 +142,7 @@ func goldenFile(c *interp.Call) string {
 	if c.Given(param) && c.Text(param) == "" {
 		_ = c.Invalid(param, "must not be empty")
 	}
-	resolved, err := fsutil.Resolve(file)
+	resolved, err := w.Resolve(file)
 	switch {
 	case err != nil:
 		_ = c.Invalid(param, "leads nowhere: %v", err)

@@ -31,11 +31,18 @@ type Case struct {
 	Row  string // empty outside a table
 }
 
+// WithRow returns the case for one row of the table c.
+func (c Case) WithRow(row string) Case {
+	c.ID, c.Row = c.ID+"/"+row, row
+	return c
+}
+
 // RunStart opens the stream.
 type RunStart struct {
 	Time time.Time
 	Root string // the absolute path of the project root
 	Jobs int
+	Seed *uint64 // of the order in which cases start, if that is shuffled
 	// Plan lists the selected cases in the order in which to show them. Each
 	// gets exactly one CaseEnd, or a Table and then a CaseEnd for each row.
 	Plan []Case
@@ -82,6 +89,10 @@ type CaseEnd struct {
 	Reason string
 	// Failures is not empty when the verdict is Fail or Unclassified.
 	Failures []Failure
+	// Retried holds the first failure of each earlier attempt, and Flaky says that
+	// the case passed after them.
+	Retried []Failure
+	Flaky   bool
 	// Golden lists the case's golden values, those that matched too.
 	Golden []Golden
 	// Kept is the absolute path of the case's directories, if they were left.

@@ -19,6 +19,7 @@ type Counts struct {
 	Skip         int
 	Unclassified int
 	NotRun       int
+	Flaky        int // those of Pass that failed first
 }
 
 // Add counts one case.

@@ -13,6 +13,8 @@ import (
 
 	"go.starlark.net/starlark"
 	"go.starlark.net/starlarkstruct"
+
+	"github.com/starcheck/starcheck/stdlib"
 )
 
 // Options say what an Interpreter's scripts can use.
@@ -20,8 +22,11 @@ type Options struct {
 	Root     string    // the project root: absolute, without links
 	Builtins []Builtin // a later one replaces an earlier one of the same name
 	// Libraries maps a name to the files that load("@name//file.star") finds,
-	// unless the project's own directory of that name has the file.
+	// unless the project's own directory of that name has the file. "stdlib" is always there.
 	Libraries map[string]fs.FS
+	// LinkedProject and AllowProgram are as in world.Settings. The second is only for Exec.
+	LinkedProject bool
+	AllowProgram  func(path string, args []string) error
 }
 
 // An Interpreter compiles and runs the scripts of one project, loading each
@@ -37,6 +42,9 @@ type Interpreter struct {
 
 // New makes an Interpreter.
 func New(o Options) *Interpreter {
+	libraries := map[string]fs.FS{"stdlib": stdlib.Files()}
+	maps.Copy(libraries, o.Libraries)
+	o.Libraries = libraries
 	in := &Interpreter{
 		options:     o,
 		builtins:    map[string]*declaration{},

@@ -172,7 +172,7 @@ func (s *Script) resolveInLibrary(library, file string) (string, error) {
 
 func (in *Interpreter) projectFile(file string) (string, error) {
 	root := in.options.Root
-	resolved, err := fsutil.Resolve(root + "/" + file)
+	resolved, err := fsutil.ResolveIn(root, in.options.LinkedProject, root+"/"+file)
 	if err != nil {
 		return "", err
 	}

@@ -16,8 +16,12 @@ const testPrefix = "test_"
 type Test struct {
 	Name  string
 	pos   syntax.Position
+	def   bool
 	inert bool // a def whose body calls nothing
 }
+
+// IsFunction reports whether the syntax shows that the test is no table.
+func (t Test) IsFunction() bool { return t.def }
 
 // Tests lists the script's tests in the order written. With none, the file is one case.
 func (s *Script) Tests() []Test { return s.tests }
@@ -45,7 +49,7 @@ func (s *Script) findTests(file *syntax.File) error {
 			return refusal
 		}
 		first[name] = b.name
-		s.tests = append(s.tests, Test{Name: name, pos: b.name.NamePos, inert: def != nil && !calls(def)})
+		s.tests = append(s.tests, Test{Name: name, pos: b.name.NamePos, def: def != nil, inert: def != nil && !calls(def)})
 	}
 	return s.checkUnused(file, helpers)
 }

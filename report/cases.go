@@ -47,6 +47,9 @@ func (m *formatter) verdict(e event.CaseEnd) string {
 		if e.Reason != "" {
 			detail += ", " + because("expected failure")
 		}
+		if e.Flaky {
+			mark, detail = paint(m.doubtful, "✔"), fmt.Sprintf("%s, flaky: passed at attempt %d", detail, len(e.Retried)+1)
+		}
 	case event.Skip:
 		mark, detail = paint(m.doubtful, "-"), because("skipped")
 	case event.Unclassified:

@@ -20,7 +20,11 @@ func (m *formatter) recap(e event.CaseEnd, a *activity) string {
 	if e.Verdict == event.Unclassified {
 		head = paint(m.doubtfulHead, "UNCLASSIFIED")
 	}
-	p.line(head, " ", paint(m.strong, short(m.id(e.Case))), " ", paint(m.faint, "("+seconds(e.Duration)+")"))
+	took := seconds(e.Duration)
+	if len(e.Retried) > 0 {
+		took += fmt.Sprintf(", attempt %d", len(e.Retried)+1)
+	}
+	p.line(head, " ", paint(m.strong, short(m.id(e.Case))), " ", paint(m.faint, "("+took+")"))
 
 	var shown []event.Command
 	unexplained := false
@@ -45,6 +49,17 @@ func (m *formatter) recap(e event.CaseEnd, a *activity) string {
 		m.labelled(&p, 2, "printed", strings.Split(strings.TrimSuffix(printed, "\n"), "\n"))
 	}
 	m.advise(&p, e)
+	return p.String()
+}
+
+// flaky shows how a case failed before it passed.
+func (m *formatter) flaky(e event.CaseEnd) string {
+	var p page
+	p.line(paint(m.doubtfulHead, "FLAKY"), " ", paint(m.strong, short(m.id(e.Case))), " ", paint(m.faint, "(failed "+count(len(e.Retried), "time")+" first)"))
+	for _, f := range e.Retried[:min(len(e.Retried), 1)] {
+		m.failure(&p, f, nil, briefly())
+	}
+	m.advice(&p, 2, "hunt:", "starcheck repeat -n 100 "+cmdline.Quote(m.target(e.Case)))
 	return p.String()
 }
 
@@ -115,6 +130,7 @@ func (m *formatter) closing(e event.RunEnd) string {
 	}
 	optional("skip", c.Skip)
 	optional("unclassified", c.Unclassified)
+	optional("flaky", c.Flaky)
 	optional("not_run", c.NotRun)
 	ink := m.good
 	if c.Fail > 0 {

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"fmt"
 	"io"
 	"strings"
 	"sync"
@@ -50,6 +51,9 @@ func (t *Text) Report(e event.Event) error {
 	case event.RunStart:
 		t.root, t.jobs, t.began = e.Root, e.Jobs, time.Now()
 		t.queue.insert(nil, e.Plan...)
+		if e.Seed != nil {
+			t.out.print(fmt.Sprintf("shuffled: --shuffle=%d\n", *e.Seed))
+		}
 	case event.BuildStart:
 		t.building = e.Script
 		if t.options.Verbose {
@@ -129,6 +133,8 @@ func (t *Text) endCase(e event.CaseEnd) {
 	}
 	if needsRecap(e.Verdict) {
 		s.recap = t.recap(e, a)
+	} else if e.Flaky {
+		s.recap = t.flaky(e)
 	}
 	t.release(false)
 }

@@ -197,7 +197,7 @@ func (r *runner) dropGoneRows(u *unit, rows []string) {
 	var gone []event.Case
 	u.rows = slices.DeleteFunc(u.rows, func(row string) bool {
 		if !has[row] {
-			gone = append(gone, u.row(row))
+			gone = append(gone, u.WithRow(row))
 		}
 		return !has[row]
 	})

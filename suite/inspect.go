@@ -40,7 +40,7 @@ func Inspect(ctx context.Context, cfg Config, id string, look func(*world.World,
 		if unchosen != nil || len(rows) == 0 {
 			return "", unchosen
 		}
-		w.Rename(u.row(rows[0]))
+		w.Rename(u.WithRow(rows[0]))
 		return rows[0], nil
 	})
 	if unchosen != nil {

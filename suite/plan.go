@@ -44,7 +44,7 @@ type plan struct {
 // newPlan returns a plan with no cases yet.
 func newPlan(ctx context.Context, cfg Config, root string) (p *plan, err error) {
 	p = &plan{byFile: map[string][]*unit{}}
-	if p.project, err = loadProject(ctx, root); err != nil {
+	if p.project, err = loadProject(ctx, root, cfg); err != nil {
 		return nil, err
 	}
 	p.clitest = sync.OnceValues(func() (clitest.Options, error) { return p.clitestOptions(cfg.Env) })
@@ -72,7 +72,10 @@ func makePlan(ctx context.Context, cfg Config, paths []string) (*plan, error) {
 		return nil, err
 	}
 	if cfg.Failed || cfg.Unclassified {
-		return p, p.rerun(ctx, cfg, targets)
+		if err := p.rerun(ctx, cfg, targets); err != nil {
+			return nil, err
+		}
+		return p, p.shard(cfg.Shard)
 	}
 	if len(targets) == 0 {
 		if targets, err = p.defaultTargets(cwd); err != nil {
@@ -85,7 +88,10 @@ func makePlan(ctx context.Context, cfg Config, paths []string) (*plan, error) {
 			return nil, err
 		}
 	}
-	return p, p.filter(cfg)
+	if err := p.filter(cfg); err != nil {
+		return nil, err
+	}
+	return p, p.shard(cfg.Shard)
 }
 
 func locateAll(paths []string, bases ...string) ([]target, error) {

@@ -15,8 +15,8 @@ import (
 	"github.com/starcheck/starcheck/builtins"
 	"github.com/starcheck/starcheck/event"
 	"github.com/starcheck/starcheck/internal/clitest"
+	"github.com/starcheck/starcheck/internal/fsutil"
 	"github.com/starcheck/starcheck/interp"
-	"github.com/starcheck/starcheck/stdlib"
 	"github.com/starcheck/starcheck/world"
 )
 
@@ -38,12 +38,18 @@ type project struct {
 	substitutions map[string]string
 	clitest       func() (clitest.Options, error)
 
-	called   bool
-	warnings []string // about what was found in it
+	libraries map[string]fs.FS
+	called    bool
+	warnings  []string // about what was found in it
 }
 
-func loadProject(ctx context.Context, root string) (*project, error) {
-	p := &project{root: root, buildPos: event.Position{File: configFile}, settings: world.Settings{Root: root}}
+func loadProject(ctx context.Context, root string, cfg Config) (*project, error) {
+	p := &project{root: root, buildPos: event.Position{File: configFile}, settings: world.Settings{Root: root}, libraries: cfg.Libraries}
+	// Bazel lays a test's files out as links, under this directory.
+	runfiles, _ := lookupEnv(cfg.Env, "TEST_SRCDIR")
+	if dir, err := filepath.EvalSymlinks(runfiles); runfiles != "" && err == nil {
+		p.settings.LinkedProject = fsutil.Within(dir, root)
+	}
 	if _, err := os.Lstat(filepath.Join(root, configFile)); errors.Is(err, fs.ErrNotExist) {
 		return p, nil
 	}
@@ -61,9 +67,10 @@ func loadProject(ctx context.Context, root string) (*project, error) {
 func (p *project) interpreter(extra ...interp.Builtin) (*interp.Interpreter, error) {
 	standard, err := builtins.Standard(p.patterns)
 	return interp.New(interp.Options{
-		Root:      p.root,
-		Builtins:  slices.Concat(standard, extra),
-		Libraries: map[string]fs.FS{"stdlib": stdlib.Files()},
+		Root:          p.root,
+		Builtins:      slices.Concat(standard, extra),
+		Libraries:     p.libraries,
+		LinkedProject: p.settings.LinkedProject,
 	}), err
 }
 

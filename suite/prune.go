@@ -13,7 +13,6 @@ import (
 
 	"github.com/starcheck/starcheck/event"
 	"github.com/starcheck/starcheck/internal/golden"
-	"github.com/starcheck/starcheck/world"
 )
 
 // Orphans returns the project's root and, from there, the golden files whose case
@@ -150,14 +149,6 @@ func (p *pruner) rows(u *unit) (rows []string, known bool, err error) {
 		}
 		p.built = true
 	}
-	w, err := p.host.New(p.ctx, u.Case)
-	if err != nil {
-		return nil, false, err
-	}
-	_ = u.script.RunTest(w, u.test, func(found []string) (string, error) { // any error but this one leaves known false
-		rows, known = found, true
-		return "", errors.New("is not to be run")
-	})
-	w.End(world.Skip(""))
+	rows, known = p.rowsOf(p.ctx, u)
 	return rows, known, nil
 }

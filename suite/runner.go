@@ -44,13 +44,22 @@ func (s *Session) runner(reporters []event.Reporter) *runner {
 
 // run runs the plan. With whole, the session's build and its closing are part of the run.
 func (r *runner) run(caller context.Context, whole bool) (Result, error) {
-	ctx, stop := context.WithCancelCause(caller)
-	defer stop(nil)
-	r.stop, r.scheduler.stopped = stop, ctx.Done()
-	start := event.RunStart{Time: time.Now(), Root: r.plan.root, Jobs: r.scheduler.jobs}
+	_, end := r.begin(caller, whole)
 	tasks := make([]task, len(r.plan.units))
 	for i, u := range r.plan.units {
-		start.Plan, tasks[i] = append(start.Plan, u.Case), task{unit: u, Case: u.Case}
+		tasks[i] = task{unit: u, Case: u.Case}
+	}
+	r.scheduler.add(r.inStartingOrder(tasks))
+	return end()
+}
+
+// begin opens the run, and returns the context of its cases. end closes it once they are over.
+func (r *runner) begin(caller context.Context, whole bool) (ctx context.Context, end func() (Result, error)) {
+	ctx, r.stop = context.WithCancelCause(caller)
+	r.scheduler.stopped, r.scheduler.do = ctx.Done(), func(t task) { r.runTask(ctx, t) }
+	start := event.RunStart{Time: time.Now(), Root: r.plan.root, Jobs: r.scheduler.jobs, Seed: r.cfg.Shuffle}
+	for _, u := range r.plan.units {
+		start.Plan = append(start.Plan, u.Case)
 	}
 	settle := func() {}
 	if whole && r.cfg.History {
@@ -65,10 +74,22 @@ func (r *runner) run(caller context.Context, whole bool) (Result, error) {
 		r.spoil(fmt.Errorf("the build failed: %w", ErrReported))
 		r.stop(errors.New("the build failed"))
 	}
-	r.scheduler.do = func(t task) { r.runTask(ctx, t) }
-	r.scheduler.add(r.slowestFirst(tasks))
-	r.scheduler.all.Wait()
+	return ctx, func() (Result, error) {
+		defer r.stop(nil)
+		r.scheduler.all.Wait()
+		r.wrapUp(caller, whole)
+		settle()
+		end := event.RunEnd{Counts: r.result.Counts, Duration: time.Since(start.Time), Updated: r.result.Updated}
+		if ctx.Err() != nil && (r.result.NotRun > 0 || caller.Err() != nil) {
+			end.Stopped = context.Cause(ctx).Error()
+		}
+		r.emit(end)
+		return r.result, cmp.Or(context.Cause(caller), r.err)
+	}
+}
 
+// wrapUp writes the updates, and with whole closes the session.
+func (r *runner) wrapUp(caller context.Context, whole bool) {
 	if r.updates != nil {
 		r.commit(caller.Err() == nil)
 	}
@@ -78,13 +99,6 @@ func (r *runner) run(caller context.Context, whole bool) (Result, error) {
 			r.spoil(fmt.Errorf("%w: %w", err, ErrReported))
 		}
 	}
-	settle()
-	end := event.RunEnd{Counts: r.result.Counts, Duration: time.Since(start.Time), Updated: r.result.Updated}
-	if ctx.Err() != nil && (r.result.NotRun > 0 || caller.Err() != nil) {
-		end.Stopped = context.Cause(ctx).Error()
-	}
-	r.emit(end)
-	return r.result, cmp.Or(context.Cause(caller), r.err)
 }
 
 // emit gives an event to every reporter. One that fails stops the run.
@@ -93,7 +107,9 @@ func (r *runner) emit(e event.Event) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if end, ok := e.(event.CaseEnd); ok {
-		r.result.Add(end.Verdict)
+		if r.result.Add(end.Verdict); end.Flaky {
+			r.result.Flaky++
+		}
 	}
 	for _, reporter := range r.reporters {
 		if err := reporter.Report(e); err != nil {

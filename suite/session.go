@@ -43,6 +43,8 @@ func newSession(cfg Config, p *plan) (*Session, error) {
 	settings := p.settings
 	settings.CallerEnv, settings.Keep, settings.Update, settings.Abort = cfg.Env, cfg.Keep, cfg.Update, cfg.Abort
 	settings.Confine, settings.Writable = settings.Confine || cfg.Confine, slices.Concat(settings.Writable, cfg.Writable)
+	settings.AllowProgram = cfg.AllowProgram
+	settings.TempDir, _ = lookupEnv(cfg.Env, "TEST_TMPDIR")
 	if cfg.Update {
 		settings.Partial = map[string]bool{}
 		for _, id := range p.partial() {

@@ -4,6 +4,7 @@ package suite
 import (
 	"context"
 	"errors"
+	"io/fs"
 	"time"
 
 	"github.com/starcheck/starcheck/event"
@@ -18,6 +19,11 @@ type Config struct {
 	Run  string // only cases whose id matches this regular expression
 	Skip string // no cases whose id matches this one
 
+	Shard Shard // only this part of those
+
+	First    []event.Case  // start these cases before the others, and report them first
+	Shuffle  *uint64       // start cases in the order that this seed gives
+	Retries  int           // how many more times a failed case is tried
 	Jobs     int           // how many cases run at once; 0 is the number of CPUs
 	Timeout  time.Duration // per case, in place of the project's setting
 	FailFast bool          // stop at the first failed case
@@ -36,7 +42,12 @@ type Config struct {
 	Unclassified bool // only cases that are unclassified; with Failed, those too
 
 	Builtins  []interp.Builtin // besides the standard ones, which they can replace
+	Libraries map[string]fs.FS // the modules of load("@name//file.star"), by name
 	Reporters []event.Reporter
+
+	// AllowProgram, if set, is asked before any program starts, the build's shell
+	// too, with its absolute path and its argv. An error forbids it and fails the case.
+	AllowProgram func(path string, args []string) error
 
 	// Abort, when closed, cuts short the deferred functions that a cancelled run still waits for.
 	Abort <-chan struct{}

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/starcheck/starcheck/event"
+	"github.com/starcheck/starcheck/internal/fsutil"
 	"github.com/starcheck/starcheck/internal/suggest"
 	"github.com/starcheck/starcheck/world"
 )
@@ -23,7 +24,7 @@ func (r *runner) runTask(ctx context.Context, t task) {
 		return
 	}
 	r.emit(event.CaseStart{Case: t.Case})
-	out := r.runCase(ctx, t)
+	out := r.runWithRetries(ctx, t)
 	if t.unit.emptied {
 		return
 	}
@@ -37,6 +38,40 @@ func (r *runner) runTask(ctx context.Context, t task) {
 	if out.Verdict == event.Fail && r.cfg.FailFast {
 		r.stop(errFailFast)
 	}
+}
+
+// runWithRetries tries a failed case again in fresh worlds, until it gives another verdict.
+func (r *runner) runWithRetries(ctx context.Context, t task) world.Outcome {
+	out := r.runCase(ctx, t)
+	for range r.cfg.Retries {
+		if out.Verdict != event.Fail || t.unit.problem != nil || ctx.Err() != nil || r.updates != nil && acceptable(out) {
+			break
+		}
+		again := r.runCase(ctx, task{Case: out.Case, unit: t.unit})
+		if again.Verdict == event.NotRun || again.Verdict == event.Skip { // which clears nothing
+			break
+		}
+		if out.Kept != "" {
+			_ = fsutil.RemoveAll(out.Kept) // at worst it stays, as was asked
+		}
+		again.Retried, again.Flaky = append(out.Retried, out.Failures[0]), again.Verdict == event.Pass
+		out = again
+	}
+	return out
+}
+
+// rowsOf runs a test's set-up, and no more. known says that it got that far.
+func (s *Session) rowsOf(ctx context.Context, u *unit) (rows []string, known bool) {
+	w, err := s.host.New(ctx, u.Case)
+	if err != nil {
+		return nil, false
+	}
+	_ = u.start(w, func(found []string) (string, error) { // any error but this one leaves known false
+		rows, known = found, true
+		return "", errors.New("is not to be run")
+	})
+	w.End(world.Skip(""))
+	return rows, known
 }
 
 func (r *runner) runCase(ctx context.Context, t task) world.Outcome {
@@ -81,11 +116,11 @@ func (r *runner) expand(w *world.World, u *unit, rows []string) (string, error) 
 	table := event.Table{ID: u.ID}
 	tasks := make([]task, len(rows))
 	for i, row := range rows {
-		c := u.row(row)
+		c := u.WithRow(row)
 		table.Rows, tasks[i] = append(table.Rows, c), task{Case: c, unit: u}
 	}
 	r.emit(table)
-	tasks = r.slowestFirst(tasks)
+	tasks = r.inStartingOrder(tasks)
 	w.Rename(tasks[0].Case)
 	r.emit(event.CaseStart{Case: tasks[0].Case})
 	r.scheduler.add(tasks[1:])
@@ -98,10 +133,6 @@ func (u *unit) start(w *world.World, pick func(rows []string) (string, error)) e
 		return u.run(w)
 	}
 	return u.script.RunTest(w, u.test, pick)
-}
-
-func (u *unit) row(name string) event.Case {
-	return event.Case{ID: u.ID + "/" + name, File: u.File, Name: u.Name, Row: name}
 }
 
 // wanted returns those of a table's rows that the run asks for.

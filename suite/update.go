@@ -21,9 +21,14 @@ type updates struct {
 
 func newUpdates(root string) *updates { return &updates{ledger: update.NewLedger(root)} }
 
+// acceptable reports whether a case has failures, and an update would remove them all.
+func acceptable(out world.Outcome) bool {
+	return len(out.Failures) > 0 && !slices.ContainsFunc(out.Failures, func(f event.Failure) bool { return !f.Acceptable })
+}
+
 // hold enters a case's values in the ledger, and reports whether its verdict must wait.
 func (u *updates) hold(out world.Outcome) bool {
-	waits := len(out.Failures) > 0 && !slices.ContainsFunc(out.Failures, func(f event.Failure) bool { return !f.Acceptable })
+	waits := acceptable(out)
 	for _, v := range out.Values {
 		claim := update.Claim{Case: out.ID, Path: v.Path, Exists: v.Exists, Old: v.Old, New: v.New}
 		switch proposes := waits && v.Mismatch != nil; {

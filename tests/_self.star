@@ -29,6 +29,8 @@ def left_nothing():
 
 def use_go():
     """Lets the case run go at the speed of the caller's build cache."""
-    setenv("GOCACHE", read(getenv("BIN") + "/gocache").strip())
+    for name, path in json.decode(read(getenv("BIN") + "/go.json")).items():
+        setenv(name, path)
+    setenv("GOPROXY", "off")
     setenv("GOFLAGS", "-buildvcs=false")
     write(getenv("HOME") + "/.config/go/telemetry/mode", "off")

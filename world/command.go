@@ -158,6 +158,11 @@ func (h *Host) spec(cmd Command, env environment) (proc.Spec, error) {
 	if err != nil {
 		return proc.Spec{}, missingProgram(cmd.Args[0], env["PATH"], err)
 	}
+	if allow := h.settings.AllowProgram; allow != nil {
+		if err := allow(path, slices.Clone(cmd.Args)); err != nil {
+			return proc.Spec{}, &event.Failure{Kind: event.KindError, Message: fmt.Sprintf("%s may not be run: %v", cmd.Args[0], err)}
+		}
+	}
 	spec := proc.Spec{
 		Path: path, Args: cmd.Args, Env: env.list(), Dir: cmd.Dir,
 		Stdin: cmd.Stdin, Stdout: cmd.Stdout, Stderr: cmd.Stderr, Merge: cmd.Merge, Terminal: (*proc.Terminal)(cmd.Terminal),

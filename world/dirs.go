@@ -1,6 +1,7 @@
 package world
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -41,8 +42,8 @@ type dirPool struct {
 	spare []caseDirs
 }
 
-func newDirPool(root string) (*dirPool, error) {
-	parent, err := tempParent(root)
+func newDirPool(root, chosen string) (*dirPool, error) {
+	parent, err := tempParent(root, chosen)
 	if err != nil {
 		return nil, fmt.Errorf("cannot use the temporary directory: %w", err)
 	}
@@ -57,15 +58,15 @@ func newDirPool(root string) (*dirPool, error) {
 	return p, nil
 }
 
-// tempParent prefers a place that is short, and outside the project, where git
+// tempParent, unless one is chosen, prefers a place that is short, and outside the project, where git
 // and its kin would find the project above a case's directory.
-func tempParent(root string) (string, error) {
-	configured, err := filepath.Abs(os.TempDir())
+func tempParent(root, chosen string) (string, error) {
+	configured, err := filepath.Abs(cmp.Or(chosen, os.TempDir()))
 	if err == nil {
 		configured, err = filepath.EvalSymlinks(configured)
 	}
-	if err != nil {
-		return "", err
+	if err != nil || chosen != "" {
+		return configured, err
 	}
 	for _, dir := range []string{configured, "/tmp", "/var/tmp"} {
 		dir, err := filepath.EvalSymlinks(dir)

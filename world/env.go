@@ -74,6 +74,9 @@ func (h *Host) caseEnv(dirs caseDirs) environment {
 			env[name] = value
 		}
 	}
+	if dir := env["GOCOVERDIR"]; dir != "" && !filepath.IsAbs(dir) { // it is from the caller's directory
+		env["GOCOVERDIR"], _ = filepath.Abs(dir)
+	}
 	if len(s.Env) > 0 {
 		home, _ := h.callerVariable("HOME")
 		known := environment{"ROOT": s.Root, "WORK": dirs.work(), "BIN": h.dirs.bin(), "CALLER_HOME": home}

@@ -32,6 +32,13 @@ type Settings struct {
 	Confine  bool
 	Writable []string
 
+	// TempDir, if set, is where the run's directories go, however long its path.
+	TempDir string
+	// LinkedProject says that the project's files are links to elsewhere, and belong to it all the same.
+	LinkedProject bool
+	// AllowProgram, if set, can forbid any program by returning an error.
+	AllowProgram func(path string, args []string) error
+
 	// Partial holds the files of which the run leaves out some cases.
 	Partial map[string]bool
 
@@ -67,7 +74,7 @@ func NewHost(s Settings) (*Host, error) {
 		s.Idle = func(wait func()) { wait() }
 	}
 	s.Timeout = cmp.Or(s.Timeout, DefaultTimeout)
-	dirs, err := newDirPool(s.Root)
+	dirs, err := newDirPool(s.Root, s.TempDir)
 	if err != nil {
 		return nil, err
 	}

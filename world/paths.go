@@ -59,7 +59,7 @@ func (w *World) Chdir(path string) error {
 // Readable returns the real path of path, which need not exist, if the sandbox
 // lets the script read there: in the case's directories, $BIN or the project.
 func (w *World) Readable(path string) (string, error) {
-	resolved, err := w.resolve(path)
+	resolved, err := w.Resolve(path)
 	if err == nil && !w.owns(resolved) && !w.InProject(resolved) && !fsutil.Within(w.host.dirs.bin(), resolved) {
 		return "", outside(path, resolved, "reads only in the case's directories and in the project")
 	}
@@ -69,7 +69,7 @@ func (w *World) Readable(path string) (string, error) {
 // Writable returns the real path of path, which need not exist, if the sandbox
 // lets the script write there: in the case's directories.
 func (w *World) Writable(path string) (string, error) {
-	resolved, err := w.resolve(path)
+	resolved, err := w.Resolve(path)
 	if err == nil && !w.owns(resolved) {
 		return "", outside(path, resolved, writeRule)
 	}
@@ -83,7 +83,7 @@ func (w *World) WritableEntry(path string) (string, error) {
 	if name == "" || name == "." || name == ".." || strings.Contains(name, "\x00") {
 		return w.Writable(path)
 	}
-	resolved, err := w.resolve(dir + ".")
+	resolved, err := w.Resolve(dir + ".")
 	if err != nil {
 		return "", err
 	}
@@ -106,14 +106,15 @@ func (w *World) owns(resolved string) bool {
 		w.parent != nil && w.parent.owns(resolved)
 }
 
-func (w *World) resolve(path string) (string, error) {
+// Resolve returns the real path of path, which need not exist, wherever that is.
+func (w *World) Resolve(path string) (string, error) {
 	switch {
 	case path == "":
 		return "", errors.New("the path is empty")
 	case strings.Contains(path, "\x00"):
 		return "", fmt.Errorf("the path %q holds a NUL byte", path)
 	}
-	return fsutil.Resolve(w.Abs(path))
+	return fsutil.ResolveIn(w.Root(), w.host.settings.LinkedProject, w.Abs(path))
 }
 
 func outside(path, resolved, rule string) error {

@@ -19,7 +19,7 @@ import (
 func (a *app) runCommand() *cobra.Command {
 	var cfg suite.Config
 	var text report.TextOptions
-	var noHistory bool
+	var noHistory, watching bool
 	cmd := &cobra.Command{
 		Use:   "starcheck [PATH|ID...]",
 		Short: "Test command-line programs with Starlark scripts",
@@ -42,6 +42,15 @@ signal N.`,
 				return err
 			}
 			cfg.History = !noHistory
+			if cfg.Retries < 0 {
+				return errors.New("--retries cannot be negative")
+			}
+			if err := followBazel(&cfg); err != nil {
+				return err
+			}
+			if watching {
+				return a.watch(cmd, cfg, text, paths)
+			}
 			return a.run(cmd.Context(), cfg, text, paths)
 		},
 	}
@@ -54,11 +63,14 @@ signal N.`,
 	flags.BoolVarP(&text.Quiet, "quiet", "q", false, "show only failures and the summary")
 	flags.VarP((*countFlag)(&cfg.Jobs), "jobs", "j", "run N cases at once (default: the CPUs)")
 	flags.Var((*durationFlag)(&cfg.Timeout), "timeout", "each case's time limit (default: the project's, else 60s)")
+	flags.IntVar(&cfg.Retries, "retries", 0, "try a failed case up to `N` more times; a later pass counts as flaky")
+	flags.VarPF(seedFlag{&cfg.Shuffle}, "shuffle", "", "start cases in a random order, or in that of an earlier run's seed").NoOptDefVal = anySeed
 	flags.BoolVar(&cfg.FailFast, "fail-fast", false, "stop at the first failed case")
 	flags.BoolVar(&cfg.Update, "update", false, "accept what came: write golden files, and rewrite the literals of check_lines")
 	flags.BoolVar(&cfg.Keep, "keep", false, "leave the directories of failed cases, and say where")
 	flags.BoolVar(&cfg.Failed, "failed", false, "only the cases that last failed, were cut off or were not reached")
 	flags.BoolVar(&cfg.Unclassified, "unclassified", false, "only the cases that are unclassified")
+	flags.BoolVar(&watching, "watch", false, "run again whenever the project's files change, failed cases first")
 	flags.BoolVar(&noHistory, "no-history", false, "do not record this run")
 	return cmd
 }
@@ -81,6 +93,7 @@ func misspeltCommand(root *cobra.Command, paths []string) error {
 
 func selectionFlags(flags *pflag.FlagSet, cfg *suite.Config) {
 	flags.StringVar(&cfg.Run, "run", "", "only the cases whose id matches `REGEX`")
+	flags.Var((*shardFlag)(&cfg.Shard), "shard", "only part I of N of the cases")
 	flags.StringVar(&cfg.Skip, "skip", "", "none of the cases whose id matches `REGEX`")
 }
 
@@ -93,7 +106,7 @@ func (a *app) run(ctx context.Context, cfg suite.Config, text report.TextOptions
 // statusOf is nil, or the exit status that a run's verdicts call for.
 func statusOf(result suite.Result) error {
 	switch {
-	case result.OK(), result.Total() == 0: // only a rerun of rows that are gone has no case
+	case result.OK(), result.Total() == 0: // only an empty shard, or a rerun of rows that are gone, has no case
 		return nil
 	case result.Skip == result.Total():
 		return exitStatus(exitAllSkipped)

@@ -84,3 +84,15 @@ func resolveFromHere(path string) (string, error) {
 	}
 	return Resolve(dir + "/" + path)
 }
+
+// ResolveIn is Resolve, except that with linked, a file in root that is itself a
+// link keeps its name there.
+func ResolveIn(root string, linked bool, abs string) (string, error) {
+	if dir, name := filepath.Split(abs); linked && name != ".." {
+		parent, err := Resolve(dir)
+		if info, statErr := os.Stat(abs); err == nil && statErr == nil && info.Mode().IsRegular() && Within(root, parent) {
+			return filepath.Join(parent, name), nil
+		}
+	}
+	return Resolve(abs)
+}

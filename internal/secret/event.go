@@ -29,6 +29,7 @@ func (set Set) MaskEvent(e event.Event) event.Event {
 		return e
 	case event.CaseEnd:
 		e.Case, e.Reason, e.Failures = set.rowOf(e.Case), set.Mask(e.Reason), mapped(e.Failures, set.MaskFailure)
+		e.Retried = mapped(e.Retried, set.MaskFailure)
 		e.Golden = mapped(e.Golden, func(g event.Golden) event.Golden {
 			g.File, g.Old, g.New = set.Mask(g.File), set.Mask(g.Old), set.Mask(g.New)
 			return g

@@ -1,0 +1,47 @@
+package suite
+
+import (
+	"cmp"
+	"fmt"
+	"hash/fnv"
+	"math/rand/v2"
+	"slices"
+)
+
+// A Shard is one of Count parts of the selected cases. Its zero value is all of them.
+type Shard struct {
+	Index int // from 1
+	Count int
+}
+
+// shard keeps one part of the plan. Ids are dealt out in sorted order, so parts
+// differ in size by one at most, and do not depend on the order of paths or on history.
+func (p *plan) shard(s Shard) error {
+	if s == (Shard{}) {
+		return nil
+	}
+	if s.Index < 1 || s.Index > s.Count {
+		return fmt.Errorf("there is no shard %d of %d; they count from 1", s.Index, s.Count)
+	}
+	mine := map[*unit]bool{}
+	for i, u := range slices.SortedFunc(slices.Values(p.units), func(a, b *unit) int { return cmp.Compare(a.ID, b.ID) }) {
+		mine[u] = i%s.Count == s.Index-1
+	}
+	if p.units = slices.DeleteFunc(p.units, func(u *unit) bool { return !mine[u] }); len(p.units) == 0 {
+		p.build = nil
+		p.warnings = append(p.warnings, fmt.Sprintf("shard %d of %d is empty: there are fewer cases than shards", s.Index, s.Count))
+	}
+	return nil
+}
+
+// inStartingOrder orders the plan's tasks, or one table's.
+func (r *runner) inStartingOrder(tasks []task) []task {
+	if r.cfg.Shuffle == nil || len(tasks) == 0 {
+		return r.slowestFirst(tasks)
+	}
+	// A stream for each table keeps its order from depending on when it was reached.
+	stream := fnv.New64()
+	stream.Write([]byte(tasks[0].ID))
+	rand.New(rand.NewPCG(*r.cfg.Shuffle, stream.Sum64())).Shuffle(len(tasks), func(i, j int) { tasks[i], tasks[j] = tasks[j], tasks[i] })
+	return tasks
+}

@@ -1,0 +1,146 @@
+// Package suitetest runs starcheck's cases under go test.
+package suitetest
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/starcheck/starcheck/event"
+	"github.com/starcheck/starcheck/internal/cmdline"
+	"github.com/starcheck/starcheck/report"
+	"github.com/starcheck/starcheck/suite"
+)
+
+// UpdateVariable turns on Config.Update when it is set to anything but "" or "0".
+const UpdateVariable = "STARCHECK_UPDATE"
+
+// Run runs each case under paths as a parallel subtest of t, named by its id. With
+// no paths it takes the project's own. Cases that -run leaves out cost nothing, and
+// -parallel takes the place of cfg.Jobs. As with any parallel subtests, they run
+// after the calling test function has returned.
+func Run(t *testing.T, cfg suite.Config, paths ...string) {
+	t.Helper()
+	if value := os.Getenv(UpdateVariable); value != "" && value != "0" {
+		cfg.Update = true
+	}
+	ctx := beforeDeadline(t, &cfg)
+	d, err := suite.Drive(ctx, cfg, paths...)
+	if f, ok := errors.AsType[*event.Failure](err); ok {
+		t.Fatal("\n" + report.FormatFailure(*f, report.TextOptions{}))
+	} else if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() {
+		result, err := d.Close()
+		for _, file := range result.Updated {
+			fmt.Fprintln(t.Output(), "updated:", file)
+		}
+		if err != nil || result.Fail > 0 && !t.Failed() {
+			t.Errorf("the run did not end well: %+v: %v", result.Counts, err)
+		}
+	})
+	touchProject(d.Root())
+	for _, c := range d.Cases() {
+		subtest(t, d, c, c.ID)
+	}
+}
+
+func subtest(t *testing.T, d *suite.Driver, c event.Case, name string) {
+	t.Run(name, func(t *testing.T) {
+		d.Choose(c)
+		t.Parallel()
+		var rows []event.Case
+		if c.Row == "" {
+			rows = d.Rows(c)
+		}
+		for _, row := range rows {
+			subtest(t, d, row, row.Row)
+		}
+		if rows == nil {
+			runCase(t, d, c)
+		}
+	})
+}
+
+// runCase shows one case as the text report would.
+func runCase(t *testing.T, d *suite.Driver, c event.Case) {
+	dir, _ := os.Getwd() // without it, files are named from the root
+	var shown strings.Builder
+	text := report.NewText(&shown, report.TextOptions{
+		Verbose: testing.Verbose(), Quiet: !testing.Verbose(), Dir: dir,
+		Rerun: func(event.Case, string) (rerun, accept string) {
+			command := "go test -run " + cmdline.Quote(selector(t.Name()))
+			return command + " -v", UpdateVariable + "=1 " + command
+		},
+	})
+	end := event.CaseEnd{Verdict: event.Pass} // as it stays while its update waits to be written
+	// A report into memory cannot fail.
+	_ = text.Report(event.RunStart{Root: d.Root(), Plan: []event.Case{c}})
+	d.Run(c, event.ReporterFunc(func(e event.Event) error {
+		if ended, ok := e.(event.CaseEnd); ok {
+			end = ended
+		}
+		return text.Report(e)
+	}))
+	_ = text.Report(event.RunEnd{})
+	fmt.Fprint(t.Output(), shown.String()[:strings.LastIndex(shown.String(), "SUMMARY")])
+	switch end.Verdict {
+	case event.Pass:
+	case event.Skip:
+		t.Skip(end.Reason)
+	case event.NotRun:
+		t.Error("not run: the run had stopped")
+	default:
+		t.Fail()
+	}
+}
+
+// selector is the argument of -run that selects only the named test.
+func selector(name string) string {
+	parts := strings.Split(name, "/")
+	for i, part := range parts {
+		parts[i] = "^" + regexp.QuoteMeta(part) + "$"
+	}
+	return strings.Join(parts, "/")
+}
+
+// beforeDeadline returns a context that ends in time for cases to be reported and
+// cleaned up before go test's own time-out, which would leave their processes behind.
+func beforeDeadline(t *testing.T, cfg *suite.Config) context.Context {
+	deadline, ok := t.Deadline()
+	if !ok {
+		return context.Background()
+	}
+	left := time.Until(deadline)
+	margin := min(max(left/20, 5*time.Second), left/2)
+	ctx, cancel := context.WithDeadlineCause(context.Background(), deadline.Add(-margin), &event.Failure{
+		Kind: event.KindTimeout, Message: "stopped, as go test's -timeout is about to run out",
+	})
+	abort, cancelAbort := context.WithDeadline(context.Background(), deadline.Add(-margin/2))
+	if cfg.Abort == nil {
+		cfg.Abort = abort.Done()
+	}
+	t.Cleanup(cancel)
+	t.Cleanup(cancelAbort)
+	return ctx
+}
+
+// touchProject opens the project's directories. go test caches a result until
+// something that the test opened changes, and counts a directory's entries as part
+// of it; but it cannot see what the build and the cases' programs read.
+func touchProject(root string) {
+	_ = filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error { // what can't be read matters to no case
+		if err == nil && entry.IsDir() && path != root && (entry.Name()[0] == '.' || entry.Name() == "node_modules") {
+			return fs.SkipDir
+		}
+		return nil
+	})
+}

@@ -1,0 +1,3 @@
+load("@acme//greet.star", "greeting")
+
+assert_eq(greeting, "hello")

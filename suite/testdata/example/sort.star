@@ -1,0 +1,1 @@
+check_lines(run("sort", stdin = "b\na\n"), ["a", "b"])

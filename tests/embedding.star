@@ -1,0 +1,66 @@
+# A module of its own embeds starcheck under go test.
+
+load("_self.star", "gone", "left_nothing", "use_go")
+
+set_timeout("5m")
+use_go()
+copy(source("testdata/host"))
+copy(source("//go.sum"))
+write("go.mod", re.sub(r"^module (.*)", lambda m: "module example.com/host\nrequire %s v0.0.0\nreplace %s => %s" % (
+    m[1], m[1], json.encode(getenv("ROOT")),
+), read(source("//go.mod"))))
+LOG = getenv("HOME") + "/log"
+write("starcheck.star", 'suite(build = "echo build >> %s", env = {"LOG": "%s"})' % (LOG, LOG))
+write("tests/a.star", dedent("""
+    def test_shouts():
+        assert_eq(shout("a"), "A")
+    test_rows = each(["x", "y"], lambda row: sh("echo $1 >> $LOG", row))
+    def test_skips():
+        skip("not here")
+"""))
+
+def go_test(*args, **options):
+    return run(["go", "test", "-vet=off"] + list(args), **options)
+
+def test_each_case_is_a_subtest_and_run_skips_the_real_work():
+    check_lines(go_test("-v"), [
+        "--- PASS: TestCases/tests/a.star::test_shouts",
+        "--- PASS: TestCases/tests/a.star::test_rows/y",
+        "--- SKIP: TestCases/tests/a.star::test_skips",
+    ], mode = "contains")
+    remove(LOG)
+    go_test("-run", "TestCases/nothing")
+    assert_true(not exists(LOG))
+    go_test("-run", "TestCases/tests/a.star::test_rows/y")
+    check_lines(read(LOG), ["build", "y"])
+
+def test_a_failure_points_at_the_script_and_one_setting_updates():
+    write("tests/b.star", 'golden("kept")\ncheck_lines(shout("b"), "b")\n')
+    r = go_test(status = 1)
+    accept = check_lines(r, ["tests/b.star:2:26: text line 1 does not match", "accept: {{command:any}}"], mode = "contains")
+    sh(accept.command)
+    assert_contains(read("tests/b.star"), '"B"')
+    go_test()
+
+def test_editing_any_file_of_the_project_invalidates_the_cache():
+    files({"tests/b.star": 'golden(run(["cat", source("testdata/in")]), file = "want")', "tests/want": "1", "tests/testdata/in": "1"})
+    for path in ["tests/want", "tests/testdata/in", "tests/b.star"]:
+        sh("find . -exec touch -t 202001010000 {} +")  # go caches nothing that depends on a file just written
+        go_test(".")
+        check_lines(go_test("."), "(cached)", mode = "contains")
+        before = read(path)
+        write(path, "2")
+        go_test(".", status = 1)
+        write(path, before)
+
+def test_a_hung_case_fails_before_the_deadline_and_leaves_nothing():
+    write("tests/a.star", 'sh("echo $$ > $LOG; exec sleep 600")')
+    r = go_test("-timeout=3s", status = 1)
+    check_lines(r, "tests/a.star:1:1: stopped, as go test's -timeout is about to run out", mode = "contains")
+    check_lines(r, "panic", mode = "absent")
+    gone(read(LOG))
+    left_nothing()
+
+def test_a_failed_build_fails_the_test():
+    write("starcheck.star", 'suite(build = "echo $((6*7)) errors; false")')
+    check_lines(go_test(status = 1), "42 errors", mode = "contains")
