@@ -64,6 +64,7 @@ It exits with 1 if a case failed, and with 2 for a bad configuration, a failed b
 	}
 	flags := cmd.Flags()
 	confineFlags(flags, &f.cfg)
+	a.formatFlags(flags)
 	flags.StringVar(&f.config, "config", clitestConfig, "the configuration `FILE`, which -dir can do without")
 	flags.StringVar(&f.dir, "dir", "", "run the cases in `DIR`, in place of test_dirs")
 	flags.IntVar(&f.cfg.Jobs, "parallel", runtime.NumCPU(), "run `N` cases at once")

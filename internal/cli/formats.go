@@ -4,8 +4,11 @@ import (
 	"context"
 	"errors"
 	"os"
+	"path/filepath"
+	"slices"
 	"strings"
 
+	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
 	"github.com/starcheck/starcheck/event"
@@ -13,21 +16,112 @@ import (
 	"github.com/starcheck/starcheck/suite"
 )
 
-func (a *app) formatFlags(*pflag.FlagSet) {}
+// formats says which reports a run writes.
+type formats struct {
+	stdout  formatFlag
+	junit   string
+	settled bool // the JUnit file is this run's, or cannot be written
+}
+
+// A formatFlag is "text", "json" or "tap".
+type formatFlag string
+
+func (f *formatFlag) String() string { return string(*f) }
+func (f *formatFlag) Type() string   { return "FORMAT" }
+
+func (f *formatFlag) Set(text string) error {
+	if text != "text" && text != "json" && text != "tap" {
+		return errors.New("want text, json or tap; for JUnit XML there is --junit FILE")
+	}
+	*f = formatFlag(text)
+	return nil
+}
+
+func (a *app) formatFlags(flags *pflag.FlagSet) {
+	a.formats = formats{stdout: "text", junit: os.Getenv("XML_OUTPUT_FILE")}
+	flags.Var(&a.formats.stdout, "format", "what goes to standard output: text, json or tap")
+	flags.Func("junit", "write a JUnit XML report to `FILE` too (default: $XML_OUTPUT_FILE)", func(path string) error {
+		if path == "" || strings.HasPrefix(path, "-") {
+			return errors.New("want the name of a file")
+		}
+		a.formats.junit = path
+		return nil
+	})
+}
+
+// reporters returns the reporter for standard output, and then any other.
+func (a *app) reporters(text report.TextOptions) ([]event.Reporter, error) {
+	text = a.onStdout(text)
+	var stdout event.Reporter
+	switch {
+	case a.formats.stdout == "json":
+		stdout = report.NewJSON(os.Stdout)
+	case a.formats.stdout == "tap":
+		stdout = report.NewTAP(os.Stdout, text)
+	case os.Getenv("GITHUB_ACTIONS") == "true":
+		stdout = report.NewGitHub(os.Stdout, text, githubWorkspace())
+	default:
+		stdout = report.NewText(os.Stdout, text)
+	}
+	if a.formats.junit == "" {
+		return []event.Reporter{stdout}, nil
+	}
+	// This tries the path before any case runs, and is what a KILL leaves.
+	err := writeJUnitError(a.formats.junit, "the run did not finish")
+	a.formats.settled = err != nil
+	return []event.Reporter{stdout, newJUnitFile(a.formats.junit, text)}, err
+}
+
+// githubWorkspace is the real path of the repository, or "" if that is unknown.
+func githubWorkspace() string {
+	dir, err := filepath.EvalSymlinks(os.Getenv("GITHUB_WORKSPACE"))
+	if err != nil || !filepath.IsAbs(dir) {
+		return ""
+	}
+	return dir
+}
+
+// recordRefusal puts err in the JUnit file if it kept cmd's run from starting, so that
+// an earlier report is not taken for this one's. It returns err, and its own trouble.
+func (f *formats) recordRefusal(cmd *cobra.Command, err error) error {
+	if err == nil || f.junit == "" || f.settled || cmd.Flags().Lookup("junit") == nil || errors.As(err, new(exitStatus)) {
+		return err
+	}
+	if trouble := writeJUnitError(f.junit, err.Error()); trouble != nil {
+		return errors.Join(err, trouble)
+	}
+	return err
+}
+
+// nothingToRun explains a run that rightly has no case. Programs still get whole reports.
+func (a *app) nothingToRun(why string, reporters []event.Reporter) error {
+	notice := event.Notice{Text: why, Warning: true}
+	if a.formats.stdout != "text" {
+		return reportNoCases(notice, reporters...)
+	}
+	return errors.Join(reportNoCases(notice, reporters[1:]...), say(strings.Split(why, "\n")...))
+}
 
 // report calls run with the command's reporters, and turns what comes of it into an exit status.
 func (a *app) report(ctx context.Context, cfg suite.Config, text report.TextOptions, run func(context.Context, suite.Config) (suite.Result, error)) error {
 	ctx, memory := watchMemory(ctx)
 	defer memory.stop()
 	cfg.Abort, text.Rerun = a.abort, rerunConfined(cfg, text.Rerun)
-	cfg.Reporters = []event.Reporter{report.NewText(os.Stdout, a.onStdout(text)), memory}
+	reporters, err := a.reporters(text)
+	if err != nil {
+		return err
+	}
+	cfg.Reporters = append(slices.Clone(reporters), memory, event.ReporterFunc(func(e event.Event) error {
+		_, a.formats.settled = e.(event.RunEnd)
+		return nil
+	}))
 	makeRoomForJobs(cfg.Jobs)
 	result, err := run(ctx, cfg)
 	switch {
 	case errors.Is(err, context.Cause(ctx)) && memory.tripped() && result.Total() > 0:
 		return exitStatus(exitFailed)
 	case errors.Is(err, suite.ErrNothingToRerun):
-		return say(strings.Split(err.Error(), "\n")...)
+		return a.nothingToRun(err.Error(), reporters)
 	case err != nil:
 		return err
 	}

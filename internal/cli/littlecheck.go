@@ -53,6 +53,7 @@ as asked, and 125 if every file was skipped.`,
 	}
 	flags := cmd.Flags()
 	confineFlags(flags, &cfg)
+	a.formatFlags(flags)
 	flags.StringArrayVarP(&pairs, "substitute", "s", nil, "given `KEY=VALUE`, replace %KEY in commands")
 	flags.BoolVarP(&progress, "progress", "p", false, "list each file, not only those that fail")
 	flags.BoolVar(&forceColor, "force-color", false, "the same as --color always")

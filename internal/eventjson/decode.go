@@ -32,7 +32,9 @@ type line struct {
 	Verdict                                     event.Verdict
 	Duration                                    seconds
 	Failure                                     *failure
-	Failures                                    []failure
+	Seed                                        *uint64 `json:"seed,string"`
+	Flaky                                       count
+	Failures, Retried                           []failure
 	Golden                                      []golden
 	Warning                                     bool
 	Pass, Fail, Skip, Unclassified              int
@@ -43,7 +45,7 @@ type line struct {
 func (l *line) decode() event.Event {
 	switch l.Event {
 	case "run_start":
-		return event.RunStart{Time: l.Time, Root: string(l.Root), Jobs: l.Jobs, Plan: convert(l.Plan, caseName.decode)}
+		return event.RunStart{Time: l.Time, Root: string(l.Root), Jobs: l.Jobs, Seed: l.Seed, Plan: convert(l.Plan, caseName.decode)}
 	case "build_start":
 		return event.BuildStart{Script: string(l.Script)}
 	case "build_end":
@@ -65,12 +67,13 @@ func (l *line) decode() event.Event {
 		return event.CaseEnd{
 			Case: l.caseName.decode(), Verdict: l.Verdict, Duration: l.Duration.decode(),
 			Reason: string(l.Reason), Failures: convert(l.Failures, failure.decode), Kept: string(l.Kept),
+			Flaky: l.Flaky > 0, Retried: convert(l.Retried, failure.decode),
 		}
 	case "notice":
 		return event.Notice{Text: string(l.Text), Warning: l.Warning}
 	case "run_end":
 		return event.RunEnd{
-			Counts:   event.Counts{Pass: l.Pass, Fail: l.Fail, Skip: l.Skip, Unclassified: l.Unclassified, NotRun: l.NotRun},
+			Counts:   event.Counts{Pass: l.Pass, Fail: l.Fail, Skip: l.Skip, Unclassified: l.Unclassified, Flaky: int(l.Flaky), NotRun: l.NotRun},
 			Duration: l.Duration.decode(), Stopped: string(l.Stopped),
 			Updated: convert(l.Updated, func(file exact) string { return string(file) }),
 		}
@@ -83,6 +86,17 @@ func convert[From, To any](items []From, f func(From) To) (converted []To) {
 		converted = append(converted, f(item))
 	}
 	return converted
+}
+
+// A count is a number, or true for one.
+type count int
+
+func (c *count) UnmarshalJSON(data []byte) error {
+	if string(data) == "true" {
+		*c = 1
+		return nil
+	}
+	return json.Unmarshal(data, (*int)(c))
 }
 
 type seconds float64

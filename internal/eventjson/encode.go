@@ -8,10 +8,14 @@ package eventjson
 import (
 	"crypto/sha256"
 	"encoding/hex"
+	"strconv"
 	"time"
 
 	"github.com/starcheck/starcheck/event"
 )
+
+// Version changes when a member is removed or gets another meaning.
+const Version = 1
 
 // Append adds e to buf as one line. Texts are cut to about limit bytes; ids and paths never are.
 func Append(buf []byte, e event.Event, limit int) []byte {
@@ -19,9 +23,13 @@ func Append(buf []byte, e event.Event, limit int) []byte {
 	switch e := e.(type) {
 	case event.RunStart:
 		w.name("event", "run_start")
+		w.number("version", Version)
 		w.name("time", e.Time.UTC().Format(time.RFC3339Nano))
 		w.name("root", e.Root)
 		w.number("jobs", e.Jobs)
+		if e.Seed != nil {
+			w.name("seed", strconv.FormatUint(*e.Seed, 10)) // as a number, many readers would round it
+		}
 		objects(&w, "plan", e.Plan, w.caseName)
 	case event.BuildStart:
 		w.name("event", "build_start")
@@ -109,6 +117,8 @@ func (w *writer) caseEnd(e event.CaseEnd) {
 	w.caseParts(e.Case)
 	w.text("reason", e.Reason)
 	objects(w, "failures", e.Failures, w.failure)
+	w.flag("flaky", e.Flaky)
+	objects(w, "retried", e.Retried, w.failure)
 	objects(w, "golden", Digests(e.Golden), func(g Golden) {
 		w.name("file", g.File)
 		w.name("old", g.Old)
@@ -123,6 +133,7 @@ func (w *writer) runEnd(e event.RunEnd) {
 	w.number("fail", e.Counts.Fail)
 	w.number("skip", e.Counts.Skip)
 	w.number("unclassified", e.Counts.Unclassified)
+	w.number("flaky", e.Counts.Flaky)
 	w.number("not_run", e.Counts.NotRun)
 	w.duration(e.Duration)
 	w.text("stopped", e.Stopped)

@@ -22,15 +22,16 @@ func TestEveryEventIsReadBackAsItWas(t *testing.T) {
 		Command: &command, Stream: "stdout", Notes: []event.Note{{Label: "l", Text: "t", IsFile: true}}, Golden: "g", Acceptable: true,
 	}
 	for _, e := range []event.Event{
-		event.RunStart{Time: time.Unix(1e9, 5).UTC(), Root: "/p", Jobs: 2, Plan: []event.Case{c, c}},
+		event.RunStart{Time: time.Unix(1e9, 5).UTC(), Root: "/p", Jobs: 2, Seed: new(uint64(1<<64 - 1)), Plan: []event.Case{c, c}},
 		event.BuildStart{Script: "make"},
 		event.BuildEnd{Command: command, Failure: &failure},
 		event.Table{ID: "t", Rows: []event.Case{c}},
 		event.CaseStart{Case: c},
 		event.Step{ID: c.ID, Pos: pos, Command: &command, Check: "c", Print: "p"},
 		event.CaseEnd{Case: c, Verdict: event.Fail, Duration: 1001 * time.Microsecond, Reason: "r", Failures: []event.Failure{failure}, Kept: "/k"},
+		event.CaseEnd{Case: c, Verdict: event.Pass, Flaky: true, Retried: []event.Failure{failure}},
 		event.Notice{Text: "n", Warning: true},
-		event.RunEnd{Counts: event.Counts{Pass: 1, Fail: 2, Skip: 3, Unclassified: 4, NotRun: 5}, Duration: time.Hour, Stopped: "s", Updated: []string{"a", "b"}},
+		event.RunEnd{Counts: event.Counts{Pass: 1, Fail: 2, Skip: 3, Unclassified: 4, NotRun: 5, Flaky: 6}, Duration: time.Hour, Stopped: "s", Updated: []string{"a", "b"}},
 	} {
 		line := Append(nil, e, 100)
 		if got, _, err := Decode(line); err != nil || !reflect.DeepEqual(got, e) {

@@ -1,0 +1,72 @@
+package cli
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/starcheck/starcheck/event"
+	"github.com/starcheck/starcheck/internal/fsutil"
+	"github.com/starcheck/starcheck/report"
+)
+
+// A junitFile is a reporter that puts a JUnit report in place when the run ends.
+type junitFile struct {
+	path     string
+	xml      strings.Builder
+	reporter event.Reporter
+}
+
+func newJUnitFile(path string, o report.TextOptions) *junitFile {
+	f := &junitFile{path: path}
+	f.reporter = report.NewJUnit(&f.xml, o)
+	return f
+}
+
+func (f *junitFile) Report(e event.Event) error {
+	err := f.reporter.Report(e)
+	if _, last := e.(event.RunEnd); !last || err != nil {
+		return err
+	}
+	if !mayHoldJUnit(f.path) {
+		return fmt.Errorf("%s exists and is not XML, so a JUnit report will not replace it", f.path)
+	}
+	return fsutil.Replace(f.path, f.xml.String())
+}
+
+// mayHoldJUnit saves the script in "--junit tests/a.star", where the report's name was forgotten.
+func mayHoldJUnit(path string) bool {
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || strings.EqualFold(filepath.Ext(path), ".xml") {
+		return true // writing says what is wrong, if anything
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	head, err := io.ReadAll(io.LimitReader(file, 64))
+	return err == nil && (len(head) == 0 || bytes.HasPrefix(head, []byte("<?xml")) || bytes.HasPrefix(head, []byte("<testsuite")))
+}
+
+// writeJUnitError leaves a report whose only case is an error.
+func writeJUnitError(path, message string) error {
+	if err := reportNoCases(event.Notice{Text: message}, newJUnitFile(path, report.TextOptions{})); err != nil {
+		return fmt.Errorf("cannot write the report: %w", err)
+	}
+	return nil
+}
+
+// reportNoCases gives reporters a run that consists of one notice.
+func reportNoCases(why event.Notice, reporters ...event.Reporter) (err error) {
+	for _, e := range []event.Event{event.RunStart{Time: time.Now()}, why, event.RunEnd{}} {
+		for _, reporter := range reporters {
+			err = errors.Join(err, reporter.Report(e))
+		}
+	}
+	return err
+}
