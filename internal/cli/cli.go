@@ -36,8 +36,9 @@ func (s exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(s)
 
 // An app is one invocation of the command.
 type app struct {
-	color colorFlag
-	abort <-chan struct{} // closed at a second signal
+	color   colorFlag
+	formats formats
+	abort   <-chan struct{} // closed at a second signal
 }
 
 // Main runs the command and returns its exit status. It takes over the
@@ -60,7 +61,7 @@ func execute(args []string) int {
 	root.SilenceErrors, root.SilenceUsage = true, true
 	root.SetFlagErrorFunc(flagError)
 	root.SetArgs(args)
-	err := root.ExecuteContext(ctx)
+	err := a.formats.recordRefusal(root.ExecuteContextC(ctx))
 	if signal, ok := errors.AsType[interrupt](context.Cause(ctx)); ok && !errors.As(err, new(exitStatus)) {
 		return exitSignal + int(signal)
 	}
