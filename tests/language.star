@@ -1,5 +1,6 @@
 # The built-ins for checks, control, files, text and data, and load.
 
+load("@stdlib//files.star", "check_file", "check_missing")
 load("@stdlib//text.star", "lines")
 load("_self.star", "case", "fails", "starcheck", "summary")
 
@@ -37,7 +38,7 @@ def test_deferred_functions_run_last_first_even_after_a_time_out():
         set_timeout(0.1)
         sleep(600)
     """, "timed out")
-    check_lines(read("log"), ["inner", "outer"])
+    check_file("log", ["inner", "outer"])
 
 def test_files_are_written_listed_and_removed():
     files("""
@@ -56,7 +57,7 @@ def test_files_are_written_listed_and_removed():
     remove("link")
     assert_eq(glob("*"), ["e"])
     remove("e")
-    assert_true(not exists("e"))
+    check_missing("e")
 
 def test_copy_takes_a_directorys_contents_with_their_modes():
     copy(source("testdata/fixture"))
@@ -102,6 +103,14 @@ def test_load_finds_modules_beside_the_file_from_the_root_and_in_stdlib():
         "tests/t.star": 'load("//lib/a.star", "A")\nload("@stdlib//text.star", "lines")\nassert_eq([A] + lines("a\\nb"), [1, "b", "a"])',
     })
     summary(starcheck(), "pass=1 fail=0")
+
+# A walk passes over directories named stdlib, so these files are run by name.
+def passes(path):
+    write("starcheck.star", "")
+    copy(source("_self.star"), "tests/")
+    case(read(path))
+
+test_the_helpers_pass_their_tests = each(glob(source("stdlib/*.star")), passes)
 
 def test_a_module_only_defines_things():
     write("_m.star", 'X = run("true")')

@@ -1,5 +1,6 @@
 # A case's directories and environment, and the project's settings for them.
 
+load("@stdlib//files.star", "check_file")
 load("_self.star", "case", "left_nothing", "starcheck", "summary")
 
 def test_the_environment_holds_only_what_is_listed():
@@ -31,13 +32,13 @@ def test_clean_up_opens_locked_directories_and_follows_no_link():
     write("precious/file", "kept")
     case('''sh('mkdir -p d/e; ln -s "$ROOT/precious" d/link; chmod 0 d/e d')''')
     left_nothing()
-    assert_eq(read("precious/file"), "kept")
+    check_file("precious/file", "kept")
 
 def test_keep_leaves_only_the_directories_of_failed_cases():
     r = case('test_a = each(["true", "false"], lambda c: sh("echo $1 > note; $1", c))', "--keep", status = 1)
     kept = check_lines(r, "kept:   {{dir:path}}", mode = "contains").dir
     assert_eq(glob(getenv("TMPDIR") + "/*/*"), [kept])
-    assert_eq(read(kept + "/work/note"), "false\n")
+    check_file(kept + "/work/note", "false")
 
 def test_a_socket_fits_in_the_temporary_directory():
     long = getenv("TMPDIR") + "/" + "d" * 100
