@@ -6,10 +6,14 @@ LINT := bin/golangci-lint-$(LINT_VERSION)
 # The race detector needs a C compiler. Without one the tests still run.
 RACE := $(if $(filter 1,$(shell go env CGO_ENABLED)),-race)
 
-.PHONY: build test lint bench install
+# -buildvcs=auto stamps the commit for `starcheck version`, whatever GOFLAGS says.
+BUILD_FLAGS := -trimpath -buildvcs=auto
+PLATFORMS := linux-amd64 linux-arm64 darwin-amd64 darwin-arm64
+
+.PHONY: build test lint bench install dist reference
 
 build:
-	CGO_ENABLED=0 go build -trimpath -o bin/starcheck ./cmd/starcheck
+	CGO_ENABLED=0 go build $(BUILD_FLAGS) -o bin/starcheck ./cmd/starcheck
 
 test: build
 	$(if $(RACE),,@echo "no C compiler: testing without the race detector")
@@ -32,4 +36,17 @@ $(LINT):
 	mv bin/golangci-lint $@
 
 install:
-	CGO_ENABLED=0 go install -trimpath ./cmd/starcheck
+	CGO_ENABLED=0 go install $(BUILD_FLAGS) ./cmd/starcheck
+
+# Every platform, or some: make dist PLATFORMS=linux-arm64
+dist:
+	rm -f dist/starcheck-* dist/SHA256SUMS
+	set -e; for platform in $(PLATFORMS); do \
+		CGO_ENABLED=0 GOOS=$${platform%-*} GOARCH=$${platform#*-} \
+			go build $(BUILD_FLAGS) -ldflags='-s -w' -o dist/starcheck-$$platform ./cmd/starcheck; \
+	done
+	cd dist && $(if $(shell command -v sha256sum),sha256sum,shasum -a 256) starcheck-* > SHA256SUMS
+
+reference: build
+	bin/starcheck doc --markdown > bin/reference.md
+	mv bin/reference.md docs/reference.md

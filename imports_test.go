@@ -16,7 +16,7 @@ const module = "github.com/starcheck/starcheck/"
 // layers lists the packages from the top down. engines stands for dox and for
 // every internal package that is not named.
 var layers = []string{
-	"cmd/starcheck", "internal/cli", "suite/suitetest", "suite", "builtins", "interp",
+	"cmd/starcheck", "internal/cli", "internal/reference", "suite/suitetest", "suite", "builtins", "interp",
 	"internal/value", "internal/literal", "stdlib", "internal/littlecheck", "internal/clitest", "world", "report", engines, "event",
 }
 

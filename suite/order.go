@@ -36,6 +36,11 @@ func (p *plan) shard(s Shard) error {
 
 // inStartingOrder orders the plan's tasks, or one table's.
 func (r *runner) inStartingOrder(tasks []task) []task {
+	return ahead(r.shuffled(tasks), r.cfg.First, func(t task) string { return t.ID })
+}
+
+// shuffled follows the seed, or without one the timings.
+func (r *runner) shuffled(tasks []task) []task {
 	if r.cfg.Shuffle == nil || len(tasks) == 0 {
 		return r.slowestFirst(tasks)
 	}

@@ -36,6 +36,7 @@ func prepare(ctx context.Context, cfg Config, paths []string) (*Session, error) 
 	if err != nil {
 		return nil, err
 	}
+	p.units = ahead(p.units, cfg.First, func(u *unit) string { return u.ID })
 	return newSession(cfg, p)
 }
 

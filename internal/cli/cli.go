@@ -56,8 +56,9 @@ func execute(args []string) int {
 	root.AddCommand(a.listCommand(), a.repeatCommand(), a.pruneCommand(), a.shellCommand(), a.doxCommand(), versionCommand())
 	root.AddCommand(a.resultsCommand(), classifyCommand(), a.reviewCommand(), a.historyCommand())
 	root.AddCommand(a.littlecheckCommand(), a.clitestCommand())
-	root.AddCommand(a.filecheckCommand())
+	root.AddCommand(a.filecheckCommand(), initCommand(), docCommand(), completionCommand())
 	root.PersistentFlags().Var(&a.color, "color", "use colour: auto, always or never")
+	addCompletions(root, args)
 	root.SilenceErrors, root.SilenceUsage = true, true
 	root.SetFlagErrorFunc(flagError)
 	root.SetArgs(args)

@@ -49,7 +49,7 @@ signal N.`,
 				return err
 			}
 			if watching {
-				return a.watch(cmd, cfg, text, paths)
+				return a.watch(cmd.Context(), cfg, text, paths)
 			}
 			return a.run(cmd.Context(), cfg, text, paths)
 		},

@@ -14,7 +14,7 @@ func supervised(args []string, work func() int) int {
 	if len(args) > 0 {
 		switch args[0] {
 		case "version", "--version", "help", "--help", "-h", "completion", "__complete", "__completeNoDesc",
-			"list", "filecheck", "results", "classify", "review", "history":
+			"init", "doc", "list", "filecheck", "results", "classify", "review", "history":
 			return work()
 		case "dox":
 			if len(args) == 1 && isRedirected(os.Stdin) {

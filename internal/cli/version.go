@@ -3,16 +3,28 @@ package cli
 import (
 	"fmt"
 	"runtime/debug"
+	"strings"
 
 	"github.com/spf13/cobra"
 )
 
-// version is what the go command recorded: a release, a commit, or "(devel)".
 func version() string {
-	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
-		return info.Main.Version
+	info, _ := debug.ReadBuildInfo()
+	return versionOf(info)
+}
+
+// versionOf gives what the go command recorded. In a clone that is a tag, or a
+// pseudo-version that ends with the commit, and then +dirty if files had changed.
+func versionOf(info *debug.BuildInfo) string {
+	if info == nil || info.Main.Version == "" || info.Main.Version == "(devel)" {
+		return "(devel), built with no record of its commit"
 	}
-	return "(devel)"
+	for _, setting := range info.Settings {
+		if commit := setting.Value[:min(12, len(setting.Value))]; setting.Key == "vcs.revision" && !strings.Contains(info.Main.Version, commit) {
+			return info.Main.Version + ", commit " + commit
+		}
+	}
+	return info.Main.Version
 }
 
 func versionCommand() *cobra.Command {

@@ -1,0 +1,111 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/starcheck/starcheck/event"
+	"github.com/starcheck/starcheck/internal/fsutil"
+	"github.com/starcheck/starcheck/internal/visible"
+	"github.com/starcheck/starcheck/internal/watch"
+	"github.com/starcheck/starcheck/report"
+	"github.com/starcheck/starcheck/suite"
+)
+
+// watch runs the cases, and again after each change, until a signal or closed output ends it.
+func (a *app) watch(ctx context.Context, cfg suite.Config, text report.TextOptions, paths []string) error {
+	root, _, err := suite.Locate(cfg, paths...)
+	if err != nil {
+		return err
+	}
+	// A script may be mended while we watch; the command line can't.
+	if _, _, err := suite.List(ctx, cfg, paths...); len(paths) > 0 && err != nil && !errors.As(err, new(*event.Failure)) && !errors.Is(err, suite.ErrNothingToRerun) {
+		return err
+	}
+	files, err := watch.New(root, a.ownFiles())
+	if err != nil {
+		return err
+	}
+	defer files.Close()
+	failed := failedCases{}
+	for {
+		cfg.First = slices.Collect(maps.Values(failed))
+		err := a.report(ctx, cfg, text, func(ctx context.Context, cfg suite.Config) (suite.Result, error) {
+			cfg.Reporters = append(cfg.Reporters, failed)
+			result, err := suite.Run(ctx, cfg, paths...)
+			files.Wrote(result.Updated...)
+			return result, err
+		})
+		if ctx.Err() != nil {
+			return context.Cause(ctx)
+		}
+		if status := a.explain(err); status > exitSignal {
+			return exitStatus(status)
+		}
+		if err := awaitEdit(ctx, files); err != nil {
+			return err
+		}
+	}
+}
+
+// awaitEdit talks on standard error, which leaves the report's format whole.
+func awaitEdit(ctx context.Context, files *watch.Watcher) error {
+	edits, products, err := files.AfterRun(ctx)
+	if err != nil {
+		return err
+	}
+	if len(products) > 0 {
+		fmt.Fprintln(os.Stderr, "taken as written by the run:", someOf(products))
+	}
+	if len(edits) == 0 {
+		fmt.Fprintln(os.Stderr, "waiting for changes (Ctrl-C ends)")
+		if edits, err = files.Wait(ctx); err != nil {
+			return err
+		}
+	}
+	_, err = fmt.Fprintln(os.Stderr, "\nchanged:", someOf(edits))
+	return err
+}
+
+func someOf(paths []string) string {
+	const shown = 3
+	text := visible.Escape(strings.Join(paths[:min(shown, len(paths))], ", "))
+	if len(paths) > shown {
+		text += fmt.Sprintf(" and %d more", len(paths)-shown)
+	}
+	return text
+}
+
+// ownFiles names what the command itself writes.
+func (a *app) ownFiles() (own watch.Options) {
+	for _, path := range []string{a.formats.junit, os.Getenv("STARCHECK_DIR"), os.Getenv("GOCOVERDIR"), os.Getenv("TEST_TMPDIR"), os.TempDir()} {
+		if abs, err := filepath.Abs(path); path != "" && err == nil {
+			abs, _ = fsutil.Resolve(abs) // what can't be resolved can't be written
+			own.Paths = append(own.Paths, abs)
+		}
+	}
+	for _, stream := range []*os.File{os.Stdout, os.Stderr} {
+		if info, err := stream.Stat(); err == nil {
+			own.Files = append(own.Files, info)
+		}
+	}
+	return own
+}
+
+// failedCases follows runs, and holds by id the cases whose latest verdict calls for attention.
+type failedCases map[string]event.Case
+
+func (f failedCases) Report(e event.Event) error {
+	if end, ok := e.(event.CaseEnd); ok && (end.Verdict == event.Fail || end.Verdict == event.Unclassified) {
+		f[end.ID] = end.Case
+	} else if ok && end.Verdict != event.NotRun {
+		delete(f, end.ID)
+	}
+	return nil
+}

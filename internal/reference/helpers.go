@@ -1,0 +1,113 @@
+package reference
+
+import (
+	"fmt"
+	"io/fs"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+	"go.starlark.net/syntax"
+
+	"github.com/starcheck/starcheck/internal/match"
+)
+
+// helpers documents the public files of the libraries. Of two with one name, the later counts.
+func helpers(libraries ...fs.FS) (sections []section) {
+	homes := map[string]fs.FS{}
+	for _, library := range libraries {
+		if library == nil {
+			continue
+		}
+		names, _ := doublestar.Glob(library, "**/*.star", doublestar.WithFilesOnly(), doublestar.WithNoFollow()) // fails only for a bad pattern
+		for _, name := range names {
+			if !strings.Contains("/"+name, "/_") && !strings.Contains("/"+name, "/.") {
+				homes[name] = library
+			}
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(homes)) {
+		s := section{title: name, isFile: true}
+		s.problem = s.read(homes[name])
+		sections = append(sections, s)
+	}
+	return sections
+}
+
+// maxSource is the most that load accepts.
+const maxSource = 8 << 20
+
+func (s *section) read(library fs.FS) error {
+	if info, err := fs.Stat(library, s.title); err == nil && (!info.Mode().IsRegular() || info.Size() > maxSource) {
+		return fmt.Errorf("stdlib/%s is not a regular file of at most 8 MiB", s.title)
+	}
+	data, err := fs.ReadFile(library, s.title)
+	if err != nil {
+		return err
+	}
+	source := strings.ReplaceAll(strings.TrimPrefix(string(data), "\ufeff"), "\r\n", "\n")
+	file, err := (&syntax.FileOptions{}).Parse("stdlib/"+s.title, source, 0)
+	if err != nil {
+		return err
+	}
+	s.doc = docstring(file.Stmts)
+	lines := strings.Split(strings.ReplaceAll(source, "\r", "\n"), "\n")
+	for _, stmt := range file.Stmts {
+		if def, ok := stmt.(*syntax.DefStmt); ok && !strings.HasPrefix(def.Name.Name, "_") {
+			params := make([]string, len(def.Params))
+			for i, param := range def.Params {
+				params[i] = parameter(lines, param)
+			}
+			s.entries = append(s.entries, entry{def.Name.Name, def.Name.Name + "(" + strings.Join(params, ", ") + ")", docstring(def.Body)})
+		}
+	}
+	return nil
+}
+
+// parameter spells one as the built-ins' signatures do.
+func parameter(lines []string, param syntax.Expr) string {
+	if withDefault, ok := param.(*syntax.BinaryExpr); ok {
+		return parameter(lines, withDefault.X) + "=" + parameter(lines, withDefault.Y)
+	}
+	start, end := param.Span()
+	// The spans of (), a[i] and a[i:j] stop before their bracket.
+	syntax.Walk(param, func(n syntax.Node) bool {
+		switch n.(type) {
+		case *syntax.TupleExpr, *syntax.IndexExpr, *syntax.SliceExpr:
+			if _, last := n.Span(); last == end {
+				end.Col++
+			}
+		}
+		return true
+	})
+	var parts []string
+	for n := start.Line; n <= end.Line; n++ {
+		line := []rune(lines[n-1])
+		if n == end.Line {
+			line = line[:min(int(end.Col)-1, len(line))]
+		}
+		if n == start.Line {
+			line = line[start.Col-1:]
+		}
+		parts = append(parts, strings.TrimSpace(string(line)))
+	}
+	return strings.Join(parts, " ")
+}
+
+func docstring(body []syntax.Stmt) string {
+	if len(body) == 0 {
+		return ""
+	}
+	stmt, ok := body[0].(*syntax.ExprStmt)
+	if !ok {
+		return ""
+	}
+	literal, ok := stmt.X.(*syntax.Literal)
+	if !ok {
+		return ""
+	}
+	text, _ := literal.Value.(string)
+	first, rest, _ := strings.Cut(text, "\n")
+	return strings.TrimSpace(first + "\n" + match.Dedent("\n"+rest))
+}

@@ -1,0 +1,128 @@
+// Package watch tells when someone has changed a project's files, and tells
+// those changes from the ones that running its tests makes.
+package watch
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"path/filepath"
+	"syscall"
+	"time"
+
+	"github.com/fsnotify/fsnotify"
+)
+
+const (
+	quiet    = 100 * time.Millisecond // a save is several events, and a checkout many
+	patience = time.Second            // so that a file which is never quiet can't hold up a run
+)
+
+// Options names what belongs to the caller, and so is never a change.
+type Options struct {
+	Paths []string      // real absolute paths of files and directories
+	Files []fs.FileInfo // open files, such as standard output
+}
+
+// A Watcher follows the files under a root. Events only wake it; what changed
+// comes from comparing scans, so a lost event or a save by renaming needs no care.
+// It is for one goroutine, which alternates between a run, AfterRun and Wait.
+type Watcher struct {
+	root   string
+	own    Options
+	events *fsnotify.Watcher
+	add    func(dir string) error
+	files  map[string]file // by path from the root
+	judge
+}
+
+// New starts to watch the real directory root.
+func New(root string, own Options) (*Watcher, error) {
+	events, err := fsnotify.NewWatcher()
+	if err != nil {
+		return nil, explain(root, err)
+	}
+	w := &Watcher{root: root, own: own, events: events, add: events.Add, judge: newJudge()}
+	if _, err := w.scan(); err != nil {
+		return nil, errors.Join(err, w.Close())
+	}
+	return w, nil
+}
+
+// Close stops watching.
+func (w *Watcher) Close() error { return w.events.Close() }
+
+// Wrote says that the caller has just written these files, named from the root.
+func (w *Watcher) Wrote(paths ...string) {
+	for _, path := range paths {
+		if c, ok := w.examine(path); ok {
+			w.files[path] = c.now
+		}
+	}
+}
+
+// AfterRun sorts what changed since the last call into edits, which call for
+// another run, and files that it takes, for the first time, to be the run's own.
+func (w *Watcher) AfterRun(ctx context.Context) (edits, products []string, err error) {
+	changes, err := w.settle(ctx)
+	edits, products = w.duringRun(changes)
+	return edits, products, err
+}
+
+// Wait returns the next files to change, named from the root, or the cause of ctx's end.
+func (w *Watcher) Wait(ctx context.Context) ([]string, error) {
+	for {
+		if _, err := w.wake(ctx, nil); err != nil {
+			return nil, err
+		}
+		changes, err := w.settle(ctx)
+		if edits := w.whileIdle(changes); len(edits) > 0 || err != nil {
+			return edits, err
+		}
+	}
+}
+
+// settle waits for the events to stop, and scans.
+func (w *Watcher) settle(ctx context.Context) ([]change, error) {
+	for start := time.Now(); time.Since(start) < patience; {
+		if woken, err := w.wake(ctx, time.After(quiet)); err != nil {
+			return nil, err
+		} else if !woken {
+			break
+		}
+	}
+	return w.scan()
+}
+
+// wake reports whether something happened before the time-out.
+func (w *Watcher) wake(ctx context.Context, timeout <-chan time.Time) (bool, error) {
+	for {
+		select {
+		case <-ctx.Done():
+			return false, context.Cause(ctx)
+		case <-timeout:
+			return false, nil
+		case e := <-w.events.Events:
+			if path, _ := filepath.Rel(w.root, e.Name); !isScratch(path) {
+				return true, nil
+			}
+		case err := <-w.events.Errors:
+			if errors.Is(err, fsnotify.ErrEventOverflow) {
+				return true, nil
+			}
+			return false, explain(w.root, err)
+		}
+	}
+}
+
+// explain puts the kernel's limits in words; its own speak of disk space and open files.
+func explain(dir string, err error) error {
+	switch {
+	case errors.Is(err, syscall.ENOSPC):
+		return fmt.Errorf("cannot watch %s: no inotify watches are left, and each directory needs one; raise fs.inotify.max_user_watches with sysctl", dir)
+	case errors.Is(err, syscall.EMFILE):
+		return fmt.Errorf("cannot watch %s: %w; raise `ulimit -n` or, on Linux, fs.inotify.max_user_instances with sysctl", dir, err)
+	}
+	return fmt.Errorf("cannot watch %s: %w", dir, err)
+}
