@@ -1,6 +1,7 @@
 package builtins
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 	"unicode/utf8"
@@ -45,6 +46,19 @@ never absorbed. It returns the message.`,
 				message = "fail() was called"
 			}
 			return nil, &event.Failure{Kind: event.KindCheck, Message: message}
+		},
+	}, {
+		Name: "checked", Params: "what",
+		Doc: "Is for helpers: it counts a check that one has made by itself, and says what held for -v.",
+		Fn: func(c *interp.Call) (starlark.Value, error) {
+			what := cmp.Or(c.Text("what"), "checked")
+			return act(c, func(w *world.World) error { w.Checked(what); return nil })
+		},
+	}, {
+		Name: "misuse", Params: "message", Pure: true,
+		Doc: "Is for helpers: it fails the case as a mistake in the script, such as a wrong argument, which xfail() does not absorb.",
+		Fn: func(c *interp.Call) (starlark.Value, error) {
+			return nil, &event.Failure{Kind: event.KindError, Message: c.Text("message")}
 		},
 	}}
 }

@@ -47,6 +47,10 @@ func (r *run) locate(f *event.Failure, stack starlark.CallStack) syntax.Node {
 		if i < own {
 			other.Label = "inside " + frame.Name + "() at"
 		}
+		// A library's inner workings are no help to its user.
+		if i+1 < own && inLibrary(frame) && inLibrary(frames[i+1]) {
+			continue
+		}
 		if i != own && len(f.Trace) < maxTrace && other.Pos != position(frames[own].Pos) && !slices.Contains(f.Trace, other) {
 			f.Trace = append(f.Trace, other)
 		}
@@ -62,6 +66,11 @@ func (r *run) locate(f *event.Failure, stack starlark.CallStack) syntax.Node {
 		return nil
 	}
 	return node
+}
+
+func inLibrary(frame starlark.CallFrame) bool {
+	_, _, ok := libraryFile(frame.Pos.Filename())
+	return ok
 }
 
 // caseFilePosition is where the run's own file is at.

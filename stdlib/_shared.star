@@ -1,13 +1,13 @@
 """What the helpers have in common: arguments, verdicts and wording. It is not for use by cases."""
 
-def misuse(function, param, problem):
+def refuse(function, param, problem):
     """Refuses an argument of a helper, in the words of a built-in."""
-    fail("%s: %s %s" % (function, param, problem))
+    misuse("%s: %s %s" % (function, param, problem))
 
 def want_type(function, param, value, types, wanted):
     """Refuses an argument whose type is not among types."""
     if type(value) not in types:
-        misuse(function, param, "must be %s, not %s" % (wanted, type(value)))
+        refuse(function, param, "must be %s, not %s" % (wanted, type(value)))
 
 def want_flag(function, param, value):
     """Refuses an argument that is neither True nor False."""
@@ -18,7 +18,7 @@ def want_texts(function, param, value):
     want_type(function, param, value, ["list", "tuple"], "a list of strings")
     for item in value:
         if type(item) != "string":
-            misuse(function, param, "must hold only strings, not %r" % (item,))
+            refuse(function, param, "must hold only strings, not %r" % (item,))
     return list(value)
 
 def text_of(function, param, value):
@@ -29,10 +29,6 @@ def text_of(function, param, value):
 def name_of(value):
     """Returns what a failure calls a text or a result."""
     return "stdout" if type(value) == "result" else "text"
-
-def held():
-    """Counts a check that a helper has made by itself, so that its case is not idle."""
-    assert_true(True)
 
 def cut(text):
     """Returns as much of a text as fits in a headline."""

@@ -1,6 +1,6 @@
 """Checks of the conventions that any command-line program should keep, and transcripts for golden()."""
 
-load("_shared.star", "cut", "misuse", "quote", "want_texts", "want_type")
+load("_shared.star", "cut", "refuse", "quote", "want_texts", "want_type")
 
 # What Go, Python and Rust print when they crash, with statuses that a usage error has too.
 _CRASH = r"(?m)^(?:goroutine \d+ .*\]:|Traceback \(most recent call last\):|thread '.*' .*panicked at.*)$"
@@ -15,7 +15,7 @@ def check_help(cmd, mentions = [], flags = ["--help"], **options):
     """
     mentions = want_texts("check_help", "mentions", mentions)
     if not want_texts("check_help", "flags", flags):
-        misuse("check_help", "flags", "is empty, so nothing would be checked")
+        refuse("check_help", "flags", "is empty, so nothing would be checked")
     for flag in flags:
         result = _piped("check_help", _with("check_help", cmd, flag), options)
         _only_on(result, "stdout", "help")
@@ -42,7 +42,7 @@ def check_usage_error(cmd, says = None, status = "nonzero", **options):
     that the message must contain. It returns the result.
     """
     if status in [0, "any"] or type(status) in ["list", "tuple"] and 0 in status:
-        misuse("check_usage_error", "status", "allows 0, which is no error")
+        refuse("check_usage_error", "status", "allows 0, which is no error")
     result = _piped("check_usage_error", cmd, dict(options, status = status))
     crash = re.search(_CRASH, result.stderr)
     if crash:
@@ -79,7 +79,7 @@ def transcript(*commands, **options):
     Each command is a result, or is run with the options of run(), and may end with any status.
     """
     if not commands:
-        misuse("transcript", "commands", "must name at least one")
+        refuse("transcript", "commands", "must name at least one")
     options.setdefault("status", "any")
     parts = []
     for cmd in commands:
@@ -92,7 +92,7 @@ def transcript(*commands, **options):
 def _with(function, cmd, word):
     want_type(function, "cmd", cmd, ["string", "list", "tuple"], "a string or a list of strings")
     if not cmd:
-        misuse(function, "cmd", "is empty")
+        refuse(function, "cmd", "is empty")
     return cmd.rstrip() + " " + quote(word) if type(cmd) == "string" else list(cmd) + [word]
 
 def _piped(function, cmd, options):
@@ -100,7 +100,7 @@ def _piped(function, cmd, options):
     want_type(function, "cmd", cmd, ["string", "list", "tuple"], "a string or a list of strings")
     for option in ["tty", "merge"]:
         if options.get(option):
-            misuse(function, option, "cannot be used, as the check needs a pipe for each stream")
+            refuse(function, option, "cannot be used, as the check needs a pipe for each stream")
     env = options.get("env", {})
     want_type(function, "env", env, ["dict"], "a dict")
     result = run(cmd, **dict(options, env = {"TERM": "xterm-256color", "NO_COLOR": None} | env))

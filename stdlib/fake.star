@@ -1,6 +1,6 @@
 """Stand-in programs on PATH, with scripted replies and calls that can be checked."""
 
-load("_shared.star", "case_dir", "held", "misuse", "plural", "quote", "text_of", "want_flag", "want_texts", "want_type")
+load("_shared.star", "case_dir", "refuse", "plural", "quote", "text_of", "want_flag", "want_texts", "want_type")
 
 # The stand-in's start. Its state is a directory of numbered files. A round of repeat()
 # has a copy of that directory, which the stand-in finds through $WORK.
@@ -55,11 +55,11 @@ def reply(args = None, stdout = "", stderr = "", status = 0, times = None):
     """
     args = ["..."] if args == None else want_texts("reply", "args", args)
     if any(["\x00" in arg for arg in args]):
-        misuse("reply", "args", "holds a NUL byte, which no argument can")
+        refuse("reply", "args", "holds a NUL byte, which no argument can")
     if type(status) != "int" or status < 0 or status > 255:
-        misuse("reply", "status", "must be a number from 0 to 255, not %r" % (status,))
+        refuse("reply", "status", "must be a number from 0 to 255, not %r" % (status,))
     if times != None and (type(times) != "int" or times < 1):
-        misuse("reply", "times", "must be a number from 1, or None, not %r" % (times,))
+        refuse("reply", "times", "must be a number from 1, or None, not %r" % (times,))
     return struct(args = tuple(args), stdout = _output("stdout", stdout), stderr = _output("stderr", stderr), status = status, times = times)
 
 def fake(name, *replies, stdin = False):
@@ -72,7 +72,7 @@ def fake(name, *replies, stdin = False):
     - stdin: read each call's input to its end, and record it.
     """
     if type(name) != "string" or name in ["", ".", ".."] or "/" in name:
-        misuse("fake", "name", "must be a program's name without a directory, not %r" % (name,))
+        refuse("fake", "name", "must be a program's name without a directory, not %r" % (name,))
     want_flag("fake", "stdin", stdin)
     _want_reachable(replies)
     place = _free_place()
@@ -118,7 +118,7 @@ def check_calls(stand_in, expected):
                 plural(len(got), "time"),
                 "".join(["\ncall %d: %s" % (j + 1, _command(name, got[j])) for j in range(max(i - 5, 0), min(i + 5, len(got)))]),
             ))
-    held()
+    checked("check_calls")
 
 def _output(param, value):
     return value if type(value) == "bytes" else text_of("reply", param, value)
@@ -127,11 +127,11 @@ def _want_reachable(replies):
     unlimited = {}
     for i, one in enumerate(replies, 1):
         if not hasattr(one, "times"):
-            misuse("fake", "replies", "must each come from reply(), not be a " + type(one))
+            refuse("fake", "replies", "must each come from reply(), not be a " + type(one))
         words, _ = _words(one.args)
         for args in [one.args] + [words[:n] + ("...",) for n in range(len(words) + 1)]:
             if args in unlimited:
-                misuse("fake", "reply %d" % i, "can never be given, as reply %d answers all its calls; give that one times = 1, or put it later" % unlimited[args])
+                refuse("fake", "reply %d" % i, "can never be given, as reply %d answers all its calls; give that one times = 1, or put it later" % unlimited[args])
         if one.times == None:
             unlimited[one.args] = i
 
@@ -174,7 +174,7 @@ def _records(stem):
 
 def _calls(function, stand_in):
     if not hasattr(stand_in, "origin"):
-        misuse(function, "stand_in", "must come from fake(), not be a " + type(stand_in))
+        refuse(function, "stand_in", "must come from fake(), not be a " + type(stand_in))
     state = case_dir() + stand_in.place
     if not exists(state):
         _lost(stand_in)

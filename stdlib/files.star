@@ -1,6 +1,6 @@
 """Helpers for files: existence, contents, modes, and what a command changed in a directory."""
 
-load("_shared.star", "case_dir", "held", "misuse", "some", "want_texts", "want_type")
+load("_shared.star", "case_dir", "refuse", "some", "want_texts", "want_type")
 
 # A line of tree() that starts an entry, with its name, and the indented lines of the contents.
 _ENTRY = r'(?m)^((dir |\w{4}) ("(?:[^"\\]|\\.)*"|.*?)(?: -> .*)?\n(?:  .*\n)*)'
@@ -9,7 +9,7 @@ def check_exists(*paths):
     """Fails the case unless there is a file or directory at each path. Links are followed."""
     for path in _paths("check_exists", paths):
         _must_exist(path)
-    held()
+    checked("check_exists")
 
 def check_missing(*paths):
     """Fails the case if there is anything at one of the paths, even a broken link."""
@@ -22,7 +22,7 @@ def check_missing(*paths):
             fail("%s exists, want nothing there" % path)
         if name in listings[parent]:
             fail("%s is a broken link, want nothing there" % path)
-    held()
+    checked("check_missing")
 
 def check_file(path, expected, **options):
     """Fails the case unless a file exists and its lines match, and returns the captured values.
@@ -53,7 +53,7 @@ def check_mode(path, mode):
     elif type(mode) == "int" and mode >= 0 and mode <= 0o7777 and (mode <= 0o777 or mode > 777):
         want = _octal(mode)  # 600, 755 and their kin fall in the gap, where only a slip would put them
     else:
-        misuse("check_mode", "mode", 'must be octal, as in 0o755 or "755", not %r' % (mode,))
+        refuse("check_mode", "mode", 'must be octal, as in 0o755 or "755", not %r' % (mode,))
     got = file_mode(path)
     if got != want:
         fail("%s has mode %s, want %s" % (path, got, want))
@@ -88,15 +88,15 @@ def check_changes(before, added = [], removed = [], modified = []):
             problems.append("not %s: %s" % (how, some(sorted(want - came))))
     if problems:
         fail("; ".join(problems))
-    held()
+    checked("check_changes")
 
 def _paths(function, paths):
     if not paths:
-        misuse(function, "paths", "must name at least one")
+        refuse(function, "paths", "must name at least one")
     for path in paths:
         want_type(function, "path", path, ["string"], "a string")
         if not path:
-            misuse(function, "path", "is empty")
+            refuse(function, "path", "is empty")
     return paths
 
 def _split(path):
@@ -139,7 +139,7 @@ def _unescape(escape):
 
 def _changes(function, before):
     if not hasattr(before, "entries"):
-        misuse(function, "before", "must come from snapshot(), not be a " + type(before))
+        refuse(function, "before", "must come from snapshot(), not be a " + type(before))
     dir = before.dir
     if dir.startswith(before.case_dir + "/"):
         dir = case_dir() + dir.removeprefix(before.case_dir)  # in a round, its own copy

@@ -1,6 +1,6 @@
 """Git repositories whose commits have the same hashes on every machine and in every run. It needs git 2.32."""
 
-load("_shared.star", "case_dir", "misuse", "want_texts", "want_type")
+load("_shared.star", "case_dir", "refuse", "want_texts", "want_type")
 
 _DATE = "2020-01-01T00:00:00Z"
 
@@ -39,9 +39,9 @@ def git(*args, **options):
     Each argument is one word. The options are those of run(), so cwd names the repository.
     """
     if not want_texts("git", "args", args):
-        misuse("git", "args", "must name a command")
+        refuse("git", "args", "must name a command")
     if " " in args[0] and not args[0].startswith("-"):
-        misuse("git", "args", 'are one word each, as in git("log", "--oneline"), not %r' % args[0])
+        refuse("git", "args", 'are one word each, as in git("log", "--oneline"), not %r' % args[0])
     env = options.pop("env", {})
     want_type("git", "env", env, ["dict"], "a dict")
 
@@ -72,13 +72,13 @@ def git_commit(message, files = {}, dir = ".", date = _DATE):
     want_type("git_commit", "files", files, ["dict", "string"], "a dict or a string")
     want_type("git_commit", "dir", dir, ["string"], "a string")
     if not message.strip():
-        misuse("git_commit", "message", "is empty")
+        refuse("git_commit", "message", "is empty")
 
     # git would complete a partial date from the clock.
     if type(date) != "string" or not re.match(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(Z|[-+]\d\d:\d\d)\z", date):
-        misuse("git_commit", "date", "must be a time such as %r, not %r" % (_DATE, date))
+        refuse("git_commit", "date", "must be a time such as %r, not %r" % (_DATE, date))
     if not exists(dir + "/.git"):
-        misuse("git_commit", "dir", "%r is not the top of a repository; call git_init() first" % dir)
+        refuse("git_commit", "dir", "%r is not the top of a repository; call git_init() first" % dir)
     if files:
         here = abspath()
         cd(dir)

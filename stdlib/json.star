@@ -1,6 +1,6 @@
 """Helpers for JSON: checks that name the path that differs, JSON Lines, and look-up by path."""
 
-load("_shared.star", "cut", "held", "misuse", "name_of", "plural", "some", "text_of", "want_flag", "want_type")
+load("_shared.star", "cut", "refuse", "name_of", "plural", "some", "text_of", "want_flag", "want_type")
 
 _NOT_JSON = struct()
 _STRING = r'"(?:[^"\\\x00-\x1f]|\\["\\/bfnrt]|\\u[0-9a-fA-F]{4})*"'
@@ -36,7 +36,7 @@ def check_json(actual, expected, exact = False, at = "$", vars = {}, msg = None)
     want_type("check_json", "vars", vars, ["dict", "struct", "captures"], "a dict or captures")
     _want_json("expected", expected)
     if _fields(expected) == {} and not exact:
-        misuse("check_json", "expected", "is an empty subset, which every object matches; name a key, or pass exact = True for an empty object")
+        refuse("check_json", "expected", "is an empty subset, which every object matches; name a key, or pass exact = True for an empty object")
     prefix = "" if msg == None else "%s: " % (msg,)
     got, path = _follow(_decode("check_json", actual, prefix), _steps("check_json", "at", at), prefix)
 
@@ -66,7 +66,7 @@ def check_json(actual, expected, exact = False, at = "$", vars = {}, msg = None)
         if problem:
             fail("%s%s: %s" % (prefix, _spell(path), problem))
         pending.extend(reversed(children))
-    held()
+    checked("check_json")
     return struct(**captures)
 
 def json_at(actual, path):
@@ -94,13 +94,13 @@ def json_lines(text):
 
 def _want_json(param, value):
     if type(value) not in _KINDS:
-        misuse("check_json", param, "must be a value that JSON can hold, not " + type(value))
+        refuse("check_json", param, "must be a value that JSON can hold, not " + type(value))
     json.encode(value)  # refuses cycles, keys that are not strings, and the like
     pending = [value]
     while pending:
         value = pending.pop()
         if type(value) not in _KINDS:
-            misuse("check_json", param, "must hold only values that JSON can hold, not " + type(value))
+            refuse("check_json", param, "must hold only values that JSON can hold, not " + type(value))
         pending.extend(value if type(value) in ["list", "tuple"] else (_fields(value) or {}).values())
 
 def _fields(value):
@@ -166,7 +166,7 @@ def _steps(function, param, path):
         rest = "." + rest
     steps = re.findall(_STEP, rest)
     if "".join(steps) != rest:
-        misuse(function, param, 'must be a path such as items[0].name or $["odd key"], not %r' % path)
+        refuse(function, param, 'must be a path such as items[0].name or $["odd key"], not %r' % path)
     return [step[1:] if step[0] == "." else json.decode(step[1:-1]) if step[1] == '"' else int(step[1:-1]) for step in steps]
 
 def _follow(value, steps, prefix):

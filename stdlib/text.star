@@ -1,6 +1,6 @@
 """Helpers for the lines of a text: counts, order, and the columns of a table."""
 
-load("_shared.star", "cut", "held", "misuse", "name_of", "plural", "some", "text_of", "want_flag", "want_texts", "want_type")
+load("_shared.star", "cut", "refuse", "name_of", "plural", "some", "text_of", "want_flag", "want_texts", "want_type")
 
 def lines(text):
     """Returns the lines of a text, or of a result's stdout, without their line ends."""
@@ -16,7 +16,7 @@ def count_lines(text, pattern = None):
 def check_count(text, n, pattern = None):
     """Fails the case unless a text or a result has n lines, or n lines that contain a pattern."""
     if type(n) != "int" or n < 0:
-        misuse("check_count", "n", "must be a whole number from 0, not %r" % (n,))
+        refuse("check_count", "n", "must be a whole number from 0, not %r" % (n,))
     found = _matching("check_count", text, pattern)
     if len(found) != n:
         which = "" if pattern == None else " with " + pattern
@@ -24,7 +24,7 @@ def check_count(text, n, pattern = None):
         evidence = ["\nline %d: %s" % (number, cut(line)) for number, line in shown[:10]]
         more = "\nand %d more" % (len(shown) - 10) if len(shown) > 10 else ""
         fail("%s has %s%s, want %d%s%s" % (name_of(text), plural(len(found), "line"), which, n, "".join(evidence), more))
-    held()
+    checked("check_count")
 
 def check_sorted(text, key = None, reverse = False, unique = False):
     """Fails the case unless the lines of a text or a result, or the items of a list, are in order.
@@ -51,7 +51,7 @@ def check_sorted(text, key = None, reverse = False, unique = False):
         if first > second or unique and first == second:
             problem, relation = ("has a repeat", "equals") if first == second else ("is not sorted", "belongs before")
             fail("%s %s: %s %d, %s, %s %s %d, %s" % (name, problem, noun, i + 1, cut(repr(items[i])), relation, noun, i, cut(repr(items[i - 1]))))
-    held()
+    checked("check_sorted")
 
 def table(text, sep = " ", header = None):
     """Returns the rows of a table in a text or a result, each a dict from column name to cell.
@@ -83,7 +83,7 @@ def _matching(function, text, pattern):
         return numbered
     want_type(function, "pattern", pattern, ["string"], "a string")
     if not pattern or "\n" in pattern:
-        misuse(function, "pattern", "must be one line that is not empty, not %r" % pattern)
+        refuse(function, "pattern", "must be one line that is not empty, not %r" % pattern)
     if "{{" not in pattern:
         return [(number, line) for number, line in numbered if pattern in line]
 
@@ -94,12 +94,12 @@ def _matching(function, text, pattern):
 
 def _table(function, text, sep, header):
     if type(sep) != "string" or not sep:
-        misuse(function, "sep", "must be a string that is not empty, not %r" % (sep,))
+        refuse(function, "sep", "must be a string that is not empty, not %r" % (sep,))
     body = [(number, line.removeprefix("\ufeff")) for number, line in enumerate(_lines(function, text), 1) if line.strip()]
     if header != None:
         names = want_texts(function, "header", header)
         if not names:
-            misuse(function, "header", "is empty")
+            refuse(function, "header", "is empty")
     elif not body:
         fail("%s is empty, want a table with a header line" % name_of(text))
     else:

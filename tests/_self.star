@@ -15,6 +15,11 @@ def fails(script, *parts):
     check_lines(r, list(parts) + ["SUMMARY pass=0 fail=1"], mode = "contains")
     return r
 
+def refuses(module, call, message):
+    """Checks that a call of helpers from a module of @stdlib is a mistake that xfail does not absorb."""
+    public = re.findall(r"(?m)^def ([a-z]\w*)", read(source("//stdlib/" + module)))
+    fails('load("@stdlib//%s", %s)\nxfail("x")\n%s' % (module, json.encode(public)[1:-1], call), message)
+
 def summary(result, counts):
     """Checks the last line of a report."""
     assert_eq(result.stdout.splitlines()[-1], "SUMMARY " + counts)

@@ -104,14 +104,6 @@ def test_load_finds_modules_beside_the_file_from_the_root_and_in_stdlib():
     })
     summary(starcheck(), "pass=1 fail=0")
 
-# A walk passes over directories named stdlib, so these files are run by name.
-def passes(path):
-    write("starcheck.star", "")
-    copy(source("_self.star"), "tests/")
-    case(read(path))
-
-test_the_helpers_pass_their_tests = each(glob(source("stdlib/*.star")), passes)
-
 def test_a_module_only_defines_things():
     write("_m.star", 'X = run("true")')
     fails('load("_m.star", "X")', "_m.star:1:5", "only defines things")

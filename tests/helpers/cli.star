@@ -1,4 +1,5 @@
 load("@stdlib//cli.star", "check_conventions", "check_help", "check_no_color", "check_usage_error", "check_version", "transcript")
+load("//tests/_self.star", "refuses")
 
 def program(script):
     return ["sh", "-c", script, "tool"]
@@ -11,12 +12,12 @@ def test_help_is_checked():
     assert_fails(lambda: check_help(program("echo usage >&2")), 'help belongs on stdout alone, but stderr has "usage\\n"')
     assert_fails(lambda: check_help(program(":")), "want help on stdout, but the program printed nothing")
     assert_fails(lambda: check_help(program("echo usage; exit 2")), "exited with status 2")
-    assert_fails(lambda: check_help(GOOD, flags = []), "check_help: flags is empty")
+    refuses("cli.star", r'check_help(GOOD, flags = [])', "check_help: flags is empty")
 
 def test_the_version_is_checked():
     assert_eq(check_version(GOOD, "tool {{v:semver}}").v, "1.2.3")
     assert_fails(lambda: check_version("sh -c 'echo dev'"), "the version: stdout")
-    assert_fails(lambda: check_version(run("true")), "check_version: cmd must be a string or a list of strings, not result")
+    refuses("cli.star", r'check_version(run("true"))', "check_version: cmd must be a string or a list of strings, not result")
 
 def test_usage_errors_are_checked():
     check_usage_error(GOOD + ["-x"], says = "unknown -x", status = 2)
@@ -24,14 +25,14 @@ def test_usage_errors_are_checked():
     assert_fails(lambda: check_usage_error(program("echo no; exit 2")), "a usage error belongs on stderr alone")
     assert_fails(lambda: check_usage_error("false"), "want a usage error on stderr")
     assert_fails(lambda: check_usage_error(program("echo 'goroutine 1 [running]:' >&2; exit 2")), "the program crashed")
-    assert_fails(lambda: check_usage_error("true", status = 0), "status allows 0")
+    refuses("cli.star", 'check_usage_error("true", status = 0)', "status allows 0")
 
 def test_colour_in_a_pipe_is_found_even_if_it_depends_on_the_terminal_type():
     check_no_color("echo plain")
     colours = program(r"[ $TERM = dumb ] || printf 'a\n\033[31mb' >&2")
     assert_fails(lambda: check_no_color(colours), r'stderr is a pipe, but line 2 has an escape code: "\x1b[31mb"')
     assert_fails(lambda: check_no_color("true"), "printed nothing")
-    assert_fails(lambda: check_no_color("echo a", tty = True), "check_no_color: tty cannot be used")
+    refuses("cli.star", r'check_no_color("echo a", tty = True)', "check_no_color: tty cannot be used")
 
 def test_the_conventions_are_checked_together():
     check_conventions(GOOD)
@@ -54,4 +55,4 @@ def test_a_transcript_holds_both_streams_and_the_status():
         $ kill $$
         killed by SIGTERM
     """))
-    assert_fails(lambda: transcript(), "transcript: commands must name at least one")
+    refuses("cli.star", r'transcript()', "transcript: commands must name at least one")

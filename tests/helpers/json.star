@@ -1,5 +1,5 @@
 load("@stdlib//json.star", "check_json", "json_at", "json_lines")
-load("//tests/_self.star", "case", "fails")
+load("//tests/_self.star", "refuses", "case", "fails")
 
 DOC = '{"id": "a1", "ok": true, "n": 1, "items": [{"of": "a1", "odd key": null}], "note": " a\\n...\\nb"}'
 
@@ -38,9 +38,6 @@ test_a_mismatch_names_its_path = each({
     "a warning": ("[]\nwarning: x", [], 'is not JSON: line 2 has "warning: x"'),
     "two values": ("[]\n[]", [], "json_lines()"),
     "half a value": ("[1,", [], "it is cut short"),
-    "an empty subset": (DOC, {}, "check_json: expected is an empty subset"),
-    "a set": ("[[1]]", [set([1])], "expected must hold only values that JSON can hold, not set"),
-    "a function": (len, 1, "actual must be JSON text, a result or a decoded value"),
 }, lambda row: assert_fails(lambda: check_json(row[0], row[1]), row[2]))
 
 def test_exact_refuses_other_keys_at_any_depth():
@@ -62,9 +59,14 @@ def test_values_are_looked_up_by_path():
     assert_fails(lambda: json_at(DOC, "items[1]"), "$.items[1]: is missing; $.items has 1 item")
     assert_fails(lambda: json_at(DOC, "n.x"), "$.n.x: is missing; $.n is a number: 1")
     assert_fails(lambda: json_at(DOC, "items[0].x"), '$.items[0] has the keys "of", "odd key"')
-    assert_fails(lambda: json_at(DOC, "items[x]"), "json_at: path must be a path such as")
+    refuses("json.star", r'json_at({}, "items[x]")', "json_at: path must be a path such as")
 
 def test_json_lines_names_the_bad_line():
     assert_eq(json_lines('\ufeff{"a": 1}\r\n\r\nnull'), [{"a": 1}, None])
     assert_fails(lambda: json_lines(run("cat", stdin = "1\n\noops\n")), "stdout line 3 is not JSON: oops")
-    assert_fails(lambda: json_lines([]), "json_lines: text must be a string or a result, not list")
+    refuses("json.star", r'json_lines([])', "json_lines: text must be a string or a result, not list")
+
+def test_what_cannot_be_checked_is_refused():
+    refuses("json.star", 'check_json("{}", {})', "expected is an empty subset")
+    refuses("json.star", 'check_json("[]", set([1]))', "only values that JSON can hold, not set")
+    refuses("json.star", "check_json(len, 1)", "actual must be JSON text")

@@ -1,5 +1,5 @@
 load("@stdlib//fake.star", "calls", "check_calls", "fake", "reply")
-load("//tests/_self.star", "fails")
+load("//tests/_self.star", "refuses", "fails")
 
 LOAD = 'load("@stdlib//fake.star", "fake", "reply")\n'
 
@@ -75,13 +75,13 @@ def test_calls_are_checked():
     assert_fails(lambda: check_calls(tool, [["a", "b", "c"]]), "call 1 of tool: got tool a 'b c', want tool a b c")
     assert_fails(lambda: check_calls(tool, []), "got tool a 'b c', want none\ntool was called 1 time")
     assert_fails(lambda: check_calls(tool, [["..."], ["x"]]), "call 2 of tool: got none, want tool x")
-    assert_fails(lambda: check_calls(tool, ["a"]), "each call in expected must be a list of strings, not string")
+    refuses("fake.star", 'check_calls(fake("tool"), ["a"])', "each call in expected must be a list of strings, not string")
 
 def test_wrong_arguments_are_named():
-    assert_fails(lambda: fake("bin/tool"), "fake: name must be a program's name without a directory")
-    assert_fails(lambda: fake("tool", "hi"), "fake: replies must each come from reply()")
-    assert_fails(lambda: fake("tool", reply(["a", "..."]), reply(["a", "b"])), "reply 2 can never be given, as reply 1")
-    assert_fails(lambda: reply("a b"), "reply: args must be a list of strings, not string")
-    assert_fails(lambda: reply(status = 256), "reply: status must be a number from 0 to 255")
-    assert_fails(lambda: reply(times = 0), "reply: times must be a number from 1")
-    assert_fails(lambda: calls("tool"), "calls: stand_in must come from fake()")
+    refuses("fake.star", r'fake("bin/tool")', "fake: name must be a program's name without a directory")
+    refuses("fake.star", r'fake("tool", "hi")', "fake: replies must each come from reply()")
+    refuses("fake.star", r'fake("tool", reply(["a", "..."]), reply(["a", "b"]))', "reply 2 can never be given, as reply 1")
+    refuses("fake.star", r'reply("a b")', "reply: args must be a list of strings, not string")
+    refuses("fake.star", r'reply(status = 256)', "reply: status must be a number from 0 to 255")
+    refuses("fake.star", r'reply(times = 0)', "reply: times must be a number from 1")
+    refuses("fake.star", r'calls("tool")', "calls: stand_in must come from fake()")

@@ -1,4 +1,5 @@
 load("@stdlib//git.star", "git", "git_commit", "git_init")
+load("//tests/_self.star", "refuses")
 
 # The SHA-1 of a root commit by the fixed author, with one file.
 FIRST = "439b9b5b40154440176e0f4a341e0b4d08491c45"
@@ -31,9 +32,9 @@ def test_branches_dates_and_empty_commits():
     check_lines(git("log", "--format=%s %cI %D"), "--start 2021-02-03T04:05:06+01:00 HEAD -> dev")
 
 def test_mistakes_are_named():
-    assert_fails(lambda: git_commit("x"), 'git_commit: dir "." is not the top of a repository; call git_init() first')
-    assert_fails(lambda: git_commit("x", date = "2020-01-01"), "git_commit: date must be a time such as")
-    assert_fails(lambda: git_commit(""), "git_commit: message is empty")
-    assert_fails(lambda: git("log --oneline"), "git: args are one word each")
+    refuses("git.star", r'git_commit("x")', 'git_commit: dir "." is not the top of a repository; call git_init() first')
+    refuses("git.star", r'git_commit("x", date = "2020-01-01")', "git_commit: date must be a time such as")
+    refuses("git.star", r'git_commit("")', "git_commit: message is empty")
+    refuses("git.star", r'git("log --oneline")', "git: args are one word each")
     assert_fails(lambda: git("log"), "exited with status 128")
-    assert_fails(lambda: git_init(1), "git_init: dir must be a string, not int")
+    refuses("git.star", r'git_init(1)', "git_init: dir must be a string, not int")
