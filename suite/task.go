@@ -54,7 +54,7 @@ func (r *runner) runWithRetries(ctx context.Context, t task) world.Outcome {
 		if out.Kept != "" {
 			_ = fsutil.RemoveAll(out.Kept) // at worst it stays, as was asked
 		}
-		again.Retried, again.Flaky = append(out.Retried, out.Failures[0]), again.Verdict == event.Pass
+		again.Retried, again.Flaky = slices.Concat(out.Retried, out.Failures[:1]), again.Verdict == event.Pass
 		out = again
 	}
 	return out

@@ -12,7 +12,7 @@ def test_help_is_checked():
     assert_fails(lambda: check_help(program("echo usage >&2")), 'help belongs on stdout alone, but stderr has "usage\\n"')
     assert_fails(lambda: check_help(program(":")), "want help on stdout, but the program printed nothing")
     assert_fails(lambda: check_help(program("echo usage; exit 2")), "exited with status 2")
-    refuses("cli.star", r'check_help(GOOD, flags = [])', "check_help: flags is empty")
+    refuses("cli.star", 'check_help("true", flags = [])', "check_help: flags is empty")
 
 def test_the_version_is_checked():
     assert_eq(check_version(GOOD, "tool {{v:semver}}").v, "1.2.3")

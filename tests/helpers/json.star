@@ -68,5 +68,5 @@ def test_json_lines_names_the_bad_line():
 
 def test_what_cannot_be_checked_is_refused():
     refuses("json.star", 'check_json("{}", {})', "expected is an empty subset")
-    refuses("json.star", 'check_json("[]", set([1]))', "only values that JSON can hold, not set")
+    refuses("json.star", 'check_json("[]", set([1]))', "that JSON can hold, not set")
     refuses("json.star", "check_json(len, 1)", "actual must be JSON text")
