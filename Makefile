@@ -10,7 +10,7 @@ RACE := $(if $(filter 1,$(shell go env CGO_ENABLED)),-race)
 BUILD_FLAGS := -trimpath -buildvcs=auto
 PLATFORMS := linux-amd64 linux-arm64 darwin-amd64 darwin-arm64
 
-.PHONY: build test lint bench install dist reference
+.PHONY: build test fuzz lint bench install dist reference
 
 build:
 	CGO_ENABLED=0 go build $(BUILD_FLAGS) -o bin/starcheck ./cmd/starcheck
@@ -21,6 +21,17 @@ test: build
 	go test -C bench ./...
 	bin/starcheck tests/
 	bin/starcheck examples/make/
+
+# Every fuzz target in turn, or those of some packages: make fuzz FUZZTIME=5m PACKAGES=./dox
+FUZZTIME := 20s
+PACKAGES := ./...
+fuzz:
+	set -e; for dir in $$(go list $(PACKAGES) | sed "s|^$$(go list -m)|.|"); do \
+		for target in $$(cat $$dir/*.go | sed -n 's/^func \(Fuzz[A-Za-z0-9_]*\)(.*/\1/p'); do \
+			echo "$$dir $$target"; \
+			go test -run '^$$' -fuzz "^$$target\$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 100x $$dir; \
+		done; \
+	done
 
 lint: $(LINT)
 	$(LINT) run --allow-parallel-runners ./...

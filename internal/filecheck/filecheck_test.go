@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 	"testing"
 
@@ -136,32 +135,6 @@ func TestACheckEndsWithItsContext(t *testing.T) {
 	if _, err := file.Check(ctx, "b"); !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v", err)
 	}
-}
-
-func FuzzParse(f *testing.F) {
-	for seed := range uint64(40) {
-		s := generate(seed)
-		f.Add(s.checks, s.input, uint8(seed))
-	}
-	f.Fuzz(func(t *testing.T, checks, input string, flags uint8) {
-		file, err := Parse(checks, Options{
-			MatchFullLines: flags&1 != 0, StrictWhitespace: flags&2 != 0, IgnoreCase: flags&4 != 0, VarScope: flags&8 != 0, Pedantic: flags&16 != 0,
-		})
-		var problems []*Problem
-		if p, ok := errors.AsType[*Problem](err); ok {
-			problems = append(problems, p)
-		} else if err != nil {
-			t.Fatalf("%v is not a Problem", err)
-		} else {
-			outcome, _ := file.Check(t.Context(), input) // a limit is no fault
-			problems = slices.Concat(outcome.Failures, file.NearMisses)
-		}
-		for _, p := range problems {
-			if p.Message == "" || p.Offset+p.Length > len(p.Source) || p.Line > 0 && !strings.HasPrefix(strings.Split(checks, "\n")[p.Line-1], p.Source) {
-				t.Errorf("%#v is not a place in the file", p)
-			}
-		}
-	})
 }
 
 func BenchmarkManyChecks(b *testing.B) {

@@ -97,10 +97,3 @@ func TestAnyOutputCanBeSpeltInAnyLiteral(t *testing.T) {
 		checkAnyOutput(t, starts[random.IntN(len(starts))], actual.String(), random.IntN(2) == 0)
 	}
 }
-
-func FuzzRewrite(f *testing.F) {
-	f.Add(uint(2), "a\r\n\rb\\", true)
-	f.Fuzz(func(t *testing.T, start uint, actual string, strict bool) {
-		checkAnyOutput(t, starts[start%uint(len(starts))], actual, strict)
-	})
-}

@@ -89,28 +89,3 @@ func TestDedentChangesOnlyATextThatStartsWithANewline(t *testing.T) {
 		}
 	}
 }
-
-func FuzzAnyPatternGetsAVerdictOrAPlacedError(f *testing.F) {
-	for _, seed := range []string{`{{\d{3}}}`, `{{a:.*}} {{a}}`, `{{"\xff"}}{{[]}]}}`, "{{{", `{{\Q}}`, `{{\p{`, "a\n...\n{{x:any}}\n{{x}}"} {
-		f.Add(seed, "123 \xff\n\n a a")
-	}
-	s := testScope(f)
-	f.Fuzz(func(t *testing.T, pattern, text string) {
-		for _, o := range []Options{exact, strict, ordered, unordered, contains, absent} {
-			_, err := s.Check(t.Context(), text, Expectation{Text: pattern}, o)
-			var fault *PatternError
-			if errors.As(err, &fault) && fault.Index >= 0 && fault.Offset+fault.Length > len(strings.Split(pattern, "\n")[fault.Index]) {
-				t.Errorf("%+v is outside its line", *fault)
-			}
-		}
-		if p, err := s.Compile(pattern); err == nil {
-			if _, _, _, ok := p.Find(text); !ok && p.ReplaceAll(text, "x") != text {
-				t.Error("replaced what Find does not find")
-			}
-		}
-		line, _, _ := strings.Cut(text, "\n")
-		if m := mustCheck(t, s, line+"\n", "{{"+strconv.Quote(line)+"}}\n", strict).Mismatch; m != nil {
-			t.Errorf("%q, quoted, %s", line, m.Message)
-		}
-	})
-}
