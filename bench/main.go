@@ -51,7 +51,7 @@ func bench(ctx context.Context, names []string, runs int) error {
 	}
 	defer os.RemoveAll(dir)
 
-	const layout = "%-12s %-10s %9s %9s %6s %13s %9s  %s\n"
+	const layout = "%-17s %-10s %9s %9s %6s %13s %9s  %s\n"
 	fmt.Printf(layout, "row", "peer", "starcheck", "peer", "ratio", "starcheck MiB", "peer MiB", "target")
 	var verdict error
 	for _, r := range chosen {
@@ -69,8 +69,8 @@ func bench(ctx context.Context, names []string, runs int) error {
 		} else {
 			target = "met: " + target
 		}
-		fmt.Printf(layout, r.name, r.peer.tool.name(),
-			fmt.Sprintf("%.3fs", ours.seconds), fmt.Sprintf("%.3fs", theirs.seconds), fmt.Sprintf("%.2f", ratio),
+		fmt.Printf(layout, r.name, r.peer.tool.name,
+			fmt.Sprintf("%.3fs", ours.seconds), fmt.Sprintf("%.3fs", theirs.seconds), fmt.Sprintf("%.3f", ratio),
 			fmt.Sprintf("%.0f", ours.mib), fmt.Sprintf("%.0f", theirs.mib), target)
 	}
 	return verdict

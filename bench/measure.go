@@ -2,12 +2,13 @@ package main
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"fmt"
 	"io"
+	"math"
 	"os"
 	"os/exec"
-	"path"
 	"path/filepath"
 	"regexp"
 	"runtime"
@@ -21,6 +22,8 @@ type row struct {
 	name       string
 	prepare    func(dir string) error // writes the work where both will run; may be nil
 	ours, peer command
+	maxRuns    int     // for slow work, a bound on the runs; with 1 there is no warm-up
+	repeats    int     // for quick or noisy work, a factor for the runs
 	maxRatio   float64 // of starcheck's median time to the peer's
 	maxMiB     float64 // starcheck's peak memory stays under this; 0 for no target
 }
@@ -29,15 +32,11 @@ type row struct {
 type command struct {
 	tool   tool
 	args   []string
-	stdin  string // a file of the work
+	halves []string // for a tool without jobs: it runs once for each of these, at the same time
+	stdin  string   // a file of the work
 	status int
 	lines  map[string]int // how many lines of output match each regular expression
 }
-
-// A tool is a Go program. A peer's version is set by its tool line in go.mod.
-type tool struct{ moduleDir, pkg string }
-
-func (t tool) name() string { return path.Base(t.pkg) }
 
 type measure struct{ seconds, mib float64 }
 
@@ -58,16 +57,20 @@ func (l lab) compare(ctx context.Context, r row, runs int) (ours, theirs measure
 		}
 	}
 	var taken [2][]measure
-	for range runs + 1 {
+	runs, warmUps := min(runs*max(r.repeats, 1), cmp.Or(r.maxRuns, math.MaxInt)), 1
+	if r.maxRuns == 1 {
+		warmUps = 0
+	}
+	for range warmUps + runs {
 		for side, c := range []command{r.ours, r.peer} {
 			m, err := l.run(ctx, c, work)
 			if err != nil {
-				return ours, theirs, fmt.Errorf("%s: %w", c.tool.name(), err)
+				return ours, theirs, fmt.Errorf("%s: %w", c.tool.name, err)
 			}
 			taken[side] = append(taken[side], m)
 		}
 	}
-	return sumUp(taken[0][1:]), sumUp(taken[1][1:]), nil
+	return sumUp(taken[0][warmUps:]), sumUp(taken[1][warmUps:]), nil
 }
 
 func sumUp(taken []measure) (sum measure) {
@@ -80,30 +83,23 @@ func sumUp(taken []measure) (sum measure) {
 	return sum
 }
 
-// build returns the tool's binary, which it builds at first use.
-func (l lab) build(ctx context.Context, t tool) (string, error) {
-	binary := filepath.Join(string(l), t.name())
-	if _, err := os.Stat(binary); err == nil {
-		return binary, nil
-	}
-	cmd := exec.CommandContext(ctx, "go", "build", "-trimpath", "-o", binary, t.pkg)
-	cmd.Dir, cmd.Env, cmd.Stderr = t.moduleDir, append(os.Environ(), "CGO_ENABLED=0"), os.Stderr
-	return binary, cmd.Run()
-}
-
 // run times c once. Its input and output stay in files, because a child's peak
 // memory starts from that of its parent.
 func (l lab) run(ctx context.Context, c command, work string) (m measure, err error) {
-	binary, err := l.build(ctx, c.tool)
+	binary, err := l.find(ctx, c.tool)
 	if err != nil {
-		return m, fmt.Errorf("building: %w", err)
+		return m, err
 	}
-	output, err := os.Create(filepath.Join(string(l), "output"))
+	output, err := os.OpenFile(filepath.Join(string(l), "output"), os.O_RDWR|os.O_CREATE|os.O_TRUNC|os.O_APPEND, 0o600)
 	if err != nil {
 		return m, err
 	}
 	defer output.Close()
 	cmd := exec.CommandContext(ctx, binary, c.args...)
+	if c.halves != nil {
+		script := `a=$1 b=$2; shift 2; "$@" "$a" & "$@" "$b" && wait $!`
+		cmd = exec.CommandContext(ctx, "sh", slices.Concat([]string{"-c", script, "sh"}, c.halves, cmd.Args)...)
+	}
 	cmd.Dir, cmd.Stdout, cmd.Stderr = work, output, output
 	cmd.Env = append(os.Environ(), "TMPDIR="+string(l))
 	if c.stdin != "" {

@@ -1,15 +1,14 @@
 package main
 
-import "strconv"
-
-var (
-	starcheck = tool{"..", "./cmd/starcheck"}
-	gotestdox = tool{".", "github.com/bitfield/gotestdox/cmd/gotestdox"}
-	stress    = tool{".", "golang.org/x/tools/cmd/stress"}
+import (
+	"slices"
+	"strconv"
 )
 
-// rows lists the comparisons. To add a peer, run "go get -tool PACKAGE" here.
-func rows() []row { return []row{doxRow(), repeatRow(), recordingRow(), littlecheckRow(), filecheckRow(false), filecheckRow(true)} }
+// rows lists the comparisons.
+func rows() []row {
+	return slices.Concat(casesRows(), linesRows(), []row{littlecheckRow(), doxRow(), repeatRow()}, scaleRows())
+}
 
 func doxRow() row {
 	sentences := map[string]int{
