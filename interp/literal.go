@@ -39,6 +39,9 @@ func spelling(lit *syntax.Literal, offset int) syntax.Position {
 	source := lit.Raw
 	quoting := literal.QuotingOf(source)
 	at := len(quoting.Prefix) + len(quoting.Quote)
+	if strings.Contains(quoting.Prefix, "r") || !strings.Contains(source, `\`) { // it spells each byte as itself
+		at, offset = at+offset, 0
+	}
 	for at < len(source) {
 		size, meaning := quoting.Next(source[at:])
 		if offset -= len(meaning); offset < 0 {

@@ -22,7 +22,7 @@ type sourceIndex struct {
 // buildIndex parses the script again: the compiled tree was altered, and is gone.
 func (s *Script) buildIndex() *sourceIndex {
 	index := &sourceIndex{nodes: map[[2]int32]syntax.Node{}, literals: map[string][]*syntax.Literal{}}
-	file, err := dialect().Parse(s.name, s.text, 0)
+	file, err := parse(s.name, s.text)
 	if err != nil {
 		return index
 	}

@@ -19,13 +19,13 @@ import (
 // foreignCase returns how to run a file or directory in another tool's format, or nil for a script.
 func (p *project) foreignCase(name string) (run func(*world.World) error, problem error) {
 	abs := filepath.Join(p.root, name)
+	if strings.HasSuffix(name, scriptSuffix) {
+		return nil, nil
+	}
 	if isDir(abs) {
 		options, err := p.clitest()
 		options.Dir = abs
 		return func(w *world.World) error { return clitest.Run(w, options) }, err
-	}
-	if strings.HasSuffix(name, scriptSuffix) {
-		return nil, nil
 	}
 	return func(w *world.World) error {
 		return littlecheck.Run(w, littlecheck.Options{Path: abs, Substitutions: p.substitutions})

@@ -7,8 +7,10 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"runtime"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/starcheck/starcheck/event"
 	"github.com/starcheck/starcheck/internal/clitest"
@@ -128,15 +130,16 @@ func (p *plan) add(ctx context.Context, t target) error {
 	if len(files) == 0 {
 		return fmt.Errorf("%s holds no case: a case is a %s file whose name does not start with _, or a directory with act.sh and assert.txt", t.given, scriptSuffix)
 	}
-	for _, file := range files {
-		if ctx.Err() != nil {
-			return context.Cause(ctx)
-		}
-		name, err := filepath.Rel(p.root, file)
-		if err != nil {
+	for i, file := range files {
+		if files[i], err = filepath.Rel(p.root, file); err != nil {
 			return err
 		}
-		units, err := pickTest(p.unitsOf(name), t)
+	}
+	if err := p.compile(ctx, files); err != nil {
+		return err
+	}
+	for _, name := range files {
+		units, err := pickTest(p.byFile[name], t)
 		if err != nil {
 			return err
 		}
@@ -154,14 +157,34 @@ func (p *plan) add(ctx context.Context, t target) error {
 	return nil
 }
 
-// unitsOf compiles a file, once. One that does not compile is one case, which fails.
-func (p *plan) unitsOf(file string) []*unit {
-	if units, ok := p.byFile[file]; ok {
-		return units
+// compile fills byFile for files, using every processor.
+func (p *plan) compile(ctx context.Context, files []string) error {
+	const perWorker = 16 // fewer are not worth a goroutine
+	units := make([][]*unit, len(files))
+	var next atomic.Int64
+	work := func() {
+		for i := int(next.Add(1)) - 1; i < len(files) && ctx.Err() == nil; i = int(next.Add(1)) - 1 {
+			if units[i] = p.byFile[files[i]]; units[i] == nil {
+				units[i] = p.read(files[i])
+			}
+		}
 	}
+	var others sync.WaitGroup
+	for range min(len(files)/perWorker, runtime.NumCPU()-1) {
+		others.Go(work)
+	}
+	work()
+	others.Wait()
+	for i, file := range files {
+		p.byFile[file] = units[i]
+	}
+	return context.Cause(ctx)
+}
+
+// read returns a file's cases. One that does not compile is one case, which fails.
+func (p *plan) read(file string) []*unit {
 	if run, problem := p.foreignCase(file); run != nil {
-		p.byFile[file] = []*unit{{Case: event.Case{ID: file, File: file}, run: run, problem: problem}}
-		return p.byFile[file]
+		return []*unit{{Case: event.Case{ID: file, File: file}, run: run, problem: problem}}
 	}
 	script, err := p.interp.Open(file)
 	var units []*unit
@@ -173,7 +196,6 @@ func (p *plan) unitsOf(file string) []*unit {
 	if units == nil {
 		units = []*unit{{Case: event.Case{ID: file, File: file}, script: script, run: script.Run, problem: err}}
 	}
-	p.byFile[file] = units
 	return units
 }
 

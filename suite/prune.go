@@ -109,7 +109,7 @@ func (p *pruner) orphans() (files []string, err error) {
 
 // spare strikes off those of a script's stems whose cases exist, or all of them if it cannot tell.
 func (p *pruner) spare(script string, stems []string) error {
-	units := p.plan.unitsOf(script)
+	units := p.plan.read(script)
 	hasRows := map[string]bool{}
 	for _, u := range units {
 		delete(p.stems, golden.Stem(u.Case))

@@ -29,10 +29,16 @@ type memoryWatch struct {
 	running map[string]bool
 }
 
+// headroom puts off the first collections, which cost a short run more than they
+// save. It is never touched, so it takes no memory itself.
+const headroom = 12 << 20
+
 func watchMemory(parent context.Context) (context.Context, *memoryWatch) {
 	ctx, cancel := context.WithCancelCause(parent)
 	m := &memoryWatch{stop: func() { cancel(nil) }, running: map[string]bool{}}
+	ballast := make([]byte, headroom)
 	go func() {
+		defer runtime.KeepAlive(ballast)
 		ticker := time.NewTicker(heapInterval)
 		defer ticker.Stop()
 		for {
