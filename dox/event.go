@@ -67,7 +67,7 @@ func (e *event) parseCommon(line []byte) bool {
 	if number, ok := bytes.CutPrefix(rest, []byte(`,"Elapsed":`)); ok {
 		var err error
 		e.Elapsed, err = strconv.ParseFloat(string(number), 64)
-		return err == nil
+		return err == nil && json.Valid(number) // ParseFloat also takes NaN and Inf
 	}
 	return len(rest) == 0
 }

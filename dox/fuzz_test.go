@@ -3,6 +3,7 @@ package dox
 import (
 	"encoding/json"
 	"fmt"
+	"math"
 	"reflect"
 	"strings"
 	"testing"
@@ -38,9 +39,16 @@ func FuzzAStreamReadsTheSameInAnyPieces(f *testing.F) {
 }
 
 func FuzzTheQuickParserAgreesWithEncodingJSON(f *testing.F) {
-	fuzztest.Text(f, 2000, strings.Split(strings.Join(streams(), ""), "\n"), func(t *testing.T, line string) {
+	seeds := append(strings.Split(strings.Join(streams(), ""), "\n"), `{"Action":"pass","Elapsed":NaN}`, `{"Action":"pass","Elapsed":Infinity}`)
+	fuzztest.Text(f, 2000, seeds, func(t *testing.T, line string) {
 		var quick, slow event
-		if !quick.parseCommon([]byte(line)) || !utf8.ValidString(line) || json.Unmarshal([]byte(line), &slow) != nil {
+		if !quick.parseCommon([]byte(line)) {
+			return
+		}
+		if math.IsNaN(quick.Elapsed) || math.IsInf(quick.Elapsed, 0) {
+			t.Errorf("it took %v seconds", quick.Elapsed)
+		}
+		if !utf8.ValidString(line) || json.Unmarshal([]byte(line), &slow) != nil {
 			return
 		}
 		fields := func(e event) string {

@@ -115,7 +115,22 @@ func (f *configFile) syntaxError(err error) error {
 	if strings.Contains(message, "unknown escape") {
 		message += "; put a regular expression in single quotes"
 	}
-	return f.at(&yaml.Node{Line: line}, "invalid YAML: "+message)
+	failure := f.at(&yaml.Node{Line: line}, "invalid YAML: "+message)
+	failure.Notes = f.falseSpaces()
+	return failure
+}
+
+// falseSpaces points out the first line with what looks like a space, and is none to YAML.
+func (f *configFile) falseSpaces() []event.Note {
+	for i, line := range strings.Split(f.text, "\n") {
+		switch indented := strings.TrimLeft(line, " "); {
+		case strings.HasPrefix(indented, "\t"):
+			return []event.Note{hint("line %d is indented with a tab; YAML needs spaces", i+1)}
+		case strings.HasPrefix(indented, "\u00a0") || strings.Contains(line, ":\u00a0"):
+			return []event.Note{hint("line %d has a no-break space; YAML needs a plain one", i+1)}
+		}
+	}
+	return nil
 }
 
 // read gives each value to its key's reader, in the order of the file.

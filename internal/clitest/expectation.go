@@ -54,6 +54,10 @@ func readExpectations(path, shown string, configured map[string]string) ([]expec
 		unusable.Message = "assert.txt is UTF-16; save it as UTF-8"
 		return nil, unusable
 	}
+	if !strings.Contains(text, "\n") && strings.HasSuffix(text, "\r") && strings.Contains(strings.TrimSpace(text), "\r") {
+		unusable.Message = "the lines of assert.txt end in CR alone; save it with LF or CRLF"
+		return nil, unusable
+	}
 	wanted := parseExpectations(text, shown, configured)
 	if len(wanted) == 0 {
 		unusable.Message = "assert.txt expects nothing, so any output would pass"
