@@ -20,16 +20,16 @@ const maxInline = 48
 
 func (s *set) assertions() []interp.Builtin {
 	return []interp.Builtin{{
-		Name: "assert_eq", Params: "got, want, msg=None", Fn: assertEq,
+		Name: "assert_eq", Deep: true, Params: "got, want, msg=None", Fn: assertEq,
 		Doc: "Fails the case unless got equals want. Long values are shown as a diff.",
 	}, {
-		Name: "assert_ne", Params: "got, other, msg=None", Fn: assertNe,
+		Name: "assert_ne", Deep: true, Params: "got, other, msg=None", Fn: assertNe,
 		Doc: "Fails the case if got equals other.",
 	}, {
 		Name: "assert_true", Params: "value, msg=None", Fn: assertTrue,
 		Doc: "Fails the case unless value is true.",
 	}, {
-		Name: "assert_contains", Params: "whole, part, msg=None", Fn: assertContains,
+		Name: "assert_contains", Deep: true, Params: "whole, part, msg=None", Fn: assertContains,
 		Doc: "Fails the case unless part is in whole: a piece of a text, an element of a list or set, or a key of a dict.",
 	}, {
 		Name: "assert_fails", Params: "fn, pattern, msg=None", Pattern: "pattern", Fn: s.assertFails,
@@ -38,7 +38,7 @@ func (s *set) assertions() []interp.Builtin {
 The pattern is as in check_lines(). A time-out, a limit or a mistake in the script is
 never absorbed. It returns the message.`,
 	}, {
-		Name: "fail", Params: `*msg, sep=" "`, Pure: true,
+		Name: "fail", Deep: true, Params: `*msg, sep=" "`, Pure: true,
 		Doc: "Fails the case with a message, as a failed check.",
 		Fn: func(c *interp.Call) (starlark.Value, error) {
 			message := joined(c)

@@ -60,7 +60,7 @@ A case takes all its locks in one call. The wait does not count against its time
 			return act(c, func(w *world.World) error { return w.Sleep(d) })
 		},
 	}, {
-		Name: "print", Params: `*values, sep=" "`,
+		Name: "print", Deep: true, Params: `*values, sep=" "`,
 		Doc: "Adds a line to the report, shown with -v or when the case fails.",
 		Fn: func(c *interp.Call) (starlark.Value, error) {
 			line := joined(c)

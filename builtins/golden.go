@@ -24,7 +24,7 @@ import (
 
 func (s *set) goldenChecks() []interp.Builtin {
 	return []interp.Builtin{{
-		Name: "golden", Params: "value, name=None, scrub={}, file=None", Pattern: "scrub",
+		Name: "golden", Deep: true, Params: "value, name=None, scrub={}, file=None", Pattern: "scrub",
 		Doc: `Compares a value, byte for byte, with a file under testdata/golden/ beside the case file.
 
 value is a text, bytes, a result (its stdout), tree(dir), or a list or dict (stored as

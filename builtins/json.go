@@ -22,14 +22,14 @@ func jsonModule() []interp.Builtin {
 		Name: "json.decode", Params: "text, default=fail", Pure: true, Fn: decodeJSON,
 		Doc: "Returns the value of a JSON text. If the text is not JSON it fails, or returns default if one is given.",
 	}, {
-		Name: "json.encode", Params: "value", Pure: true,
+		Name: "json.encode", Deep: true, Params: "value", Pure: true,
 		Doc: `Returns a value as compact JSON with sorted keys. A byte 0xNN that is not UTF-8 is written \udcNN.`,
 		Fn: func(c *interp.Call) (starlark.Value, error) {
 			text, err := encodeJSON(c)
 			return starlark.String(text), err
 		},
 	}, {
-		Name: "json.encode_indent", Params: "value, " + indentParams, Pure: true,
+		Name: "json.encode_indent", Deep: true, Params: "value, " + indentParams, Pure: true,
 		Doc: "Is json.encode() followed by json.indent().",
 		Fn: func(c *interp.Call) (starlark.Value, error) {
 			text, err := encodeJSON(c)

@@ -61,6 +61,11 @@ func (s *set) checkLines(c *interp.Call, must bool) (starlark.Value, error) {
 		if m := outcome.Mismatch; m != nil && must {
 			f := failed(c, actual.name()+" "+m.Message)
 			f.Diff, f.Notes = m.Diff, m.Notes
+			if actual.stream == "stdout" && actual.command.Stderr != "" && options.Mode != match.Absent {
+				if other, err := scope.Check(c.Context(), actual.command.Stderr, want, options); err == nil && other.Mismatch == nil {
+					f.Notes = append(f.Notes, hint("stderr does match; check the result's .stderr, or run with merge = True"))
+				}
+			}
 			c.LocateText(f, "expected", interp.Span{Line: m.Index})
 			return offerRewrite(c, actual.blame(f), scope, actual.text, options)
 		} else if m != nil {

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
@@ -13,6 +14,7 @@ import (
 
 	"github.com/starcheck/starcheck/event"
 	"github.com/starcheck/starcheck/internal/suggest"
+	"github.com/starcheck/starcheck/internal/value"
 	"github.com/starcheck/starcheck/world"
 )
 
@@ -32,6 +34,8 @@ type Builtin struct {
 	// Pure promises that Fn changes nothing and gives the same result in every
 	// case of a file. Only then can it be called where there is no case.
 	Pure bool
+	// Deep says that it prints or compares all that its arguments hold, so those past the limits of size are refused.
+	Deep bool
 	// Unused, if set, refuses a call whose result is dropped, with this advice.
 	Unused string
 	// Pattern names the parameter, if any, in which {{...}} has a meaning.
@@ -106,9 +110,20 @@ func (d *declaration) call(st *starlark.Thread, _ *starlark.Builtin, args starla
 		if t.run.world == nil {
 			return nil, fmt.Errorf("%s() can only be called by a case: %s", d.Name, t.run.withoutWorld)
 		}
-		t.run.world.At(t.caseFilePosition())
+		pos := t.caseFilePosition()
+		t.run.world.At(pos)
+		t.lastCall.Store(&pos)
+		t.acting.Add(1)
+		defer t.acting.Add(-1)
 	}
-	v, err := d.Fn(c)
+	if d.Deep {
+		for _, arg := range slices.Concat(c.args, c.rest) {
+			if err := value.CheckSize(arg); err != nil {
+				return nil, err
+			}
+		}
+	}
+	v, err := d.run(c)
 	t.run.effects = t.run.effects || !c.pure
 	if c.err != nil {
 		return nil, c.err
@@ -120,6 +135,30 @@ func (d *declaration) call(st *starlark.Thread, _ *starlark.Builtin, args starla
 		return starlark.None, nil
 	}
 	return v, nil
+}
+
+// run turns a panic into a failure at the script's line, with the stack for the built-in's author.
+func (d *declaration) run(c *Call) (v starlark.Value, err error) {
+	defer func() {
+		if p := recover(); p != nil {
+			err = &event.Failure{
+				Kind: event.KindError, Message: fmt.Sprintf("the built-in %s crashed: %v", d.Name, p),
+				Notes: []event.Note{{Label: "in", Text: panicSite()}},
+			}
+		}
+	}()
+	return d.Fn(c)
+}
+
+// panicSite names the Go line that panicked, when called by a deferred function.
+func panicSite() string {
+	callers := make([]uintptr, 16)
+	frames := runtime.CallersFrames(callers[:runtime.Callers(3, callers)])
+	for {
+		if frame, more := frames.Next(); !more || !strings.Contains(frame.Function, "runtime") {
+			return fmt.Sprintf("%s:%d", frame.File, frame.Line)
+		}
+	}
 }
 
 // explain names the built-in in a plain error.

@@ -76,7 +76,7 @@ func New(o Options) *Interpreter {
 // globalNames lists the names that every script can use.
 func (in *Interpreter) globalNames() []string {
 	names := slices.Concat(in.predeclared.Keys(), starlark.Universe.Keys())
-	return slices.DeleteFunc(names, func(name string) bool { return name == factorName })
+	return slices.DeleteFunc(names, isGuard)
 }
 
 func plural(n int, noun string) string {

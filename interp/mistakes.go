@@ -1,6 +1,8 @@
 package interp
 
 import (
+	"fmt"
+	"io/fs"
 	"regexp"
 	"strings"
 	"unicode/utf8"
@@ -98,7 +100,22 @@ func (s *Script) resolveFailure(err resolve.Error) *event.Failure {
 	if name == "assert" {
 		return s.refuse(err.Pos, len(name), noAssert, assertAdvice)
 	}
+	if module := s.in.moduleDefining(name); module != "" {
+		return s.refuse(err.Pos, len(name), name+" is not defined", fmt.Sprintf("add load(%q, %q)", module, name))
+	}
 	// Starlark suggests only the script's own names.
 	candidates := append(s.in.globalNames(), strings.TrimSuffix(nearby, "?)"))
 	return s.refuse(err.Pos, utf8.RuneCountInString(name), name+" is not defined"+suggest.Hint(name, candidates), "")
+}
+
+// moduleDefining returns a public module of the built-in library that has the function name, or "".
+func (in *Interpreter) moduleDefining(name string) string {
+	library := in.options.Libraries["stdlib"]
+	files, _ := fs.Glob(library, "[a-z]*.star") // the pattern is valid
+	for _, file := range files {
+		if source, err := fs.ReadFile(library, file); err == nil && name[0] != '_' && strings.Contains(string(source), "\ndef "+name+"(") {
+			return "@stdlib//" + file
+		}
+	}
+	return ""
 }

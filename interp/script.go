@@ -91,7 +91,7 @@ func (in *Interpreter) compile(name, source string, inspect func(*Script, *synta
 	if err := s.checkBytes(); err != nil {
 		return nil, err
 	}
-	file, err := dialect().Parse(name, text, 0)
+	file, err := parse(name, text)
 	if syntaxErr, ok := errors.AsType[syntax.Error](err); ok {
 		return nil, s.syntaxFailure(syntaxErr)
 	} else if err != nil {
@@ -105,7 +105,7 @@ func (in *Interpreter) compile(name, source string, inspect func(*Script, *synta
 	if err := s.checkDialect(file); err != nil {
 		return nil, err
 	}
-	limitRepetition(file)
+	limitGrowth(file)
 	s.program, err = starlark.FileProgram(file, in.predeclared.Has)
 	if list, ok := errors.AsType[resolve.ErrorList](err); ok {
 		return nil, s.resolveFailure(list[0])

@@ -12,12 +12,16 @@ import (
 	"go.starlark.net/starlark"
 
 	"github.com/starcheck/starcheck/event"
+	"github.com/starcheck/starcheck/internal/value"
 	"github.com/starcheck/starcheck/world"
 )
 
-// abandonAfter is how long a script may take to notice that its context has
-// ended. Starlark's own functions never do, and a goroutine cannot be killed.
-const abandonAfter = 5 * time.Second
+// How long a script may take to notice that its context has ended. Starlark's
+// own functions never do, and a goroutine cannot be killed.
+const (
+	abandonAfter       = time.Second
+	abandonActingAfter = 5 * time.Second // a built-in may have programs to stop
+)
 
 // A run is one stretch of a script's execution.
 type run struct {
@@ -34,6 +38,9 @@ type thread struct {
 	run     *run
 	ctx     context.Context
 	patient atomic.Int32 // calls of Patiently that are not done
+	acting  atomic.Int32 // calls of built-ins with effects that have not returned
+	// lastCall is where the latest such call was made. The call stack is not safe to read from outside.
+	lastCall atomic.Pointer[event.Position]
 }
 
 const threadKey = "starcheck"
@@ -65,17 +72,36 @@ func (r *run) do(ctx context.Context, body func(*thread) error) error {
 	case <-ctx.Done():
 	}
 	t.Cancel("its time is up")
-	for waiting := true; waiting; {
-		waiting = t.patient.Load() > 0
+	for left := abandonActingAfter; left > 0; left -= abandonAfter {
+		acting := t.acting.Load() > 0
+		if t.patient.Load() > 0 {
+			left = abandonActingAfter
+		}
 		select {
 		case err := <-done:
 			return err
 		case <-time.After(abandonAfter):
 		}
+		if !acting && t.acting.Load() == 0 {
+			break
+		}
 	}
-	err := world.Cause(ctx)
-	if f, ok := errors.AsType[*event.Failure](err); ok {
-		f.Pos = event.Position{File: r.script.name}
+	return t.abandoned()
+}
+
+// abandoned is the error of a thread that is still running, placed as well as is known.
+func (t *thread) abandoned() error {
+	err := world.Cause(t.ctx)
+	f, ok := errors.AsType[*event.Failure](err)
+	if !ok {
+		return err
+	}
+	f.Pos = event.Position{File: t.run.script.name}
+	f.Notes = append(slices.Clip(f.Notes), event.Note{Label: "hint", Text: "the script is in one long operation that cannot be interrupted, as on a huge value"})
+	if last := t.lastCall.Load(); last != nil && t.acting.Load() > 0 {
+		t.run.script.point(f, last.Line, last.Col, 1)
+	} else if last != nil {
+		f.Trace = []event.Frame{{Label: "some time after", Pos: *last}}
 	}
 	return err
 }
@@ -103,6 +129,8 @@ func (t *thread) outcome(err error) error {
 		if f, ok = errors.AsType[*event.Failure](cause); !ok {
 			return cause
 		}
+	case errors.Is(err, value.ErrTooLarge):
+		f = &event.Failure{Kind: event.KindLimit, Message: value.ErrTooLarge.Error()}
 	case strings.HasSuffix(err.Error(), tooDeep):
 		f = &event.Failure{Kind: event.KindLimit, Message: tooDeep}
 	default:

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/starcheck/starcheck/event"
+	"github.com/starcheck/starcheck/internal/proc"
 	"github.com/starcheck/starcheck/world"
 )
 
@@ -35,6 +36,7 @@ func (s *Session) runner(reporters []event.Reporter) *runner {
 	if s.cfg.Jobs <= 0 {
 		r.scheduler.jobs = runtime.NumCPU()
 	}
+	r.scheduler.jobs = proc.RoomFor(r.scheduler.jobs)
 	if s.cfg.Update {
 		r.updates = newUpdates(s.plan.root)
 	}

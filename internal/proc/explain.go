@@ -70,7 +70,8 @@ func exceededLimit(s *Spec, system error) error {
 			}
 		}
 		return fmt.Errorf("the argument list is too long: with the environment it has %d bytes, and the longest item has %d; pass long text on stdin or in a file", total, longest)
-	case errors.Is(system, unix.EMFILE), errors.Is(system, unix.ENFILE):
+	case errors.Is(system, unix.EMFILE), errors.Is(system, unix.ENFILE),
+		errors.Is(system, unix.EBADF): // the child moves its descriptors above the highest, which may pass the limit
 		return errors.New("out of file descriptors; run fewer commands at once or raise ulimit -n")
 	case errors.Is(system, unix.EAGAIN):
 		return errors.New("too many processes; run fewer commands at once or raise ulimit -u")

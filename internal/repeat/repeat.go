@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/starcheck/starcheck/event"
+	"github.com/starcheck/starcheck/internal/proc"
 )
 
 // Options say when to stop. With neither N nor Duration, only failure or the context does.
@@ -47,7 +48,7 @@ func Run(ctx context.Context, o Options, try func(ctx context.Context, number in
 		defer time.AfterFunc(o.Duration, func() { stop(errCutOff) }).Stop()
 	}
 	l := &loop{Options: o, ctx: ctx, stop: stop}
-	workers := max(o.Parallel, 1)
+	workers := proc.RoomFor(max(o.Parallel, 1))
 	if o.N > 0 {
 		workers = min(workers, o.N)
 	}

@@ -14,7 +14,7 @@ import (
 // itself, and a list or dict freezes what it holds. So such a function is put
 // behind a shield wherever a container holds it, before the container is frozen.
 func Freeze(roots ...starlark.Value) error {
-	f := freezer{seen: map[starlark.Value]bool{}, endless: map[*starlark.Function]bool{}, todo: slices.Clone(roots)}
+	f := freezer{seen: map[starlark.Value]bool{}, endless: map[*starlark.Function]bool{}, sizes: map[tupleID]int{}, todo: slices.Clone(roots)}
 	for len(f.todo) > 0 {
 		v := f.todo[len(f.todo)-1]
 		f.todo = f.todo[:len(f.todo)-1]
@@ -34,6 +34,33 @@ type freezer struct {
 	found   []starlark.Value // to be frozen, outer ones first
 	seen    map[starlark.Value]bool
 	endless map[*starlark.Function]bool
+	sizes   map[tupleID]int
+}
+
+type tupleID struct {
+	first  *starlark.Value
+	length int
+}
+
+// size counts the elements of t and of the tuples in it, up to just past the
+// limit. Starlark's Freeze enters a tuple again each time that it meets it.
+func (f *freezer) size(t starlark.Tuple) int {
+	if len(t) == 0 {
+		return 0
+	}
+	id := tupleID{&t[0], len(t)}
+	n, known := f.sizes[id]
+	if known {
+		return n
+	}
+	for _, v := range t {
+		inner, _ := v.(starlark.Tuple)
+		n = min(n+1+f.size(inner), MaxElements+1)
+	}
+	if n > len(t) { // counting a flat one again is cheaper than keeping it
+		f.sizes[id] = n
+	}
+	return n
 }
 
 // A shield is a function that Starlark's Freeze does not enter.
@@ -52,6 +79,9 @@ func (f *freezer) visit(v starlark.Value) error {
 	switch v := v.(type) {
 	case nil, starlark.String, starlark.Int:
 	case starlark.Tuple:
+		if f.size(v) > MaxElements {
+			return ErrTooLarge
+		}
 		for i := range v {
 			if safe, changed := f.hold(v[i]); changed {
 				v[i] = safe
@@ -134,7 +164,7 @@ func (f *freezer) leadsToCycle(v starlark.Value) bool {
 	case *starlark.Function:
 		return f.isEndless(v)
 	case starlark.Tuple:
-		return slices.ContainsFunc(v, f.leadsToCycle)
+		return f.size(v) <= MaxElements && slices.ContainsFunc(v, f.leadsToCycle) // visit refuses a larger one
 	}
 	return false
 }
