@@ -27,6 +27,10 @@ def test_walking_follows_links_within_the_project_once():
     symlink("/", "tests/outside")
     check_lines(starcheck("list"), ["tests/a.star", "more/b.star"])
 
+def test_a_project_inside_another_is_pointed_out():
+    files({"starcheck.star": "", "sub/starcheck.star": "", "sub/a.star": PASS})
+    check_lines(starcheck("."), "warning: sub/starcheck.star is not read in this run", mode = "contains")
+
 def test_without_a_path_the_projects_tests_run():
     files({"a.star": PASS, "tests/b.star": PASS, "spec/c.star": PASS})
     check_lines(starcheck("list"), "tests/b.star")
@@ -74,6 +78,8 @@ def test_set_up_runs_afresh_for_each_case_and_is_then_frozen():
 
 test_what_would_never_run_is_an_error = each({
     "a misspelt test": ('def tset_a():\n    run("false")\nrun("true")', "nothing refers to tset_a"),
+    "a shadowed test": ('def test_a():\n    run("false")\ndef test_a():\n    run("true")', "t.star:3:5: test_a is given twice", "t.star:1:5"),
+    "a discarded check": ('r = run("true")\nr.stdout == "no"', "t.star:2:1:", "use assert_eq"),
     "a nested test": ('def test_a():\n    run("true")\n    def test_b():\n        run("false")', "nothing refers to test_b"),
     "parameters": ("def test_a(x):\n    run(x)", "takes parameters"),
     "a constant": ("test_data = [1]", "not a function or a table"),

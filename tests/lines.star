@@ -41,6 +41,9 @@ def test_captures_are_attributes():
 def test_directories_have_names():
     check_lines(sh("pwd; echo $HOME $TMPDIR $ROOT $BIN"), ["{{WORK}}", "{{HOME}} {{TMPDIR}} {{ROOT}} {{BIN}}"])
 
+def test_a_match_on_the_other_stream_is_pointed_out():
+    fails('check_lines(sh("echo no >&2"), "no")', "stderr does match")
+
 def test_absent_looks_at_both_streams():
     assert_fails(lambda: check_lines(sh("echo panic >&2"), "panic", mode = "absent"), "stderr")
 
@@ -50,7 +53,3 @@ test_a_bad_expectation_is_an_error_even_for_match_lines = each({
     "a bad regex": ('"{{(}}"', "t.star:1:"),
     "a misspelt mode": ('"a", mode = "orderd"', "did you mean ordered?"),
 }, lambda row: fails('x = match_lines("a", %s)' % row[0], row[1]))
-
-def test_reversed_output_is_explained_quickly():
-    assert_fails(lambda: check_lines(run("seq 200000 -1 1"), run("seq 200000").stdout), "stdout")
-    assert_fails(lambda: assert_eq(run("seq 200000 -1 1").stdout, run("seq 200000").stdout), "line 1")

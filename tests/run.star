@@ -94,6 +94,12 @@ def test_the_runners_input_is_not_inherited():
 def test_commands_have_no_terminal_to_disturb():
     sh("stty raw < /dev/tty", status = "nonzero")
 
+def test_job_control_neither_stops_nor_alters_the_runners_terminal():
+    require("bash")
+    write("t.star", 'run("bash -ic true")\nsh("stty raw < /dev/tty", status = "nonzero")')
+    sh("stty -g > before; starcheck t.star; stty -g > after", tty = True)
+    assert_eq(read("after"), read("before"))
+
 def test_large_input_does_not_deadlock():
     text = "x" * 10000000
     assert_eq(len(run("cat", stdin = text).stdout), len(text))
@@ -115,6 +121,11 @@ def test_a_very_long_line_is_no_end_of_input():
     r = sh("head -c 1000000 /dev/zero | tr '\\0' x; echo; echo last")
     check_lines(r, ["{{x+}}", "last"])
     assert_fails(lambda: check_lines(r, ["{{x+}}", "other"]), "line 2")
+
+def test_a_read_error_is_no_end_of_input():
+    write("checks", "CHECK-NOT: a")
+    for command in ["filecheck --allow-empty checks", "dox"]:
+        assert_contains(sh("starcheck %s 0>> checks" % command, status = "nonzero").stderr, "bad file descriptor")
 
 def test_closed_output_ends_the_run_and_leaves_nothing():
     write("t.star", 'test_many = each(range(2000), lambda n: run("sleep 0.01"))')

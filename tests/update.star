@@ -124,6 +124,12 @@ def test_secrets_are_masked_and_never_stored():
     run("grep -r s3cr3t .", status = 1)
     assert_eq(glob("testdata/**/*.golden"), ["testdata/golden/t/test_scrubbed.golden"])
 
+def test_a_case_that_was_filtered_out_keeps_its_golden_file():
+    case('def test_a():\n    golden("a")\ndef test_b():\n    golden("b")', "--update")
+    starcheck("t.star", "--run", "test_a", "--update")
+    starcheck("prune", "--delete")
+    assert_eq(read("testdata/golden/t/test_b.golden"), "b")
+
 def test_prune_takes_only_files_whose_case_is_gone():
     kept = ["tests/testdata/golden/" + name for name in [
         "a/test_skipped.golden",
