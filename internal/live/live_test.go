@@ -124,3 +124,20 @@ func TestWhatCameClearlyBeforeAMatchIsNotFoundAfterIt(t *testing.T) {
 		}
 	})
 }
+
+func TestAHugeCountIsDrawnOrRefusedAtOnce(t *testing.T) {
+	for text, want := range map[string]string{
+		"abc\r\x1b[2000000000Xd":            "d\n",
+		"\x1b[2000000000I\x1b[2000000000Zd": "d\n",
+		"a\x1b[3b":                          "aaaa\n",
+		"a\x1b[2000000000b":                 "past the limit of 10,000",
+	} {
+		o := NewOutput(len(text), nil)
+		write(o, Stdout, text)
+		s := NewScreen(o, 10, 4, func(context.Context, string) {})
+		if got, err := s.Text(t.Context()); got != want && (err == nil || !strings.Contains(err.Error(), want)) {
+			t.Errorf("%q: got %q, %v", text, got, err)
+		}
+		s.Close()
+	}
+}

@@ -8,13 +8,18 @@ import (
 	"strings"
 	"sync"
 
+	vtansi "github.com/charmbracelet/x/ansi"
 	"github.com/charmbracelet/x/vt"
 	"github.com/rivo/uniseg"
 
 	"github.com/starcheck/starcheck/internal/ansi"
 )
 
-const longestQuery = 16
+const (
+	longestQuery = 16
+	// maxRepeat is far above the one line that programs fill by repeating a character.
+	maxRepeat = 10_000
+)
 
 var (
 	// query finds a request for the terminal's status, attributes, modes or colours.
@@ -45,6 +50,7 @@ func NewScreen(o *Output, cols, rows int, reply func(ctx context.Context, text s
 	ctx, stop := context.WithCancel(context.Background())
 	s := &Screen{output: o, stop: stop, terminal: vt.NewEmulator(cols, rows)}
 	s.terminal.SetScrollbackSize(1)
+	s.boundCounts()
 	// The emulator blocks until an answer is read, and a program may not read its input.
 	answers := make(chan string, 64)
 	s.workers.Go(func() {
@@ -76,6 +82,24 @@ func NewScreen(o *Output, cols, rows int, reply func(ctx context.Context, text s
 		}
 	})
 	return s
+}
+
+// boundCounts guards the sequences whose count the emulator loops over, as it cannot be stopped there.
+func (s *Screen) boundCounts() {
+	for _, command := range "IZX" { // tab, tab back and erase, which all end at the line's edge
+		s.terminal.RegisterCsiHandler(int(command), func(params vtansi.Params) bool {
+			if n, _, _ := params.Param(0, 1); n > s.terminal.Width() {
+				params[0] = vtansi.Param(s.terminal.Width())
+			}
+			return false // the emulator goes on to handle it
+		})
+	}
+	s.terminal.RegisterCsiHandler('b', func(params vtansi.Params) bool {
+		if n, _, _ := params.Param(0, 1); n > maxRepeat {
+			s.err = fmt.Errorf("the screen emulator cannot show this output: it repeats a character %d times, past the limit of 10,000", n)
+		}
+		return s.err != nil
+	})
 }
 
 func (s *Screen) drawTo(ctx context.Context, size int) error {
@@ -114,7 +138,7 @@ func (s *Screen) drawSome(size int) (done bool, err error) {
 		}
 	}
 	s.draw(data[from:])
-	return data == "", nil
+	return data == "", s.err
 }
 
 func (s *Screen) draw(text string) {
