@@ -70,7 +70,7 @@ func TestArgumentsBindAsInADef(t *testing.T) {
 		`show("1")`:                     "1:6: show: first must be a whole number, not string",
 		"show(1 << 70)":                 "first is too large",
 		"effect()":                      "can only be called by a case",
-		"crash()":                       "a built-in crashed: oops",
+		"crash()":                       "the built-in crash crashed: oops",
 	})
 }
 

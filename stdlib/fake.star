@@ -137,6 +137,8 @@ def _want_reachable(replies):
 
 def _words(args):
     """Returns the arguments that must be there, and whether more may follow."""
+    if "..." in args[:-1]:
+        misuse('"..." stands for more arguments only at the end of a list, not in %r' % (list(args),))
     return (args[:-1], True) if args and args[-1] == "..." else (args, False)
 
 def _fits(got, want):

@@ -61,7 +61,7 @@ def git_init(dir = ".", branch = "main"):
     for name, value in _IDENTITY.items():
         setenv(name, value)
 
-def git_commit(message, files = {}, dir = ".", date = _DATE):
+def git_commit(message, files = {}, dir = ".", date = "2020-01-01T00:00:00Z"):
     """Commits all that has changed in a repository, even if that is nothing, and returns the commit's full hash.
 
     - files: files to write first, from dir, in either form that files() takes.

@@ -40,6 +40,7 @@ def test_each_case_is_in_exactly_one_shard():
     summary(starcheck("--shard", "50/50"), "pass=0 fail=0")
     starcheck("--shard", "1/2", "--run", "nosuch", status = 2)
     starcheck("--shard", "0/2", status = 2)
+    case('def test_a():\n    run("true")\ndef test_b():\n    skip("no")', "--shard", "2/2")
 
 def test_bazels_protocol_is_followed():
     many()

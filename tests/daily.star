@@ -119,8 +119,7 @@ def test_watch_starts_failed_cases_first_without_history():
     assert_eq("".join(read("order.log").split()), "abccba")
 
 def test_watch_keeps_an_edit_made_during_a_run():
-    write("a.star", 'wait_until(lambda: exists(source("main.c")))\nrun("true")')
-    write("starcheck.star", 'suite(build = "touch begun")')
+    write("a.star", 'run(["touch", source("begun")])\nwait_until(lambda: exists(source("main.c")))')
     p = start("starcheck --watch", merge = True)
     wait_until(lambda: exists("begun"))
     write("main.c", "")
@@ -130,7 +129,7 @@ def test_watch_keeps_an_edit_made_during_a_run():
 
 def test_watch_does_not_set_itself_off():
     files({
-        "starcheck.star": 'suite(build = "mkdir -p target; echo $$ > target/a.rs; echo $$ > app; echo built >> builds")',
+        "starcheck.star": 'suite(build = "mkdir -p target; echo $$ > target/a.rs; echo $$ > app; echo $$ > stamp.h; echo built >> builds")',
         "a.star": """
             check_lines(sh('echo $$ > "$ROOT/result.$$"; echo new'), "old")
             golden("value")

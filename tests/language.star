@@ -118,6 +118,7 @@ test_the_dialect_refuses = each({
     "a backspace in a pattern": (r'check_lines("a", "{{\ba}}", mode = "absent")', "word boundary"),
     "format on a pattern": ('check_lines("a 1", "{} {{number}}".format("a"))', "vars = "),
     "a NUL byte": ('run("true")\n\x00run("false")', "t.star:2:1"),
+    "a forgotten load": ('check_exists("a")', 'add load("@stdlib//files.star", "check_exists")'),
     "a misspelt name": ('chek_lines("a", "a")', "did you mean check_lines?"),
 }, lambda row: fails(*row))
 

@@ -98,9 +98,13 @@ func selectionFlags(flags *pflag.FlagSet, cfg *suite.Config) {
 }
 
 func (a *app) run(ctx context.Context, cfg suite.Config, text report.TextOptions, paths []string) error {
-	return a.report(ctx, cfg, text, func(ctx context.Context, cfg suite.Config) (suite.Result, error) {
+	err := a.report(ctx, cfg, text, func(ctx context.Context, cfg suite.Config) (suite.Result, error) {
 		return suite.Run(ctx, cfg, paths...)
 	})
+	if cfg.Shard.Count > 1 && errors.Is(err, exitStatus(exitAllSkipped)) { // only the split made it so
+		return nil
+	}
+	return err
 }
 
 // statusOf is nil, or the exit status that a run's verdicts call for.

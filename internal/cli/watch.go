@@ -34,10 +34,16 @@ func (a *app) watch(ctx context.Context, cfg suite.Config, text report.TextOptio
 	}
 	defer files.Close()
 	failed := failedCases{}
-	for {
+	noteBuild := event.ReporterFunc(func(e event.Event) error {
+		if _, built := e.(event.BuildEnd); built {
+			return files.AfterFirstBuild()
+		}
+		return nil
+	})
+	for first := []event.Reporter{noteBuild}; ; first = nil {
 		cfg.First = slices.Collect(maps.Values(failed))
 		err := a.report(ctx, cfg, text, func(ctx context.Context, cfg suite.Config) (suite.Result, error) {
-			cfg.Reporters = append(cfg.Reporters, failed)
+			cfg.Reporters = slices.Concat(cfg.Reporters, first, []event.Reporter{failed})
 			result, err := suite.Run(ctx, cfg, paths...)
 			files.Wrote(result.Updated...)
 			return result, err

@@ -61,7 +61,7 @@ func (j *judge) allowance(c change) int {
 	switch {
 	case filepath.Ext(c.path) == ".star":
 		return 3 * maxStreak
-	case j.products[c.path]:
+	case j.products[c.path], c.byBuild:
 		return 0
 	case j.edited[c.path], isSource(c.path) && !isBuilt(c.path):
 		return maxStreak

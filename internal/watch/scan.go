@@ -26,6 +26,7 @@ type file struct {
 
 // A change is a file that differs between two scans, if only in its time.
 type change struct {
+	byBuild  bool
 	path     string
 	was, now file
 	appended bool

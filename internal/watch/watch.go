@@ -34,6 +34,7 @@ type Watcher struct {
 	events *fsnotify.Watcher
 	add    func(dir string) error
 	files  map[string]file // by path from the root
+	built  []change        // by the first run's build, until AfterRun
 	judge
 }
 
@@ -62,11 +63,23 @@ func (w *Watcher) Wrote(paths ...string) {
 	}
 }
 
+// AfterFirstBuild takes what has changed since New to be the build's own, scripts
+// aside. The user has only just typed the command, so an edit is least likely now.
+func (w *Watcher) AfterFirstBuild() error {
+	changes, err := w.scan()
+	for i := range changes {
+		changes[i].byBuild = true
+	}
+	w.built = append(w.built, changes...)
+	return err
+}
+
 // AfterRun sorts what changed since the last call into edits, which call for
 // another run, and files that it takes, for the first time, to be the run's own.
 func (w *Watcher) AfterRun(ctx context.Context) (edits, products []string, err error) {
 	changes, err := w.settle(ctx)
-	edits, products = w.duringRun(changes)
+	edits, products = w.duringRun(append(w.built, changes...))
+	w.built = nil
 	return edits, products, err
 }
 

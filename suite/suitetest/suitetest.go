@@ -4,6 +4,7 @@ package suitetest
 import (
 	"context"
 	"errors"
+	"flag"
 	"fmt"
 	"io/fs"
 	"os"
@@ -31,6 +32,9 @@ func Run(t *testing.T, cfg suite.Config, paths ...string) {
 	if value := os.Getenv(UpdateVariable); value != "" && value != "0" {
 		cfg.Update = true
 	}
+	if f := flag.Lookup("test.failfast"); f != nil && f.Value.String() == "true" {
+		cfg.FailFast = true
+	}
 	ctx := beforeDeadline(t, &cfg)
 	d, err := suite.Drive(ctx, cfg, paths...)
 	if f, ok := errors.AsType[*event.Failure](err); ok {
@@ -43,8 +47,10 @@ func Run(t *testing.T, cfg suite.Config, paths ...string) {
 		for _, file := range result.Updated {
 			fmt.Fprintln(t.Output(), "updated:", file)
 		}
-		if err != nil || result.Fail > 0 && !t.Failed() {
-			t.Errorf("the run did not end well: %+v: %v", result.Counts, err)
+		if err != nil {
+			t.Error(err)
+		} else if result.Fail > 0 && !t.Failed() {
+			t.Errorf("%d of the cases failed", result.Fail)
 		}
 	})
 	touchProject(d.Root())
@@ -97,7 +103,7 @@ func runCase(t *testing.T, d *suite.Driver, c event.Case) {
 	case event.Skip:
 		t.Skip(end.Reason)
 	case event.NotRun:
-		t.Error("not run: the run had stopped")
+		t.Skip("not run, as the run had stopped") // for a reason that fails another subtest, or t's parent
 	default:
 		t.Fail()
 	}
