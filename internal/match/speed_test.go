@@ -7,7 +7,7 @@ import (
 	"testing"
 )
 
-// A load is a large check. Tests run it small,
+// A load is a large check. Tests run most of them small,
 // and benchmarks at full size.
 type load struct {
 	name    string
@@ -101,6 +101,18 @@ func TestLargeChecksGetTheirVerdictAndAShortDiff(t *testing.T) {
 		m := mustCheck(t, s, actual, want, l.options).Mismatch
 		if l.holds != (m == nil) || m != nil && len(m.Diff) > 70 {
 			t.Errorf("%s: %+v", l.name, m)
+		}
+	}
+}
+
+// A matcher that backtracks or compares every pair would not end, or would reach a limit.
+func TestChecksThatDefeatANaiveMatcherGetTheirVerdictAtFullSize(t *testing.T) {
+	for _, l := range loads() {
+		if slices.Contains([]string{"many dots", "overlapping", "overlapping with one too few", "reversed"}, l.name) {
+			actual, want := l.build(l.size)
+			if m := mustCheck(t, testScope(t), actual, want, l.options).Mismatch; l.holds != (m == nil) {
+				t.Errorf("%s: %+v", l.name, m)
+			}
 		}
 	}
 }
