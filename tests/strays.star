@@ -196,7 +196,7 @@ def test_ctrl_z_stops_the_run_and_kill_still_cleans_up():
     shell.send("kill -KILL %1\n")
     all_gone("daemon", "command", "worker")
     left_nothing()
-    shell.send("exit 0\n")
+    shell.send("exec true\n")  # exit is refused while bash still takes the job for stopped
     shell.wait()
 
 def test_kill_during_shell_restores_the_terminal():

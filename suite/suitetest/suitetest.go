@@ -94,6 +94,9 @@ func runCase(t *testing.T, d *suite.Driver, c event.Case) {
 		if ended, ok := e.(event.CaseEnd); ok {
 			end = ended
 		}
+		if build, ok := e.(event.BuildEnd); ok && build.Failure != nil {
+			t.Fail() // go test hides the output of a test that only skips
+		}
 		return text.Report(e)
 	}))
 	_ = text.Report(event.RunEnd{})
