@@ -79,27 +79,25 @@ func (r *runner) begin(caller context.Context, whole bool) (ctx context.Context,
 	return ctx, func() (Result, error) {
 		defer r.stop(nil)
 		r.scheduler.all.Wait()
-		r.wrapUp(caller, whole)
+		if r.updates != nil {
+			r.commit(caller.Err() == nil)
+		}
+		var closing sync.WaitGroup // beside settling, as both mostly wait for the file system
+		var unclosed error
+		if whole {
+			closing.Go(func() { unclosed = r.Close() })
+		}
 		settle()
+		if closing.Wait(); unclosed != nil {
+			r.emit(event.Notice{Text: unclosed.Error()})
+			r.spoil(fmt.Errorf("%w: %w", unclosed, ErrReported))
+		}
 		end := event.RunEnd{Counts: r.result.Counts, Duration: time.Since(start.Time), Updated: r.result.Updated}
 		if ctx.Err() != nil && (r.result.NotRun > 0 || caller.Err() != nil) {
 			end.Stopped = context.Cause(ctx).Error()
 		}
 		r.emit(end)
 		return r.result, cmp.Or(context.Cause(caller), r.err)
-	}
-}
-
-// wrapUp writes the updates, and with whole closes the session.
-func (r *runner) wrapUp(caller context.Context, whole bool) {
-	if r.updates != nil {
-		r.commit(caller.Err() == nil)
-	}
-	if whole {
-		if err := r.Close(); err != nil {
-			r.emit(event.Notice{Text: err.Error()})
-			r.spoil(fmt.Errorf("%w: %w", err, ErrReported))
-		}
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"maps"
 	"runtime"
+	"runtime/debug"
 	"runtime/metrics"
 	"slices"
 	"strings"
@@ -29,16 +30,19 @@ type memoryWatch struct {
 	running map[string]bool
 }
 
-// headroom puts off the first collections, which cost a short run more than they
-// save. It is never touched, so it takes no memory itself.
-const headroom = 12 << 20
+// A small heap is collected lazily, as collections cost a short run more than they save.
+const (
+	smallHeap = 32 << 20
+	lazyGC    = 500 // percent
+)
 
 func watchMemory(parent context.Context) (context.Context, *memoryWatch) {
 	ctx, cancel := context.WithCancelCause(parent)
 	m := &memoryWatch{stop: func() { cancel(nil) }, running: map[string]bool{}}
-	ballast := make([]byte, headroom)
+	usualGC := debug.SetGCPercent(lazyGC)
+	collectAsUsual := sync.OnceFunc(func() { debug.SetGCPercent(usualGC) })
 	go func() {
-		defer runtime.KeepAlive(ballast)
+		defer collectAsUsual()
 		ticker := time.NewTicker(heapInterval)
 		defer ticker.Stop()
 		for {
@@ -46,6 +50,9 @@ func watchMemory(parent context.Context) (context.Context, *memoryWatch) {
 			case <-ctx.Done():
 				return
 			case <-ticker.C:
+			}
+			if heapBytes() > smallHeap {
+				collectAsUsual()
 			}
 			if heapBytes() <= maxHeap {
 				continue

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"time"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -135,6 +136,7 @@ func currentDir() string {
 // until the child has started, which would hold up the other jobs.
 func makeRoomForJobs(jobs int) {
 	if os.Getenv("GOMAXPROCS") == "" {
-		runtime.GOMAXPROCS(2 * max(min(jobs, 4*runtime.NumCPU()), runtime.NumCPU()))
+		// Changing it stops the world, which a run of one quick case is spared.
+		time.AfterFunc(10*time.Millisecond, func() { runtime.GOMAXPROCS(2 * max(min(jobs, 4*runtime.NumCPU()), runtime.NumCPU())) })
 	}
 }

@@ -126,7 +126,7 @@ func (s *Store) Forget(cases []event.Case) error {
 		lines = appendLine(lines, lineGone, c.File, c.Name, c.Row)
 	}
 	return s.change(func(dir *os.Root) error {
-		if _, err := s.settleKilled(dir); err != nil {
+		if _, err := s.settleKilled(dir, nil); err != nil {
 			return err
 		}
 		return appendLatest(dir, string(lines))

@@ -29,8 +29,9 @@ type Recorder struct {
 	partial []string
 	run     Run
 	tally   *tally
-	dir     *os.Root // the run's
-	events  *os.File // locked for as long as the run is under way; nil if it could not begin
+	earlier chan []Run // the runs on file, read while this one goes on
+	dir     *os.Root   // the run's
+	events  *os.File   // locked for as long as the run is under way; nil if it could not begin
 	pending []byte
 	torn    bool           // a write failed, so nothing may follow it
 	steps   map[string]int // bytes, by running case
@@ -96,7 +97,11 @@ func (r *Recorder) begin(dir *os.Root, now time.Time) error {
 		return err
 	}
 	_ = syscall.Flock(int(r.events.Fd()), syscall.LOCK_EX) // some file systems have no locks
-	r.tally = newTally(r.run.Number)
+	r.tally, r.earlier = newTally(r.run.Number), make(chan []Run, 1)
+	go func() {
+		runs, _ := r.store.Runs() // Settle looks again for what is missing
+		r.earlier <- runs
+	}()
 	if len(r.partial) == 0 {
 		return nil
 	}
@@ -165,7 +170,7 @@ func (r *Recorder) Settle() error {
 	}
 	r.run.Duration = time.Since(r.run.Time)
 	r.note(r.store.change(func(dir *os.Root) error {
-		runs, err := r.store.settleKilled(dir)
+		runs, err := r.store.settleKilled(dir, <-r.earlier)
 		err = cmp.Or(settle(dir, &r.run, r.tally.verdicts()), err)
 		for i := range runs {
 			if runs[i].Number == r.run.Number {

@@ -20,8 +20,8 @@ func settle(dir *os.Root, r *Run, verdicts string) error {
 }
 
 // settleKilled settles the runs that could not do so themselves, and returns all runs.
-func (s *Store) settleKilled(dir *os.Root) ([]Run, error) {
-	runs, err := s.Runs()
+func (s *Store) settleKilled(dir *os.Root, earlier []Run) ([]Run, error) {
+	runs, err := s.runsSince(earlier)
 	for i := range runs {
 		if r := &runs[i]; !r.settled && !r.Live {
 			for _, name := range append(s.valueFiles(r.file(valuesDir)), r.file(eventsFile)) {

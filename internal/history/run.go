@@ -57,11 +57,16 @@ func (s *Store) list() ([]Run, error) {
 }
 
 // Runs returns the runs on file, oldest first.
-func (s *Store) Runs() ([]Run, error) {
+func (s *Store) Runs() ([]Run, error) { return s.runsSince(nil) }
+
+// runsSince is Runs, taking settled ones, which no longer change, from an earlier answer.
+func (s *Store) runsSince(earlier []Run) ([]Run, error) {
 	listed, err := s.list()
 	var runs []Run
 	for _, r := range listed {
-		if f := firstLine(s.path(r.file(verdictsFile)), lineRun); len(f) >= 2 {
+		if i := slices.IndexFunc(earlier, func(e Run) bool { return e.settled && e.Number == r.Number && e.Time.Equal(r.Time) }); i >= 0 {
+			r = earlier[i]
+		} else if f := firstLine(s.path(r.file(verdictsFile)), lineRun); len(f) >= 2 {
 			r.settled, r.size, r.Duration = true, int64(number(f[0])), time.Duration(number(f[1]))*time.Microsecond
 		} else if events, err := open(s.path(r.file(eventsFile))); err == nil {
 			r.Live = heldByOther(events, syscall.LOCK_SH)
