@@ -10,6 +10,7 @@ import (
 
 	"github.com/starcheck/starcheck/event"
 	"github.com/starcheck/starcheck/internal/diff"
+	"github.com/starcheck/starcheck/internal/phrase"
 	"github.com/starcheck/starcheck/internal/value"
 	"github.com/starcheck/starcheck/interp"
 	"github.com/starcheck/starcheck/world"
@@ -258,7 +259,7 @@ func (s *set) assertFails(c *interp.Call) (starlark.Value, error) {
 		f.Diff = event.Diff{{Op: event.Want, Text: wanted}, {Op: event.Got, Text: got.Message, Line: 1}}
 		f.Trace, f.Command = []event.Frame{{Label: "it failed at", Pos: got.Pos}}, got.Command
 		if strings.ContainsAny(wanted, `\.*+[|^$`) && !strings.Contains(wanted, "{{") {
-			f.Notes = []event.Note{hint("a pattern is plain text; a regular expression goes inside {{ }}")}
+			f.Notes = []event.Note{phrase.Hint("a pattern is plain text; a regular expression goes inside {{ }}")}
 		}
 		return nil, f
 	}

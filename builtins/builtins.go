@@ -79,5 +79,3 @@ func limited(err error) error {
 	}
 	return err
 }
-
-func hint(text string) event.Note { return event.Note{Label: "hint", Text: text} }

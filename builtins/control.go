@@ -8,6 +8,7 @@ import (
 
 	"github.com/starcheck/starcheck/event"
 	"github.com/starcheck/starcheck/internal/fsutil"
+	"github.com/starcheck/starcheck/internal/phrase"
 	"github.com/starcheck/starcheck/internal/value"
 	"github.com/starcheck/starcheck/interp"
 	"github.com/starcheck/starcheck/world"
@@ -143,7 +144,7 @@ func xfail(c *interp.Call) (starlark.Value, error) {
 	unexpected := event.Failure{
 		Kind:    event.KindCheck,
 		Message: "the case was expected to fail, but no check did: " + reason,
-		Notes:   []event.Note{hint("if it is fixed, remove xfail()")},
+		Notes:   []event.Note{phrase.Hint("if it is fixed, remove xfail()")},
 	}
 	c.Locate(&unexpected)
 	return act(c, func(w *world.World) error { w.ExpectFailure(reason, unexpected); return nil })

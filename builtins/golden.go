@@ -148,7 +148,7 @@ func goldenFile(c *interp.Call) string {
 		_ = c.Invalid(param, "leads nowhere: %v", err)
 	case !w.InProject(resolved):
 		_ = c.Invalid(param, "leads to %s, outside the project", resolved)
-	case strings.HasSuffix(resolved, ".star") && !strings.Contains(strings.TrimPrefix(resolved, w.Root()), "/testdata/"):
+	case golden.IsScript(w.Root(), resolved):
 		_ = c.Invalid(param, "is a script, which an update would overwrite; keep such a file under testdata/")
 	case param == "name" && w.Compared(resolved) && name == "":
 		_ = c.Invalid(param, `is needed for a second golden value in one case, as in name = "after"`)

@@ -10,6 +10,7 @@ import (
 
 	"github.com/starcheck/starcheck/event"
 	"github.com/starcheck/starcheck/internal/match"
+	"github.com/starcheck/starcheck/internal/phrase"
 	"github.com/starcheck/starcheck/internal/suggest"
 	"github.com/starcheck/starcheck/internal/value"
 	"github.com/starcheck/starcheck/interp"
@@ -63,7 +64,7 @@ func (s *set) checkLines(c *interp.Call, must bool) (starlark.Value, error) {
 			f.Diff, f.Notes = m.Diff, m.Notes
 			if actual.stream == "stdout" && actual.command.Stderr != "" && options.Mode != match.Absent {
 				if other, err := scope.Check(c.Context(), actual.command.Stderr, want, options); err == nil && other.Mismatch == nil {
-					f.Notes = append(f.Notes, hint("stderr does match; check the result's .stderr, or run with merge = True"))
+					f.Notes = append(f.Notes, phrase.Hint("stderr does match; check the result's .stderr, or run with merge = True"))
 				}
 			}
 			c.LocateText(f, "expected", interp.Span{Line: m.Index})
@@ -78,10 +79,7 @@ func (s *set) checkLines(c *interp.Call, must bool) (starlark.Value, error) {
 }
 
 func held(actual subject, mode match.Mode, lines int) string {
-	count := fmt.Sprintf("%d lines", lines)
-	if lines == 1 {
-		count = "1 line"
-	}
+	count := phrase.Count(lines, "line")
 	switch {
 	case mode == match.Absent:
 		return actual.name() + " lacks " + count

@@ -12,6 +12,7 @@ import (
 	"go.starlark.net/starlark"
 
 	"github.com/starcheck/starcheck/event"
+	"github.com/starcheck/starcheck/internal/phrase"
 	"github.com/starcheck/starcheck/internal/repeat"
 	"github.com/starcheck/starcheck/internal/value"
 	"github.com/starcheck/starcheck/interp"
@@ -144,7 +145,7 @@ func roundsFailure(s *repeat.Summary) *event.Failure {
 	}
 	if f.Golden = ""; f.Acceptable {
 		f.Acceptable = false
-		f.Notes = append(f.Notes, hint("--update accepts a value that every round gives"))
+		f.Notes = append(f.Notes, phrase.Hint("--update accepts a value that every round gives"))
 	}
 	return &f
 }

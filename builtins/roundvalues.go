@@ -9,6 +9,7 @@ import (
 
 	"github.com/starcheck/starcheck/event"
 	"github.com/starcheck/starcheck/internal/diff"
+	"github.com/starcheck/starcheck/internal/phrase"
 	"github.com/starcheck/starcheck/internal/repeat"
 	"github.com/starcheck/starcheck/world"
 )
@@ -70,7 +71,7 @@ func variation(a, b roundValue) *event.Failure {
 	f.Acceptable, f.Golden, f.Command, f.Diff = false, "", nil, diff.Lines(a.New, b.New).Diff
 	f.Kind = event.KindCheck
 	f.Message = fmt.Sprintf("the value varies between rounds %d and %d, so it cannot be accepted and the update is refused", a.round, b.round)
-	f.Notes = append(slices.Clip(f.Notes), hint("a pattern, or golden's scrub, covers what varies"))
+	f.Notes = append(slices.Clip(f.Notes), phrase.Hint("a pattern, or golden's scrub, covers what varies"))
 	return &f
 }
 

@@ -157,7 +157,7 @@ func copyFiles(c *interp.Call) (starlark.Value, error) {
 		if err != nil {
 			return err
 		}
-		if (isDir(to) || strings.HasSuffix(dst, "/")) && !isDir(from) {
+		if (fsutil.IsDir(to) || strings.HasSuffix(dst, "/")) && !fsutil.IsDir(from) {
 			to = filepath.Join(to, filepath.Base(src)) // the name as given, which a link's target may not have
 		}
 		return fsutil.Copy(c.Context(), from, to, func(path string) error {
@@ -165,9 +165,4 @@ func copyFiles(c *interp.Call) (starlark.Value, error) {
 			return err
 		})
 	})
-}
-
-func isDir(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.IsDir()
 }

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"strings"
 	"time"
+
+	"github.com/starcheck/starcheck/internal/phrase"
 )
 
 // A Status says how a test or a package ended.
@@ -79,13 +81,13 @@ func (s Summary) OK() bool { return s.Problem() == "" }
 func (s Summary) Problem() string {
 	var problems []string
 	if s.Failed > 0 {
-		problems = append(problems, count(s.Failed, "test")+" failed")
+		problems = append(problems, phrase.Count(s.Failed, "test")+" failed")
 	}
 	if s.Broken > 0 {
-		problems = append(problems, count(s.Broken, "package")+" failed")
+		problems = append(problems, phrase.Count(s.Broken, "package")+" failed")
 	}
 	if s.Unfinished > 0 {
-		problems = append(problems, "the events of "+count(s.Unfinished, "package")+" were cut short")
+		problems = append(problems, "the events of "+phrase.Count(s.Unfinished, "package")+" were cut short")
 	}
 	if s.DamagedLine > 0 {
 		problems = append(problems, fmt.Sprintf("line %d is not a whole event", s.DamagedLine))
@@ -103,11 +105,4 @@ func (s Summary) Problem() string {
 		return "no test ran"
 	}
 	return "there were no events from go test -json"
-}
-
-func count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
 }

@@ -13,6 +13,7 @@ import (
 	"go.starlark.net/syntax"
 
 	"github.com/starcheck/starcheck/event"
+	"github.com/starcheck/starcheck/internal/phrase"
 	"github.com/starcheck/starcheck/internal/suggest"
 	"github.com/starcheck/starcheck/internal/value"
 	"github.com/starcheck/starcheck/world"
@@ -181,7 +182,7 @@ func (c *Call) bind(args starlark.Tuple, kwargs []starlark.Tuple) error {
 	}
 	c.params, c.args = p, make([]starlark.Value, len(p.names))
 	if c.rest = args[copy(c.args[:p.positional], args):]; len(c.rest) > 0 && !p.rest {
-		return c.usage("", "takes at most %s by position, not %d", plural(p.positional, "argument"), len(args))
+		return c.usage("", "takes at most %s by position, not %d", phrase.Count(p.positional, "argument"), len(args))
 	}
 	for _, pair := range kwargs {
 		name, _ := starlark.AsString(pair[0])

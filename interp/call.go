@@ -13,6 +13,7 @@ import (
 	"go.starlark.net/starlark"
 
 	"github.com/starcheck/starcheck/event"
+	"github.com/starcheck/starcheck/internal/phrase"
 	"github.com/starcheck/starcheck/internal/value"
 	"github.com/starcheck/starcheck/world"
 )
@@ -240,7 +241,7 @@ func (c *Call) Func(param string, arguments int) starlark.Callable {
 	if !ok {
 		c.WrongType(param, "a function (pass it without calling it, or use lambda)", c.Value(param))
 	} else if !Accepts(fn, arguments) {
-		_ = c.Invalid(param, "must be a function that takes %s", plural(arguments, "argument"))
+		_ = c.Invalid(param, "must be a function that takes %s", phrase.Count(arguments, "argument"))
 	}
 	return fn
 }
@@ -274,7 +275,7 @@ func (c *Call) Later(fn starlark.Callable) func(*world.World, ...starlark.Value)
 			if verdict, ok := v.(starlark.Bool); ok {
 				return &event.Failure{
 					Kind: event.KindError, Message: fmt.Sprintf("%s returned %v, which checks nothing", fn.Name(), verdict),
-					Notes: []event.Note{{Label: "hint", Text: returnAdvice}},
+					Notes: []event.Note{phrase.Hint(returnAdvice)},
 				}
 			}
 			return cmp.Or(err, script.checkReturn(fn))

@@ -4,7 +4,6 @@
 package interp
 
 import (
-	"fmt"
 	"io/fs"
 	"maps"
 	"slices"
@@ -77,11 +76,4 @@ func New(o Options) *Interpreter {
 func (in *Interpreter) globalNames() []string {
 	names := slices.Concat(in.predeclared.Keys(), starlark.Universe.Keys())
 	return slices.DeleteFunc(names, isGuard)
-}
-
-func plural(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprintf("%d %s", n, noun)
 }

@@ -15,6 +15,7 @@ import (
 
 	"github.com/starcheck/starcheck/event"
 	"github.com/starcheck/starcheck/internal/fsutil"
+	"github.com/starcheck/starcheck/internal/phrase"
 )
 
 const byteOrderMark = "\uFEFF"
@@ -148,7 +149,7 @@ func (s *Script) refuse(pos syntax.Position, width int, message, hint string) *e
 	f := &event.Failure{Kind: event.KindError, Message: message}
 	s.point(f, int(pos.Line), int(pos.Col), width)
 	if hint != "" {
-		f.Notes = []event.Note{{Label: "hint", Text: hint}}
+		f.Notes = []event.Note{phrase.Hint(hint)}
 	}
 	return f
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/starcheck/starcheck/event"
+	"github.com/starcheck/starcheck/internal/phrase"
 	"github.com/starcheck/starcheck/internal/visible"
 )
 
@@ -64,7 +65,7 @@ func elision(l event.DiffLine) string {
 	if l.Differing == 0 {
 		return notShown(l.Count, "line")
 	}
-	return fmt.Sprintf("[... %s not shown, with %s]", count(l.Count, "line"), count(l.Differing, "difference"))
+	return fmt.Sprintf("[... %s not shown, with %s]", phrase.Count(l.Count, "line"), phrase.Count(l.Differing, "difference"))
 }
 
 // pairUp lists the Want and Got lines of d. In each run of differences it pairs

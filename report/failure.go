@@ -8,6 +8,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/starcheck/starcheck/event"
+	"github.com/starcheck/starcheck/internal/phrase"
 	"github.com/starcheck/starcheck/internal/visible"
 )
 
@@ -103,7 +104,7 @@ func (m *formatter) trace(p *page, frames []event.Frame) {
 	}
 }
 
-func notShown(n int, noun string) string { return "[... " + count(n, noun) + " not shown]" }
+func notShown(n int, noun string) string { return "[... " + phrase.Count(n, noun) + " not shown]" }
 
 // command adds "$ text   (status)" after lead, which is indent columns wide.
 func (m *formatter) command(p *page, lead string, indent int, text, status string) {

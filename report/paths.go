@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/starcheck/starcheck/event"
+	"github.com/starcheck/starcheck/internal/fsutil"
 )
 
 // paths names the project's files as the user must type them. With no root or no
@@ -19,17 +20,12 @@ func (p paths) file(name string) string {
 		return name
 	}
 	abs := filepath.Join(p.root, name)
-	if within(p.root, p.dir) || within(p.dir, p.root) {
+	if fsutil.Within(p.root, p.dir) || fsutil.Within(p.dir, p.root) {
 		if rel, err := filepath.Rel(p.dir, abs); err == nil {
 			return rel
 		}
 	}
 	return abs
-}
-
-func within(outer, inner string) bool {
-	rel, err := filepath.Rel(outer, inner)
-	return err == nil && filepath.IsLocal(rel)
 }
 
 func (p paths) id(c event.Case) string {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/starcheck/starcheck/event"
 	"github.com/starcheck/starcheck/internal/cmdline"
+	"github.com/starcheck/starcheck/internal/phrase"
 	"github.com/starcheck/starcheck/internal/visible"
 )
 
@@ -55,7 +56,7 @@ func (m *formatter) recap(e event.CaseEnd, a *activity) string {
 // flaky shows how a case failed before it passed.
 func (m *formatter) flaky(e event.CaseEnd) string {
 	var p page
-	p.line(paint(m.doubtfulHead, "FLAKY"), " ", paint(m.strong, short(m.id(e.Case))), " ", paint(m.faint, "(failed "+count(len(e.Retried), "time")+" first)"))
+	p.line(paint(m.doubtfulHead, "FLAKY"), " ", paint(m.strong, short(m.id(e.Case))), " ", paint(m.faint, "(failed "+phrase.Count(len(e.Retried), "time")+" first)"))
 	for _, f := range e.Retried[:min(len(e.Retried), 1)] {
 		m.failure(&p, f, nil, briefly())
 	}

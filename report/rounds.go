@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/starcheck/starcheck/event"
+	"github.com/starcheck/starcheck/internal/phrase"
 	"github.com/starcheck/starcheck/internal/repeat"
 	"github.com/starcheck/starcheck/internal/visible"
 )
@@ -49,7 +50,7 @@ func (r *Rounds) tick() {
 	defer r.mu.Unlock()
 	status := ""
 	if r.options.Progress {
-		status = count(r.passed+r.failed, "round")
+		status = phrase.Count(r.passed+r.failed, "round")
 		if r.planned > 0 {
 			status = fmt.Sprintf("%d/%d rounds", r.passed+r.failed, r.planned)
 		}
@@ -106,7 +107,7 @@ func (r *Rounds) End(s *repeat.Summary, stopped string) error {
 		p.line("skipped: ", short(s.SkipReason))
 	}
 	if len(s.Groups) > 0 && !r.options.Quiet {
-		p.line(paint(r.strong, count(len(s.Groups), "cause")+" of failure:"))
+		p.line(paint(r.strong, phrase.Count(len(s.Groups), "cause")+" of failure:"))
 		width := len(fmt.Sprint(s.Groups[0].Count))
 		for _, g := range s.Groups {
 			p.line(paint(r.bad, fmt.Sprintf("  %*dx", width, g.Count)), fmt.Sprintf(" first in round %d: ", g.First), short(g.Cause))
@@ -118,7 +119,7 @@ func (r *Rounds) End(s *repeat.Summary, stopped string) error {
 			roughly(d.Min), roughly(d.Percentile(50)), roughly(d.Percentile(95)), roughly(d.Max), roughly(s.Elapsed)))
 	}
 	if s.CutOff > 0 {
-		p.line("cut off: ", count(s.CutOff, "round"))
+		p.line("cut off: ", phrase.Count(s.CutOff, "round"))
 	}
 	ink := r.good
 	if s.Failed > 0 || s.Passed == 0 {

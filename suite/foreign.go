@@ -22,7 +22,7 @@ func (p *project) foreignCase(name string) (run func(*world.World) error, proble
 	if strings.HasSuffix(name, scriptSuffix) {
 		return nil, nil
 	}
-	if isDir(abs) {
+	if fsutil.IsDir(abs) {
 		options, err := p.clitest()
 		options.Dir = abs
 		return func(w *world.World) error { return clitest.Run(w, options) }, err
@@ -62,11 +62,6 @@ func lookupEnv(env []string, name string) (string, bool) {
 }
 
 func isClitestFile(name string) bool { return name == "act.sh" || name == "assert.txt" }
-
-func isDir(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.IsDir()
-}
 
 // globFiles returns the absolute paths of the files that patterns from root match. Each must match some.
 func globFiles(root string, patterns []string) (files []string, err error) {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"regexp"
 	"runtime"
@@ -112,7 +111,7 @@ func (p *project) defaultTargets(cwd string) ([]target, error) {
 		return locateAll(p.tests, p.root)
 	}
 	for _, base := range []string{cwd, p.root} {
-		if info, err := os.Stat(filepath.Join(base, "tests")); err == nil && info.IsDir() {
+		if fsutil.IsDir(filepath.Join(base, "tests")) {
 			return locateAll([]string{"tests"}, base)
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/starcheck/starcheck/event"
+	"github.com/starcheck/starcheck/internal/phrase"
 )
 
 // A clock ends a context when a time limit is used up. The limit can change
@@ -37,7 +38,7 @@ func (c *clock) setLimit(limit time.Duration) {
 	c.timer = time.AfterFunc(limit-c.elapsed(), func() {
 		f := &event.Failure{Kind: event.KindTimeout, Message: fmt.Sprintf("the %s timed out after %v", c.of, limit)}
 		if c.of == "case" {
-			f.Notes = []event.Note{{Label: "hint", Text: "set_timeout(), suite(timeout=) or --timeout gives it longer"}}
+			f.Notes = []event.Note{phrase.Hint("set_timeout(), suite(timeout=) or --timeout gives it longer")}
 		}
 		c.cancel(f)
 	})

@@ -11,6 +11,7 @@ import (
 
 	"github.com/starcheck/starcheck/event"
 	"github.com/starcheck/starcheck/internal/fsutil"
+	"github.com/starcheck/starcheck/internal/phrase"
 	"github.com/starcheck/starcheck/internal/proc"
 )
 
@@ -111,7 +112,7 @@ func (w *World) hintAtConfinement(failures []event.Failure) {
 	if w.host.writable == nil {
 		return
 	}
-	hint := event.Note{Label: "hint", Text: confinementHint}
+	hint := phrase.Hint(confinementHint)
 	for i := range failures {
 		f := &failures[i]
 		if slices.Contains(f.Notes, hint) {

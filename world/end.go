@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/starcheck/starcheck/event"
+	"github.com/starcheck/starcheck/internal/phrase"
 )
 
 // deferredTimeout is the time that each deferred function gets.
@@ -193,7 +194,7 @@ func (w *World) judge(end *event.CaseEnd, errs []error, excused bool) {
 		for i := range end.Failures {
 			if f := &end.Failures[i]; f.Acceptable {
 				f.Acceptable = false
-				f.Notes = append(slices.Clip(f.Notes), event.Note{Label: "hint", Text: "the case did not run to its end, so --update will not accept this"})
+				f.Notes = append(slices.Clip(f.Notes), phrase.Hint("the case did not run to its end, so --update will not accept this"))
 			}
 		}
 	} else if len(end.Failures) == 0 && !w.busy && !excused {
@@ -216,6 +217,6 @@ func (w *World) idleFailure() event.Failure {
 		Kind:    event.KindError,
 		Message: "the " + w.clock.of + " runs no command and makes no check",
 		Pos:     event.Position{File: w.of.File},
-		Notes:   []event.Note{{Label: "hint", Text: hint}},
+		Notes:   []event.Note{phrase.Hint(hint)},
 	}
 }

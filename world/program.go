@@ -13,6 +13,7 @@ import (
 
 	"github.com/starcheck/starcheck/event"
 	"github.com/starcheck/starcheck/internal/live"
+	"github.com/starcheck/starcheck/internal/phrase"
 	"github.com/starcheck/starcheck/internal/proc"
 )
 
@@ -155,10 +156,10 @@ func (p *Program) missNotes(miss live.Miss) (notes []event.Note) {
 		}
 	}
 	if miss.Growing {
-		return append(notes, event.Note{Label: "hint", Text: "the pattern matches, but its capture could still grow; add what follows it to the pattern"})
+		return append(notes, phrase.Hint("the pattern matches, but its capture could still grow; add what follows it to the pattern"))
 	}
 	if notes == nil {
-		return []event.Note{{Label: "hint", Text: "the program has written nothing; many hold their output back in a pipe, but not with tty = True"}}
+		return []event.Note{phrase.Hint("the program has written nothing; many hold their output back in a pipe, but not with tty = True")}
 	}
 	return notes
 }

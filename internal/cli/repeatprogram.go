@@ -13,6 +13,7 @@ import (
 
 	"github.com/starcheck/starcheck/event"
 	"github.com/starcheck/starcheck/internal/cmdline"
+	"github.com/starcheck/starcheck/internal/fsutil"
 	"github.com/starcheck/starcheck/internal/proc"
 	"github.com/starcheck/starcheck/internal/repeat"
 	"github.com/starcheck/starcheck/internal/secret"
@@ -67,7 +68,7 @@ func (p *repeatedProgram) findBinary(name string) error {
 // buildTest builds a package's tests, given its directory or its import path, and aims cmd at them.
 func (p *repeatedProgram) buildTest(ctx context.Context, pkg string) error {
 	dir, err := filepath.Abs(pkg)
-	if info, statErr := os.Stat(pkg); statErr != nil || !info.IsDir() {
+	if !fsutil.IsDir(pkg) {
 		if dir, err = p.runGo(ctx, "list", "-f", "{{.Dir}}", "--", pkg); err == nil && (dir == "" || strings.Contains(dir, "\n")) {
 			err = fmt.Errorf("%s must name exactly one Go package", pkg)
 		}

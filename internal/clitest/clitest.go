@@ -10,10 +10,11 @@ import (
 	"path"
 	"path/filepath"
 	"strings"
-	"syscall"
 
 	"github.com/starcheck/starcheck/event"
+	"github.com/starcheck/starcheck/internal/crash"
 	"github.com/starcheck/starcheck/internal/fsutil"
+	"github.com/starcheck/starcheck/internal/phrase"
 	"github.com/starcheck/starcheck/internal/proc"
 	"github.com/starcheck/starcheck/world"
 )
@@ -78,7 +79,7 @@ func Run(w *world.World, o Options) error {
 		return err
 	}
 	w.At(assert)
-	w.Checked("the output matches " + countLines(len(wanted)))
+	w.Checked("the output matches " + phrase.Count(len(wanted), "line"))
 	return nil
 }
 
@@ -88,12 +89,12 @@ func act(w *world.World, dir string) (event.Command, error) {
 	w.At(pos)
 	done, err := w.Run(actCommand(dir))
 	if err == nil {
-		err = crash(&done)
+		err = crashFailure(&done)
 	}
 	if failure, ok := errors.AsType[*event.Failure](err); ok {
 		failure.Pos = cmp.Or(failure.Pos, pos)
 		if failure.Kind == event.KindTimeout {
-			failure.Notes = []event.Note{hint("--timeout gives it longer")}
+			failure.Notes = []event.Note{phrase.Hint("--timeout gives it longer")}
 		} else if failure.Kind != event.KindError {
 			failure.Notes = append(failure.Notes, lineEndHints(dir)...)
 		}
@@ -120,32 +121,16 @@ func readScript(dir string) string {
 	return script
 }
 
-// signalBase is what a shell adds to the number of the signal that ended its last command.
-const signalBase = 128
-
-func crash(done *event.Command) error {
-	for _, signal := range []syscall.Signal{syscall.SIGSEGV, syscall.SIGABRT, syscall.SIGBUS, syscall.SIGILL, syscall.SIGFPE} {
-		if done.Status != signalBase+int(signal) {
-			continue
-		}
-		message := "act.sh crashed with " + proc.SignalName(signal)
-		f := &event.Failure{Kind: event.KindStatus, Message: message, Command: done}
-		if done.Signal == "" {
-			f.Message = fmt.Sprintf("act.sh exited with status %d, the shell's word for a crash with %s", done.Status, proc.SignalName(signal))
-			f.Notes = []event.Note{hint("if the crash is meant, end the script with exit 0")}
-		}
-		return f
+func crashFailure(done *event.Command) error {
+	signal, crashed := crash.Signal(done.Status)
+	if !crashed {
+		return nil
 	}
-	return nil
-}
-
-func hint(format string, args ...any) event.Note {
-	return event.Note{Label: "hint", Text: fmt.Sprintf(format, args...)}
-}
-
-func countLines(n int) string {
-	if n == 1 {
-		return "1 line"
+	name := proc.SignalName(signal)
+	f := &event.Failure{Kind: event.KindStatus, Message: "act.sh crashed with " + name, Command: done}
+	if done.Signal == "" {
+		f.Message = fmt.Sprintf("act.sh exited with status %d, the shell's word for a crash with %s", done.Status, name)
+		f.Notes = []event.Note{phrase.Hint("if the crash is meant, end the script with exit 0")}
 	}
-	return fmt.Sprintf("%d lines", n)
+	return f
 }

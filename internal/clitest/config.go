@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -16,6 +15,7 @@ import (
 
 	"github.com/starcheck/starcheck/event"
 	"github.com/starcheck/starcheck/internal/fsutil"
+	"github.com/starcheck/starcheck/internal/phrase"
 	"github.com/starcheck/starcheck/internal/suggest"
 	"github.com/starcheck/starcheck/world"
 )
@@ -125,9 +125,9 @@ func (f *configFile) falseSpaces() []event.Note {
 	for i, line := range strings.Split(f.text, "\n") {
 		switch indented := strings.TrimLeft(line, " "); {
 		case strings.HasPrefix(indented, "\t"):
-			return []event.Note{hint("line %d is indented with a tab; YAML needs spaces", i+1)}
+			return []event.Note{phrase.Hintf("line %d is indented with a tab; YAML needs spaces", i+1)}
 		case strings.HasPrefix(indented, "\u00a0") || strings.Contains(line, ":\u00a0"):
-			return []event.Note{hint("line %d has a no-break space; YAML needs a plain one", i+1)}
+			return []event.Note{phrase.Hintf("line %d has a no-break space; YAML needs a plain one", i+1)}
 		}
 	}
 	return nil
@@ -198,7 +198,7 @@ func (f *configFile) findRoot(root, marker string) (string, error) {
 		if !filepath.IsAbs(root) {
 			root = filepath.Join(dir, root)
 		}
-		if info, err := os.Stat(root); err != nil || !info.IsDir() {
+		if !fsutil.IsDir(root) {
 			return "", f.at(new(f.values["root"]), "the root, "+root+", is not a directory")
 		}
 		return root, nil

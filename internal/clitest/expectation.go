@@ -10,6 +10,7 @@ import (
 
 	"github.com/starcheck/starcheck/event"
 	"github.com/starcheck/starcheck/internal/fsutil"
+	"github.com/starcheck/starcheck/internal/phrase"
 	"github.com/starcheck/starcheck/internal/proc"
 )
 
@@ -61,7 +62,7 @@ func readExpectations(path, shown string, configured map[string]string) ([]expec
 	wanted := parseExpectations(text, shown, configured)
 	if len(wanted) == 0 {
 		unusable.Message = "assert.txt expects nothing, so any output would pass"
-		unusable.Notes = []event.Note{hint("add a line that act.sh must print; blank lines and those that start with # are skipped")}
+		unusable.Notes = []event.Note{phrase.Hint("add a line that act.sh must print; blank lines and those that start with # are skipped")}
 		return nil, unusable
 	}
 	return wanted, nil

@@ -12,6 +12,7 @@ import (
 
 	"github.com/starcheck/starcheck/event"
 	"github.com/starcheck/starcheck/internal/ansi"
+	"github.com/starcheck/starcheck/internal/phrase"
 	"github.com/starcheck/starcheck/internal/suggest"
 	"github.com/starcheck/starcheck/internal/visible"
 	"github.com/starcheck/starcheck/world"
@@ -111,7 +112,7 @@ func (m miss) elsewhere(ctx context.Context, after cursor) []event.Note {
 			return nil
 		}
 		if m.matches(text) {
-			return []event.Note{hint("it occurs at line %d, outside the %d-line window; expect a line in between to move the window on", number, window)}
+			return []event.Note{phrase.Hintf("it occurs at line %d, outside the %d-line window; expect a line in between to move the window on", number, window)}
 		}
 	}
 	before := 0
@@ -128,11 +129,11 @@ func (m miss) elsewhere(ctx context.Context, after cursor) []event.Note {
 	case before == 0:
 		return nil
 	case before == m.at.line:
-		return []event.Note{hint("it occurs at line %d, which the expectation before it has used", before)}
+		return []event.Note{phrase.Hintf("it occurs at line %d, which the expectation before it has used", before)}
 	case before <= stdoutLines && m.at.line > stdoutLines && m.done.Stderr != "":
-		return []event.Note{hint("it occurs earlier, at line %d: all of stdout comes before stderr, unless act.sh has 2>&1", before)}
+		return []event.Note{phrase.Hintf("it occurs earlier, at line %d: all of stdout comes before stderr, unless act.sh has 2>&1", before)}
 	}
-	return []event.Note{hint("it occurs earlier, at line %d; lines must come in the order of assert.txt", before)}
+	return []event.Note{phrase.Hintf("it occurs earlier, at line %d; lines must come in the order of assert.txt", before)}
 }
 
 // nearest returns the line most like the wanted one. Its number is 0 if none is much like it.
@@ -168,19 +169,19 @@ func (m miss) difference(line event.DiffLine) []event.Note {
 	var note event.Note
 	switch {
 	case m.matches(strings.TrimSpace(ansi.Strip(got))):
-		note = hint("line %d differs only in escape codes", line.Line)
+		note = phrase.Hintf("line %d differs only in escape codes", line.Line)
 	case m.matches(strings.TrimPrefix(got, "\ufeff")):
-		note = hint("line %d differs only in its byte order mark", line.Line)
+		note = phrase.Hintf("line %d differs only in its byte order mark", line.Line)
 	case !literal:
 		return nil
 	case squeezed(want) == squeezed(got):
-		note = hint("line %d differs only in inner whitespace, which counts in a line without a placeholder", line.Line)
+		note = phrase.Hintf("line %d differs only in inner whitespace, which counts in a line without a placeholder", line.Line)
 	case strings.EqualFold(want, got):
-		note = hint("line %d differs only in case", line.Line)
+		note = phrase.Hintf("line %d differs only in case", line.Line)
 	case m.joinsStreams(line.Line):
-		note = hint("stdout has no final newline, so line %d joins its end to the start of stderr", line.Line)
+		note = phrase.Hintf("stdout has no final newline, so line %d joins its end to the start of stderr", line.Line)
 	case strings.Contains(got, want):
-		note = hint("it is only part of line %d; a line without a placeholder must match whole", line.Line)
+		note = phrase.Hintf("it is only part of line %d; a line without a placeholder must match whole", line.Line)
 	default:
 		return nil
 	}
@@ -199,14 +200,14 @@ func (e *expectation) syntaxHints() []event.Note {
 		if !known {
 			names := slices.Collect(maps.Keys(e.patterns))
 			near := suggest.Hint(e.text[at[2]:at[3]], names)
-			return []event.Note{hint("%s names no pattern, so it stands for itself%s", visible.Line(e.text[at[0]:at[1]], maxWeighed), near)}
+			return []event.Note{phrase.Hintf("%s names no pattern, so it stands for itself%s", visible.Line(e.text[at[0]:at[1]], maxWeighed), near)}
 		}
 		if at[4] >= 0 && strings.Contains(meaning, "{") {
-			return []event.Note{hint(braceRule)}
+			return []event.Note{phrase.Hint(braceRule)}
 		}
 	}
 	if _, rest, _ := strings.Cut(placeholder().ReplaceAllLiteralString(e.text, ""), "{{"); strings.Contains(rest, ":") && strings.Contains(rest, "}}") {
-		return []event.Note{hint(braceRule)}
+		return []event.Note{phrase.Hint(braceRule)}
 	}
 	return nil
 }
@@ -221,7 +222,7 @@ func scriptHints(w *world.World, o Options, done *event.Command) []event.Note {
 	}
 	for _, pattern := range append([]string{o.Binary}, o.CopyGlobs...) {
 		if matches, _ := glob(w.Root(), pattern); pattern != "" && len(matches) == 0 {
-			notes = append(notes, hint("%s matches no file in the project root, so it was not copied", pattern))
+			notes = append(notes, phrase.Hintf("%s matches no file in the project root, so it was not copied", pattern))
 		}
 	}
 	return notes
@@ -231,5 +232,5 @@ func lineEndHints(dir string) []event.Note {
 	if !strings.Contains(readScript(dir), "\r\n") {
 		return nil
 	}
-	return []event.Note{hint("act.sh has CRLF line ends, and a shell takes the CR as part of each line; save it with LF")}
+	return []event.Note{phrase.Hint("act.sh has CRLF line ends, and a shell takes the CR as part of each line; save it with LF")}
 }

@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/starcheck/starcheck/internal/fsutil"
 )
 
 // Found is the result of a search for cases.
@@ -28,7 +30,7 @@ func (c Config) Find(ctx context.Context, dir string) (Found, error) {
 		}
 		where = strings.Join(entries, ", ")
 		bases, err = s.expand(entries)
-	case !isDir(dir):
+	case !fsutil.IsDir(dir):
 		err = fmt.Errorf("%s is not a directory", dir)
 	default:
 		bases[0], err = filepath.Abs(dir)
@@ -71,7 +73,7 @@ func (s *search) expand(entries []string) (dirs []string, err error) {
 		if len(matches) == 0 {
 			matches = []string{filepath.Join(s.root, name)}
 		}
-		if matches = slices.DeleteFunc(matches, func(m string) bool { return !isDir(m) }); len(matches) == 0 {
+		if matches = slices.DeleteFunc(matches, func(m string) bool { return !fsutil.IsDir(m) }); len(matches) == 0 {
 			s.Warnings = append(s.Warnings, fmt.Sprintf("test_dirs: %s matches no directory in %s", entry, s.root))
 		}
 		dirs = append(dirs, matches...)
@@ -111,9 +113,4 @@ func (s *search) warn(dir, text string) {
 		dir = short
 	}
 	s.Warnings = append(s.Warnings, dir+": "+text)
-}
-
-func isDir(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.IsDir()
 }

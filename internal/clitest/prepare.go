@@ -122,7 +122,7 @@ func copyEntries(ctx context.Context, dir string, entries []fs.DirEntry, to stri
 
 // copyFile copies a file, or the one that a link points to, into dir.
 func copyFile(ctx context.Context, from, dir string) error {
-	if info, err := os.Stat(from); err == nil && info.IsDir() {
+	if fsutil.IsDir(from) {
 		return fmt.Errorf("%s is a directory or a link to one, where only a file can be copied", from)
 	}
 	return fsutil.Copy(ctx, from, dir, func(string) error { return nil })

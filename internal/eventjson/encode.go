@@ -6,16 +6,16 @@
 package eventjson
 
 import (
-	"crypto/sha256"
 	"encoding/hex"
 	"strconv"
 	"time"
 
 	"github.com/starcheck/starcheck/event"
+	"github.com/starcheck/starcheck/internal/digest"
 )
 
-// Version changes when a member is removed or gets another meaning.
-const Version = 1
+// version changes when a member is removed or gets another meaning.
+const version = 1
 
 // Append adds e to buf as one line. Texts are cut to about limit bytes; ids and paths never are.
 func Append(buf []byte, e event.Event, limit int) []byte {
@@ -23,7 +23,7 @@ func Append(buf []byte, e event.Event, limit int) []byte {
 	switch e := e.(type) {
 	case event.RunStart:
 		w.name("event", "run_start")
-		w.number("version", Version)
+		w.number("version", version)
 		w.name("time", e.Time.UTC().Format(time.RFC3339Nano))
 		w.name("root", e.Root)
 		w.number("jobs", e.Jobs)
@@ -68,14 +68,8 @@ func Append(buf []byte, e event.Event, limit int) []byte {
 
 // Digest is the SHA-256 of a value, in hexadecimal. It stands for golden values, which are not written.
 func Digest(value string) string {
-	h := sha256.New()
-	buf := make([]byte, min(len(value), 32<<10)) // so as not to copy a huge value whole
-	for value != "" {
-		n := copy(buf, value)
-		h.Write(buf[:n])
-		value = value[n:]
-	}
-	return hex.EncodeToString(h.Sum(nil))
+	sum := digest.Of(value)
+	return hex.EncodeToString(sum[:])
 }
 
 // A Golden is an event.Golden with digests in place of its texts.

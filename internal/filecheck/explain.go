@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/starcheck/starcheck/event"
+	"github.com/starcheck/starcheck/internal/phrase"
 	"github.com/starcheck/starcheck/internal/suggest"
 )
 
@@ -55,14 +56,14 @@ func (c *checker) missing(d *directive, in span, had int) *Problem {
 	if d.pattern != nil && strings.Contains(d.wanted(), "{{") {
 		for _, class := range []string{`\d`, `\w`, `\s`} {
 			if strings.Contains(d.wanted(), class) {
-				p.Notes = append(p.Notes, event.Note{Label: "hint", Text: class + " is only the letter in a POSIX regular expression; use a class in brackets"})
+				p.Notes = append(p.Notes, phrase.Hint(class+" is only the letter in a POSIX regular expression; use a class in brackets"))
 			}
 		}
 	}
 	trial := *c // a match defines variables
 	trial.vars, trial.captures, trial.machine = c.vars.clone(), map[string]string{}, machine{ctx: c.machine.ctx}
 	if match, found, _ := trial.find(d, span{0, len(c.input)}); found && (match.start < in.start || match.end > in.end) {
-		p.Notes = append(p.Notes, event.Note{Label: "hint", Text: fmt.Sprintf("it matches in line %d, outside the range searched", c.lineAt(match.start))})
+		p.Notes = append(p.Notes, phrase.Hintf("it matches in line %d, outside the range searched", c.lineAt(match.start)))
 	}
 	return p
 }
@@ -84,7 +85,7 @@ func (c *checker) misplaced(d *directive, gap span, breaks int) *Problem {
 		p.Diff = c.excerpt(previous, found, wanted, d)
 	}
 	if breaks > found-previous && strings.Contains(c.input[gap.start:gap.end], "\r") {
-		p.Notes = []event.Note{{Label: "hint", Text: "a carriage return counts as the end of a line"}}
+		p.Notes = []event.Note{phrase.Hint("a carriage return counts as the end of a line")}
 	}
 	return p
 }

@@ -96,3 +96,9 @@ func ResolveIn(root string, linked bool, abs string) (string, error) {
 	}
 	return Resolve(abs)
 }
+
+// IsDir reports whether path leads to a directory.
+func IsDir(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
+}

@@ -115,3 +115,8 @@ func isWindowsDevice(name string) bool {
 func isLetter(b byte) bool { return 'a' <= b && b <= 'z' || 'A' <= b && b <= 'Z' }
 
 func isDigit(b byte) bool { return '0' <= b && b <= '9' }
+
+// IsScript reports whether a real path under root may be a script, which no golden value may overwrite.
+func IsScript(root, path string) bool {
+	return strings.HasSuffix(path, ".star") && !strings.Contains(strings.TrimPrefix(path, root), "/testdata/")
+}

@@ -21,9 +21,6 @@ const (
 	quoteChunk = 64 << 10  // bytes quoted at once, as quoting can make four of one
 )
 
-// ErrTooLarge is wrapped by Tree's error when the text would pass 256 MiB.
-var ErrTooLarge = fsutil.ErrTooLarge
-
 // Tree describes what is under dir, in a stored format that must not change:
 //
 //	dir  bin
@@ -51,8 +48,8 @@ func tree(ctx context.Context, dir string, limit int) (string, error) {
 	}
 	w := treeWriter{top: strings.TrimRight(dir, "/") + "/", limit: limit}
 	err := w.contents(ctx, "")
-	if errors.Is(err, ErrTooLarge) {
-		err = &fs.PathError{Op: "tree", Path: dir, Err: fmt.Errorf("%w: the limit is %d MiB", ErrTooLarge, limit>>20)}
+	if errors.Is(err, fsutil.ErrTooLarge) {
+		err = &fs.PathError{Op: "tree", Path: dir, Err: fmt.Errorf("%w: the limit is %d MiB", fsutil.ErrTooLarge, limit>>20)}
 	}
 	if err != nil {
 		return "", err
@@ -93,7 +90,7 @@ func (w *treeWriter) contents(ctx context.Context, prefix string) error {
 			return err
 		}
 		if w.full {
-			return ErrTooLarge
+			return fsutil.ErrTooLarge
 		}
 	}
 	return nil

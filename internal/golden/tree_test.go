@@ -7,6 +7,8 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+
+	"github.com/starcheck/starcheck/internal/fsutil"
 )
 
 func TestATreeKeepsItsFormatForEver(t *testing.T) {
@@ -47,7 +49,7 @@ file "space "
 		t.Errorf("got %v and\n%s", err, got)
 	}
 	for limit := range len(want) {
-		if _, err := tree(t.Context(), ".", limit); !errors.Is(err, ErrTooLarge) {
+		if _, err := tree(t.Context(), ".", limit); !errors.Is(err, fsutil.ErrTooLarge) {
 			t.Fatalf("with a limit of %d: %v", limit, err)
 		}
 	}
@@ -66,7 +68,7 @@ func TestAHugeFileIsRefusedUnread(t *testing.T) {
 	if err := errors.Join(os.WriteFile(dir+"/f", nil, 0o644), os.Truncate(dir+"/f", 1<<30)); err != nil {
 		t.Fatal(err)
 	}
-	if _, err := Tree(t.Context(), dir); !errors.Is(err, ErrTooLarge) || !strings.Contains(err.Error(), "256 MiB") {
+	if _, err := Tree(t.Context(), dir); !errors.Is(err, fsutil.ErrTooLarge) || !strings.Contains(err.Error(), "256 MiB") {
 		t.Errorf("got %v", err)
 	}
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/starcheck/starcheck/event"
 	"github.com/starcheck/starcheck/internal/eventjson"
 	"github.com/starcheck/starcheck/internal/fsutil"
+	"github.com/starcheck/starcheck/internal/golden"
 )
 
 // A goldenFile is a golden file as it is today.
@@ -28,7 +29,7 @@ func (s *Store) golden(name string) (goldenFile, error) {
 		return goldenFile{}, err
 	case !filepath.IsLocal(name) || !fsutil.Within(s.root, path):
 		return goldenFile{}, errors.New("it is outside the project")
-	case strings.HasSuffix(path, ".star") && !strings.Contains(inside, "/testdata/"):
+	case golden.IsScript(s.root, path):
 		return goldenFile{}, errors.New("it is a script")
 	case strings.Contains(strings.ToLower(inside)+"/", "/.git/"):
 		return goldenFile{}, errors.New("it belongs to git")

@@ -3,9 +3,9 @@ package littlecheck
 import (
 	"errors"
 	"strings"
-	"syscall"
 
 	"github.com/starcheck/starcheck/event"
+	"github.com/starcheck/starcheck/internal/crash"
 	"github.com/starcheck/starcheck/internal/proc"
 )
 
@@ -13,7 +13,6 @@ import (
 const (
 	statusNotExecutable = 126
 	statusNotFound      = 127
-	statusSignal        = 128
 )
 
 func isNameChar(r rune) bool {
@@ -110,15 +109,13 @@ func program(command string) string {
 	return ""
 }
 
-// crash names the signal with which a command crashed, or is "". Some shells
+// crashName names the signal with which a command crashed, or is "". Some shells
 // outlive the program and exit with 128+N. That is told from a program's own
 // "exit 139" by the shell's message, unless the command sends that elsewhere.
-func crash(done *event.Command) string {
-	switch signal := syscall.Signal(done.Status - statusSignal); signal {
-	case syscall.SIGSEGV, syscall.SIGABRT, syscall.SIGBUS, syscall.SIGILL, syscall.SIGFPE:
-		if done.Signal != "" || strings.Contains(done.Text, "2>") || strings.Contains(strings.ToLower(done.Stderr), signal.String()) {
-			return proc.SignalName(signal)
-		}
+func crashName(done *event.Command) string {
+	signal, crashed := crash.Signal(done.Status)
+	if crashed && (done.Signal != "" || strings.Contains(done.Text, "2>") || strings.Contains(strings.ToLower(done.Stderr), signal.String())) {
+		return proc.SignalName(signal)
 	}
 	return ""
 }

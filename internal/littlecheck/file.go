@@ -7,6 +7,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/starcheck/starcheck/event"
+	"github.com/starcheck/starcheck/internal/phrase"
 	"github.com/starcheck/starcheck/internal/pyre"
 )
 
@@ -61,7 +62,7 @@ func parse(name, text string, anyComments bool) (*file, error) {
 		interpreter, ok := strings.CutPrefix(first, "#!")
 		if !ok {
 			failure := f.failure(event.KindError, directive{}, "the file has no RUN line and no #! line")
-			failure.Notes = append(f.missNotes(), hint("say how to run it, as in: # RUN: sh %s"))
+			failure.Notes = append(f.missNotes(), phrase.Hint("say how to run it, as in: # RUN: sh %s"))
 			return nil, failure
 		}
 		f.directives[kindRun], f.shebang = []directive{{interpreter, first, 1}}, true
@@ -154,5 +155,3 @@ func (f *file) failure(of event.Kind, d directive, format string, args ...any) *
 		Pos: f.position(d), Source: d.source, Width: utf8.RuneCountInString(d.text),
 	}
 }
-
-func hint(text string) event.Note { return event.Note{Label: "hint", Text: text} }

@@ -8,6 +8,7 @@ import (
 	"github.com/agnivade/levenshtein"
 
 	"github.com/starcheck/starcheck/event"
+	"github.com/starcheck/starcheck/internal/phrase"
 )
 
 const (
@@ -34,7 +35,7 @@ func (f *file) noteNearMiss(source string, number int, markers []string) {
 
 func (f *file) missNotes() (notes []event.Note) {
 	for _, miss := range f.misses {
-		notes = append(notes, hint(fmt.Sprintf("on line %d, %s", miss.line, miss.why)))
+		notes = append(notes, phrase.Hintf("on line %d, %s", miss.line, miss.why))
 	}
 	return notes
 }

@@ -154,7 +154,7 @@ func (r *runner) run(d directive) (errs []error) {
 // judgeStatus fails a command that crashed or whose program could not be started.
 // No other status counts.
 func (r *runner) judgeStatus(d directive, done *event.Command) *event.Failure {
-	if signal := crash(done); signal != "" {
+	if signal := crashName(done); signal != "" {
 		return r.failure(event.KindStatus, d, "the command crashed with %s", signal)
 	}
 	if done.Status == statusNotFound || done.Status == statusNotExecutable {

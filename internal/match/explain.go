@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/starcheck/starcheck/event"
+	"github.com/starcheck/starcheck/internal/phrase"
 )
 
 const lacksLine = "lacks an expected line"
@@ -147,7 +148,7 @@ func (m *matcher) explainOrdered(deepest []int32) *Mismatch {
 	w := &m.wants[i]
 	mismatch := &Mismatch{Index: int(w.index), Message: fmt.Sprintf("%s after line %d", lacksLine, m.out.number(from-1))}
 	if m.Window > 0 && !w.gap {
-		mismatch.Message = fmt.Sprintf("%s within %s of line %d", lacksLine, count(m.Window, "line"), m.out.number(from-1))
+		mismatch.Message = fmt.Sprintf("%s within %s of line %d", lacksLine, phrase.Count(m.Window, "line"), m.out.number(from-1))
 	}
 	mismatch.Diff = m.before(i, from)
 	if j := m.seek(w, from, n); j >= 0 {
@@ -220,7 +221,7 @@ func (p *pairing) explain() *Mismatch {
 		w := &p.wants[i]
 		mismatch.Index, mismatch.Message = int(w.index), p.unlessEmpty(lacksLine)
 		if len(p.missing) > 1 {
-			mismatch.Message = p.unlessEmpty("lacks " + count(len(p.missing), "expected line"))
+			mismatch.Message = p.unlessEmpty("lacks " + phrase.Count(len(p.missing), "expected line"))
 		}
 		if near = p.nearest(w, span{0, n}, p.taken); near >= 0 {
 			mismatch.Notes = p.compare(w, near)
@@ -275,11 +276,4 @@ func (m *matcher) unlessEmpty(message string) string {
 		return "has only blank lines"
 	}
 	return message
-}
-
-func count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprintf("%d %s", n, noun)
 }

@@ -8,6 +8,7 @@ import (
 	"unicode"
 
 	"github.com/starcheck/starcheck/event"
+	"github.com/starcheck/starcheck/internal/phrase"
 )
 
 const (
@@ -20,7 +21,7 @@ const (
 )
 
 func hint(format string, args ...any) []event.Note {
-	return []event.Note{{Label: "hint", Text: fmt.Sprintf(format, args...)}}
+	return []event.Note{phrase.Hintf(format, args...)}
 }
 
 func (m *matcher) piecesOf(w *wanted) []piece {

@@ -83,8 +83,8 @@ func (s *Summary) sortGroups() {
 	slices.SortFunc(s.Groups, func(a, b *Group) int { return cmp.Or(b.Count-a.Count, a.First-b.First) })
 }
 
-// Interval returns the 95% Wilson score interval of the failure rate. Some round must have run.
-func (s *Summary) Interval() (low, high float64) {
+// interval returns the 95% Wilson score interval of the failure rate. Some round must have run.
+func (s *Summary) interval() (low, high float64) {
 	const z = 1.959964
 	n := float64(s.Runs())
 	rate := float64(s.Failed) / n
@@ -92,8 +92,8 @@ func (s *Summary) Interval() (low, high float64) {
 	return max((centre-spread)/(1+z*z/n), 0), min((centre+spread)/(1+z*z/n), 1)
 }
 
-// RuledOut returns the failure rate at which so many passes in a row would happen one time in 20.
-func (s *Summary) RuledOut() float64 { return 1 - math.Pow(0.05, 1/float64(s.Passed)) }
+// ruledOut returns the failure rate at which so many passes in a row would happen one time in 20.
+func (s *Summary) ruledOut() float64 { return 1 - math.Pow(0.05, 1/float64(s.Passed)) }
 
 // Rate says in words what the rounds show about the failure rate.
 func (s *Summary) Rate() string {
@@ -101,9 +101,9 @@ func (s *Summary) Rate() string {
 	case s.Runs() == 0:
 		return "unknown: no round ran to its end"
 	case s.Failed == 0:
-		return "below " + percent(s.RuledOut()) + " (95% confidence)"
+		return "below " + percent(s.ruledOut()) + " (95% confidence)"
 	}
-	low, high := s.Interval()
+	low, high := s.interval()
 	return fmt.Sprintf("%s (95%% interval %s to %s)", percent(float64(s.Failed)/float64(s.Runs())), percent(low), percent(high))
 }
 

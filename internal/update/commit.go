@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/starcheck/starcheck/internal/digest"
 	"github.com/starcheck/starcheck/internal/fsutil"
 )
 
@@ -141,7 +142,7 @@ func (l *Ledger) refuseConflicts(files []*file) {
 
 // conflict names a case for each value that a file would get, or returns "" if there is one value.
 func conflict(entries []entry) string {
-	seen := map[digest]bool{}
+	seen := map[digest.Sum]bool{}
 	var cases []string
 	for _, e := range entries {
 		if !seen[e.new] {

@@ -3,8 +3,9 @@
 package update
 
 import (
-	"crypto/sha256"
 	"sync"
+
+	"github.com/starcheck/starcheck/internal/digest"
 )
 
 // A Claim is what one case saw in a file and what it would have there.
@@ -29,38 +30,24 @@ type Ledger struct {
 
 	mu      sync.Mutex
 	entries map[entry]struct{}
-	values  map[digest]string // the proposed contents
-	sources map[string]string // by path, the files of which a part is to change
+	values  map[digest.Sum]string // the proposed contents
+	sources map[string]string     // by path, the files of which a part is to change
 }
 
 // An entry is a claim without its contents.
 type entry struct {
 	caseID, path string
-	part         Part // zero for the whole file
-	old, new     digest
+	part         Part       // zero for the whole file
+	old, new     digest.Sum // zero for a file that does not exist
 	oldSize      int
 }
 
 // proposes is false for a case that is content with the file as it is.
 func (e entry) proposes() bool { return e.old != e.new }
 
-// A digest stands for a file's content. It is zero for a file that does not exist.
-type digest [sha256.Size]byte
-
-func digestOf(text string) digest {
-	h := sha256.New()
-	buf := make([]byte, min(len(text), 32<<10)) // so as not to copy a huge text whole
-	for text != "" {
-		n := copy(buf, text)
-		h.Write(buf[:n])
-		text = text[n:]
-	}
-	return digest(h.Sum(nil))
-}
-
 // NewLedger returns an empty ledger for the project at the absolute path root.
 func NewLedger(root string) *Ledger {
-	return &Ledger{root: root, entries: map[entry]struct{}{}, values: map[digest]string{}, sources: map[string]string{}}
+	return &Ledger{root: root, entries: map[entry]struct{}{}, values: map[digest.Sum]string{}, sources: map[string]string{}}
 }
 
 // Hold records a claim that will not be written. If the case is content with the
@@ -73,12 +60,12 @@ func (l *Ledger) Hold(c Claim) {
 
 // Propose records that a case which otherwise passed wants c.New in the file.
 func (l *Ledger) Propose(c Claim) {
-	e := entry{caseID: c.Case, path: c.Path, new: digestOf(c.New), oldSize: len(c.Old)}
+	e := entry{caseID: c.Case, path: c.Path, new: digest.Of(c.New), oldSize: len(c.Old)}
 	switch {
 	case c.Exists && c.Old == c.New:
 		e.old = e.new
 	case c.Exists:
-		e.old = digestOf(c.Old)
+		e.old = digest.Of(c.Old)
 	}
 	l.mu.Lock()
 	defer l.mu.Unlock()

@@ -3,6 +3,8 @@ package update
 import (
 	"slices"
 	"strings"
+
+	"github.com/starcheck/starcheck/internal/digest"
 )
 
 // A Part is the bytes from Start up to End of a file.
@@ -12,7 +14,7 @@ type Part struct{ Start, End int }
 // whose whole content was c.Old. A case that is content with the part proposes it
 // as it is. The parts of one file are written together.
 func (l *Ledger) ProposePart(c Claim, part Part) {
-	e := entry{caseID: c.Case, path: c.Path, part: part, old: digestOf(c.Old[part.Start:part.End]), new: digestOf(c.New)}
+	e := entry{caseID: c.Case, path: c.Path, part: part, old: digest.Of(c.Old[part.Start:part.End]), new: digest.Of(c.New)}
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.entries[e] = struct{}{}
@@ -52,7 +54,7 @@ func (l *Ledger) joinParts(files []*file) (whole []*file) {
 			done = e.part.End
 		}
 		content.WriteString(source[done:])
-		e := entry{path: first.path, old: digestOf(source), oldSize: len(source), new: digestOf(content.String())}
+		e := entry{path: first.path, old: digest.Of(source), oldSize: len(source), new: digest.Of(content.String())}
 		f.entries, l.values[e.new] = []entry{e}, content.String()
 	}
 	return whole

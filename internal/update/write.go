@@ -10,6 +10,7 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/starcheck/starcheck/internal/digest"
 	"github.com/starcheck/starcheck/internal/fsutil"
 )
 
@@ -27,7 +28,7 @@ var (
 )
 
 // writeAll writes the files that are not refused, and notes in each how that went.
-func writeAll(files []*file, values map[digest]string) {
+func writeAll(files []*file, values map[digest.Sum]string) {
 	dirs := map[string]*directory{}
 	slots := make(chan struct{}, writers)
 	var wg sync.WaitGroup
@@ -75,7 +76,7 @@ func (f *file) write(dir *directory, value string) error {
 
 // needs reports whether the file is as its cases saw it and does not hold value yet.
 func (f *file) needs(value string) (bool, error) {
-	var now digest
+	var now digest.Sum
 	text, err := fsutil.ReadFile(f.path, int64(max(len(value), f.entries[0].oldSize)))
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
@@ -86,7 +87,7 @@ func (f *file) needs(value string) (bool, error) {
 	case text == value:
 		return false, nil
 	default:
-		now = digestOf(text)
+		now = digest.Of(text)
 	}
 	if slices.ContainsFunc(f.entries, func(e entry) bool { return e.old != now }) {
 		return false, errChanged

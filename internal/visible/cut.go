@@ -5,6 +5,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/starcheck/starcheck/internal/phrase"
+
 	"github.com/rivo/uniseg"
 )
 
@@ -68,13 +70,10 @@ func shorten(s string, limit int, escape func(string) string) string {
 
 // gap stands for n bytes that are left out of a line.
 func gap(n int) string {
-	switch n {
-	case 0:
+	if n == 0 {
 		return ""
-	case 1:
-		return "[... 1 byte]"
 	}
-	return fmt.Sprintf("[... %d bytes]", n)
+	return "[... " + phrase.Count(n, "byte") + "]"
 }
 
 // runeStart moves the offset i back to the start of the character that holds it.
