@@ -2,7 +2,6 @@ package builtins_test
 
 import (
 	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 
@@ -11,6 +10,7 @@ import (
 
 	"github.com/starcheck/starcheck/builtins"
 	"github.com/starcheck/starcheck/event"
+	"github.com/starcheck/starcheck/internal/testkit"
 	"github.com/starcheck/starcheck/interp"
 	"github.com/starcheck/starcheck/world"
 )
@@ -25,7 +25,7 @@ func must[T any](v T, err error) T {
 // runner returns a function that runs a script as a case of one empty project.
 func runner(t *testing.T) func(source string) world.Outcome {
 	t.Helper()
-	root := must(filepath.EvalSymlinks(t.TempDir()))
+	root := testkit.RealTempDir(t)
 	host := must(world.NewHost(world.Settings{Root: root}))
 	t.Cleanup(func() {
 		if err := host.Close(); err != nil {

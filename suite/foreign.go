@@ -48,19 +48,6 @@ func (p *project) clitestOptions(callerEnv []string) (clitest.Options, error) {
 	return config.Case, nil
 }
 
-// lookupEnv finds a variable in env, or in this process's environment if that is nil.
-func lookupEnv(env []string, name string) (string, bool) {
-	if env == nil {
-		return os.LookupEnv(name)
-	}
-	for _, entry := range slices.Backward(env) {
-		if value, ok := strings.CutPrefix(entry, name+"="); ok {
-			return value, true
-		}
-	}
-	return "", false
-}
-
 func isClitestFile(name string) bool { return name == "act.sh" || name == "assert.txt" }
 
 // globFiles returns the absolute paths of the files that patterns from root match. Each must match some.
@@ -79,25 +66,6 @@ func globFiles(root string, patterns []string) (files []string, err error) {
 	}
 	slices.Sort(files)
 	return slices.Compact(files), nil
-}
-
-// casesIn returns the files and directories that are the target's cases, in order.
-func (p *project) casesIn(t target) ([]string, error) {
-	if !t.isDir {
-		if isClitestFile(filepath.Base(t.path)) && clitest.IsCase(t.dir()) {
-			return []string{t.dir()}, nil
-		}
-		return []string{t.path}, nil
-	}
-	w := walker{root: p.root, seen: map[string]bool{}}
-	err := w.walk(t.path)
-	p.warnings = append(p.warnings, w.warnings...)
-	for _, file := range p.littlecheck {
-		if fsutil.Within(t.path, file) {
-			w.files = append(w.files, file)
-		}
-	}
-	return w.files, err
 }
 
 // withLittlecheck adds the configured littlecheck files to the default targets.

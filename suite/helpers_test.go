@@ -9,6 +9,7 @@ import (
 	"go.uber.org/goleak"
 
 	"github.com/starcheck/starcheck/event"
+	"github.com/starcheck/starcheck/internal/testkit"
 )
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
@@ -16,10 +17,7 @@ func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 // writeTree makes a directory that holds files.
 func writeTree(t testing.TB, files map[string]string) string {
 	t.Helper()
-	dir, err := filepath.EvalSymlinks(t.TempDir())
-	if err != nil {
-		t.Fatal(err)
-	}
+	dir := testkit.RealTempDir(t)
 	for name, text := range files {
 		path := filepath.Join(dir, name)
 		if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {

@@ -6,6 +6,7 @@ import (
 	"hash/fnv"
 	"math/rand/v2"
 	"slices"
+	"time"
 )
 
 // A Shard is one of Count parts of the selected cases. Its zero value is all of them.
@@ -49,4 +50,27 @@ func (r *runner) shuffled(tasks []task) []task {
 	stream.Write([]byte(tasks[0].ID))
 	rand.New(rand.NewPCG(*r.cfg.Shuffle, stream.Sum64())).Shuffle(len(tasks), func(i, j int) { tasks[i], tasks[j] = tasks[j], tasks[i] })
 	return tasks
+}
+
+// worthHurrying is the time from which a case is started early. Quicker ones
+// keep their order, so that the report, which keeps it too, need not wait.
+const worthHurrying = 100 * time.Millisecond
+
+// slowestFirst orders tasks by their last timings. With one job that would gain
+// nothing, and under FailFast the written order decides where the run stops.
+func (r *runner) slowestFirst(tasks []task) []task {
+	if !r.cfg.History || r.plan.store == nil || r.cfg.FailFast || r.scheduler.jobs == 1 || len(tasks) <= r.scheduler.jobs {
+		return tasks
+	}
+	took := r.plan.timings()
+	var slow, quick []task
+	for _, t := range tasks {
+		if took[t.ID] >= worthHurrying {
+			slow = append(slow, t)
+		} else {
+			quick = append(quick, t)
+		}
+	}
+	slices.SortStableFunc(slow, func(a, b task) int { return cmp.Compare(took[b.ID], took[a.ID]) })
+	return append(slow, quick...)
 }

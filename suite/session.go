@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"slices"
 	"strings"
 
@@ -105,4 +106,17 @@ func (s *Session) build(ctx context.Context, emit func(event.Event)) error {
 		}
 	}
 	return nil
+}
+
+// lookupEnv finds a variable in env, or in this process's environment if that is nil.
+func lookupEnv(env []string, name string) (string, bool) {
+	if env == nil {
+		return os.LookupEnv(name)
+	}
+	for _, entry := range slices.Backward(env) {
+		if value, ok := strings.CutPrefix(entry, name+"="); ok {
+			return value, true
+		}
+	}
+	return "", false
 }

@@ -9,8 +9,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/starcheck/starcheck/internal/clitest"
-	"github.com/starcheck/starcheck/internal/fsutil"
 	"github.com/starcheck/starcheck/internal/suggest"
 )
 
@@ -92,48 +90,29 @@ func missing(path, base string) error {
 	return fmt.Errorf("%s: no such file or directory; did you mean %s?", path, dir+near)
 }
 
-// A walker finds scripts and clitest directories.
-type walker struct {
-	root     string
-	seen     map[string]bool // real directories
-	files    []string
-	warnings []string
-}
-
-// walk follows a link to a directory only within the project, and visits each directory once.
-func (w *walker) walk(dir string) error {
-	if w.seen[dir] || !fsutil.Within(w.root, dir) {
-		return nil
+// Locate returns the root of the project that Run would use for paths, and each
+// path as an id from that root. One that does not exist is taken to be such an id.
+func Locate(cfg Config, paths ...string) (root string, ids []string, err error) {
+	cwd, err := realDir(cfg.Dir)
+	if err != nil {
+		return "", nil, fmt.Errorf("cannot use the current directory: %w", err)
 	}
-	w.seen[dir] = true
-	entries, err := os.ReadDir(dir)
-	if slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return isClitestFile(e.Name()) }) {
-		if clitest.IsCase(dir) {
-			w.files = append(w.files, dir) // and all else in it is a fixture
-			return err
-		}
-		w.warnings = append(w.warnings, strings.TrimPrefix(dir, w.root+"/")+": "+clitest.Incomplete(dir))
-	}
-	for _, entry := range entries {
-		name, isDir := entry.Name(), entry.IsDir()
-		path := filepath.Join(dir, name)
-		if entry.Type() == fs.ModeSymlink {
-			if linked, err := locate(path, dir); err == nil && linked.isDir {
-				path, isDir = linked.path, true
+	here := findRoot(cwd, cwd)
+	root = here
+	for i, id := range paths {
+		if t, err := locate(id, cwd, here); err == nil {
+			if i == 0 {
+				root = findRoot(t.dir(), cwd)
+			}
+			id, _ = filepath.Rel(root, t.path) // both are absolute
+			if t.test != "" {
+				id += "::" + t.test
+			}
+			if t.row != "" {
+				id += "/" + t.row
 			}
 		}
-		if isDir && !passedOver(name, "testdata", "stdlib", "vendor", "node_modules") {
-			err = errors.Join(err, w.walk(path))
-		} else if name == configFile && dir != w.root {
-			inner := strings.TrimPrefix(dir, w.root+"/")
-			w.warnings = append(w.warnings, fmt.Sprintf("%s/%s is not read in this run; `starcheck %[1]s` runs those cases with it", inner, configFile))
-		} else if !isDir && strings.HasSuffix(name, scriptSuffix) && !passedOver(name, configFile) {
-			w.files = append(w.files, path)
-		}
+		ids = append(ids, id)
 	}
-	return err
-}
-
-func passedOver(name string, others ...string) bool {
-	return name[0] == '_' || name[0] == '.' || slices.Contains(others, name)
+	return root, ids, nil
 }

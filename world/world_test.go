@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -14,31 +13,18 @@ import (
 	"go.uber.org/goleak"
 
 	"github.com/starcheck/starcheck/event"
+	"github.com/starcheck/starcheck/internal/testkit"
 )
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
-func tempDir(t *testing.T) string {
-	t.Helper()
-	dir, err := filepath.EvalSymlinks(t.TempDir())
-	must(t, err)
-	return dir
-}
-
 func newHost(t *testing.T, s Settings) *Host {
 	t.Helper()
-	s.Root = tempDir(t)
+	s.Root = testkit.RealTempDir(t)
 	h, err := NewHost(s)
-	must(t, err)
+	testkit.Must(t, err)
 	t.Cleanup(func() {
-		must(t, h.Close())
+		testkit.Must(t, h.Close())
 		if _, err := os.Lstat(h.dirs.top); err == nil {
 			t.Errorf("%s is left behind", h.dirs.top)
 		}
@@ -49,7 +35,7 @@ func newHost(t *testing.T, s Settings) *Host {
 func newWorld(t *testing.T, h *Host) *World {
 	t.Helper()
 	w, err := h.New(t.Context(), event.Case{ID: "a.star", File: "a.star"})
-	must(t, err)
+	testkit.Must(t, err)
 	return w
 }
 
@@ -67,7 +53,7 @@ func TestACaseFindsNothingThatAnEarlierOneLeft(t *testing.T) {
 		paths = append(paths, w.cwd)
 		for dir, count := range map[string]int{string(w.dirs): 3, w.dirs.work(): 0, w.dirs.home(): 0, w.dirs.tmp(): 0} {
 			info, err := os.Lstat(dir)
-			must(t, err)
+			testkit.Must(t, err)
 			if entries, _ := os.ReadDir(dir); len(entries) != count || info.Mode() != os.ModeDir|0o700 {
 				t.Errorf("before %q, %s is %v and holds %v", script, dir, info.Mode(), entries)
 			}
@@ -98,12 +84,12 @@ func TestTheEnvironmentHoldsOnlyWhatIsAskedFor(t *testing.T) {
 }
 
 func TestTheSandboxHoldsThroughLinksAndDotDot(t *testing.T) {
-	h, elsewhere := newHost(t, Settings{}), tempDir(t)
+	h, elsewhere := newHost(t, Settings{}), testkit.RealTempDir(t)
 	w, other := newWorld(t, h), newWorld(t, h)
 	defer w.End(nil)
 	defer other.End(nil)
 	for name, target := range map[string]string{"out": elsewhere, "dangling": elsewhere + "/new", "project": w.Root(), "loop": "loop"} {
-		must(t, os.Symlink(target, w.Abs(name)))
+		testkit.Must(t, os.Symlink(target, w.Abs(name)))
 	}
 	for path, want := range map[string]string{ // r: Readable, w: Writable, e: WritableEntry
 		"a/b": "rwe", "../home/a": "rwe", "missing/../a": "rwe", "project/a": "r", "project": "re", h.dirs.bin() + "/a": "r",
@@ -146,9 +132,9 @@ func TestVerdictsRankAndOnlyChecksCanBeExpectedToFail(t *testing.T) {
 			case "held":
 				w.Checked("holds")
 			case "new":
-				must(t, w.Compare(Value{Mismatch: &event.Failure{Kind: event.KindNew}}))
+				testkit.Must(t, w.Compare(Value{Mismatch: &event.Failure{Kind: event.KindNew}}))
 			case "differs":
-				must(t, w.Compare(Value{Mismatch: &event.Failure{Kind: event.KindCheck}}))
+				testkit.Must(t, w.Compare(Value{Mismatch: &event.Failure{Kind: event.KindCheck}}))
 			case "xfail":
 				w.ExpectFailure("known", event.Failure{Kind: event.KindCheck})
 			case "cleanup":
@@ -167,10 +153,10 @@ func TestWaitingForALockIsNotTimed(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		h := newHost(t, Settings{Timeout: time.Second})
 		holder, waiter := newWorld(t, h), newWorld(t, h)
-		must(t, holder.Lock("a", "b"))
+		testkit.Must(t, holder.Lock("a", "b"))
 		time.AfterFunc(time.Hour, func() { holder.End(nil) })
 		start := time.Now()
-		must(t, errors.Join(waiter.Sleep(time.Second/4), waiter.Lock("b", "c"), waiter.Sleep(time.Second/2)))
+		testkit.Must(t, errors.Join(waiter.Sleep(time.Second/4), waiter.Lock("b", "c"), waiter.Sleep(time.Second/2)))
 		if waiter.Lock("d") == nil {
 			t.Error("a second call of Lock is accepted")
 		}

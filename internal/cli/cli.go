@@ -100,3 +100,13 @@ func flagError(cmd *cobra.Command, err error) error {
 	}
 	return fmt.Errorf("%w%s\n`%s --help` lists the flags", err, hint, cmd.CommandPath())
 }
+
+// say prints lines of plain text.
+func say(lines ...string) error {
+	var text strings.Builder
+	for _, line := range lines {
+		text.WriteString(visible.Escape(line) + "\n")
+	}
+	_, err := os.Stdout.WriteString(text.String())
+	return err
+}

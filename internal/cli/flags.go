@@ -2,13 +2,17 @@ package cli
 
 import (
 	"errors"
+	"fmt"
+	"math/rand/v2"
 	"os"
 	"strconv"
+	"strings"
 	"time"
 
 	"golang.org/x/term"
 
 	"github.com/starcheck/starcheck/interp"
+	"github.com/starcheck/starcheck/suite"
 )
 
 // A colorFlag is "auto", "always" or "never".
@@ -70,5 +74,47 @@ func (n *countFlag) Set(text string) error {
 		return errors.New("want a whole number above zero")
 	}
 	*n = countFlag(parsed)
+	return nil
+}
+
+// A shardFlag is I/N.
+type shardFlag suite.Shard
+
+func (s *shardFlag) Type() string { return "I/N" }
+
+func (s *shardFlag) String() string {
+	if s.Count == 0 {
+		return ""
+	}
+	return fmt.Sprintf("%d/%d", s.Index, s.Count)
+}
+
+func (s *shardFlag) Set(text string) error {
+	index, count, _ := strings.Cut(text, "/")
+	var indexErr, countErr error
+	s.Index, indexErr = strconv.Atoi(index)
+	s.Count, countErr = strconv.Atoi(count)
+	if indexErr != nil || countErr != nil || s.Index < 1 || s.Index > s.Count {
+		return errors.New("want I/N, with I from 1 to N")
+	}
+	return nil
+}
+
+// A seedFlag sets Config.Shuffle.
+type seedFlag struct{ seed **uint64 }
+
+const anySeed = "random"
+
+func (s seedFlag) Type() string   { return "SEED" }
+func (s seedFlag) String() string { return "" }
+
+func (s seedFlag) Set(text string) error {
+	seed, err := strconv.ParseUint(text, 10, 64)
+	if text == anySeed {
+		seed = uint64(rand.Uint32()) // short enough to type, and for any JSON reader
+	} else if err != nil {
+		return errors.New("want a whole number, as an earlier run printed")
+	}
+	*s.seed = &seed
 	return nil
 }

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -11,10 +10,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/starcheck/starcheck/event"
-	"github.com/starcheck/starcheck/internal/cmdline"
 	"github.com/starcheck/starcheck/internal/history"
 	"github.com/starcheck/starcheck/internal/suggest"
-	"github.com/starcheck/starcheck/internal/visible"
 	"github.com/starcheck/starcheck/report"
 	"github.com/starcheck/starcheck/suite"
 )
@@ -44,55 +41,6 @@ rate, the timing, and the run in which a failure began.`,
 			return err
 		},
 	}
-}
-
-func (a *app) resultsCommand() *cobra.Command {
-	var text report.TextOptions
-	cmd := &cobra.Command{
-		Use:   "results [RUN]",
-		Short: "Show a recorded run, judged against today's golden files",
-		Long: `results shows the latest run again, or the one with the number that history gives
-it. It runs nothing, and exits with the status that those verdicts call for.`,
-		Args: cobra.MaximumNArgs(1),
-		RunE: func(_ *cobra.Command, args []string) error {
-			return a.results(strings.Join(args, ""), text)
-		},
-	}
-	cmd.Flags().BoolVarP(&text.Verbose, "verbose", "v", false, "show every command, its output and every check")
-	cmd.Flags().BoolVarP(&text.Quiet, "quiet", "q", false, "show only failures and the summary")
-	return cmd
-}
-
-func (a *app) results(name string, text report.TextOptions) error {
-	store, _, err := openHistory(nil)
-	if err != nil {
-		return err
-	}
-	run, err := store.Find(name)
-	if err != nil {
-		return err
-	}
-	newest, _ := store.Find("") // if that fails, the advice is to run again
-	text = a.onStdout(text)
-	text.Progress = false
-	var current event.CaseEnd
-	text.Rerun = func(_ event.Case, target string) (rerun, accept string) {
-		target = cmdline.Quote(target)
-		accept = "starcheck classify success " + target
-		if run.Number != newest.Number || slices.ContainsFunc(current.Failures, func(f event.Failure) bool { return f.Golden == "" }) {
-			accept = "starcheck " + target + " --update"
-		}
-		return "starcheck " + target + " -v", accept
-	}
-	if _, err := os.Stdout.WriteString(report.NewHistory(store.Root(), text).Heading(run)); err != nil {
-		return err
-	}
-	out := report.NewText(os.Stdout, text)
-	counts, err := store.Results(run, event.ReporterFunc(func(e event.Event) error {
-		current, _ = e.(event.CaseEnd)
-		return out.Report(e)
-	}))
-	return cmp.Or(err, statusOf(suite.Result{Counts: counts}))
 }
 
 // openHistory returns the history of the project that paths are in, and the paths as ids.
@@ -137,14 +85,4 @@ func openDesk(paths []string) (*history.Store, *history.Desk, []*history.Entry, 
 // names reports whether id is that of c, or of a table, file or directory that holds it.
 func names(id string, c event.Case) bool {
 	return id == "." || id == c.ID || id == c.File || id == c.File+"::"+c.Name || strings.HasPrefix(c.File, id+"/")
-}
-
-// say prints lines of plain text.
-func say(lines ...string) error {
-	var text strings.Builder
-	for _, line := range lines {
-		text.WriteString(visible.Escape(line) + "\n")
-	}
-	_, err := os.Stdout.WriteString(text.String())
-	return err
 }

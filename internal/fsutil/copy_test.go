@@ -5,6 +5,8 @@ import (
 	"errors"
 	"os"
 	"testing"
+
+	"github.com/starcheck/starcheck/internal/testkit"
 )
 
 func anywhere(string) error { return nil }
@@ -12,18 +14,18 @@ func anywhere(string) error { return nil }
 func TestCopyPutsAFileAtOrInItsDestination(t *testing.T) {
 	dir := layout(t, "f=x", "l->f", "d/", "old=y")
 	for dst, want := range map[string]string{"d": "d/l", "p/q/g": "p/q/g", "new/": "new/l", "old": "old"} {
-		must(t, Copy(t.Context(), dir+"/l", dir+"/"+dst, anywhere))
+		testkit.Must(t, Copy(t.Context(), dir+"/l", dir+"/"+dst, anywhere))
 		wantText(t, dir+"/"+want, "x")
 	}
 }
 
 func TestCopyKeepsModesAndLinksAndLeavesItWritable(t *testing.T) {
 	dir := layout(t, "s/d/run=x", "s/l->nowhere", "t/mine=m")
-	must(t, os.Chmod(dir+"/s/d/run", 0o555))
-	must(t, os.Chmod(dir+"/s/d", 0o550))
-	t.Cleanup(func() { must(t, RemoveAll(dir+"/s")) })
+	testkit.Must(t, os.Chmod(dir+"/s/d/run", 0o555))
+	testkit.Must(t, os.Chmod(dir+"/s/d", 0o550))
+	t.Cleanup(func() { testkit.Must(t, RemoveAll(dir+"/s")) })
 	for range 2 {
-		must(t, Copy(t.Context(), dir+"/s", dir+"/t", anywhere))
+		testkit.Must(t, Copy(t.Context(), dir+"/s", dir+"/t", anywhere))
 	}
 	wantMode(t, dir+"/t/d", 0o750)
 	wantMode(t, dir+"/t/d/run", 0o755)
@@ -66,8 +68,8 @@ func TestCopyDoesNotWriteThroughALinkToARefusedPlace(t *testing.T) {
 
 func TestCopyLeavesOtherNamesOfAnOverwrittenFileAlone(t *testing.T) {
 	dir := layout(t, "f=new", "other=old")
-	must(t, os.Link(dir+"/other", dir+"/g"))
-	must(t, Copy(t.Context(), dir+"/f", dir+"/g", anywhere))
+	testkit.Must(t, os.Link(dir+"/other", dir+"/g"))
+	testkit.Must(t, Copy(t.Context(), dir+"/f", dir+"/g", anywhere))
 	wantText(t, dir+"/other", "old")
 }
 

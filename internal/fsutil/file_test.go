@@ -11,28 +11,22 @@ import (
 	"sync"
 	"syscall"
 	"testing"
-)
 
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
+	"github.com/starcheck/starcheck/internal/testkit"
+)
 
 // layout makes a directory from entries such as "d/", "file=text" and "link->target".
 func layout(t *testing.T, entries ...string) string {
 	t.Helper()
-	dir, err := filepath.EvalSymlinks(t.TempDir())
-	must(t, err)
+	dir := testkit.RealTempDir(t)
 	for _, e := range entries {
 		name, target, isLink := strings.Cut(e, "->")
 		name, text, isFile := strings.Cut(name, "=")
-		must(t, os.MkdirAll(filepath.Dir(dir+"/"+name), 0o755))
+		testkit.Must(t, os.MkdirAll(filepath.Dir(dir+"/"+name), 0o755))
 		if isLink {
-			must(t, os.Symlink(target, dir+"/"+name))
+			testkit.Must(t, os.Symlink(target, dir+"/"+name))
 		} else if isFile {
-			must(t, os.WriteFile(dir+"/"+name, []byte(text), 0o644))
+			testkit.Must(t, os.WriteFile(dir+"/"+name, []byte(text), 0o644))
 		}
 	}
 	return dir
@@ -82,7 +76,7 @@ func TestReadFileStopsOneBytePastTheLimit(t *testing.T) {
 func TestAFIFOIsRefusedWithoutBlocking(t *testing.T) {
 	dir := layout(t, "f=x", "d/")
 	fifo := dir + "/d/p"
-	must(t, syscall.Mkfifo(fifo, 0o644))
+	testkit.Must(t, syscall.Mkfifo(fifo, 0o644))
 	_, err := ReadFile(fifo, 10)
 	for _, err := range []error{
 		err, WriteFile(fifo, "x", 0o644), Replace(fifo, "x"),
@@ -94,9 +88,9 @@ func TestAFIFOIsRefusedWithoutBlocking(t *testing.T) {
 
 func TestWriteFileKeepsAModeAndAddsExecutableBits(t *testing.T) {
 	path := layout(t, "f=a long text") + "/f"
-	must(t, os.Chmod(path, 0o640))
-	must(t, WriteFile(path, "a", 0o755))
-	must(t, WriteFile(path, "b", 0o644))
+	testkit.Must(t, os.Chmod(path, 0o640))
+	testkit.Must(t, WriteFile(path, "a", 0o755))
+	testkit.Must(t, WriteFile(path, "b", 0o644))
 	wantText(t, path, "b")
 	wantMode(t, path, 0o751)
 }
@@ -120,7 +114,7 @@ func TestScriptsWrittenInParallelAreNeverBusy(t *testing.T) {
 
 func TestResolveWalksAsTheKernelDoes(t *testing.T) {
 	dir := layout(t, "a/b/f=x", "deep->a/b", "dangling->a/new/x", "chain->deep/f", "loop->loop")
-	must(t, os.Symlink(dir+"/a", dir+"/abs"))
+	testkit.Must(t, os.Symlink(dir+"/a", dir+"/abs"))
 	for path, want := range map[string]string{
 		"deep/../c":         "a/c",
 		"dangling":          "a/new/x",

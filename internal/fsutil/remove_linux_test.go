@@ -7,6 +7,8 @@ import (
 	"runtime"
 	"testing"
 
+	"github.com/starcheck/starcheck/internal/testkit"
+
 	"golang.org/x/sys/unix"
 )
 
@@ -25,7 +27,7 @@ func asUser(t *testing.T, f func(dir string) error) {
 		}
 		done <- err
 	}()
-	must(t, <-done)
+	testkit.Must(t, <-done)
 }
 
 func TestRemoveAllOpensLockedDirectoriesAndFollowsNoLink(t *testing.T) {
@@ -50,19 +52,19 @@ func TestRemoveAllOpensLockedDirectoriesAndFollowsNoLink(t *testing.T) {
 func TestRemoveAllGoesDeeperThanPathsAndDescriptorsReach(t *testing.T) {
 	top := layout(t, "top/") + "/top"
 	fd, err := unix.Open(top, unix.O_RDONLY, 0)
-	must(t, err)
+	testkit.Must(t, err)
 	for range 3000 {
-		must(t, unix.Mkdirat(fd, "dd", 0o700))
+		testkit.Must(t, unix.Mkdirat(fd, "dd", 0o700))
 		next, err := unix.Openat(fd, "dd", unix.O_RDONLY, 0)
-		must(t, errors.Join(err, unix.Close(fd)))
+		testkit.Must(t, errors.Join(err, unix.Close(fd)))
 		fd = next
 	}
-	must(t, unix.Close(fd))
+	testkit.Must(t, unix.Close(fd))
 	var limit unix.Rlimit
-	must(t, unix.Getrlimit(unix.RLIMIT_NOFILE, &limit))
-	must(t, unix.Setrlimit(unix.RLIMIT_NOFILE, &unix.Rlimit{Cur: 64, Max: limit.Max}))
+	testkit.Must(t, unix.Getrlimit(unix.RLIMIT_NOFILE, &limit))
+	testkit.Must(t, unix.Setrlimit(unix.RLIMIT_NOFILE, &unix.Rlimit{Cur: 64, Max: limit.Max}))
 	err = RemoveAll(top)
-	must(t, errors.Join(err, unix.Setrlimit(unix.RLIMIT_NOFILE, &limit)))
+	testkit.Must(t, errors.Join(err, unix.Setrlimit(unix.RLIMIT_NOFILE, &limit)))
 	wantGone(t, top)
 }
 

@@ -8,12 +8,14 @@ import (
 	"syscall"
 	"testing"
 	"time"
+
+	"github.com/starcheck/starcheck/internal/testkit"
 )
 
 func TestReplaceFollowsALinkAndKeepsTheMode(t *testing.T) {
 	dir := layout(t, "d/f=old", "l->d/f", "dangling->e/g")
-	must(t, os.Chmod(dir+"/d/f", 0o550))
-	must(t, Replace(dir+"/l", "new"))
+	testkit.Must(t, os.Chmod(dir+"/d/f", 0o550))
+	testkit.Must(t, Replace(dir+"/l", "new"))
 	wantText(t, dir+"/d/f", "new")
 	wantMode(t, dir+"/d/f", 0o550)
 	if entries, _ := os.ReadDir(dir + "/d"); len(entries) != 1 {
@@ -21,7 +23,7 @@ func TestReplaceFollowsALinkAndKeepsTheMode(t *testing.T) {
 	}
 
 	defer syscall.Umask(syscall.Umask(0o027))
-	must(t, Replace(dir+"/dangling", "made"))
+	testkit.Must(t, Replace(dir+"/dangling", "made"))
 	wantText(t, dir+"/e/g", "made")
 	wantMode(t, dir+"/e/g", 0o640)
 }
@@ -29,7 +31,7 @@ func TestReplaceFollowsALinkAndKeepsTheMode(t *testing.T) {
 func TestContentThatIsNotCommittedLeavesNoTrace(t *testing.T) {
 	dir := layout(t, "f=old")
 	s, err := Stage(dir+"/f", "new")
-	must(t, err)
+	testkit.Must(t, err)
 	s.Close()
 	wantText(t, dir+"/f", "old")
 	if entries, _ := os.ReadDir(dir); len(entries) != 1 {
@@ -43,7 +45,7 @@ func TestAKillLeavesTheOldContentOrTheNew(t *testing.T) {
 	if path := os.Getenv(variable); path != "" {
 		os.Stdout.WriteString("!")
 		for i := range 1000 {
-			must(t, Replace(path, values[i%2]))
+			testkit.Must(t, Replace(path, values[i%2]))
 		}
 		return
 	}
@@ -53,12 +55,12 @@ func TestAKillLeavesTheOldContentOrTheNew(t *testing.T) {
 		child := exec.Command(os.Args[0], "-test.run=^"+t.Name()+"$")
 		child.Env = append(os.Environ(), variable+"="+path)
 		out, err := child.StdoutPipe()
-		must(t, err)
-		must(t, child.Start())
+		testkit.Must(t, err)
+		testkit.Must(t, child.Start())
 		_, err = out.Read(make([]byte, 1))
-		must(t, err)
+		testkit.Must(t, err)
 		time.Sleep(time.Duration(rng.IntN(20000)) * time.Microsecond)
-		must(t, child.Process.Kill())
+		testkit.Must(t, child.Process.Kill())
 		wantError(t, child.Wait(), "killed")
 		if text, err := ReadFile(path, 1<<21); text != values[0] && text != values[1] {
 			t.Fatalf("the file has %d bytes, %v", len(text), err)

@@ -9,6 +9,7 @@ import (
 
 	"github.com/starcheck/starcheck/internal/fuzztest"
 	"github.com/starcheck/starcheck/internal/pyre"
+	"github.com/starcheck/starcheck/internal/testkit"
 )
 
 func FuzzDirectivesKeepTheirPlacesWhateverTheLineEnds(f *testing.F) {
@@ -50,7 +51,7 @@ func FuzzACheckMatchesAsOneExpressionWould(f *testing.F) {
 			return
 		}
 		defined, err := pyre.Parse(definition(text))
-		must(t, err)
+		testkit.Must(t, err)
 		line = decode(line) + "\n"
 		want, err := defined.FullMatch(line)
 		if got := m.matches(&check{&directive{text: text}, p}, line); err == nil && m.err == nil && got != want {

@@ -13,23 +13,16 @@ import (
 
 	"github.com/starcheck/starcheck/event"
 	"github.com/starcheck/starcheck/internal/pyre"
+	"github.com/starcheck/starcheck/internal/testkit"
 	"github.com/starcheck/starcheck/world"
 )
-
-func must(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
 
 // runFile runs text as the file t.sh, as the littlecheck command does or else in the case's world.
 func runFile(t testing.TB, text string, asCaller bool) (end event.CaseEnd, warnings []string) {
 	t.Helper()
-	dir, err := filepath.EvalSymlinks(t.TempDir())
-	must(t, err)
+	dir := testkit.RealTempDir(t)
 	o := Options{Path: filepath.Join(dir, "t.sh")}
-	must(t, os.WriteFile(o.Path, []byte(text), 0o600))
+	testkit.Must(t, os.WriteFile(o.Path, []byte(text), 0o600))
 	if asCaller {
 		o = Options{Path: "t.sh", CallerDir: dir}
 	}
@@ -38,10 +31,10 @@ func runFile(t testing.TB, text string, asCaller bool) (end event.CaseEnd, warni
 			warnings = append(warnings, notice.Text)
 		}
 	}})
-	must(t, err)
-	defer func() { must(t, host.Close()) }()
+	testkit.Must(t, err)
+	defer func() { testkit.Must(t, host.Close()) }()
 	w, err := host.New(t.Context(), event.Case{ID: "t.sh", File: "t.sh"})
-	must(t, err)
+	testkit.Must(t, err)
 	end = w.End(Run(w, o)).CaseEnd
 	return end, warnings
 }
@@ -168,14 +161,14 @@ func TestMatchingByPartsAgreesWithOneExpression(t *testing.T) {
 			continue // a stray {{ took in the next expression
 		}
 		defined, err := pyre.Parse(definition(text))
-		must(t, err)
+		testkit.Must(t, err)
 		for i := range 20 {
 			line := random(5, "a", "a", "b", " ") + "\n"
 			if i == 0 {
 				line = strings.Repeat("a", 2*maxTries) + line
 			}
 			want, err := defined.FullMatch(line)
-			must(t, err)
+			testkit.Must(t, err)
 			if got := m.matches(&check{&directive{text: text}, p}, line); got != want {
 				t.Fatalf("%q on %q: got %v", text, line, got)
 			}
@@ -188,7 +181,7 @@ func compare(t testing.TB, checks []string, output string) *event.Failure {
 	c := &comparison{matcher: &matcher{}, ctx: t.Context(), output: output + "\n"}
 	for i, text := range checks {
 		p, err := c.pattern(text)
-		must(t, err)
+		testkit.Must(t, err)
 		c.checks = append(c.checks, check{&directive{text, text, i + 1}, p})
 	}
 	if at := c.follow(place{}, math.MaxInt); at != c.end() {

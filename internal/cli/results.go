@@ -1,0 +1,64 @@
+package cli
+
+import (
+	"cmp"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/starcheck/starcheck/event"
+	"github.com/starcheck/starcheck/internal/cmdline"
+	"github.com/starcheck/starcheck/report"
+	"github.com/starcheck/starcheck/suite"
+)
+
+func (a *app) resultsCommand() *cobra.Command {
+	var text report.TextOptions
+	cmd := &cobra.Command{
+		Use:   "results [RUN]",
+		Short: "Show a recorded run, judged against today's golden files",
+		Long: `results shows the latest run again, or the one with the number that history gives
+it. It runs nothing, and exits with the status that those verdicts call for.`,
+		Args: cobra.MaximumNArgs(1),
+		RunE: func(_ *cobra.Command, args []string) error {
+			return a.results(strings.Join(args, ""), text)
+		},
+	}
+	cmd.Flags().BoolVarP(&text.Verbose, "verbose", "v", false, "show every command, its output and every check")
+	cmd.Flags().BoolVarP(&text.Quiet, "quiet", "q", false, "show only failures and the summary")
+	return cmd
+}
+
+func (a *app) results(name string, text report.TextOptions) error {
+	store, _, err := openHistory(nil)
+	if err != nil {
+		return err
+	}
+	run, err := store.Find(name)
+	if err != nil {
+		return err
+	}
+	newest, _ := store.Find("") // if that fails, the advice is to run again
+	text = a.onStdout(text)
+	text.Progress = false
+	var current event.CaseEnd
+	text.Rerun = func(_ event.Case, target string) (rerun, accept string) {
+		target = cmdline.Quote(target)
+		accept = "starcheck classify success " + target
+		if run.Number != newest.Number || slices.ContainsFunc(current.Failures, func(f event.Failure) bool { return f.Golden == "" }) {
+			accept = "starcheck " + target + " --update"
+		}
+		return "starcheck " + target + " -v", accept
+	}
+	if _, err := os.Stdout.WriteString(report.NewHistory(store.Root(), text).Heading(run)); err != nil {
+		return err
+	}
+	out := report.NewText(os.Stdout, text)
+	counts, err := store.Results(run, event.ReporterFunc(func(e event.Event) error {
+		current, _ = e.(event.CaseEnd)
+		return out.Report(e)
+	}))
+	return cmp.Or(err, statusOf(suite.Result{Counts: counts}))
+}
