@@ -91,7 +91,7 @@ func goldenSubject(c *interp.Call) (subject, error) {
 	portable := c.World().Portable
 	switch v := c.Value("value").(type) {
 	case *tree:
-		return subject{text: portable(v.text)}, nil
+		return subject{text: portable(v.text), kind: v.Type()}, nil
 	case *starlark.List, *starlark.Dict, starlark.Tuple, *value.Struct:
 		compact, err := value.EncodeJSON(v, portable)
 		if err != nil {
@@ -99,7 +99,7 @@ func goldenSubject(c *interp.Call) (subject, error) {
 		}
 		var indented bytes.Buffer
 		err = json.Indent(&indented, []byte(compact), "", "  ")
-		return subject{text: indented.String() + "\n"}, err
+		return subject{text: indented.String() + "\n", kind: v.Type()}, err
 	case starlark.String, starlark.Bytes, *result:
 		s := subjectOf(c, "value")
 		s.text = portable(s.text)

@@ -51,7 +51,7 @@ func (s *set) checkLines(c *interp.Call, must bool) (starlark.Value, error) {
 		return checkDirectives(c, subjects[0], want, scope, options.Strict, must)
 	}
 	if r, ok := c.Value("actual").(*result); ok && options.Mode == match.Absent {
-		subjects = append(subjects, subject{r.command.Stderr, &r.command, "stderr"})
+		subjects = append(subjects, subject{text: r.command.Stderr, command: &r.command, stream: "stderr"})
 	}
 	var outcome match.Outcome
 	for _, actual := range subjects {

@@ -1,6 +1,7 @@
 package builtins
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 
@@ -65,13 +66,14 @@ type subject struct {
 	text    string
 	command *event.Command // nil if it is no command's output
 	stream  string         // which of the command's
+	kind    string         // the type of the value that the text stands for, if that is no text
 }
 
 // subjectOf takes a text, or a result for its stdout.
 func subjectOf(c *interp.Call, param string) subject {
 	switch v := c.Value(param).(type) {
 	case *result:
-		return subject{v.command.Stdout, &v.command, "stdout"}
+		return subject{text: v.command.Stdout, command: &v.command, stream: "stdout"}
 	case starlark.String, starlark.Bytes:
 		s := subject{text: value.Text(v)}
 		s.command, s.stream = c.World().Origin(s.text)
@@ -84,7 +86,7 @@ func subjectOf(c *interp.Call, param string) subject {
 
 func (s subject) name() string {
 	if s.command == nil {
-		return "text"
+		return cmp.Or(s.kind, "text")
 	}
 	return s.stream
 }

@@ -2,7 +2,6 @@ package report
 
 import (
 	"bytes"
-	"fmt"
 	"io"
 )
 
@@ -47,9 +46,7 @@ func (c *console) flush(status string) {
 		c.status = status
 	}
 	if c.err == nil {
-		if _, err := c.pending.WriteTo(c.w); err != nil {
-			c.err = fmt.Errorf("writing the report: %w", err)
-		}
+		_, c.err = c.pending.WriteTo(c.w)
 	}
 	c.pending.Reset()
 }

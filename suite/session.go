@@ -46,7 +46,11 @@ func newSession(cfg Config, p *plan) (*Session, error) {
 	settings.CallerEnv, settings.Keep, settings.Update, settings.Abort = cfg.Env, cfg.Keep, cfg.Update, cfg.Abort
 	settings.Confine, settings.Writable = settings.Confine || cfg.Confine, slices.Concat(settings.Writable, cfg.Writable)
 	settings.AllowProgram = cfg.AllowProgram
-	settings.TempDir, _ = lookupEnv(cfg.Env, "TEST_TMPDIR")
+	if settings.TempDir, _ = lookupEnv(cfg.Env, "TEST_TMPDIR"); settings.TempDir != "" {
+		if _, err := os.Stat(settings.TempDir); err != nil {
+			return nil, fmt.Errorf("cannot use TEST_TMPDIR: %w", err)
+		}
+	}
 	if cfg.Update {
 		settings.Partial = map[string]bool{}
 		for _, id := range p.partial() {

@@ -32,6 +32,12 @@ def test_a_shuffled_order_can_be_had_again():
     assert_ne(first.order, list(range(20)))
     assert_eq(ran("--shuffle=" + seed).order, first.order)
 
+def test_a_seed_without_its_equals_sign_gets_a_hint():
+    many()
+    assert_contains(starcheck("--shuffle", "5", status = 2).stderr, "did you mean --shuffle=5?")
+    write("5/a.star", 'run("true")')
+    summary(starcheck("--shuffle", "5"), "pass=1 fail=0")
+
 def test_each_case_is_in_exactly_one_shard():
     many()
     parts = [ran("--shard", "%d/3" % i, "--shuffle").order for i in [1, 2, 3]]
@@ -48,6 +54,7 @@ def test_bazels_protocol_is_followed():
     assert_true(exists("status"))
     assert_eq(ran(env = {"TESTBRIDGE_TEST_ONLY": "test_7"}).order, [7])
     temp = getenv("HOME") + "/" + "long" * 20
+    assert_contains(starcheck(env = {"TEST_TMPDIR": temp}, status = 2).stderr, "cannot use TEST_TMPDIR")
     mkdir(temp)
     case('assert_contains(getenv("WORK"), %r)' % temp, env = {"TEST_TMPDIR": temp})
 

@@ -63,6 +63,11 @@ def test_a_history_on_a_full_disk_warns_and_recovers():
     r = on_a_full_disk("export STARCHECK_DIR=../disk/h; starcheck; rm ../disk/fill; starcheck; starcheck results; cat ../disk/h/.gitignore")
     check_lines(r, ["{{any}}warning: cannot record{{any}}no space left{{any}}"] + ["SUMMARY pass=1 fail=0"] * 3 + ["*"], mode = "ordered")
 
+def test_a_report_on_a_full_disk_says_so_once():
+    write("p/t.star", 'run("true")')
+    r = on_a_full_disk('starcheck 2>&1 >../disk/out || echo "status $?"')
+    check_lines(r, ["starcheck: cannot write the report: write /dev/stdout: no space left on device", "status 2"])
+
 def test_a_junit_report_on_a_full_disk_is_an_error_and_no_file():
     write("p/t.star", 'run("true")')
     r = on_a_full_disk('starcheck --junit ../disk/r.xml || echo "status $?"; ls -A ../disk')

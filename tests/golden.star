@@ -31,6 +31,10 @@ def test_every_kind_of_value_is_stored():
     golden({"b": [1, 2.5, None], "a": "line\n" + abspath("x")}, name = "dict")
     golden("took 12ms in %s\n" % abspath("7"), name = "scrubbed", scrub = {"{{duration}}": "<time>", "{{WORK}}/{{number}}": "<dir>"})
 
+def test_a_value_is_called_by_its_type():
+    r = case('golden(tree("."), name = "a")\ngolden([1], name = "b")\ngolden({"k": 1}, name = "c")', status = 1)
+    check_lines(r, ["tree {{.*}}has no golden file", "list has no golden file", "dict has no golden file"], mode = "contains")
+
 def test_the_case_goes_on_after_a_difference():
     check_lines(case('golden("1", name = "a")\ngolden("2", name = "b")', status = 1), ["@a.golden", "@b.golden"], mode = "contains")
 

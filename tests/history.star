@@ -25,7 +25,7 @@ def test_plain_scripts_are_run_classified_and_watched():
     check_lines(starcheck("classify", "success"), ["updated: {{any}}a.sh.golden", "updated: {{any}}c+d.sh.golden"])
     summary(starcheck("results", "1", status = 1), "pass=2 fail=1")
     check_lines(starcheck("--unclassified"), "nothing to run: no unclassified cases")
-    says(starcheck("--failed", status = 1), "this value was rejected", "SUMMARY pass=0 fail=1")
+    says(starcheck("--failed", status = 1), "this value was rejected", "`starcheck classify success %s` will" % b, "SUMMARY pass=0 fail=1")
 
     write("tests/scripts/b.sh", "echo two\n")
     summary(starcheck("--failed", status = 1), "pass=0 fail=0 unclassified=1")

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"os"
+	"path/filepath"
 	"strconv"
 	"strings"
 	"time"
@@ -117,4 +118,22 @@ func (s seedFlag) Set(text string) error {
 	}
 	*s.seed = &seed
 	return nil
+}
+
+// detachedSeed explains "--shuffle 5", where the seed would be taken for a path.
+func detachedSeed(cfg suite.Config, paths []string) error {
+	for _, path := range paths {
+		if _, err := strconv.ParseUint(path, 10, 64); err != nil || cfg.Shuffle == nil {
+			continue
+		}
+		if root, _, _ := suite.Locate(cfg); !exists(path) && !exists(filepath.Join(root, path)) {
+			return fmt.Errorf("%s: no such file or directory; did you mean --shuffle=%[1]s?", path)
+		}
+	}
+	return nil
+}
+
+func exists(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
 }

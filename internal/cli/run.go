@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -39,7 +40,7 @@ signal N.`,
 			if text.Verbose && text.Quiet {
 				return errors.New("-v and -q ask for opposite things; give one")
 			}
-			if err := misspeltCommand(cmd, paths); err != nil {
+			if err := cmp.Or(misspeltCommand(cmd, paths), detachedSeed(cfg, paths)); err != nil {
 				return err
 			}
 			cfg.History = !noHistory

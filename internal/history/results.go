@@ -113,7 +113,7 @@ func (s *Store) judgeValue(r Run, id string, v value, f event.Failure) (event.Fa
 		unmarkRejected(&f, v)
 	}
 	if s.rejected(id, v.Golden) {
-		markRejected(&f)
+		markRejected(&f, id)
 	}
 	return f, true
 }

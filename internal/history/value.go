@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/starcheck/starcheck/event"
+	"github.com/starcheck/starcheck/internal/cmdline"
 	"github.com/starcheck/starcheck/internal/eventjson"
 	"github.com/starcheck/starcheck/internal/fsutil"
 	"github.com/starcheck/starcheck/internal/golden"
@@ -41,21 +42,23 @@ func (s *Store) golden(name string) (goldenFile, error) {
 	return g, ignoreMissing(err)
 }
 
+var errValueLost = errors.New("the recorded value is missing or damaged; run the case again")
+
 // load returns a value that a run stored. runs is what list returned.
 func (s *Store) load(runs []Run, run int, digest string) (string, error) {
+	if !isDigest(digest) {
+		return "", errValueLost
+	}
 	places := []string{s.path(keptDir, digest)}
 	if i := slices.IndexFunc(runs, func(r Run) bool { return r.Number == run }); i >= 0 {
 		places = slices.Insert(places, 0, s.path(runs[i].file(valuesDir, digest)))
 	}
 	for _, place := range places {
-		if !isDigest(digest) {
-			break
-		}
 		if text, err := fsutil.ReadFile(place, maxFile); err == nil && eventjson.Digest(text) == digest {
 			return text, nil
 		}
 	}
-	return "", errors.New("the recorded value is missing or damaged; run the case again")
+	return "", errValueLost
 }
 
 func rejection(id string, g eventjson.Golden) (name, text string) {
@@ -74,11 +77,14 @@ const (
 	rejectedLabel  = "rejected"
 )
 
-// markRejected makes f a failure that no update accepts.
-func markRejected(f *event.Failure) {
+// markRejected makes f a failure that no update accepts, in the case with the given id.
+func markRejected(f *event.Failure, id string) {
+	if strings.HasPrefix(id, "-") {
+		id = "./" + id // or it would be read as a flag
+	}
 	f.Kind, f.Acceptable = event.KindCheck, false
 	f.Message = rejectedPrefix + f.Message
-	f.Notes = append(slices.Clip(f.Notes), event.Note{Label: rejectedLabel, Text: "--update will not accept it; `starcheck classify success ID` will"})
+	f.Notes = append(slices.Clip(f.Notes), event.Note{Label: rejectedLabel, Text: "--update will not accept it; `starcheck classify success " + cmdline.Quote(id) + "` will"})
 }
 
 // FailRejected fails a case that has given a value which was rejected for it.
@@ -92,7 +98,7 @@ func (s *Store) FailRejected(end *event.CaseEnd) {
 	}
 	for i := range end.Failures {
 		if f := &end.Failures[i]; files[f.Golden] {
-			markRejected(f)
+			markRejected(f, end.ID)
 			end.Verdict = event.Fail
 		}
 	}
