@@ -7,6 +7,8 @@ import (
 	"math/rand/v2"
 	"slices"
 	"time"
+
+	"github.com/starcheck/starcheck/event"
 )
 
 // A Shard is one of Count parts of the selected cases. Its zero value is all of them.
@@ -73,4 +75,24 @@ func (r *runner) slowestFirst(tasks []task) []task {
 	}
 	slices.SortStableFunc(slow, func(a, b task) int { return cmp.Compare(took[b.ID], took[a.ID]) })
 	return append(slow, quick...)
+}
+
+// ahead moves to the front the items that are among the cases first, or hold one of them.
+func ahead[T any](items []T, first []event.Case, id func(T) string) []T {
+	if len(first) == 0 {
+		return items
+	}
+	wanted := map[string]bool{}
+	for _, c := range first {
+		wanted[c.ID], wanted[c.File+"::"+c.Name] = true, true
+	}
+	var front, back []T
+	for _, item := range items {
+		if wanted[id(item)] {
+			front = append(front, item)
+		} else {
+			back = append(back, item)
+		}
+	}
+	return slices.Concat(front, back)
 }

@@ -138,3 +138,10 @@ func textMap(c *interp.Call, param string) map[string]string {
 	}
 	return texts
 }
+
+// Declaration describes the suite() of starcheck.star, for its docs. It has no Fn.
+func Declaration() interp.Builtin {
+	b := new(project).suiteBuiltin()
+	b.Fn = nil
+	return b
+}
