@@ -43,12 +43,13 @@ func (w *walker) walk(dir string) error {
 				path, isDir = linked.path, true
 			}
 		}
-		if isDir && !passedOver(name, "testdata", "stdlib", "vendor", "node_modules") {
+		switch {
+		case isDir && !passedOver(name, "testdata", "stdlib", "vendor", "node_modules"):
 			err = errors.Join(err, w.walk(path))
-		} else if name == configFile && dir != w.root {
+		case name == configFile && dir != w.root:
 			inner := strings.TrimPrefix(dir, w.root+"/")
 			w.warnings = append(w.warnings, fmt.Sprintf("%s/%s is not read in this run; `starcheck %[1]s` runs those cases with it", inner, configFile))
-		} else if !isDir && strings.HasSuffix(name, scriptSuffix) && !passedOver(name, configFile) {
+		case !isDir && strings.HasSuffix(name, scriptSuffix) && !passedOver(name, configFile):
 			w.files = append(w.files, path)
 		}
 	}

@@ -44,8 +44,6 @@ type Settings struct {
 
 	// Report receives each case's steps and warnings, from the case's goroutine.
 	Report func(event.Event)
-	// Idle runs wait, which blocks on another case, so that a scheduler can use the time.
-	Idle func(wait func())
 	// Abort cuts deferred work short when it is closed.
 	Abort <-chan struct{}
 }
@@ -60,6 +58,7 @@ type Host struct {
 	procs    *proc.Group // the build's
 
 	writable func() ([]string, error) // nil unless programs are confined
+	idle     func(wait func())        // see With
 }
 
 // NewHost makes the run's temporary directory. Close removes it.
@@ -70,25 +69,24 @@ func NewHost(s Settings) (*Host, error) {
 	if s.Report == nil {
 		s.Report = func(event.Event) {}
 	}
-	if s.Idle == nil {
-		s.Idle = func(wait func()) { wait() }
-	}
 	s.Timeout = cmp.Or(s.Timeout, DefaultTimeout)
 	dirs, err := newDirPool(s.Root, s.TempDir)
 	if err != nil {
 		return nil, err
 	}
 	h := &Host{settings: s, secrets: secret.FromEnv(s.CallerEnv), dirs: dirs, locks: &lockTable{}, ports: &portTable{held: map[int]int{}}, procs: &proc.Group{}}
+	h.idle = func(wait func()) { wait() }
 	if err := h.confine(); err != nil {
 		return nil, errors.Join(err, h.Close())
 	}
 	return h, nil
 }
 
-// With returns a view of h whose worlds use another Report and Idle.
+// With returns a view of h whose worlds use another Report, and give idle each wait
+// for another case to run, so that a scheduler can use the time.
 func (h *Host) With(report func(event.Event), idle func(wait func())) *Host {
 	view := *h
-	view.settings.Report, view.settings.Idle = report, idle
+	view.settings.Report, view.idle = report, idle
 	return &view
 }
 

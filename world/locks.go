@@ -88,7 +88,7 @@ func (w *World) Lock(names ...string) error {
 		if w.parent != nil { // a round has no place of its own to lend
 			w.clock.pauseFor(wait)
 		} else {
-			w.clock.pauseFor(func() { w.host.settings.Idle(wait) })
+			w.clock.pauseFor(func() { w.host.idle(wait) })
 		}
 	})
 	if err == nil {
