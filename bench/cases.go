@@ -50,10 +50,14 @@ func casesRows() []row {
 			return errors.Join(writeEach(dir, "star/#.star", starCase, echoCases), prepare(dir))
 		}}
 	}
+	writeTxtar := func(dir string) error { return writeEach(dir, "txtar/#.txtar", txtarCase, echoCases) }
 	return []row{
 		against("cases-testscript", 0.75, 0,
+			command{tool: goCommand, args: []string{"test", "-count=1", "-parallel=2", "./scripts"}, inModule: true, lines: map[string]int{"^ok ": 1}},
+			writeTxtar),
+		against("cases-prebuilt", 1, 0,
 			command{tool: scriptsTest, args: []string{"-test.parallel=2"}, lines: map[string]int{"^PASS$": 1}},
-			func(dir string) error { return writeEach(dir, "txtar/#.txtar", txtarCase, echoCases) }),
+			writeTxtar),
 		against("cases-lit", 0.25, 3,
 			command{tool: lit, args: []string{"-j2", "lit"}, lines: map[string]int{"^PASS: ": echoCases}},
 			func(dir string) error {

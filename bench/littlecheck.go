@@ -3,8 +3,6 @@ package main
 import (
 	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
 	"strings"
 )
 
@@ -32,9 +30,8 @@ func littlecheckRow() row {
 					fmt.Fprintf(&file, "# CHECK: line %d took 7 ms\n", i)
 				}
 			}
-			write := func(name, text string) error { return os.WriteFile(filepath.Join(dir, name), []byte(text), 0o600) }
-			return errors.Join(write("t", file.String()), write("right", output.String()),
-				write("wrong", strings.ReplaceAll(output.String(), "1 took", "1 needed")))
+			return errors.Join(write(dir, "t", file.String()), write(dir, "right", output.String()),
+				write(dir, "wrong", strings.ReplaceAll(output.String(), "1 took", "1 needed")))
 		},
 	}
 }

@@ -70,7 +70,7 @@ func bench(ctx context.Context, names []string, runs int) error {
 			target = "met: " + target
 		}
 		fmt.Printf(layout, r.name, r.peer.tool.name,
-			fmt.Sprintf("%.3fs", ours.seconds), fmt.Sprintf("%.3fs", theirs.seconds), fmt.Sprintf("%.3f", ratio),
+			fmt.Sprintf("%.4gs", ours.seconds), fmt.Sprintf("%.4gs", theirs.seconds), fmt.Sprintf("%.3f", ratio),
 			fmt.Sprintf("%.0f", ours.mib), fmt.Sprintf("%.0f", theirs.mib), target)
 	}
 	return verdict

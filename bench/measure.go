@@ -30,12 +30,13 @@ type row struct {
 
 // A command is one side of a row, with the verdict that it must give.
 type command struct {
-	tool   tool
-	args   []string
-	halves []string // for a tool without jobs: it runs once for each of these, at the same time
-	stdin  string   // a file of the work
-	status int
-	lines  map[string]int // how many lines of output match each regular expression
+	tool     tool
+	args     []string
+	halves   []string // for a tool without jobs: it runs once for each of these, at the same time
+	inModule bool     // it runs in this directory, and finds the work at $BENCH_WORK
+	stdin    string   // a file of the work
+	status   int
+	lines    map[string]int // how many lines of output match each regular expression
 }
 
 type measure struct{ seconds, mib float64 }
@@ -101,7 +102,10 @@ func (l lab) run(ctx context.Context, c command, work string) (m measure, err er
 		cmd = exec.CommandContext(ctx, "sh", slices.Concat([]string{"-c", script, "sh"}, c.halves, cmd.Args)...)
 	}
 	cmd.Dir, cmd.Stdout, cmd.Stderr = work, output, output
-	cmd.Env = append(os.Environ(), "TMPDIR="+string(l))
+	if c.inModule {
+		cmd.Dir = ""
+	}
+	cmd.Env = append(os.Environ(), "TMPDIR="+string(l), "BENCH_WORK="+work)
 	if c.stdin != "" {
 		input, err := os.Open(filepath.Join(work, c.stdin))
 		if err != nil {

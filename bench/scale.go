@@ -8,7 +8,8 @@ import (
 
 // scaleRows compare starcheck with itself on a tenth of the work.
 func scaleRows() []row {
-	tenfold := func(name string, n int, cases func(n int) int, work func(dir string, n int) error) row {
+	const n = 100_000
+	tenfold := func(name string, cases func(n int) int, work func(dir string, n int) error) row {
 		return row{
 			name: name, maxRatio: 12, maxRuns: 1, ours: passing(cases(n), "all"), peer: passing(cases(n/10), "tenth"),
 			prepare: func(dir string) error {
@@ -20,14 +21,14 @@ func scaleRows() []row {
 	script := func(format string) func(string, int) error {
 		return func(dir string, n int) error { return write(dir, "t.star", fmt.Sprintf(format, n)) }
 	}
-	cases := tenfold("scale-cases", 100_000, each, func(dir string, n int) error { return writeEach(dir, "#.star", starCase, n) })
+	cases := tenfold("scale-cases", each, func(dir string, n int) error { return writeEach(dir, "#.star", starCase, n) })
 	cases.maxMiB = 300
-	lines := tenfold("scale-lines", manyLines, one, func(dir string, n int) error { return writeLines(dir, n, false) })
+	lines := tenfold("scale-lines", one, func(dir string, n int) error { return writeLines(dir, n, false) })
 	lines.maxRuns = 0
 	return []row{
 		cases,
-		tenfold("scale-rows", 100_000, each, script(`test_echo = each(range(%d), lambda n: check_lines(run(["/bin/echo", str(n)]), str(n)))`)),
+		tenfold("scale-rows", each, script(`test_echo = each(range(%d), lambda n: check_lines(run(["/bin/echo", str(n)]), str(n)))`)),
 		lines,
-		tenfold("scale-rounds", 100_000, one, script(`set_timeout("10m"); repeat("/bin/true", n = %d, parallel = 2)`)),
+		tenfold("scale-rounds", one, script(`set_timeout("10m"); repeat("/bin/true", n = %d, parallel = 2)`)),
 	}
 }

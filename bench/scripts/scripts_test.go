@@ -9,8 +9,9 @@ import (
 )
 
 func TestScripts(t *testing.T) {
-	if _, err := os.Stat("txtar"); err != nil {
+	work := os.Getenv("BENCH_WORK")
+	if work == "" {
 		t.Skip("the benchmark writes the scripts")
 	}
-	testscript.Run(t, testscript.Params{Dir: "txtar"})
+	testscript.Run(t, testscript.Params{Dir: work + "/txtar"})
 }
