@@ -51,6 +51,7 @@ func casesRows() []row {
 		}}
 	}
 	writeTxtar := func(dir string) error { return writeEach(dir, "txtar/#.txtar", txtarCase, echoCases) }
+	writeCram := func(dir string) error { return writeEach(dir, "cram%/#.t", cramCase, echoCases) }
 	return []row{
 		against("cases-testscript", 0.75, 0,
 			command{tool: goCommand, args: []string{"test", "-count=1", "-parallel=2", "./scripts"}, inModule: true, lines: map[string]int{"^ok ": 1}},
@@ -65,8 +66,11 @@ func casesRows() []row {
 				return errors.Join(write(dir, "lit/lit.cfg", config), writeEach(dir, "lit/#.test", litCase, echoCases))
 			}),
 		against("cases-cram", 0.15, 3,
+			command{tool: cram, args: []string{"cram0", "cram1"}, lines: map[string]int{"^# Ran 1000 tests, 0 skipped, 0 failed": 1}},
+			writeCram),
+		against("cases-two-crams", 1, 3,
 			command{tool: cram, halves: []string{"cram0", "cram1"}, lines: map[string]int{"^# Ran 500 tests, 0 skipped, 0 failed": 2}},
-			func(dir string) error { return writeEach(dir, "cram%/#.t", cramCase, echoCases) }),
+			writeCram),
 		against("cases-bats", 0.05, 3,
 			command{tool: bats, args: []string{"--tap"}, halves: []string{"bats0", "bats1"}, lines: map[string]int{"^ok ": echoCases}},
 			func(dir string) error { return writeEach(dir, "bats%/#.bats", batsCase, echoCases) }),
@@ -81,7 +85,7 @@ func casesRows() []row {
 			},
 		},
 		{ // The history grows from run to run, as it does in use.
-			name: "recording", maxRatio: 1.05, repeats: 3, ours: passing(echoCases), peer: passing(echoCases, "--no-history"),
+			name: "recording", maxRatio: 1.05, repeats: 6, ours: passing(echoCases), peer: passing(echoCases, "--no-history"),
 			prepare: func(dir string) error { return writeEach(dir, "#.star", starCase, echoCases) },
 		},
 	}

@@ -12,6 +12,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"runtime"
+	"runtime/debug"
 	"slices"
 	"syscall"
 	"time"
@@ -57,6 +58,9 @@ func (l lab) compare(ctx context.Context, r row, runs int) (ours, theirs measure
 			return ours, theirs, err
 		}
 	}
+	// A child's peak memory starts from its parent's, which preparing has raised. Only Linux can reset it.
+	debug.FreeOSMemory()
+	_ = os.WriteFile("/proc/self/clear_refs", []byte("5"), 0)
 	var taken [2][]measure
 	runs, warmUps := min(runs*max(r.repeats, 1), cmp.Or(r.maxRuns, math.MaxInt)), 1
 	if r.maxRuns == 1 {

@@ -35,6 +35,19 @@ func (s *Script) Run(w *world.World) error {
 	})
 }
 
+// RunLater returns a Run that keeps only the source, and compiles it again when
+// called: a compiled script takes many times the memory.
+func (s *Script) RunLater() func(*world.World) error {
+	in, name, source := s.in, s.name, s.raw
+	return func(w *world.World) error {
+		again, err := in.Compile(name, source)
+		if err != nil {
+			return err
+		}
+		return again.Run(w)
+	}
+}
+
 // checkTables refuses a table that is bound to no test's name, and so would never run.
 func (s *Script) checkTables(globals starlark.StringDict) error {
 	var strays []string

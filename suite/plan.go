@@ -158,13 +158,17 @@ func (p *plan) add(ctx context.Context, t target) error {
 
 // compile fills byFile for files, using every processor.
 func (p *plan) compile(ctx context.Context, files []string) error {
-	const perWorker = 16 // fewer are not worth a goroutine
+	const perWorker = 16      // fewer are not worth a goroutine
+	const keptCompiled = 2000 // files; the rest wait as their source
 	units := make([][]*unit, len(files))
 	var next atomic.Int64
 	work := func() {
 		for i := int(next.Add(1)) - 1; i < len(files) && ctx.Err() == nil; i = int(next.Add(1)) - 1 {
 			if units[i] = p.byFile[files[i]]; units[i] == nil {
 				units[i] = p.read(files[i])
+				if u := units[i][0]; i >= keptCompiled && u.script != nil && u.Name == "" {
+					u.script, u.run = nil, u.script.RunLater()
+				}
 			}
 		}
 	}

@@ -30,19 +30,20 @@ type memoryWatch struct {
 	running map[string]bool
 }
 
-// A small heap is collected lazily, as collections cost a short run more than they save.
+// A small heap is collected lazily, as collections cost a short run more than they
+// save, and a larger one eagerly, as most of it is a plan that stays.
 const (
-	smallHeap = 32 << 20
-	lazyGC    = 500 // percent
+	smallHeap       = 32 << 20
+	lazyGC, eagerGC = 500, 50 // percent
 )
 
 func watchMemory(parent context.Context) (context.Context, *memoryWatch) {
 	ctx, cancel := context.WithCancelCause(parent)
 	m := &memoryWatch{stop: func() { cancel(nil) }, running: map[string]bool{}}
 	usualGC := debug.SetGCPercent(lazyGC)
-	collectAsUsual := sync.OnceFunc(func() { debug.SetGCPercent(usualGC) })
+	collectEagerly := sync.OnceFunc(func() { debug.SetGCPercent(min(usualGC, eagerGC)) })
 	go func() {
-		defer collectAsUsual()
+		defer debug.SetGCPercent(usualGC)
 		ticker := time.NewTicker(heapInterval)
 		defer ticker.Stop()
 		for {
@@ -52,7 +53,7 @@ func watchMemory(parent context.Context) (context.Context, *memoryWatch) {
 			case <-ticker.C:
 			}
 			if heapBytes() > smallHeap {
-				collectAsUsual()
+				collectEagerly()
 			}
 			if heapBytes() <= maxHeap {
 				continue
