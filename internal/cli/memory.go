@@ -30,9 +30,10 @@ type memoryWatch struct {
 	running map[string]bool
 }
 
-// A small heap is collected lazily, as collections cost a short run more than they
-// save, and a larger one eagerly, as most of it is a plan that stays.
+// Collections cost a short run more than they save, so they start lazily. A large
+// heap is collected eagerly, as most of it is a plan that stays.
 const (
+	shortRun        = 100 * time.Millisecond
 	smallHeap       = 32 << 20
 	lazyGC, eagerGC = 500, 50 // percent
 )
@@ -41,19 +42,25 @@ func watchMemory(parent context.Context) (context.Context, *memoryWatch) {
 	ctx, cancel := context.WithCancelCause(parent)
 	m := &memoryWatch{stop: func() { cancel(nil) }, running: map[string]bool{}}
 	usualGC := debug.SetGCPercent(lazyGC)
-	collectEagerly := sync.OnceFunc(func() { debug.SetGCPercent(min(usualGC, eagerGC)) })
 	go func() {
 		defer debug.SetGCPercent(usualGC)
 		ticker := time.NewTicker(heapInterval)
 		defer ticker.Stop()
-		for {
+		for began, percent := time.Now(), lazyGC; ; {
 			select {
 			case <-ctx.Done():
 				return
 			case <-ticker.C:
 			}
+			wanted := percent
 			if heapBytes() > smallHeap {
-				collectEagerly()
+				wanted = min(usualGC, eagerGC)
+			} else if percent == lazyGC && time.Since(began) > shortRun {
+				wanted = usualGC
+			}
+			if wanted != percent {
+				percent = wanted
+				debug.SetGCPercent(percent)
 			}
 			if heapBytes() <= maxHeap {
 				continue
