@@ -24,8 +24,8 @@ def test_directories_start_empty_whatever_came_before():
         def row(script):
             check_lines(sh('find "$WORK" "$HOME" "$TMPDIR" -mindepth 1; test -w .'), "")
             sh(script)
-        test_a = each(["true", "touch a", "touch ~/a", "touch $TMPDIR/.a", "chmod 500 .", "rmdir ~", ":"], row)
-    """, "-j1"), "pass=7 fail=0")
+        test_a = each(["true", "touch a", "touch ~/a", "touch $TMPDIR/.a", "chmod 500 .", "rmdir ~", "true 2", "true 3", "touch a; touch -r ~ .", ":"], row)
+    """, "-j1"), "pass=10 fail=0")
     left_nothing()
 
 def test_clean_up_opens_locked_directories_and_follows_no_link():

@@ -8,7 +8,6 @@ import (
 	"path/filepath"
 	"strconv"
 	"sync"
-	"time"
 
 	"golang.org/x/sys/unix"
 
@@ -41,9 +40,6 @@ type dirPool struct {
 	mu    sync.Mutex
 	count int64
 	spare []caseDirs
-	// stamp is the modification time of spare directories. Any change to one
-	// replaces it, and looking at it costs less than listing the directory.
-	stamp unix.Timespec
 }
 
 func newDirPool(root, chosen string) (*dirPool, error) {
@@ -55,7 +51,7 @@ func newDirPool(root, chosen string) (*dirPool, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot make a temporary directory: %w", err)
 	}
-	p := &dirPool{temp: temp, top: temp.Path, stamp: unix.NsecToTimespec(time.Now().Add(-time.Second).UnixNano())}
+	p := &dirPool{temp: temp, top: temp.Path}
 	if err := os.Mkdir(p.bin(), privateDir); err != nil {
 		return nil, errors.Join(err, temp.Remove())
 	}
@@ -107,7 +103,8 @@ func (p *dirPool) take() (caseDirs, error) {
 // release takes back a case's directories. With reuse, the caller vouches that
 // no process still has them.
 func (p *dirPool) release(dirs caseDirs, reuse bool) error {
-	reuse = reuse && p.clean(string(dirs), 3) && p.clean(dirs.work(), 0) && p.clean(dirs.home(), 0) && p.clean(dirs.tmp(), 0)
+	// They are listed, because times prove nothing: cp -a and tar set those.
+	reuse = reuse && holds(dirs.work(), 0) && holds(dirs.home(), 0) && holds(dirs.tmp(), 0) && holds(string(dirs), 3)
 	if !reuse {
 		// A stray may be filling them. It is gone by close, which tries again.
 		contested := proc.HasStrays()
@@ -120,15 +117,6 @@ func (p *dirPool) release(dirs caseDirs, reuse bool) error {
 	defer p.mu.Unlock()
 	p.spare = append(p.spare, dirs)
 	return nil
-}
-
-// clean is holds, and stamps the directory so that the next look is quick.
-func (p *dirPool) clean(dir string, entries int) bool {
-	var stat unix.Stat_t
-	if unix.Lstat(dir, &stat) == nil && stat.Mode == unix.S_IFDIR|privateDir && stat.Mtim == p.stamp {
-		return true
-	}
-	return holds(dir, entries) && unix.UtimesNano(dir, []unix.Timespec{p.stamp, p.stamp}) == nil
 }
 
 // holds reports whether dir is still a private directory, with so many entries.
