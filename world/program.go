@@ -44,7 +44,7 @@ func (w *World) Start(cmd Command, judge func(*Program) error) (*Program, error)
 	}
 	// It outlasts the case's time limit, so that deferred work can still use it.
 	ctx, flood := context.WithCancel(context.WithoutCancel(w.ctx))
-	p := &Program{began: time.Now(), text: cmd.shown(), output: live.NewOutput(proc.MaxOutput, flood)}
+	p := &Program{began: time.Now(), text: cmd.shown(), output: live.NewOutput(proc.MaxOutput, w.host.dirs.top, flood)}
 	if spec.Stdout == nil {
 		spec.Stdout, spec.Stderr = p.output.Writer(live.Stdout), p.output.Writer(live.Stderr)
 	}
@@ -110,6 +110,9 @@ func (p *Program) finish() (event.Command, error) {
 		result.Stdout, result.Stderr = p.output.Tail(live.Stdout, tailLines), p.output.Tail(live.Stderr, tailLines)
 	} else {
 		result.Stdout, result.Stderr = p.output.Text(live.Stdout), p.output.Text(live.Stderr)
+	}
+	if lost := p.output.Err(); lost != nil && err == nil {
+		err = fmt.Errorf("cannot read the program's output back: %w", lost)
 	}
 	return finished(context.Background(), p.spec, p.text, result, err)
 }
@@ -231,5 +234,6 @@ func (w *World) releaseBackground() {
 		if b.ended.Wait(); b.screen != nil {
 			b.screen.Close()
 		}
+		b.output.Close()
 	}
 }

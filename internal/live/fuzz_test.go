@@ -15,7 +15,7 @@ func FuzzAnyOutputIsDrawnWithinTheScreen(f *testing.F) {
 		"a\x1b[2000000000X\x1b[2000000000Z\x1b[2000000000b",
 		"\x1b[2000000000L\x1b[2000000000M\x1b[2000000000S\x1b[2000000000T\x1b[2000000000@\x1b[2000000000P",
 	}, func(t *testing.T, text string) {
-		o := NewOutput(len(text), nil)
+		o := NewOutput(len(text), t.TempDir(), nil)
 		write(o, Stdout, text)
 		s := NewScreen(o, cols, rows, func(context.Context, string) {})
 		defer s.Close()

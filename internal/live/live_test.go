@@ -5,6 +5,9 @@ import (
 	"errors"
 	"io"
 	"math/rand/v2"
+	"os"
+	"slices"
+	"strconv"
 	"strings"
 	"testing"
 	"testing/synctest"
@@ -34,7 +37,7 @@ func TestCapturesDoNotDependOnHowOutputIsCutUp(t *testing.T) {
 	random := rand.New(rand.NewPCG(6, 6))
 	for range 100 {
 		synctest.Test(t, func(t *testing.T) {
-			o := NewOutput(1<<20, nil)
+			o := NewOutput(1<<20, t.TempDir(), nil)
 			go func() {
 				for rest := text; rest != ""; time.Sleep(time.Millisecond) {
 					n := min(1+random.IntN(4), len(rest))
@@ -55,7 +58,7 @@ func TestCapturesDoNotDependOnHowOutputIsCutUp(t *testing.T) {
 }
 
 func TestACaptureThatCouldGrowWaitsForMoreOrForTheEnd(t *testing.T) {
-	o := NewOutput(1<<20, nil)
+	o := NewOutput(1<<20, t.TempDir(), nil)
 	write(o, Stdout, "port 80")
 	ctx, cancel := context.WithTimeout(t.Context(), time.Millisecond)
 	defer cancel()
@@ -73,7 +76,7 @@ func TestACaptureThatCouldGrowWaitsForMoreOrForTheEnd(t *testing.T) {
 
 func TestAMatchIsFoundFarIntoALongOutputAndAFloodIsCut(t *testing.T) {
 	flooded := false
-	o := NewOutput(3*stride, func() { flooded = true })
+	o := NewOutput(3*stride, t.TempDir(), func() { flooded = true })
 	text := strings.Repeat("x", 2*stride-3) + "needle" + strings.Repeat("y\n", stride)
 	write(o, Stdout, text)
 	if _, _, err := o.Await(t.Context(), pattern(t, "needle")); err != nil || !flooded || o.Text(Stdout) != text[:3*stride] {
@@ -82,7 +85,7 @@ func TestAMatchIsFoundFarIntoALongOutputAndAFloodIsCut(t *testing.T) {
 }
 
 func TestTheScreenShowsWhatAPersonWouldSeeAndAnswersQueries(t *testing.T) {
-	o := NewOutput(1<<20, nil)
+	o := NewOutput(1<<20, t.TempDir(), nil)
 	answers := make(chan string, 1)
 	s := NewScreen(o, 10, 4, func(_ context.Context, text string) { answers <- text })
 	defer s.Close()
@@ -96,7 +99,7 @@ func TestTheScreenShowsWhatAPersonWouldSeeAndAnswersQueries(t *testing.T) {
 }
 
 func TestTitlesInsertModeAndLateAccentsAreDrawnRight(t *testing.T) {
-	o := NewOutput(1<<20, nil)
+	o := NewOutput(1<<20, t.TempDir(), nil)
 	s := NewScreen(o, 10, 4, func(context.Context, string) {})
 	defer s.Close()
 	write(o, Stdout, "\x1b]0;Übung\aabc\r\x1b[4hX\x1b[4l\r\ncafe")
@@ -108,7 +111,7 @@ func TestTitlesInsertModeAndLateAccentsAreDrawnRight(t *testing.T) {
 
 func TestWhatCameClearlyBeforeAMatchIsNotFoundAfterIt(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		o := NewOutput(1<<20, nil)
+		o := NewOutput(1<<20, t.TempDir(), nil)
 		write(o, Stderr, "early\n")
 		time.Sleep(time.Second)
 		write(o, Stderr, "about then\n")
@@ -132,12 +135,33 @@ func TestAHugeCountIsDrawnOrRefusedAtOnce(t *testing.T) {
 		"a\x1b[3b":                          "aaaa\n",
 		"a\x1b[2000000000b":                 "past the limit of 10,000",
 	} {
-		o := NewOutput(len(text), nil)
+		o := NewOutput(len(text), t.TempDir(), nil)
 		write(o, Stdout, text)
 		s := NewScreen(o, 10, 4, func(context.Context, string) {})
 		if got, err := s.Text(t.Context()); got != want && (err == nil || !strings.Contains(err.Error(), want)) {
 			t.Errorf("%q: got %q, %v", text, got, err)
 		}
 		s.Close()
+	}
+}
+
+func TestLongOutputIsWholeWithLittleOfItInMemory(t *testing.T) {
+	var text strings.Builder
+	for i := 0; text.Len() < 2*residentChunks*chunkSize; i++ {
+		text.WriteString(strconv.Itoa(i) + "\n")
+	}
+	for dir, hasRoom := range map[string]bool{t.TempDir(): true, t.TempDir() + "/gone": false} {
+		o := NewOutput(text.Len(), dir, nil)
+		for piece := range slices.Chunk([]byte(text.String()), 10_007) {
+			write(o, Stdout, string(piece))
+		}
+		resident := len(slices.Concat(o.streams[Stdout].chunks...))
+		if o.Text(Stdout) != text.String() || o.Err() != nil || hasRoom != (resident <= (residentChunks+1)*chunkSize) {
+			t.Errorf("with room %v: %d bytes are in memory, the error is %v, or the text differs", hasRoom, resident, o.Err())
+		}
+		if left, _ := os.ReadDir(dir); len(left) > 0 {
+			t.Errorf("%v is left", left)
+		}
+		o.Close()
 	}
 }

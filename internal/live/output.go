@@ -3,17 +3,15 @@
 package live
 
 import (
+	"cmp"
 	"io"
 	"strings"
 	"sync"
 	"time"
 )
 
-const (
-	chunkSize = 64 << 10
-	// Two pipes do not tell which was written first, unless there was a pause between.
-	pause = 100 * time.Millisecond
-)
+// Two pipes do not tell which was written first, unless there was a pause between.
+const pause = 100 * time.Millisecond
 
 // An Output holds what a program has written so far. It is safe for concurrent use.
 type Output struct {
@@ -25,6 +23,7 @@ type Output struct {
 	latest  time.Time // of the last write
 	pauses  [][2]int  // the streams' sizes at each pause that Await has yet to pass
 	flooded bool
+	lost    error
 	ended   bool
 	changed chan struct{} // closed at the next change; nil if nobody waits
 
@@ -38,15 +37,19 @@ const (
 	Stderr
 )
 
-// A stream is kept in chunks, so that growing it never copies it.
-type stream struct {
-	chunks [][]byte
-	size   int
+// NewOutput returns an Output that keeps up to limit bytes of a stream, and then
+// calls overflow. Long output waits in a nameless file in dir, until Close.
+func NewOutput(limit int, dir string, overflow func()) *Output {
+	return &Output{limit: limit, overflow: overflow, streams: [2]stream{{dir: dir}, {dir: dir}}, waiting: make(chan struct{}, 1)}
 }
 
-// NewOutput returns an Output that keeps up to limit bytes of a stream, and then calls overflow.
-func NewOutput(limit int, overflow func()) *Output {
-	return &Output{limit: limit, overflow: overflow, waiting: make(chan struct{}, 1)}
+// Close releases long output. Nothing is to be read or written afterwards.
+func (o *Output) Close() {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	for which := range o.streams {
+		o.streams[which].close()
+	}
 }
 
 type writerFunc func([]byte)
@@ -71,14 +74,7 @@ func (o *Output) Writer(which int) io.Writer {
 			data, o.flooded = data[:room], true
 			o.overflow()
 		}
-		for len(data) > 0 {
-			if s.size%chunkSize == 0 {
-				s.chunks = append(s.chunks, make([]byte, 0, min(s.size, chunkSize)))
-			}
-			last := &s.chunks[len(s.chunks)-1]
-			n := min(len(data), chunkSize-len(*last))
-			*last, data, s.size = append(*last, data[:n]...), data[n:], s.size+n
-		}
+		s.add(data)
 		o.notify()
 	})
 }
@@ -138,16 +134,16 @@ func (o *Output) passPause() {
 func (o *Output) slice(which, from, to int) string {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	s := &o.streams[which]
-	to = min(to, s.size)
-	var text strings.Builder
-	text.Grow(to - from)
-	for from < to {
-		chunk := s.chunks[from/chunkSize][from%chunkSize:]
-		n, _ := text.Write(chunk[:min(len(chunk), to-from)])
-		from += n
-	}
-	return text.String()
+	text, err := o.streams[which].slice(from, to)
+	o.lost = cmp.Or(o.lost, err)
+	return text
+}
+
+// Err says why some output could not be read back, and was given as NUL bytes.
+func (o *Output) Err() error {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	return o.lost
 }
 
 // Text returns all of a stream so far.
