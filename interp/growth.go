@@ -21,25 +21,27 @@ const (
 // to pass operands through guards. Their names are no identifiers, so scripts
 // can neither call nor rebind them.
 const (
-	factorGuard  = "<factor>"
-	addendGuard  = "<addend>"
-	inPlaceGuard = "<addend in place>"
-	formatGuard  = "<format>"
-	methodGuard  = "<method>"
+	factorGuard   = "<factor>"
+	addendGuard   = "<addend>"
+	inPlaceGuard  = "<addend in place>"
+	formatGuard   = "<format>"
+	templateGuard = "<template>"
+	methodGuard   = "<method>"
 )
 
 func isGuard(name string) bool { return strings.HasPrefix(name, "<") }
 
 func limitedOperations() starlark.StringDict {
 	return starlark.StringDict{
-		"range":      starlark.NewBuiltin("range", limitedRange),
-		"str":        checkedFirst(starlark.Universe["str"].(*starlark.Builtin), checkWrittenOut),
-		"repr":       checkedFirst(starlark.Universe["repr"].(*starlark.Builtin), checkWrittenOut),
-		factorGuard:  guard("*", func(v starlark.Value) (starlark.Value, error) { return factor{v}, nil }),
-		addendGuard:  guard("+", func(v starlark.Value) (starlark.Value, error) { return asAddend(v, false), nil }),
-		inPlaceGuard: guard("+=", func(v starlark.Value) (starlark.Value, error) { return asAddend(v, true), nil }),
-		formatGuard:  guard("%", func(v starlark.Value) (starlark.Value, error) { return v, value.CheckSize(v) }),
-		methodGuard:  guard(".", limitedMethod),
+		"range":       starlark.NewBuiltin("range", limitedRange),
+		"str":         checkedFirst(starlark.Universe["str"].(*starlark.Builtin), checkWrittenOut),
+		"repr":        checkedFirst(starlark.Universe["repr"].(*starlark.Builtin), checkWrittenOut),
+		factorGuard:   guard("*", func(v starlark.Value) (starlark.Value, error) { return factor{v}, nil }),
+		addendGuard:   guard("+", func(v starlark.Value) (starlark.Value, error) { return asAddend(v, false), nil }),
+		inPlaceGuard:  guard("+=", func(v starlark.Value) (starlark.Value, error) { return asAddend(v, true), nil }),
+		formatGuard:   guard("%=", func(v starlark.Value) (starlark.Value, error) { return v, value.CheckWritable(v) }),
+		templateGuard: guard("%", asTemplate),
+		methodGuard:   guard(".", limitedMethod),
 	}
 }
 
@@ -52,7 +54,7 @@ func guard(name string, pass func(starlark.Value) (starlark.Value, error)) *star
 // limitGrowth guards the operations that can multiply the size of a value.
 func limitGrowth(file *syntax.File) {
 	wrap := func(operand *syntax.Expr, name string, pos syntax.Position) {
-		if _, fixed := (*operand).(*syntax.Literal); name == "" || fixed && name != factorGuard {
+		if _, fixed := (*operand).(*syntax.Literal); name == "" || fixed && name != factorGuard && name != templateGuard {
 			return
 		}
 		fn := &syntax.Ident{Name: name, NamePos: pos}
@@ -61,7 +63,11 @@ func limitGrowth(file *syntax.File) {
 	syntax.Walk(file, func(n syntax.Node) bool {
 		switch n := n.(type) {
 		case *syntax.BinaryExpr:
-			wrap(&n.Y, operandGuard(n.Op), n.OpPos)
+			if n.Op == syntax.PERCENT { // Starlark asks only the left operand, if that is a text
+				wrap(&n.X, templateGuard, n.OpPos)
+			} else {
+				wrap(&n.Y, operandGuard(n.Op), n.OpPos)
+			}
 		case *syntax.AssignStmt:
 			wrap(&n.RHS, operandGuard(n.Op), n.OpPos)
 		case *syntax.CallExpr:
@@ -81,7 +87,7 @@ func operandGuard(op syntax.Token) string {
 		return addendGuard
 	case syntax.PLUS_EQ:
 		return inPlaceGuard
-	case syntax.PERCENT, syntax.PERCENT_EQ:
+	case syntax.PERCENT_EQ:
 		return formatGuard
 	}
 	return ""
@@ -188,7 +194,7 @@ func methodCheck(name string) sizeCheck {
 	case "extend":
 		return checkExtend
 	case "format":
-		return checkWrittenOut
+		return checkFormat
 	case "join":
 		return checkJoin
 	case "replace":
@@ -202,14 +208,6 @@ func checkExtend(receiver starlark.Value, args starlark.Tuple, _ []starlark.Tupl
 		return nil
 	}
 	return checkLength(receiver, "extended", length(receiver)+length(args[0]))
-}
-
-func checkWrittenOut(_ starlark.Value, args starlark.Tuple, kwargs []starlark.Tuple) error {
-	all := args[:len(args):len(args)]
-	for _, pair := range kwargs {
-		all = append(all, pair[1])
-	}
-	return value.CheckSize(all)
 }
 
 func checkJoin(separator starlark.Value, args starlark.Tuple, _ []starlark.Tuple) error {

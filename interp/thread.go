@@ -131,6 +131,8 @@ func (t *thread) outcome(err error) error {
 		}
 	case errors.Is(err, value.ErrTooLarge):
 		f = &event.Failure{Kind: event.KindLimit, Message: value.ErrTooLarge.Error()}
+	case errors.Is(err, value.ErrTooNested):
+		f = &event.Failure{Kind: event.KindLimit, Message: value.ErrTooNested.Error()}
 	case strings.HasSuffix(err.Error(), tooDeep):
 		f = &event.Failure{Kind: event.KindLimit, Message: tooDeep}
 	default:

@@ -26,6 +26,9 @@ test_a_limit_fails_one_case_and_the_rest_run = each({
     "join": (doubled('"aaaaaaaaaaaaaaa"', "x = x.join(x.elems())"), "t.star:4:{{any}}256 MiB"),
     "percent": (doubled(TEXT, 'x = "%s%s" % (x, x)'), "t.star:4:{{any}}256 MiB"),
     "format": (doubled(TEXT, 'x = "{}{y}".format(x, y = x)'), "t.star:4:{{any}}256 MiB"),
+    "a key formatted many times": ('x = "%(a)s" * 300 % {"a": "a" * (1 << 20)}', "t.star:2:{{any}}256 MiB"),
+    "a field formatted many times": ('x = ("{0!r}" * 300).format("a" * (1 << 20))', "t.star:2:{{any}}256 MiB"),
+    "a deep value written out": ("x = []\nfor _ in range(2000):\n    x = [x]\ny = str(x)", "t.star:5:{{any}}1,000"),
     "a number squared": (doubled("3", "x *= x"), "t.star:4:{{any}}1,048,576 bits"),
     "recursion": ("def f():\n    f()\nf()", "1,000"),
     "JSON": ('json.decode("[" * 5000000)', "1000 levels"),
@@ -43,6 +46,11 @@ def test_a_global_shared_40_levels_deep_is_frozen_or_refused():
     test = "def test_a():\n    assert_eq(len(x), 2)"
     summary(case(doubled("1", "x = [x, x]") + test), "pass=1 fail=0")
     fails(doubled("1", "x = (x, x)") + "y = [x]\n" + test, "10 million")
+
+def test_a_format_is_measured_by_what_it_writes():
+    huge = ["a" * (1 << 20)] * 300
+    assert_eq("%%(huge)s %(a)d" % {"a": 7 % 4, "huge": huge}, "%(huge)s 3")
+    assert_eq("{1} {a!r}".format(huge, 2, a = "x", huge = huge), '2 "x"')
 
 def test_a_long_list_is_still_extended_in_place():
     first = [0]

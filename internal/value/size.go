@@ -26,11 +26,28 @@ func CheckSize(v starlark.Value) error {
 	return nil
 }
 
+// ErrTooNested says that a value is nested too deep for Starlark to write out.
+var ErrTooNested = errors.New("the value is nested past the limit of 1,000")
+
+// CheckWritable is CheckSize for Starlark's own printer, which has no bound on
+// depth, and takes time by its square.
+func CheckWritable(v starlark.Value) error {
+	m := measure{large: map[starlark.Value]size{}}
+	switch {
+	case !m.fits(v):
+		return ErrTooLarge
+	case m.tooDeep:
+		return ErrTooNested
+	}
+	return nil
+}
+
 // A measure counts what a printer would visit.
 type measure struct {
 	size
-	open  []starlark.Value // as in printer
-	large map[starlark.Value]size
+	open    []starlark.Value // as in printer
+	large   map[starlark.Value]size
+	tooDeep bool
 }
 
 type size struct{ elements, bytes int }
@@ -59,7 +76,11 @@ func (m *measure) fits(v starlark.Value) bool {
 }
 
 func (m *measure) holds(container starlark.Value, n int, at func(int) starlark.Value) bool {
-	if len(m.open) >= MaxDepth || container != nil && slices.Contains(m.open, container) {
+	if container != nil && slices.Contains(m.open, container) {
+		return true
+	}
+	if len(m.open) > MaxDepth { // one more, for a tuple of arguments
+		m.tooDeep = true
 		return true
 	}
 	if known, ok := m.large[container]; ok {
