@@ -115,6 +115,17 @@ def test_other_commands_leave_the_report_alone():
     starcheck("list", "missing.star", status = 2, env = {"XML_OUTPUT_FILE": "r.xml"})
     assert_true(not exists("r.xml"))
 
+def test_junit_goes_to_a_stream_once():
+    write("t.star", 'run("true")')
+    r = starcheck("--junit", "/dev/stderr")
+    summary(r, "pass=1 fail=0")
+    assert_eq((r.stderr.count("<?xml"), r.stderr.count("<testcase ")), (1, 1))
+    sh("starcheck --junit /dev/stdout > both; starcheck --junit /dev/null; starcheck --junit /dev/fd/3 3>&1 >&2 | cat > piped")
+    has("both", "SUMMARY pass=1", "<testcase ")
+    has("piped", "<testcase ")
+    run("mkfifo unread")
+    assert_contains(starcheck("--junit", "unread", status = 2).stderr, "cannot write the report")
+
 def unwritable(path):
     r = case('run("true")', "--junit", path, status = 2)
     assert_eq((r.stdout, read("t.star")), ("", 'run("true")'))

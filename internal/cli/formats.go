@@ -66,8 +66,10 @@ func (a *app) reporters(text report.TextOptions) ([]event.Reporter, error) {
 	if a.formats.junit == "" {
 		return []event.Reporter{stdout}, nil
 	}
-	// This tries the path before any case runs, and is what a KILL leaves.
-	err := writeJUnitError(a.formats.junit, "the run did not finish")
+	var err error
+	if !isStream(a.formats.junit) { // this tries the path before any case runs, and is what a KILL leaves
+		err = writeJUnitError(a.formats.junit, "the run did not finish")
+	}
 	a.formats.settled = err != nil
 	return []event.Reporter{stdout, newJUnitFile(a.formats.junit, text)}, err
 }

@@ -5,9 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
+	"syscall"
 	"time"
 
 	"github.com/starcheck/starcheck/event"
@@ -33,10 +35,48 @@ func (f *junitFile) Report(e event.Event) error {
 	if _, last := e.(event.RunEnd); !last || err != nil {
 		return err
 	}
+	if isStream(f.path) {
+		return writeStream(f.path, f.xml.String())
+	}
 	if !mayHoldJUnit(f.path) {
 		return fmt.Errorf("%s exists and is not XML, so a JUnit report will not replace it", f.path)
 	}
 	return fsutil.Replace(f.path, f.xml.String())
+}
+
+// isStream reports whether path is to be written once, and cannot be replaced:
+// a pipe, a device, or the file that this process's own output goes to.
+func isStream(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && (info.Mode()&(fs.ModeNamedPipe|fs.ModeCharDevice) != 0 || ownStream(path) != nil)
+}
+
+// ownStream returns the standard stream that path names, or nil. In a worker,
+// descriptor 2 and os.Stderr are different files.
+func ownStream(path string) *os.File {
+	for _, own := range []struct {
+		path string
+		file *os.File
+	}{{"/dev/stdout", os.Stdout}, {"/dev/stderr", os.Stderr}} {
+		named, err := os.Stat(path)
+		if info, ownErr := os.Stat(own.path); err == nil && ownErr == nil && os.SameFile(named, info) {
+			return own.file
+		}
+	}
+	return nil
+}
+
+func writeStream(path, text string) (err error) {
+	file := ownStream(path)
+	if file == nil {
+		// Without O_NONBLOCK, a pipe that nobody reads would hang the run.
+		if file, err = os.OpenFile(path, os.O_WRONLY|syscall.O_NONBLOCK, 0); err != nil {
+			return err
+		}
+		defer file.Close()
+	}
+	_, err = file.WriteString(text)
+	return err
 }
 
 // mayHoldJUnit saves the script in "--junit tests/a.star", where the report's name was forgotten.
