@@ -39,10 +39,10 @@ func (s *set) assertions() []interp.Builtin {
 The pattern is as in check_lines(). A time-out, a limit or a mistake in the script is
 never absorbed. It returns the message.`,
 	}, {
-		Name: "fail", Deep: true, Params: `*msg, sep=" "`, Pure: true,
+		Name: "fail", Deep: true, Params: `msg="", *more, sep=" "`, Pure: true,
 		Doc: "Fails the case with a message, as a failed check.",
 		Fn: func(c *interp.Call) (starlark.Value, error) {
-			message := joined(c)
+			message := joined(append(starlark.Tuple{c.Value("msg")}, c.Rest()...), c.Text("sep"))
 			if message == "" {
 				message = "fail() was called"
 			}
@@ -65,12 +65,12 @@ never absorbed. It returns the message.`,
 }
 
 // joined returns the call's *args as texts, with its sep between them.
-func joined(c *interp.Call) string {
-	texts := make([]string, len(c.Rest()))
-	for i, v := range c.Rest() {
+func joined(values starlark.Tuple, separator string) string {
+	texts := make([]string, len(values))
+	for i, v := range values {
 		texts[i] = value.Text(v)
 	}
-	return strings.Join(texts, c.Text("sep"))
+	return strings.Join(texts, separator)
 }
 
 // plain returns an argument that is worth comparing, which a result is not.

@@ -64,7 +64,7 @@ A case takes all its locks in one call. The wait does not count against its time
 		Name: "print", Deep: true, Params: `*values, sep=" "`,
 		Doc: "Adds a line to the report, shown with -v or when the case fails.",
 		Fn: func(c *interp.Call) (starlark.Value, error) {
-			line := joined(c)
+			line := joined(c.Rest(), c.Text("sep"))
 			return act(c, func(w *world.World) error { w.Print(line); return nil })
 		},
 	}}

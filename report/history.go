@@ -107,7 +107,9 @@ func (h *History) strip(points []history.Point) string {
 		mark, ink := "!", h.doubtful
 		switch p.Verdict {
 		case event.Pass:
-			mark, ink = "✔", h.good
+			if mark = "~"; !p.Flaky {
+				mark, ink = "✔", h.good
+			}
 		case event.Fail:
 			mark, ink = "x", h.bad
 		case event.Skip:

@@ -5,6 +5,7 @@ import (
 	"sync"
 
 	"github.com/starcheck/starcheck/event"
+	"github.com/starcheck/starcheck/world"
 )
 
 // A Driver lets another scheduler, such as go test's, say which cases run and
@@ -25,6 +26,7 @@ type Driver struct {
 	rows       map[*unit][]event.Case // chosen, and not yet announced
 	open       map[string]event.Case  // announced, and not yet run
 	watched    map[string]event.Reporter
+	setUps     map[*unit]*setUp // each until a case of the unit reports it
 }
 
 // Drive finds the cases as Run does. The caller must call Close.
@@ -35,7 +37,7 @@ func Drive(ctx context.Context, cfg Config, paths ...string) (*Driver, error) {
 	}
 	d := &Driver{
 		caller: ctx, units: map[string]*unit{}, rows: map[*unit][]event.Case{},
-		open: map[string]event.Case{}, watched: map[string]event.Reporter{},
+		open: map[string]event.Case{}, watched: map[string]event.Reporter{}, setUps: map[*unit]*setUp{},
 	}
 	for _, u := range s.plan.units {
 		d.units[u.ID] = u
@@ -89,14 +91,24 @@ func (d *Driver) Rows(c event.Case) (rows []event.Case) {
 	if u.Name == "" || u.test.IsFunction() || d.ctx.Err() != nil {
 		return nil
 	}
-	names, _ := d.runner.rowsOf(d.ctx, u)
-	names, _ = u.wanted(names)
+	var names []string
+	reached := false
+	out := d.runner.withRetries(d.ctx, u, u.Case, func(c event.Case) world.Outcome {
+		var ended *world.Outcome
+		if names, ended = d.runner.rowsOf(d.ctx, u); ended != nil {
+			return showingLastCommand(*ended)
+		}
+		reached = true
+		return world.Outcome{CaseEnd: event.CaseEnd{Case: c, Verdict: event.Pass}}
+	})
+	names, _ = u.wanted(names) // Run meets the error again
 	for _, name := range names {
 		rows = append(rows, u.WithRow(name))
 	}
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.setUps[u] = &setUp{out, reached}
 	if rows != nil {
-		d.mu.Lock()
-		defer d.mu.Unlock()
 		d.rows[u] = []event.Case{}
 	}
 	return rows
@@ -111,11 +123,13 @@ func (d *Driver) Run(c event.Case, watch event.Reporter) {
 	d.mu.Lock()
 	d.watched[c.ID] = watch
 	delete(d.open, c.ID)
+	t := task{Case: c, unit: u, before: d.setUps[u]}
+	delete(d.setUps, u)
 	d.mu.Unlock()
 	if d.broken != nil {
 		_ = watch.Report(event.BuildEnd{Failure: d.broken}) // the case's end follows either way
 	}
-	d.runner.runTask(d.ctx, task{Case: c, unit: u})
+	d.runner.runTask(d.ctx, t)
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	delete(d.watched, c.ID)

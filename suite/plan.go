@@ -73,21 +73,18 @@ func makePlan(ctx context.Context, cfg Config, paths []string) (*plan, error) {
 		return nil, err
 	}
 	if cfg.Failed || cfg.Unclassified {
-		if err := p.rerun(ctx, cfg, targets); err != nil {
+		if err := p.rerun(ctx, cfg, targets, cwd); err != nil {
 			return nil, err
 		}
 		return p, p.shard(cfg.Shard)
 	}
 	if len(targets) == 0 {
-		if targets, err = p.defaultTargets(cwd); err != nil {
-			return nil, err
-		}
-		targets = p.withLittlecheck(targets)
+		err = p.addDefaults(ctx, cwd)
+	} else {
+		err = p.addAll(ctx, targets)
 	}
-	for _, t := range targets {
-		if err := p.add(ctx, t); err != nil {
-			return nil, err
-		}
+	if err != nil {
+		return nil, err
 	}
 	if err := p.filter(cfg); err != nil {
 		return nil, err
@@ -116,6 +113,23 @@ func (p *project) defaultTargets(cwd string) ([]target, error) {
 		}
 	}
 	return locateAll([]string{"."}, cwd)
+}
+
+func (p *plan) addDefaults(ctx context.Context, cwd string) error {
+	targets, err := p.defaultTargets(cwd)
+	if err != nil {
+		return err
+	}
+	return p.addAll(ctx, p.withLittlecheck(targets))
+}
+
+func (p *plan) addAll(ctx context.Context, targets []target) error {
+	for _, t := range targets {
+		if err := p.add(ctx, t); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (p *plan) add(ctx context.Context, t target) error {

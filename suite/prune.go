@@ -149,6 +149,6 @@ func (p *pruner) rows(u *unit) (rows []string, known bool, err error) {
 		}
 		p.built = true
 	}
-	rows, known = p.rowsOf(p.ctx, u)
-	return rows, known, nil
+	rows, ended := p.rowsOf(p.ctx, u)
+	return rows, ended == nil, nil
 }

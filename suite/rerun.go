@@ -22,7 +22,7 @@ var ErrNothingToRerun = errors.New("nothing to run")
 
 // rerun fills the plan with the cases that cfg.Failed and cfg.Unclassified ask
 // for: those under targets, or with none, wherever in the project they are.
-func (p *plan) rerun(ctx context.Context, cfg Config, targets []target) error {
+func (p *plan) rerun(ctx context.Context, cfg Config, targets []target, cwd string) error {
 	if p.trouble != nil {
 		return p.trouble
 	}
@@ -36,7 +36,8 @@ func (p *plan) rerun(ctx context.Context, cfg Config, targets []target) error {
 			wanted[e.File] = append(wanted[e.File], e.Case)
 		}
 	}
-	if len(targets) == 0 {
+	anywhere := len(targets) == 0
+	if anywhere {
 		for _, file := range slices.Sorted(maps.Keys(wanted)) {
 			t := target{given: file, path: filepath.Join(p.root, file)}
 			if info, err := os.Stat(t.path); errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) || err == nil && info.IsDir() && !clitest.IsCase(t.path) {
@@ -47,11 +48,13 @@ func (p *plan) rerun(ctx context.Context, cfg Config, targets []target) error {
 			}
 		}
 	}
-	for _, t := range targets {
-		if err := p.add(ctx, t); err != nil {
-			return err
-		}
+	if err := p.addAll(ctx, targets); err != nil {
+		return err
 	}
+	if err := p.checkRows(desk); err != nil {
+		return err
+	}
+	found := slices.Clone(p.units)
 	p.narrow(wanted)
 	if err := p.filter(cfg); err != nil && !errors.Is(err, errNoneSelected) {
 		return err
@@ -59,7 +62,36 @@ func (p *plan) rerun(ctx context.Context, cfg Config, targets []target) error {
 	if len(p.units) > 0 {
 		return nil
 	}
-	return p.nothingToRerun(cfg, desk.Empty())
+	// A filter that leaves no case at all, whatever its verdict, is a mistake.
+	filtered := cfg.Run != "" || cfg.Skip != ""
+	if p.units = found; filtered && anywhere {
+		if err := p.addDefaults(ctx, cwd); err != nil {
+			return err
+		}
+	}
+	if err := p.filter(cfg); err != nil {
+		return err
+	}
+	return p.nothingToRerun(cfg, filtered || !anywhere, desk.Empty())
+}
+
+// checkRows refuses the id of a row that its table did not have when it last ran.
+func (p *plan) checkRows(desk *history.Desk) error {
+	for _, u := range p.units {
+		if u.rows == nil {
+			continue
+		}
+		var known []string
+		for _, e := range desk.Entries {
+			if e.File == u.File && e.Name == u.Name && e.Row != "" {
+				known = append(known, e.Row)
+			}
+		}
+		if _, err := u.wanted(known); err != nil && known != nil {
+			return fmt.Errorf("in the history, %s %w", u.ID, err)
+		}
+	}
+	return nil
 }
 
 // narrow leaves in the plan only what is wanted, and notes what is gone.
@@ -98,7 +130,7 @@ func (p *plan) narrow(wanted map[string][]event.Case) {
 	})
 }
 
-func (p *plan) nothingToRerun(cfg Config, empty bool) error {
+func (p *plan) nothingToRerun(cfg Config, narrowed, empty bool) error {
 	var verdicts []string
 	if cfg.Failed {
 		verdicts = append(verdicts, "failed")
@@ -109,6 +141,8 @@ func (p *plan) nothingToRerun(cfg Config, empty bool) error {
 	err := fmt.Errorf("%w: no %s cases", ErrNothingToRerun, strings.Join(verdicts, " or "))
 	if empty {
 		err = fmt.Errorf("%w, as %w", err, history.ErrEmpty)
+	} else if narrowed {
+		err = fmt.Errorf("%w among those selected", err)
 	}
 	if len(p.gone) > 0 {
 		err = fmt.Errorf("%s\n%w", p.forget(cfg, p.gone), err)

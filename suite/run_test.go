@@ -181,3 +181,13 @@ func benchmarkCases(b *testing.B, cases int) {
 		}
 	}
 }
+
+func TestARetriedSetUpLosesNoRow(t *testing.T) {
+	result, _, err := runChecked(t.Context(), t, Config{Retries: 1}, map[string]string{"t.star": `
+sh('test -e "$ROOT/tried" || { touch "$ROOT/tried"; exit 1; }')
+test_t = each(["a", "b"], lambda row: skip("no") if row == "a" else run("true"))
+`})
+	if want := (event.Counts{Pass: 1, Fail: 1}); err != nil || result.Counts != want {
+		t.Errorf("got %+v, %v", result.Counts, err)
+	}
+}

@@ -1,6 +1,7 @@
 package suite
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -15,16 +16,33 @@ import (
 // A task is a unit to run or, once a table is known, one of its rows.
 type task struct {
 	event.Case
-	unit *unit
+	unit   *unit
+	before *setUp // nil unless a Driver has run the set-up to learn the rows
+}
+
+// A setUp is how a table's set-up ended, with its retries.
+type setUp struct {
+	world.Outcome
+	reached bool // it got as far as the rows
 }
 
 func (r *runner) runTask(ctx context.Context, t task) {
-	if ctx.Err() != nil {
+	settled := t.before != nil && !t.before.reached
+	if ctx.Err() != nil && !settled {
 		r.emit(event.CaseEnd{Case: t.Case, Verdict: event.NotRun})
 		return
 	}
 	r.emit(event.CaseStart{Case: t.Case})
-	out := r.runWithRetries(ctx, t)
+	var out world.Outcome
+	if settled {
+		out = t.before.Outcome
+	} else {
+		out = r.withRetries(ctx, t.unit, t.Case, func(c event.Case) world.Outcome { return r.runCase(ctx, c, t.unit) })
+		if t.before != nil {
+			out.Retried = slices.Concat(t.before.Retried, out.Retried)
+		}
+	}
+	out.Flaky = out.Verdict == event.Pass && len(out.Retried) > 0
 	if t.unit.emptied {
 		return
 	}
@@ -40,53 +58,68 @@ func (r *runner) runTask(ctx context.Context, t task) {
 	}
 }
 
-// runWithRetries tries a failed case again in fresh worlds, until it gives another verdict.
-func (r *runner) runWithRetries(ctx context.Context, t task) world.Outcome {
-	out := r.runCase(ctx, t)
+// withRetries makes further attempts at a failed case, until it gives another verdict.
+func (r *runner) withRetries(ctx context.Context, u *unit, c event.Case, attempt func(event.Case) world.Outcome) world.Outcome {
+	out := attempt(c)
 	for range r.cfg.Retries {
-		if out.Verdict != event.Fail || t.unit.problem != nil || ctx.Err() != nil || r.updates != nil && acceptable(out) {
+		if out.Verdict != event.Fail || u.problem != nil || ctx.Err() != nil || r.updates != nil && acceptable(out) {
 			break
 		}
-		again := r.runCase(ctx, task{Case: out.Case, unit: t.unit})
+		out = showingLastCommand(out)
+		again := attempt(out.Case)
 		if again.Verdict == event.NotRun || again.Verdict == event.Skip { // which clears nothing
+			out.Case = again.Case // a table may have become its first row
 			break
 		}
 		if out.Kept != "" {
 			_ = fsutil.RemoveAll(out.Kept) // at worst it stays, as was asked
 		}
-		again.Retried, again.Flaky = slices.Concat(out.Retried, out.Failures[:1]), again.Verdict == event.Pass
+		again.Retried = slices.Concat(out.Retried, out.Failures[:1])
 		out = again
 	}
 	return out
 }
 
-// rowsOf runs a test's set-up, and no more. known says that it got that far.
-func (s *Session) rowsOf(ctx context.Context, u *unit) (rows []string, known bool) {
-	w, err := s.host.New(ctx, u.Case)
-	if err != nil {
-		return nil, false
+// showingLastCommand is for an attempt whose steps are not the ones that reports have last seen.
+func showingLastCommand(out world.Outcome) world.Outcome {
+	for i := range out.Failures {
+		out.Failures[i].Command = cmp.Or(out.Failures[i].Command, out.LastCommand)
 	}
-	_ = u.start(w, func(found []string) (string, error) { // any error but this one leaves known false
-		rows, known = found, true
-		return "", errors.New("is not to be run")
-	})
-	w.End(world.Skip(""))
-	return rows, known
+	return out
 }
 
-func (r *runner) runCase(ctx context.Context, t task) world.Outcome {
-	if t.unit.problem != nil {
-		return failedCase(t.Case, t.unit.problem)
-	}
-	w, err := r.worlds.New(ctx, t.Case)
+// rowsOf runs a test's set-up, and no more. If that ends before the test, so
+// does the case, and ended says how.
+func (s *Session) rowsOf(ctx context.Context, u *unit) (rows []string, ended *world.Outcome) {
+	w, err := s.host.New(ctx, u.Case)
 	if err != nil {
-		return failedCase(t.Case, err)
+		return nil, new(failedCase(u.Case, err))
 	}
-	return w.End(t.unit.start(w, func(rows []string) (string, error) {
-		if t.Row != "" {
-			return t.Row, nil
+	reached := false
+	err = u.start(w, func(found []string) (string, error) {
+		rows, reached = found, true
+		return "", errors.New("is not to be run")
+	})
+	if !reached {
+		return nil, new(w.End(err))
+	}
+	w.End(world.Skip(""))
+	return rows, nil
+}
+
+func (r *runner) runCase(ctx context.Context, c event.Case, u *unit) world.Outcome {
+	if u.problem != nil {
+		return failedCase(c, u.problem)
+	}
+	w, err := r.worlds.New(ctx, c)
+	if err != nil {
+		return failedCase(c, err)
+	}
+	return w.End(u.start(w, func(rows []string) (string, error) {
+		if c.Row != "" {
+			return c.Row, nil
 		}
-		return r.expand(w, t.unit, rows)
+		return r.expand(w, u, rows)
 	}))
 }
 

@@ -2,6 +2,7 @@ package suite
 
 import (
 	"fmt"
+	"path/filepath"
 	"slices"
 	"sync"
 
@@ -54,6 +55,7 @@ func (u *updates) hold(out world.Outcome) bool {
 func (r *runner) commit(write bool) {
 	refusals := map[string][]event.Failure{}
 	if write {
+		r.holdForAbsent()
 		var refused []update.Refusal
 		r.result.Updated, refused = r.updates.ledger.Commit()
 		for _, refusal := range refused {
@@ -66,8 +68,49 @@ func (r *runner) commit(write bool) {
 		if why := refusals[end.ID]; why != nil {
 			end.Verdict, end.Failures = event.Fail, append(why, end.Failures...)
 		} else if write {
-			end.Verdict, end.Failures = event.Pass, nil
+			end.Verdict, end.Failures, end.Flaky = event.Pass, nil, len(end.Retried) > 0
 		}
 		r.emit(end)
+	}
+}
+
+// holdForAbsent keeps golden files as they are for the cases that this run leaves
+// out, and that last passed with them. Only the history knows of those.
+func (r *runner) holdForAbsent() {
+	if r.plan.store == nil || len(r.updates.held) == 0 {
+		return
+	}
+	desk, _ := r.plan.store.Desk() // what cannot be read holds nothing back
+	leftOut := r.plan.leavesOut()
+	for _, end := range r.updates.held {
+		for _, g := range end.Golden {
+			if !g.Exists || g.Old == g.New {
+				continue
+			}
+			for _, other := range desk.ContentWith(g.File, g.Old) {
+				if leftOut(other) {
+					r.updates.ledger.Hold(update.Claim{
+						Case: other.ID + " (as it last ran; update them together)",
+						Path: filepath.Join(r.plan.root, g.File), Exists: true, Old: g.Old, New: g.Old,
+					})
+				}
+			}
+		}
+	}
+}
+
+// leavesOut returns a test for cases that are not in the plan, and may still exist.
+func (p *plan) leavesOut() func(event.Case) bool {
+	planned := make(map[*unit]bool, len(p.units))
+	for _, u := range p.units {
+		planned[u] = true
+	}
+	return func(c event.Case) bool {
+		for _, u := range p.byFile[c.File] {
+			if u.Name == c.Name {
+				return !planned[u] || !u.whole && !slices.Contains(u.rows, c.Row)
+			}
+		}
+		return p.byFile[c.File] == nil
 	}
 }

@@ -15,6 +15,15 @@ def test_a_later_pass_counts_as_passed_and_flaky():
     assert_eq([len(read("tries%d" % n)) for n in [2, 1, 4]], [2, 1, 3])
     assert_eq(len(glob(getenv("TMPDIR") + "/*/*")), 1)
 
+def test_a_retry_that_skips_leaves_the_failure_with_its_own_evidence():
+    r = case("""
+        if sh('test -e "$ROOT/tried" || { touch "$ROOT/tried"; exit 7; }', status = "any").status == 0:
+            skip("later")
+        fail(msg = "at first")
+    """, "--retries=1", status = 1)
+    check_lines(r, ["at first", "(exit 7)"], mode = "contains")
+    check_lines(r, "(exit 0)", mode = "absent")
+
 def many():
     write("t.star", "".join(['def test_%d():\n    sh("echo %d >> $ROOT/order")\n' % (n, n) for n in range(10)]) +
                     'test_rows = each(range(10, 20), lambda n: sh("echo $1 >> $ROOT/order", str(n)))')

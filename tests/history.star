@@ -99,6 +99,29 @@ def test_a_file_that_another_case_passes_with_is_left_alone():
     case('def test_a(): golden("a", file = "x.txt")\ndef test_b(): golden("b", file = "x.txt")', status = 1)
     says(starcheck("classify", "success", "t.star::test_b", status = 2), "different values")
 
+def test_an_update_of_one_case_does_not_break_another_that_shares_its_file():
+    files({"x.txt": "a", "other.star": 'golden(read(source("in")), file = "x.txt")', "in": "a"})
+    case('golden("b", file = "x.txt")', "other.star", status = 1)
+    says(starcheck("t.star", "--update", status = 2), "other.star (as it last ran; update them together)")
+    assert_eq(read("x.txt"), "a")
+    write("in", "b")
+    summary(starcheck("--update"), "pass=2 fail=0")
+    assert_eq(read("x.txt"), "b")
+
+def test_a_case_that_is_gone_holds_no_file_back():
+    files({"x.txt": "a", "old.star": 'golden("a", file = "x.txt")'})
+    case('def test_old(): golden("a", file = "x.txt")', "old.star")
+    remove("old.star")
+    case('def test_new(): golden("b", file = "x.txt")', "--update")
+    assert_eq(read("x.txt"), "b")
+
+def test_a_pass_at_a_retry_is_remembered_as_flaky():
+    script = """sh('test -e "$ROOT/tried" || { touch "$ROOT/tried"; exit 1; }')\ngolden("a")"""
+    summary(case(script, "--retries=1", "--update"), "pass=1 fail=0 flaky=1")
+    summary(starcheck("results"), "pass=1 fail=0 flaky=1")
+    case(script)
+    says(starcheck("history", "t.star"), "verdicts:   ~✔", "flake rate: 50%")
+
 def test_a_renamed_case_leaves_no_value_waiting():
     case('def test_old(): golden("a")', status = 1)
     case('def test_new(): golden("a")', status = 1)
@@ -147,6 +170,14 @@ def test_paths_narrow_a_rerun():
     summary(starcheck("--failed", "a.star", "c.star", status = 1), "pass=0 fail=1")
     says(starcheck("--failed", "c.star"), "no failed cases")
     summary(starcheck("--failed", "--skip", "a.star", status = 1), "pass=0 fail=1")
+
+def test_a_misspelt_choice_of_failed_cases_is_an_error():
+    files({"a.star": 'test_t = each(["good", "bad"], lambda row: assert_eq(row, "good"))', "b.star": 'run("true")'})
+    starcheck(status = 1)
+    says(starcheck("--failed", "--run", "nosuch", status = 2), "no case selected")
+    says(starcheck("--failed", "a.star::test_t/bat", status = 2), 'has no row "bat"')
+    says(starcheck("--failed", "--run", "b.star"), "no failed cases among those selected")
+    says(starcheck("--failed", "a.star::test_t/good"), "no failed cases among those selected")
 
 def test_the_history_is_private_and_holds_no_input():
     write("starcheck.star", 'suite(pass_env = ["PLAIN"])')

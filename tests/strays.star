@@ -17,6 +17,7 @@ def hang(): sh('echo $PPID >"$OUT/worker"; echo $$ >"$OUT/command"; touch "$OUT/
 def project(script, build = None):
     if run("uname").stdout != "Linux\n":
         skip("needs Linux")
+    require("setsid")
     options = "env = {'OUT': '$ROOT'}" + (", build = %r" % build if build else "")
     write("starcheck.star", "suite(%s)\n" % options)
     write("_h.star", HELPERS)
@@ -174,8 +175,7 @@ def test_running_out_of_memory_is_one_line_and_leaves_nothing():
         sh('prlimit --pid $PPID --data=200000000')
         hoard = [str(n) * 50000000 for n in range(30)]
     """)
-    if sh("command -v prlimit", status = "any").status:
-        skip("needs prlimit")
+    require("prlimit")
 
     # Go's collector can crash without a word about memory when it finds none.
     r = starcheck("t.star", status = 2, env = {"GOGC": "off"})

@@ -23,7 +23,8 @@ func (s Skip) Error() string { return string(s) }
 // An Outcome is how a case ended, and the values that it compared with files.
 type Outcome struct {
 	event.CaseEnd
-	Values []Value
+	Values      []Value
+	LastCommand *event.Command // nil if it ran none
 }
 
 type expectedFailure struct {
@@ -71,6 +72,9 @@ func (w *World) End(err error) Outcome {
 	w.reporting.Unlock()
 
 	out := Outcome{CaseEnd: event.CaseEnd{Case: w.of, Duration: w.clock.elapsed()}, Values: w.values}
+	if len(w.recent) > 0 {
+		out.LastCommand = w.recent[len(w.recent)-1]
+	}
 	w.judge(&out.CaseEnd, errs, excused)
 	if out.Verdict == event.Fail {
 		f := &out.Failures[len(out.Failures)-1]

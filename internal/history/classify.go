@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/starcheck/starcheck/event"
+	"github.com/starcheck/starcheck/internal/eventjson"
 	"github.com/starcheck/starcheck/internal/update"
 )
 
@@ -26,20 +27,26 @@ type Waiting struct {
 type Desk struct {
 	store   *Store
 	runs    []Run
-	content map[string][]update.Claim // by file, the cases that passed with it; Old is a digest
+	content map[string][]user // by golden file
 	// Entries are sorted by id.
 	Entries []*Entry
+}
+
+// A user is a case that last passed with a golden file, when that had the digest.
+type user struct {
+	event.Case
+	digest string
 }
 
 // Desk reads the latest entries.
 func (s *Store) Desk() (*Desk, error) {
 	runs, listErr := s.list()
 	entries, err := s.Latest()
-	d := &Desk{store: s, runs: runs, Entries: entries, content: map[string][]update.Claim{}}
+	d := &Desk{store: s, runs: runs, Entries: entries, content: map[string][]user{}}
 	for _, e := range entries {
 		for _, v := range e.values {
 			if v.matched() {
-				d.content[v.File] = append(d.content[v.File], update.Claim{Case: e.ID, Old: v.Old})
+				d.content[v.File] = append(d.content[v.File], user{e.Case, v.Old})
 			}
 		}
 	}
@@ -97,6 +104,21 @@ func (d *Desk) exists(caseFile string) bool {
 	return err == nil
 }
 
+// ContentWith returns the cases that last passed with a golden file that held text,
+// except those whose own file is gone.
+func (d *Desk) ContentWith(file, text string) (cases []event.Case) {
+	if len(d.content[file]) == 0 {
+		return nil
+	}
+	sum := eventjson.Digest(text)
+	for _, u := range d.content[file] {
+		if u.digest == sum && d.exists(u.File) {
+			cases = append(cases, u.Case)
+		}
+	}
+	return cases
+}
+
 // Failed reports whether the case failed or did not finish when it was last
 // planned, or has a value that has been rejected since.
 func (d *Desk) Failed(e *Entry) bool {
@@ -149,9 +171,9 @@ func (d *Desk) Accept(values []Waiting) (written []string, refused []update.Refu
 			continue
 		}
 		ledger.Propose(c)
-		for _, other := range d.content[values[i].Golden] {
-			if other.Old == values[i].value.Old && c.Old != c.New {
-				ledger.Hold(update.Claim{Case: other.Case, Path: c.Path, Exists: true, Old: c.Old, New: c.Old})
+		if c.Exists && c.Old != c.New {
+			for _, other := range d.ContentWith(values[i].Golden, c.Old) {
+				ledger.Hold(update.Claim{Case: other.ID, Path: c.Path, Exists: true, Old: c.Old, New: c.Old})
 			}
 		}
 	}

@@ -83,6 +83,7 @@ const (
 	lineRun   = "run"   // size, duration
 	lineSize  = "size"  // of the file when it was last compacted
 	lineCase  = "case"  // an Entry
+	lineFlaky = "flaky" // file, name and row of the case on the line before, which passed at a retry
 	lineHolds = "holds" // file, table or "", and all the tests or rows that it has
 	lineGone  = "gone"  // file, name, row
 )

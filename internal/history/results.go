@@ -27,7 +27,10 @@ func (s *Store) Results(r Run, to event.Reporter) (event.Counts, error) {
 			return to.Report(e)
 		case event.CaseEnd:
 			s.judge(r, &e, golden)
-			end.Counts.Add(e.Verdict)
+			e.Flaky = e.Verdict == event.Pass && len(e.Retried) > 0
+			if end.Counts.Add(e.Verdict); e.Flaky {
+				end.Counts.Flaky++
+			}
 			return to.Report(e)
 		case event.RunEnd:
 			end.Duration, end.Stopped, end.Updated = e.Duration, e.Stopped, e.Updated

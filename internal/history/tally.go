@@ -52,7 +52,9 @@ func (t *tally) add(e event.Event, golden []eventjson.Golden) {
 		if isVerdict(e.Verdict) {
 			delete(t.open, e.ID)
 			entry := newEntry(t.run, e, golden)
-			t.lines = entry.appendTo(t.lines)
+			if t.lines = entry.appendTo(t.lines); e.Flaky {
+				t.lines = appendLine(t.lines, lineFlaky, e.File, e.Name, e.Row)
+			}
 		}
 	case event.RunEnd:
 		t.duration = e.Duration

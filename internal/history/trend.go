@@ -12,6 +12,7 @@ type Point struct {
 	Run      int
 	Verdict  event.Verdict
 	Duration time.Duration
+	Flaky    bool // it passed, at a retry
 }
 
 // A Trend is a case's latest entry, and its verdicts in the runs on file, oldest first.
@@ -37,6 +38,11 @@ func (s *Store) Trends(entries []*Entry) ([]Summary, []Trend, error) {
 	verdicts := []event.Verdict{event.Pass, event.Fail, event.Skip, event.Unclassified, event.NotRun}
 	for i, r := range runs {
 		eachLine(s.verdicts(&r), nil, func(kind string, f []string) {
+			if kind == lineFlaky && len(f) == 3 {
+				if t := byCase[[3]string(f)]; t != nil && len(t.Points) > 0 {
+					t.Points[len(t.Points)-1].Flaky = true
+				}
+			}
 			if kind != lineCase || len(f) < entryFields {
 				return
 			}
@@ -44,7 +50,7 @@ func (s *Store) Trends(entries []*Entry) ([]Summary, []Trend, error) {
 			if v := slices.Index(verdicts, event.Verdict(f[3])); v >= 0 {
 				summaries[i].Add(verdicts[v])
 				if t := byCase[[3]string(f)]; t != nil {
-					t.Points = append(t.Points, Point{r.Number, verdicts[v], time.Duration(number(f[6])) * time.Microsecond})
+					t.Points = append(t.Points, Point{Run: r.Number, Verdict: verdicts[v], Duration: time.Duration(number(f[6])) * time.Microsecond})
 				}
 			}
 		})
@@ -54,19 +60,22 @@ func (s *Store) Trends(entries []*Entry) ([]Summary, []Trend, error) {
 }
 
 // FlakeRate is the share of steps from one pass or failure to the next at which
-// the verdict changed. One change is a break or a fix, and gives 0.
+// the verdict changed. A pass at a retry is a failure and then a pass. Without
+// such a pass, one change is a break or a fix, and gives 0.
 func (t Trend) FlakeRate() float64 {
-	var last event.Verdict
-	steps, changes := -1, 0
+	var attempts []event.Verdict
+	retried := false
 	for _, p := range t.Points {
+		if p.Flaky {
+			attempts, retried = append(attempts, event.Fail), true
+		}
 		if p.Verdict == event.Pass || p.Verdict == event.Fail {
-			if steps++; steps > 0 && p.Verdict != last {
-				changes++
-			}
-			last = p.Verdict
+			attempts = append(attempts, p.Verdict)
 		}
 	}
-	if changes < 2 {
+	steps := len(attempts) - 1
+	changes := len(slices.Compact(attempts)) - 1
+	if changes < 1 || changes == 1 && !retried {
 		return 0
 	}
 	return float64(changes) / float64(steps)

@@ -1,0 +1,46 @@
+package suite
+
+import (
+	"slices"
+	"testing"
+
+	"github.com/starcheck/starcheck/event"
+)
+
+func TestASetUpThatFailsOnlyOnceCountsUnderADriver(t *testing.T) {
+	for retries, want := range []struct {
+		counts   event.Counts
+		verdicts []event.Verdict
+	}{
+		{event.Counts{Fail: 1}, []event.Verdict{event.Fail}},
+		{event.Counts{Pass: 1, Flaky: 1, Unclassified: 1}, []event.Verdict{event.Pass, event.Unclassified}},
+	} {
+		d, err := Drive(t.Context(), Config{Retries: retries, Dir: writeTree(t, map[string]string{"t.star": `
+sh('test -e "$ROOT/tried" || { touch "$ROOT/tried"; exit 1; }')
+test_t = each(["a", "b"], lambda row: golden(row) if row == "b" else None)
+`})})
+		if err != nil {
+			t.Fatal(err)
+		}
+		cases := d.Cases()
+		d.Choose(cases[0])
+		if rows := d.Rows(cases[0]); rows != nil {
+			cases = rows
+			for _, row := range rows {
+				d.Choose(row)
+			}
+		}
+		var watched []event.Verdict
+		for _, c := range cases {
+			d.Run(c, event.ReporterFunc(func(e event.Event) error {
+				if end, ok := e.(event.CaseEnd); ok {
+					watched = append(watched, end.Verdict)
+				}
+				return nil
+			}))
+		}
+		if result, err := d.Close(); err != nil || result.Counts != want.counts || !slices.Equal(watched, want.verdicts) {
+			t.Errorf("with %d retries: watched %v, and got %+v, %v", retries, watched, result.Counts, err)
+		}
+	}
+}
