@@ -17,6 +17,8 @@ def has(text, *parts):
     check_lines(text, list(parts), mode = "contains")
 
 def denied(script):
+    if "setsid" in script:
+        require("setsid")
     before = str(tree("out"))
     fails("sh(%r)" % ('cd "$ROOT/out"; ' + script), HINT)
     assert_eq(str(tree("out")), before)
