@@ -24,7 +24,7 @@ def test_directories_start_empty_whatever_came_before():
         def row(script):
             check_lines(sh('find "$WORK" "$HOME" "$TMPDIR" -mindepth 1; test -w .'), "")
             sh(script)
-        test_a = each(["true", "touch a", "touch ~/a", "touch $TMPDIR/.a", "chmod 500 .", "rmdir ~", "true 2", "true 3", "touch a; touch -r ~ .", ":"], row)
+        test_a = each(["true", "touch a", "touch ~/a", "touch $TMPDIR/.a", "chmod 500 .", "rmdir ~", "sleep 0.1", "true 2", 'touch -r . "$ROOT/then"; touch a; touch -r "$ROOT/then" .', ":"], row)
     """, "-j1"), "pass=10 fail=0")
     left_nothing()
 

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"strconv"
 	"sync"
+	"time"
 
 	"golang.org/x/sys/unix"
 
@@ -37,9 +38,10 @@ type dirPool struct {
 	temp *proc.TempDir
 	top  string // its path
 
-	mu    sync.Mutex
-	count int64
-	spare []caseDirs
+	mu     sync.Mutex
+	count  int64
+	spare  []caseDirs
+	listed map[uint64]dirTimes // by inode, the directories that were found as they should be
 }
 
 func newDirPool(root, chosen string) (*dirPool, error) {
@@ -51,7 +53,7 @@ func newDirPool(root, chosen string) (*dirPool, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot make a temporary directory: %w", err)
 	}
-	p := &dirPool{temp: temp, top: temp.Path}
+	p := &dirPool{temp: temp, top: temp.Path, listed: map[uint64]dirTimes{}}
 	if err := os.Mkdir(p.bin(), privateDir); err != nil {
 		return nil, errors.Join(err, temp.Remove())
 	}
@@ -103,8 +105,7 @@ func (p *dirPool) take() (caseDirs, error) {
 // release takes back a case's directories. With reuse, the caller vouches that
 // no process still has them.
 func (p *dirPool) release(dirs caseDirs, reuse bool) error {
-	// They are listed, because times prove nothing: cp -a and tar set those.
-	reuse = reuse && holds(dirs.work(), 0) && holds(dirs.home(), 0) && holds(dirs.tmp(), 0) && holds(string(dirs), 3)
+	reuse = reuse && p.clean(dirs.work(), 0) && p.clean(dirs.home(), 0) && p.clean(dirs.tmp(), 0) && p.clean(string(dirs), 3)
 	if !reuse {
 		// A stray may be filling them. It is gone by close, which tries again.
 		contested := proc.HasStrays()
@@ -117,6 +118,38 @@ func (p *dirPool) release(dirs caseDirs, reuse bool) error {
 	defer p.mu.Unlock()
 	p.spare = append(p.spare, dirs)
 	return nil
+}
+
+// dirTimes tell whether a directory has changed. A program can put back the
+// time of modification, as cp -a and tar do, but not that of the change.
+type dirTimes struct{ modified, changed unix.Timespec }
+
+// clockTick is more than a step of the clock that stamps files.
+const clockTick = 20 * time.Millisecond
+
+// clean is holds, without listing a directory that is as it was when last listed.
+func (p *dirPool) clean(dir string, entries int) bool {
+	var stat unix.Stat_t
+	if unix.Lstat(dir, &stat) != nil || stat.Mode != unix.S_IFDIR|privateDir {
+		return false
+	}
+	times, latest := dirTimes{stat.Mtim, stat.Ctim}, stat.Ctim
+	if entries > 0 { // this one is renamed for each case, and is no case's to use
+		times.changed, latest = unix.Timespec{}, stat.Mtim
+	}
+	p.mu.Lock()
+	same := p.listed[stat.Ino] == times
+	p.mu.Unlock()
+	if same || !holds(dir, entries) {
+		return same
+	}
+	// A change within the same tick, or the same second on some file systems, would not show.
+	if latest.Nsec != 0 && time.Since(time.Unix(latest.Unix())) > clockTick {
+		p.mu.Lock()
+		defer p.mu.Unlock()
+		p.listed[stat.Ino] = times
+	}
+	return true
 }
 
 // holds reports whether dir is still a private directory, with so many entries.
