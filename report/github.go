@@ -27,7 +27,7 @@ const (
 // failures at their places, and nothing else in it can act as a workflow command.
 // Workspace is the real path of the repository; empty means the project root.
 func NewGitHub(w io.Writer, o TextOptions, workspace string) event.Reporter {
-	return &github{ledger: newLedger(o), text: NewText(defuser{w}, o), w: w, workspace: workspace}
+	return &github{ledger: newLedger(o), text: NewText(Defuse(w), o), w: w, workspace: workspace}
 }
 
 type github struct {
@@ -138,7 +138,10 @@ func commandProperty(s string) string {
 	return strings.ReplaceAll(strings.ReplaceAll(commandData(s), ":", "%3A"), ",", "%2C")
 }
 
-// A defuser passes on writes of whole lines, with no workflow command in them.
+// Defuse returns a writer that passes on writes of whole lines, with no workflow
+// command of GitHub Actions in them.
+func Defuse(w io.Writer) io.Writer { return defuser{w} }
+
 type defuser struct{ w io.Writer }
 
 func (d defuser) Write(p []byte) (int, error) {

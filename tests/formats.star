@@ -161,3 +161,17 @@ def test_output_is_never_a_workflow_command():
     commands = [line for line in r.stdout.splitlines() if line.strip().startswith("::") or "##[" in line]
     assert_eq([line.split(",")[0] for line in commands], ["::error file=t.star"] * 4)
     assert_contains(r.stdout, r"\x3a:error::x")
+
+def defused(row):
+    case(ODD, status = 1)
+    write("checks", "CHECK: nothing")
+    r = starcheck(status = 1, merge = True, env = {"GITHUB_ACTIONS": "true"}, stdin = row[1], *row[0].split())
+    assert_contains(r.stdout, r"##\x5berror]")
+    check_lines(r, ["##[", "{{^ *}}::"], mode = "absent")
+
+test_nor_is_it_in_the_report_of = each({
+    "results": ("results", ""),
+    "repeat": ("repeat t.star", ""),
+    "dox": ("dox", "::error::x\n##[error]y\n"),
+    "filecheck": ("filecheck checks", "::error::x ##[error]y\n"),
+}, defused)

@@ -82,7 +82,7 @@ func (a *app) explain(err error) int {
 	case errors.Is(err, syscall.EPIPE):
 		return exitSignal + int(syscall.SIGPIPE)
 	case located:
-		fmt.Fprint(os.Stderr, report.FormatFailure(*failure, report.TextOptions{Color: a.color.on(os.Stderr)}))
+		fmt.Fprint(quoting(os.Stderr), report.FormatFailure(*failure, report.TextOptions{Color: a.color.on(os.Stderr)}))
 	default:
 		for line := range strings.Lines(err.Error()) {
 			fmt.Fprintln(os.Stderr, "starcheck:", visible.Escape(strings.TrimSuffix(line, "\n")))

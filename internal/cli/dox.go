@@ -69,7 +69,7 @@ func (a *app) dox(ctx context.Context, args []string) error {
 	layout := report.NewDox(a.color.on(os.Stdout))
 	secrets := secret.FromEnv(os.Environ())
 	show := func(text string) error {
-		_, err := os.Stdout.WriteString(secrets.Mask(text))
+		_, err := io.WriteString(quoting(os.Stdout), secrets.Mask(text))
 		if err != nil {
 			stop(err) // nobody will see the rest
 		}
@@ -78,7 +78,7 @@ func (a *app) dox(ctx context.Context, args []string) error {
 	handler := dox.Handler{
 		Package: func(p dox.Package) error { return show(layout.Package(p)) },
 		Text: func(line string) error {
-			fmt.Fprint(os.Stderr, report.DoxDiagnostic(secrets.Mask(line)))
+			fmt.Fprint(quoting(os.Stderr), report.DoxDiagnostic(secrets.Mask(line)))
 			return nil
 		},
 	}

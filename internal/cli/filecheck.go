@@ -194,7 +194,7 @@ func (f *filecheckFlags) show(lead string, p *filecheck.Problem) {
 	for _, note := range p.Notes {
 		failure.Notes = append(failure.Notes, event.Note{Label: note.Label, Text: mask(note.Text)})
 	}
-	fmt.Fprint(os.Stderr, report.FormatFailure(failure, report.TextOptions{Color: f.color.on(os.Stderr)}))
+	fmt.Fprint(quoting(os.Stderr), report.FormatFailure(failure, report.TextOptions{Color: f.color.on(os.Stderr)}))
 }
 
 // readOperand reads a file, or standard input for "-".

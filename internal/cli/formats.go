@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"errors"
+	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -58,7 +59,7 @@ func (a *app) reporters(text report.TextOptions) ([]event.Reporter, error) {
 		stdout = report.NewJSON(os.Stdout)
 	case a.formats.stdout == "tap":
 		stdout = report.NewTAP(os.Stdout, text)
-	case os.Getenv("GITHUB_ACTIONS") == "true":
+	case onGitHub():
 		stdout = report.NewGitHub(os.Stdout, text, githubWorkspace())
 	default:
 		stdout = report.NewText(os.Stdout, text)
@@ -72,6 +73,16 @@ func (a *app) reporters(text report.TextOptions) ([]event.Reporter, error) {
 	}
 	a.formats.settled = err != nil
 	return []event.Reporter{stdout, newJUnitFile(a.formats.junit, text)}, err
+}
+
+func onGitHub() bool { return os.Getenv("GITHUB_ACTIONS") == "true" }
+
+// quoting is how to write to a standard stream what may quote a program's output.
+func quoting(stream *os.File) io.Writer {
+	if onGitHub() {
+		return report.Defuse(stream)
+	}
+	return stream
 }
 
 // githubWorkspace is the real path of the repository, or "" if that is unknown.

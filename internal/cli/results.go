@@ -55,7 +55,7 @@ func (a *app) results(name string, text report.TextOptions) error {
 	if _, err := os.Stdout.WriteString(report.NewHistory(store.Root(), text).Heading(run)); err != nil {
 		return err
 	}
-	out := report.NewText(os.Stdout, text)
+	out := report.NewText(quoting(os.Stdout), text)
 	counts, err := store.Results(run, event.ReporterFunc(func(e event.Event) error {
 		current, _ = e.(event.CaseEnd)
 		return out.Report(e)
