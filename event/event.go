@@ -103,7 +103,7 @@ type CaseEnd struct {
 type Golden struct {
 	File   string
 	Exists bool
-	Old    string // the file's content then
+	Old    string // the file's content then, or after an update that wrote it
 	New    string // what came
 }
 

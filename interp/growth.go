@@ -63,12 +63,14 @@ func limitGrowth(file *syntax.File) {
 	syntax.Walk(file, func(n syntax.Node) bool {
 		switch n := n.(type) {
 		case *syntax.BinaryExpr:
-			if n.Op == syntax.PERCENT { // Starlark asks only the left operand, if that is a text
-				wrap(&n.X, templateGuard, n.OpPos)
-			} else {
-				wrap(&n.Y, operandGuard(n.Op), n.OpPos)
+			wrap(&n.Y, operandGuard(n.Op), n.OpPos)
+			if _, fixed := n.Y.(*syntax.Literal); n.Op == syntax.PERCENT && !fixed {
+				wrap(&n.X, templateGuard, syntax.Start(n.X)) // a text on the left never asks the right
 			}
 		case *syntax.AssignStmt:
+			if name, ok := n.LHS.(*syntax.Ident); ok && n.Op == syntax.PERCENT_EQ {
+				n.Op, n.RHS = syntax.EQ, &syntax.BinaryExpr{X: new(*name), OpPos: n.OpPos, Op: syntax.PERCENT, Y: n.RHS}
+			}
 			wrap(&n.RHS, operandGuard(n.Op), n.OpPos)
 		case *syntax.CallExpr:
 			if dot, ok := n.Fn.(*syntax.DotExpr); ok && methodCheck(dot.Name.Name) != nil {

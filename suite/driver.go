@@ -91,27 +91,39 @@ func (d *Driver) Rows(c event.Case) (rows []event.Case) {
 	if u.Name == "" || u.test.IsFunction() || d.ctx.Err() != nil {
 		return nil
 	}
-	var names []string
-	reached := false
-	out := d.runner.withRetries(d.ctx, u, u.Case, func(c event.Case) world.Outcome {
-		var ended *world.Outcome
-		if names, ended = d.runner.rowsOf(d.ctx, u); ended != nil {
-			return showingLastCommand(*ended)
-		}
-		reached = true
-		return world.Outcome{CaseEnd: event.CaseEnd{Case: c, Verdict: event.Pass}}
-	})
+	names, before := d.setUp(u)
 	names, _ = u.wanted(names) // Run meets the error again
 	for _, name := range names {
 		rows = append(rows, u.WithRow(name))
 	}
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	d.setUps[u] = &setUp{out, reached}
+	d.setUps[u] = before
 	if rows != nil {
 		d.rows[u] = []event.Case{}
 	}
 	return rows
+}
+
+// setUp runs a table's set-up, with the retries that a case has, and reports nothing yet.
+func (d *Driver) setUp(u *unit) (rows []string, s *setUp) {
+	s = &setUp{}
+	var mu sync.Mutex
+	keep := func(e event.Event) {
+		mu.Lock()
+		defer mu.Unlock()
+		s.events = append(s.events, e)
+	}
+	worlds := d.runner.host.With(keep, func(wait func()) { wait() })
+	s.Outcome = d.runner.withRetries(d.ctx, task{Case: u.Case, unit: u}, keep, func(c event.Case) world.Outcome {
+		var ended *world.Outcome
+		if rows, ended = rowsOf(d.ctx, worlds, u); ended != nil {
+			return *ended
+		}
+		s.reached, s.events = true, nil
+		return world.Outcome{CaseEnd: event.CaseEnd{Case: c, Verdict: event.Pass}}
+	})
+	return rows, s
 }
 
 // Run runs a chosen case or row, and gives its events to watch, as well as to the

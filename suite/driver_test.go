@@ -16,6 +16,7 @@ func TestASetUpThatFailsOnlyOnceCountsUnderADriver(t *testing.T) {
 		{event.Counts{Pass: 1, Flaky: 1, Unclassified: 1}, []event.Verdict{event.Pass, event.Unclassified}},
 	} {
 		d, err := Drive(t.Context(), Config{Retries: retries, Dir: writeTree(t, map[string]string{"t.star": `
+print("clue")
 sh('test -e "$ROOT/tried" || { touch "$ROOT/tried"; exit 1; }')
 test_t = each(["a", "b"], lambda row: golden(row) if row == "b" else None)
 `})})
@@ -31,13 +32,20 @@ test_t = each(["a", "b"], lambda row: golden(row) if row == "b" else None)
 			}
 		}
 		var watched []event.Verdict
+		printed := 0
 		for _, c := range cases {
 			d.Run(c, event.ReporterFunc(func(e event.Event) error {
 				if end, ok := e.(event.CaseEnd); ok {
 					watched = append(watched, end.Verdict)
 				}
+				if step, ok := e.(event.Step); ok && step.Print == "clue\n" {
+					printed++
+				}
 				return nil
 			}))
+		}
+		if printed != len(cases) {
+			t.Errorf("with %d retries: %d prints were reported for %d cases", retries, printed, len(cases))
 		}
 		if result, err := d.Close(); err != nil || result.Counts != want.counts || !slices.Equal(watched, want.verdicts) {
 			t.Errorf("with %d retries: watched %v, and got %+v, %v", retries, watched, result.Counts, err)

@@ -149,6 +149,6 @@ func (p *pruner) rows(u *unit) (rows []string, known bool, err error) {
 		}
 		p.built = true
 	}
-	rows, ended := p.rowsOf(p.ctx, u)
+	rows, ended := rowsOf(p.ctx, p.host, u)
 	return rows, ended == nil, nil
 }

@@ -68,6 +68,9 @@ func (p *plan) rerun(ctx context.Context, cfg Config, targets []target, cwd stri
 		if err := p.addDefaults(ctx, cwd); err != nil {
 			return err
 		}
+		for _, e := range desk.Entries { // which may be anywhere
+			p.units = append(p.units, &unit{Case: event.Case{ID: strings.TrimSuffix(e.ID, "/"+e.Row)}})
+		}
 	}
 	if err := p.filter(cfg); err != nil {
 		return err
@@ -75,7 +78,7 @@ func (p *plan) rerun(ctx context.Context, cfg Config, targets []target, cwd stri
 	return p.nothingToRerun(cfg, filtered || !anywhere, desk.Empty())
 }
 
-// checkRows refuses the id of a row that its table did not have when it last ran.
+// checkRows refuses the id of a row that has never run, though others of its table have.
 func (p *plan) checkRows(desk *history.Desk) error {
 	for _, u := range p.units {
 		if u.rows == nil {

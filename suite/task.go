@@ -1,7 +1,6 @@
 package suite
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -23,7 +22,8 @@ type task struct {
 // A setUp is how a table's set-up ended, with its retries.
 type setUp struct {
 	world.Outcome
-	reached bool // it got as far as the rows
+	reached bool          // it got as far as the rows
+	events  []event.Event // if not, what it did
 }
 
 func (r *runner) runTask(ctx context.Context, t task) {
@@ -35,9 +35,12 @@ func (r *runner) runTask(ctx context.Context, t task) {
 	r.emit(event.CaseStart{Case: t.Case})
 	var out world.Outcome
 	if settled {
+		for _, e := range t.before.events {
+			r.emit(e)
+		}
 		out = t.before.Outcome
 	} else {
-		out = r.withRetries(ctx, t.unit, t.Case, func(c event.Case) world.Outcome { return r.runCase(ctx, c, t.unit) })
+		out = r.withRetries(ctx, t, r.emit, func(c event.Case) world.Outcome { return r.runCase(ctx, c, t.unit) })
 		if t.before != nil {
 			out.Retried = slices.Concat(t.before.Retried, out.Retried)
 		}
@@ -59,16 +62,18 @@ func (r *runner) runTask(ctx context.Context, t task) {
 }
 
 // withRetries makes further attempts at a failed case, until it gives another verdict.
-func (r *runner) withRetries(ctx context.Context, u *unit, c event.Case, attempt func(event.Case) world.Outcome) world.Outcome {
-	out := attempt(c)
+func (r *runner) withRetries(ctx context.Context, t task, report func(event.Event), attempt func(event.Case) world.Outcome) world.Outcome {
+	out := attempt(t.Case)
 	for range r.cfg.Retries {
-		if out.Verdict != event.Fail || u.problem != nil || ctx.Err() != nil || r.updates != nil && acceptable(out) {
+		if out.Verdict != event.Fail || t.unit.problem != nil || ctx.Err() != nil || r.updates != nil && acceptable(out) {
 			break
 		}
-		out = showingLastCommand(out)
 		again := attempt(out.Case)
 		if again.Verdict == event.NotRun || again.Verdict == event.Skip { // which clears nothing
-			out.Case = again.Case // a table may have become its first row
+			out.Case = again.Case       // a table may have become its first row
+			if out.LastCommand != nil { // reports take the latest one as evidence
+				report(event.Step{ID: out.ID, Command: out.LastCommand})
+			}
 			break
 		}
 		if out.Kept != "" {
@@ -80,18 +85,10 @@ func (r *runner) withRetries(ctx context.Context, u *unit, c event.Case, attempt
 	return out
 }
 
-// showingLastCommand is for an attempt whose steps are not the ones that reports have last seen.
-func showingLastCommand(out world.Outcome) world.Outcome {
-	for i := range out.Failures {
-		out.Failures[i].Command = cmp.Or(out.Failures[i].Command, out.LastCommand)
-	}
-	return out
-}
-
 // rowsOf runs a test's set-up, and no more. If that ends before the test, so
 // does the case, and ended says how.
-func (s *Session) rowsOf(ctx context.Context, u *unit) (rows []string, ended *world.Outcome) {
-	w, err := s.host.New(ctx, u.Case)
+func rowsOf(ctx context.Context, worlds *world.Host, u *unit) (rows []string, ended *world.Outcome) {
+	w, err := worlds.New(ctx, u.Case)
 	if err != nil {
 		return nil, new(failedCase(u.Case, err))
 	}

@@ -2,6 +2,7 @@ package suite
 
 import (
 	"fmt"
+	"maps"
 	"path/filepath"
 	"slices"
 	"sync"
@@ -68,10 +69,25 @@ func (r *runner) commit(write bool) {
 		if why := refusals[end.ID]; why != nil {
 			end.Verdict, end.Failures = event.Fail, append(why, end.Failures...)
 		} else if write {
-			end.Verdict, end.Failures, end.Flaky = event.Pass, nil, len(end.Retried) > 0
+			end = updated(end)
 		}
 		r.emit(end)
 	}
+}
+
+// updated is how a case ends once its values have been written.
+func updated(end event.CaseEnd) event.CaseEnd {
+	written := map[string]bool{}
+	for _, f := range end.Failures {
+		written[f.Golden] = true
+	}
+	for i, g := range end.Golden {
+		if written[g.File] {
+			end.Golden[i].Exists, end.Golden[i].Old = true, g.New
+		}
+	}
+	end.Verdict, end.Failures, end.Flaky = event.Pass, nil, len(end.Retried) > 0
+	return end
 }
 
 // holdForAbsent keeps golden files as they are for the cases that this run leaves
@@ -99,18 +115,19 @@ func (r *runner) holdForAbsent() {
 	}
 }
 
-// leavesOut returns a test for cases that are not in the plan, and may still exist.
+// leavesOut returns a test for cases that are not in the plan, and still exist.
 func (p *plan) leavesOut() func(event.Case) bool {
 	planned := make(map[*unit]bool, len(p.units))
 	for _, u := range p.units {
 		planned[u] = true
 	}
+	files := maps.Clone(p.byFile)
 	return func(c event.Case) bool {
-		for _, u := range p.byFile[c.File] {
-			if u.Name == c.Name {
-				return !planned[u] || !u.whole && !slices.Contains(u.rows, c.Row)
-			}
+		if files[c.File] == nil {
+			files[c.File] = p.read(c.File)
 		}
-		return p.byFile[c.File] == nil
+		return slices.ContainsFunc(files[c.File], func(u *unit) bool {
+			return u.Name == c.Name && (!planned[u] || !u.whole && !slices.Contains(u.rows, c.Row))
+		})
 	}
 }

@@ -108,10 +108,20 @@ def test_an_update_of_one_case_does_not_break_another_that_shares_its_file():
     summary(starcheck("--update"), "pass=2 fail=0")
     assert_eq(read("x.txt"), "b")
 
+def just_accepted(command):
+    files({"t.star": 'golden("a", file = "x.txt")', "other.star": 'golden("a", file = "x.txt")'})
+    starcheck(status = 1)
+    starcheck(*command.split())
+    case('golden("b", file = "x.txt")', "--update", status = 2)
+    assert_eq(read("x.txt"), "a")
+
+test_nor_one_that_was_just_accepted_by = each(["--update", "classify success"], just_accepted)
+
 def test_a_case_that_is_gone_holds_no_file_back():
-    files({"x.txt": "a", "old.star": 'golden("a", file = "x.txt")'})
-    case('def test_old(): golden("a", file = "x.txt")', "old.star")
+    files({"x.txt": "a", "old.star": 'golden("a", file = "x.txt")', "stays.star": 'def test_a(): golden("a", file = "x.txt")'})
+    case('def test_old(): golden("a", file = "x.txt")', "old.star", "stays.star")
     remove("old.star")
+    write("stays.star", 'def test_b(): run("true")')
     case('def test_new(): golden("b", file = "x.txt")', "--update")
     assert_eq(read("x.txt"), "b")
 
@@ -177,6 +187,9 @@ def test_a_misspelt_choice_of_failed_cases_is_an_error():
     says(starcheck("--failed", "--run", "nosuch", status = 2), "no case selected")
     says(starcheck("--failed", "a.star::test_t/bat", status = 2), 'has no row "bat"')
     says(starcheck("--failed", "--run", "b.star"), "no failed cases among those selected")
+    write("testdata/c.star", 'run("true")')
+    starcheck("testdata/c.star")
+    says(starcheck("--failed", "--run", "testdata"), "no failed cases among those selected")
     says(starcheck("--failed", "a.star::test_t/good"), "no failed cases among those selected")
 
 def test_the_history_is_private_and_holds_no_input():

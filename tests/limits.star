@@ -27,6 +27,7 @@ test_a_limit_fails_one_case_and_the_rest_run = each({
     "percent": (doubled(TEXT, 'x = "%s%s" % (x, x)'), "t.star:4:{{any}}256 MiB"),
     "format": (doubled(TEXT, 'x = "{}{y}".format(x, y = x)'), "t.star:4:{{any}}256 MiB"),
     "a key formatted many times": ('x = "%(a)s" * 300 % {"a": "a" * (1 << 20)}', "t.star:2:{{any}}256 MiB"),
+    "the same in place": ('x = "%(a)s" * 300\nx %= {"a": "a" * (1 << 20)}', "t.star:3:{{any}}256 MiB"),
     "a field formatted many times": ('x = ("{0!r}" * 300).format("a" * (1 << 20))', "t.star:2:{{any}}256 MiB"),
     "a deep value written out": ("x = []\nfor _ in range(2000):\n    x = [x]\ny = str(x)", "t.star:5:{{any}}1,000"),
     "a number squared": (doubled("3", "x *= x"), "t.star:4:{{any}}1,048,576 bits"),

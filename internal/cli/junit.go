@@ -66,6 +66,9 @@ func ownStream(path string) *os.File {
 	return nil
 }
 
+// streamPatience bounds the wait for the reader of a pipe.
+const streamPatience = 10 * time.Second
+
 func writeStream(path, text string) (err error) {
 	file := ownStream(path)
 	if file == nil {
@@ -74,6 +77,7 @@ func writeStream(path, text string) (err error) {
 			return err
 		}
 		defer file.Close()
+		_ = file.SetWriteDeadline(time.Now().Add(streamPatience)) // a device may have none
 	}
 	_, err = file.WriteString(text)
 	return err

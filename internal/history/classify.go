@@ -32,7 +32,7 @@ type Desk struct {
 	Entries []*Entry
 }
 
-// A user is a case that last passed with a golden file, when that had the digest.
+// A user is a case that compares with a golden file, and the digest of its last value.
 type user struct {
 	event.Case
 	digest string
@@ -45,9 +45,7 @@ func (s *Store) Desk() (*Desk, error) {
 	d := &Desk{store: s, runs: runs, Entries: entries, content: map[string][]user{}}
 	for _, e := range entries {
 		for _, v := range e.values {
-			if v.matched() {
-				d.content[v.File] = append(d.content[v.File], user{e.Case, v.Old})
-			}
+			d.content[v.File] = append(d.content[v.File], user{e.Case, v.New})
 		}
 	}
 	return d, cmp.Or(listErr, err)
@@ -104,7 +102,7 @@ func (d *Desk) exists(caseFile string) bool {
 	return err == nil
 }
 
-// ContentWith returns the cases that last passed with a golden file that held text,
+// ContentWith returns the cases whose last value for a golden file was text,
 // except those whose own file is gone.
 func (d *Desk) ContentWith(file, text string) (cases []event.Case) {
 	if len(d.content[file]) == 0 {
