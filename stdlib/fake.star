@@ -67,7 +67,8 @@ def fake(name, *replies, stdin = False):
 
     Each call gets the first reply() that fits its arguments and is not used up. A call that
     gets none exits with 125 and fails the case at its end, even if the caller ignores that.
-    So a stand-in without replies must never be called.
+    So a stand-in without replies must never be called. A shell does not look on PATH for its
+    own commands, such as `kill` and `test`.
 
     - stdin: read each call's input to its end, and record it.
     """

@@ -117,6 +117,8 @@ def _decode(function, actual, prefix):
     value = json.decode(text, default = _NOT_JSON)
     if type(value) == "struct":
         fail("%s%s is not JSON: %s" % (prefix, name_of(actual), _fault(text)))
+    if str(bytes(text)) != text:  # bytes() and json.decode() both turn invalid bytes into U+FFFD
+        fail("%s%s is not JSON: it is not UTF-8" % (prefix, name_of(actual)))
     return value
 
 def _fault(text):

@@ -57,8 +57,8 @@ def table(text, sep = " ", header = None):
     """Returns the rows of a table in a text or a result, each a dict from column name to cell.
 
     The first line names the columns. Blank lines are passed over, and so is a rule of dashes
-    under the names. Cells are trimmed, and quotes have no meaning. A row with too few or too
-    many cells fails the case.
+    under the names, and the outer bars of a table whose first line has both. Cells are trimmed,
+    and quotes have no meaning. A row with too few or too many cells fails the case.
 
     - sep: what stands between cells. Spaces mean at least that many, or a tab, and let the last column take the rest of the line.
     - header: the names of the columns, for a table that has none.
@@ -95,7 +95,9 @@ def _matching(function, text, pattern):
 def _table(function, text, sep, header):
     if type(sep) != "string" or not sep:
         refuse(function, "sep", "must be a string that is not empty, not %r" % (sep,))
-    body = [(number, line.removeprefix("\ufeff")) for number, line in enumerate(_lines(function, text), 1) if line.strip()]
+    body = [(number, line.removeprefix("\ufeff")) for number, line in enumerate(_lines(function, text), 1) if line.strip() or sep.strip(" ") and sep in line]
+    if sep == "|" and body and re.match(r"\s*\|.*\|\s*\z", body[0][1]):
+        body = [(number, line.strip().removeprefix("|").removesuffix("|")) for number, line in body]
     if header != None:
         names = want_texts(function, "header", header)
         if not names:
@@ -104,7 +106,7 @@ def _table(function, text, sep, header):
         fail("%s is empty, want a table with a header line" % name_of(text))
     else:
         names = _cells(body[0][1], sep, 0)
-        ruled = len(body) > 1 and re.match(r"[-+|:\s]*---[-+|:\s]*\z", body[1][1])
+        ruled = len(body) > 1 and re.match(r"[-+|:\s]*--[-+|:\s]*\z", body[1][1])
         body = body[2 if ruled else 1:]
     if len(set(names)) < len(names):
         fail("the table names a column twice: " + some([repr(name) for name in names]))

@@ -35,6 +35,7 @@ test_a_mismatch_names_its_path = each({
     "a long string": (["a\n" * 99 + "b"], ["a\n" * 99 + "c"], "$[0]: text differs at line 100"),
     "text as expected": ("[1]", "[1]", "pass it through json.decode()"),
     "no output": ("\n", [], "text is not JSON: it is empty"),
+    "a stray byte": ('["' + "é"[:1] + '"]', ["\ufffd"], "is not JSON: it is not UTF-8"),
     "a warning": ("[]\nwarning: x", [], 'is not JSON: line 2 has "warning: x"'),
     "two values": ("[]\n[]", [], "json_lines()"),
     "half a value": ("[1,", [], "it is cut short"),

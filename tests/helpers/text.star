@@ -31,6 +31,8 @@ def test_tables_are_read():
     assert_eq(table(PS)[0], {"PID": "1", "TTY": "?", "CMD": "init --user"})
     assert_eq(table("JOB ID  STATE\n------  -----\na b\tup", sep = "  "), [{"JOB ID": "a b", "STATE": "up"}])
     assert_eq(table("\ufeffa|b\r\n | 2\r\n", sep = "|"), [{"a": "", "b": "2"}])
+    assert_eq(table("| a | b |\n|--|--|\n| 1 | |\n", sep = "|"), [{"a": "1", "b": ""}])
+    assert_eq(table("a\tb\n\t\n\n", sep = "\t"), [{"a": "", "b": ""}])
     assert_eq(table("x y", header = ["all"]), [{"all": "x y"}])
     assert_fails(lambda: table("a b\n\n1"), "text line 3 has 1 cell, want 2 (a, b): 1")
     assert_fails(lambda: table("a,b\n1,2,3", sep = ","), "has 3 cells, want 2")
