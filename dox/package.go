@@ -17,6 +17,7 @@ type packageRun struct {
 	benchmark *testRun            // the latest, until it is known to have ended
 	own       quoted              // output that is no test's
 	spare     quoted              // the buffer of a test that ended, for the next
+	noneRan   bool                // by go's own word: a test of which -run left no subtest passes, and does not count
 }
 
 // A testRun is a test's runs so far.
@@ -62,6 +63,9 @@ func (p *packageRun) output(e *event) {
 		t = p.test(e.Test)
 	}
 	kind := framing(e.Output, e.Test)
+	if (t == nil || t.over || !t.open) && string(e.Output) == `testing: warning: no tests to run\n` {
+		p.noneRan = true
+	}
 	switch {
 	case t == nil:
 		if line := string(e.Output); line == `PASS\n` || line == `FAIL\n` {
@@ -136,7 +140,7 @@ func (p *packageRun) finish(status Status) Package {
 		return cmp.Compare(a.Name, b.Name)
 	})
 	for _, t := range p.tests {
-		if t.Runs > 0 {
+		if t.Runs > 0 && (t.Status != Pass || !p.noneRan) {
 			done.Tests = append(done.Tests, t.Test)
 		}
 	}

@@ -109,3 +109,10 @@ test_gotest_dox_refuses = each({
     "bad flag": ['gotest_dox("-count=x")', 'stderr: invalid value "x"'],
     "events and args": ['gotest_dox(".", events = "")', "cannot go with arguments"],
 }, refuses)
+
+def test_a_filter_that_matches_no_subtest_is_no_success():
+    use_go()
+    write("go.mod", "module m\n")
+    write("a_test.go", 'package m\nimport "testing"\nfunc TestA(t *testing.T) { t.Run("b", func(*testing.T) {}) }')
+    check_lines(starcheck("dox", "-run", "TestA/b"), "✔ A b", mode = "contains")
+    check_lines(starcheck("dox", "-run", "TestA/nope", status = 1), "FAIL no test ran", mode = "contains")

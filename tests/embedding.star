@@ -38,6 +38,8 @@ def test_a_failure_points_at_the_script_and_one_setting_updates():
     write("tests/b.star", 'golden("kept")\ncheck_lines(shout("b"), "b")\n')
     r = go_test(status = 1)
     accept = check_lines(r, ["tests/b.star:2:26: text line 1 does not match", "accept: {{command:any}}"], mode = "contains")
+    go_test(status = 1, env = {"STARCHECK_UPDATE": "false"})
+    check_lines(go_test(status = 1, env = {"STARCHECK_UPDATE": "off"}), 'STARCHECK_UPDATE is "off"; want 1 or 0', mode = "contains")
     sh(accept.command)
     assert_contains(read("tests/b.star"), '"B"')
     go_test()

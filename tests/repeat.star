@@ -155,3 +155,15 @@ def test_a_hung_go_test_shows_its_stack_and_an_empty_one_fails():
     check_lines(starcheck("repeat", "flaky", "-n", "1", "--bench", ".", "--", "-run", "Nope", "-benchtime=1x"), "ns/op", mode = "contains")
     write("flaky/broken.go", "package flaky\nvar x int = \"\"\n")
     check_lines(starcheck("repeat", "flaky", status = 2).stderr, "broken.go:2", mode = "contains")
+
+def nothing_passes(row):
+    go_package()
+    write("p/p_test.go", 'package p\nimport "testing"\n' + row[0])
+    r = starcheck("repeat", "p", "-n", "3", "--continue", status = 1, *row[2:])
+    check_lines(r, [row[1], "0/3 PASSED"], mode = "contains")
+
+test_a_go_package_does_not_pass_when = each({
+    "every test skips": ("func TestA(t *testing.T) { t.Skip() }", "every test was skipped"),
+    "TestMain runs none": ("func TestMain(*testing.M) {}\nfunc TestA(*testing.T) {}", "no test ran"),
+    "no benchmark matches": ("func TestA(*testing.T) {}\nfunc BenchmarkA(*testing.B) {}", "no benchmark ran", "--bench", "Nope"),
+}, nothing_passes)

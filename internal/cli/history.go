@@ -3,6 +3,7 @@ package cli
 import (
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"slices"
 	"strings"
@@ -37,7 +38,7 @@ rate, the timing, and the run in which a failure began.`,
 			if len(paths) > 0 {
 				show = layout.Cases
 			}
-			_, err = os.Stdout.WriteString(show(runs, trends))
+			_, err = io.WriteString(quoting(os.Stdout), show(runs, trends))
 			return err
 		},
 	}

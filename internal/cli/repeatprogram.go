@@ -7,8 +7,10 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"syscall"
 
 	"github.com/starcheck/starcheck/event"
@@ -26,6 +28,11 @@ type repeatedProgram struct {
 	secrets secret.Set
 	cmd     world.Command
 	run     func(context.Context) (event.Command, error)
+	// A test binary says what it ran only with -test.v. So a package's rounds use
+	// runVerbose until one has shown that there is something to pass.
+	runVerbose func(context.Context) (event.Command, error)
+	needsBench bool
+	proven     atomic.Bool
 }
 
 // openProgram prepares f.binary or, without one, the tests of pkg.
@@ -48,6 +55,12 @@ func openProgram(ctx context.Context, f repeatFlags, pkg string, args []string) 
 	}
 	if err == nil {
 		p.run, err = host.Program(p.cmd)
+	}
+	if err == nil && f.binary == "" && !slices.Contains(args, "-test.v=false") {
+		verbose := p.cmd
+		verbose.Args = slices.Insert(slices.Clone(verbose.Args), 1, "-test.v")
+		p.runVerbose, err = host.Program(verbose)
+		p.needsBench = f.bench != ""
 	}
 	if err != nil {
 		return nil, errors.Join(err, host.Close())
@@ -110,8 +123,18 @@ func testFlags(args []string) []string {
 }
 
 func (p *repeatedProgram) round(ctx context.Context, _ int) repeat.Round {
-	done, err := p.run(ctx)
-	if why := programFailure(done); err == nil && why != "" {
+	run, proving := p.run, p.runVerbose != nil && !p.proven.Load()
+	if proving {
+		run = p.runVerbose
+	}
+	done, err := run(ctx)
+	why := programFailure(done)
+	if proving && err == nil && why == "" {
+		if why = nothingPassed(done.Stdout, p.needsBench); why == "" {
+			p.proven.Store(true)
+		}
+	}
+	if err == nil && why != "" {
 		err = &event.Failure{Kind: event.KindStatus, Message: why, Command: &done}
 	}
 	round := repeat.Round{Verdict: event.Pass, Duration: done.Duration, Stdout: p.secrets.Mask(done.Stdout), Stderr: p.secrets.Mask(done.Stderr)}
@@ -136,4 +159,17 @@ func programFailure(done event.Command) string {
 		return "a test failed, though the exit status is 0"
 	}
 	return ""
+}
+
+// nothingPassed says why the output of -test.v shows no work done, or returns "".
+func nothingPassed(output string, needsBench bool) string {
+	switch benchmarked := regexp.MustCompile(`(?m)^Benchmark\S*[ \t]+\d+`).MatchString(output); {
+	case needsBench && !benchmarked:
+		return "no benchmark ran"
+	case benchmarked, strings.Contains(output, "--- PASS: "):
+		return ""
+	case strings.Contains(output, "--- SKIP: "):
+		return "every test was skipped"
+	}
+	return "no test ran"
 }

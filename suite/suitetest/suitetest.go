@@ -2,6 +2,7 @@
 package suitetest
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"flag"
@@ -10,6 +11,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -20,7 +22,7 @@ import (
 	"github.com/starcheck/starcheck/suite"
 )
 
-// UpdateVariable turns on Config.Update when it is set to anything but "" or "0".
+// UpdateVariable turns on Config.Update when it is true, as strconv.ParseBool reads it.
 const UpdateVariable = "STARCHECK_UPDATE"
 
 // Run runs each case under paths as a parallel subtest of t, named by its id. With
@@ -29,9 +31,11 @@ const UpdateVariable = "STARCHECK_UPDATE"
 // after the calling test function has returned.
 func Run(t *testing.T, cfg suite.Config, paths ...string) {
 	t.Helper()
-	if value := os.Getenv(UpdateVariable); value != "" && value != "0" {
-		cfg.Update = true
+	update, err := strconv.ParseBool(cmp.Or(os.Getenv(UpdateVariable), "0"))
+	if err != nil {
+		t.Fatalf("%s is %q; want 1 or 0", UpdateVariable, os.Getenv(UpdateVariable))
 	}
+	cfg.Update = cfg.Update || update
 	if f := flag.Lookup("test.failfast"); f != nil && f.Value.String() == "true" {
 		cfg.FailFast = true
 	}
@@ -100,7 +104,11 @@ func runCase(t *testing.T, d *suite.Driver, c event.Case) {
 		return text.Report(e)
 	}))
 	_ = text.Report(event.RunEnd{})
-	fmt.Fprint(t.Output(), shown.String()[:strings.LastIndex(shown.String(), "SUMMARY")])
+	out := t.Output()
+	if os.Getenv("GITHUB_ACTIONS") == "true" {
+		out = report.Defuse(out)
+	}
+	fmt.Fprint(out, shown.String()[:strings.LastIndex(shown.String(), "SUMMARY")])
 	switch end.Verdict {
 	case event.Pass:
 	case event.Skip:
