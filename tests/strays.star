@@ -176,9 +176,7 @@ def test_running_out_of_memory_is_one_line_and_leaves_nothing():
         hoard = [str(n) * 50000000 for n in range(30)]
     """)
     require("prlimit")
-
-    # Go's collector can crash without a word about memory when it finds none.
-    r = starcheck("t.star", status = 2, env = {"GOGC": "off"})
+    r = starcheck("t.star", status = 2)
     assert_eq(r.stderr.replace(" or threads", ""), "starcheck: the run ran out of memory and was stopped\n")
     gone(read("daemon"))
     left_nothing()

@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"maps"
+	"os"
 	"runtime"
 	"runtime/debug"
 	"runtime/metrics"
@@ -33,17 +34,22 @@ type memoryWatch struct {
 // Collections cost a short run more than they save, so they start lazily. A large
 // heap is collected eagerly, as most of it is a plan that stays.
 const (
-	shortRun        = 100 * time.Millisecond
-	smallHeap       = 32 << 20
-	lazyGC, eagerGC = 500, 50 // percent
+	shortRun                 = 100 * time.Millisecond
+	smallHeap                = 32 << 20
+	lazyGC, usualGC, eagerGC = 500, 100, 50 // percent
 )
 
 func watchMemory(parent context.Context) (context.Context, *memoryWatch) {
 	ctx, cancel := context.WithCancelCause(parent)
 	m := &memoryWatch{stop: func() { cancel(nil) }, running: map[string]bool{}}
-	usualGC := debug.SetGCPercent(lazyGC)
+	setGC := func(percent int) {
+		if os.Getenv("GOGC") == "" { // else the user has chosen
+			debug.SetGCPercent(percent)
+		}
+	}
+	setGC(lazyGC)
 	go func() {
-		defer debug.SetGCPercent(usualGC)
+		defer setGC(usualGC)
 		ticker := time.NewTicker(heapInterval)
 		defer ticker.Stop()
 		for began, percent := time.Now(), lazyGC; ; {
@@ -54,13 +60,13 @@ func watchMemory(parent context.Context) (context.Context, *memoryWatch) {
 			}
 			wanted := percent
 			if heapBytes() > smallHeap {
-				wanted = min(usualGC, eagerGC)
+				wanted = eagerGC
 			} else if percent == lazyGC && time.Since(began) > shortRun {
 				wanted = usualGC
 			}
 			if wanted != percent {
 				percent = wanted
-				debug.SetGCPercent(percent)
+				setGC(percent)
 			}
 			if heapBytes() <= maxHeap {
 				continue

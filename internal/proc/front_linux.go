@@ -126,7 +126,7 @@ func (l link) conclude(how unix.WaitStatus, abandoned bool) {
 	l.sweep()
 	switch {
 	case abandoned:
-	case strings.Contains(words, "out of memory") || strings.Contains(words, "cannot allocate memory"):
+	case ranOutOfMemory(words):
 		l.say("the run ran out of memory and was stopped")
 	case strings.Contains(words, "pthread_create failed") || strings.Contains(words, "failed to create new OS thread"):
 		l.say("the run ran out of memory or threads and was stopped")
@@ -138,4 +138,12 @@ func (l link) conclude(how unix.WaitStatus, abandoned bool) {
 	default:
 		l.say("the run was ended by " + SignalName(how.Signal()))
 	}
+}
+
+// ranOutOfMemory reads a crash's trace. The collector of Go 1.26 does not check
+// that it got the memory for a queue of spans, and faults where it first uses one.
+func ranOutOfMemory(trace string) bool {
+	firstStack, _, _ := strings.Cut(trace, "\nruntime.systemstack")
+	return strings.Contains(trace, "out of memory") || strings.Contains(trace, "cannot allocate memory") ||
+		strings.HasPrefix(trace, "SIGSEGV") && strings.Contains(firstStack, "\nruntime.(*spanQueue).")
 }
