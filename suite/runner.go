@@ -107,7 +107,10 @@ func (r *runner) emit(e event.Event) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if end, ok := e.(event.CaseEnd); ok {
-		if r.result.Add(end.Verdict); end.Flaky {
+		r.result.Add(end.Verdict)
+		if end.Verdict == event.Pass && len(end.Retried) > 0 { // only here is the verdict final
+			end.Flaky = true
+			e = end
 			r.result.Flaky++
 		}
 	}

@@ -45,7 +45,6 @@ func (r *runner) runTask(ctx context.Context, t task) {
 			out.Retried = slices.Concat(t.before.Retried, out.Retried)
 		}
 	}
-	out.Flaky = out.Verdict == event.Pass && len(out.Retried) > 0
 	if t.unit.emptied {
 		return
 	}

@@ -2,7 +2,6 @@ package suite
 
 import (
 	"fmt"
-	"maps"
 	"path/filepath"
 	"slices"
 	"sync"
@@ -86,7 +85,7 @@ func updated(end event.CaseEnd) event.CaseEnd {
 			end.Golden[i].Exists, end.Golden[i].Old = true, g.New
 		}
 	}
-	end.Verdict, end.Failures, end.Flaky = event.Pass, nil, len(end.Retried) > 0
+	end.Verdict, end.Failures = event.Pass, nil
 	return end
 }
 
@@ -98,11 +97,13 @@ func (r *runner) holdForAbsent() {
 	}
 	desk, _ := r.plan.store.Desk() // what cannot be read holds nothing back
 	leftOut := r.plan.leavesOut()
+	seen := map[string]bool{} // many cases may share a file
 	for _, end := range r.updates.held {
 		for _, g := range end.Golden {
-			if !g.Exists || g.Old == g.New {
+			if !g.Exists || g.Old == g.New || seen[g.File] {
 				continue
 			}
+			seen[g.File] = true
 			for _, other := range desk.ContentWith(g.File, g.Old) {
 				if leftOut(other) {
 					r.updates.ledger.Hold(update.Claim{
@@ -121,13 +122,19 @@ func (p *plan) leavesOut() func(event.Case) bool {
 	for _, u := range p.units {
 		planned[u] = true
 	}
-	files := maps.Clone(p.byFile)
+	tests := map[string]map[string]*unit{} // by file and name
 	return func(c event.Case) bool {
-		if files[c.File] == nil {
-			files[c.File] = p.read(c.File)
+		if tests[c.File] == nil {
+			units := p.byFile[c.File]
+			if units == nil {
+				units = p.read(c.File)
+			}
+			tests[c.File] = make(map[string]*unit, len(units))
+			for _, u := range units {
+				tests[c.File][u.Name] = u
+			}
 		}
-		return slices.ContainsFunc(files[c.File], func(u *unit) bool {
-			return u.Name == c.Name && (!planned[u] || !u.whole && !slices.Contains(u.rows, c.Row))
-		})
+		u := tests[c.File][c.Name]
+		return u != nil && (!planned[u] || !u.whole && !slices.Contains(u.rows, c.Row))
 	}
 }
