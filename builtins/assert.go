@@ -64,7 +64,7 @@ never absorbed. It returns the message.`,
 	}}
 }
 
-// joined returns the call's *args as texts, with its sep between them.
+// joined returns values as texts, with separator between them.
 func joined(values starlark.Tuple, separator string) string {
 	texts := make([]string, len(values))
 	for i, v := range values {

@@ -211,3 +211,11 @@ func missingProgram(name, path string, err error) *event.Failure {
 	failure.Notes = []event.Note{{Label: "PATH", Text: path}}
 	return failure
 }
+
+// lastCommand is the latest command that has ended, or nil.
+func (w *World) lastCommand() *event.Command {
+	if len(w.recent) == 0 {
+		return nil
+	}
+	return w.recent[len(w.recent)-1]
+}

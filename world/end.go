@@ -71,10 +71,7 @@ func (w *World) End(err error) Outcome {
 	w.ended = true
 	w.reporting.Unlock()
 
-	out := Outcome{CaseEnd: event.CaseEnd{Case: w.of, Duration: w.clock.elapsed()}, Values: w.values}
-	if len(w.recent) > 0 {
-		out.LastCommand = w.recent[len(w.recent)-1]
-	}
+	out := Outcome{CaseEnd: event.CaseEnd{Case: w.of, Duration: w.clock.elapsed()}, Values: w.values, LastCommand: w.lastCommand()}
 	w.judge(&out.CaseEnd, errs, excused)
 	if out.Verdict == event.Fail {
 		f := &out.Failures[len(out.Failures)-1]

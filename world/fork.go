@@ -1,6 +1,7 @@
 package world
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -65,9 +66,7 @@ const rememberedPrints = 20
 
 // addUnreported gives a round's failure what a case's steps would have shown.
 func (w *World) addUnreported(f *event.Failure) {
-	if f.Command == nil && len(w.recent) > 0 {
-		f.Command = w.recent[len(w.recent)-1]
-	}
+	f.Command = cmp.Or(f.Command, w.lastCommand())
 	if len(w.printed) > 0 {
 		f.Notes = append(slices.Clip(f.Notes), event.Note{Label: "printed", Text: strings.Join(w.printed, "")})
 	}

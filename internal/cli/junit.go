@@ -54,14 +54,16 @@ func isStream(path string) bool {
 // ownStream returns the standard stream that path names, or nil. In a worker,
 // descriptor 2 and os.Stderr are different files.
 func ownStream(path string) *os.File {
-	for _, own := range []struct {
-		path string
-		file *os.File
-	}{{"/dev/stdout", os.Stdout}, {"/dev/stderr", os.Stderr}} {
-		named, err := os.Stat(path)
-		if info, ownErr := os.Stat(own.path); err == nil && ownErr == nil && os.SameFile(named, info) {
-			return own.file
-		}
+	named, err := os.Stat(path)
+	is := func(device string) bool {
+		info, deviceErr := os.Stat(device)
+		return err == nil && deviceErr == nil && os.SameFile(named, info)
+	}
+	switch {
+	case is("/dev/stdout"):
+		return os.Stdout
+	case is("/dev/stderr"):
+		return os.Stderr
 	}
 	return nil
 }
