@@ -14,6 +14,15 @@ import (
 	"github.com/starcheck/starcheck/interp"
 )
 
+func globBuiltin() interp.Builtin {
+	return interp.Builtin{
+		Name: "glob", Params: "pattern", Fn: glob,
+		Doc: `Returns the sorted paths that match a pattern with *, ?, [a-z], {a,b} and ** for any depth.
+
+Names that start with a dot match too. The paths are absolute if the pattern is.`,
+	}
+}
+
 func glob(c *interp.Call) (starlark.Value, error) {
 	base, pattern := splitGlob(c, c.Text("pattern"))
 	if !doublestar.ValidatePattern(pattern) || pattern == "" || slices.Contains(strings.Split(pattern, "/"), "..") {

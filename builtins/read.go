@@ -5,7 +5,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"strings"
 	"syscall"
 
 	"go.starlark.net/starlark"
@@ -36,12 +35,7 @@ func fileReaders() []interp.Builtin {
 			}
 			return starlark.True, err
 		}),
-	}, {
-		Name: "glob", Params: "pattern", Fn: glob,
-		Doc: `Returns the sorted paths that match a pattern with *, ?, [a-z], {a,b} and ** for any depth.
-
-Names that start with a dot match too. The paths are absolute if the pattern is.`,
-	}, {
+	}, globBuiltin(), {
 		Name: "tree", Params: `dir="."`, Unused: "pass it to golden()",
 		Doc: "Returns a directory's names, executable bits, links and contents as they are now, for golden() or assert_eq().",
 		Fn: reading("dir", func(c *interp.Call, dir string) (starlark.Value, error) {
@@ -61,10 +55,7 @@ Names that start with a dot match too. The paths are absolute if the pattern is.
 		Fn: func(c *interp.Call) (starlark.Value, error) {
 			return starlark.String(filepath.Clean(c.World().Abs(c.Text("path")))), nil
 		},
-	}, {
-		Name: "source", Params: "path", Pure: true, Fn: source,
-		Doc: `Returns the absolute path of a file beside the case file, or from the project root after "//".`,
-	}}
+	}, sourceBuiltin()}
 }
 
 // reading makes the function of a built-in that reads at one path.
@@ -90,18 +81,6 @@ func readable(c *interp.Call, path string) (string, error) {
 		c.Pure()
 	}
 	return resolved, err
-}
-
-func source(c *interp.Call) (starlark.Value, error) {
-	name := c.Text("path")
-	if c.World() == nil && !strings.HasPrefix(name, "//") {
-		return nil, c.Invalid("path", `must start with "//" here, where there is no case file`)
-	}
-	path := filepath.Clean(projectPath(c, name))
-	if !fsutil.Within(c.Root(), path) {
-		return nil, c.Invalid("path", "leads to %s, outside the project", path)
-	}
-	return starlark.String(path), nil
 }
 
 // A tree is a directory as it was, in the form that golden files hold.

@@ -76,6 +76,3 @@ func (w *World) LeavesOutCases() bool { return w.host.settings.Partial[w.of.File
 
 // ExpectsFailure reports whether a check that fails now may be meant to.
 func (w *World) ExpectsFailure() bool { return w.attempts > 0 || w.xfail != nil }
-
-// SecretIn returns the name of a secret variable of the caller's whose value is in text, or "".
-func (w *World) SecretIn(text string) string { return w.host.secrets.In(text) }

@@ -1,0 +1,17 @@
+package world
+
+import (
+	"github.com/starcheck/starcheck/event"
+	"github.com/starcheck/starcheck/internal/secret"
+)
+
+func secretsOf(s Settings) secret.Set { return secret.FromEnv(s.CallerEnv) }
+
+// Mask returns e without the values of the caller's secret variables.
+func (h *Host) Mask(e event.Event) event.Event { return h.secrets.MaskEvent(e) }
+
+// MaskFailure is Mask for one failure.
+func (h *Host) MaskFailure(f event.Failure) event.Failure { return h.secrets.MaskFailure(f) }
+
+// SecretIn returns the name of a secret variable of the caller's whose value is in text, or "".
+func (w *World) SecretIn(text string) string { return w.host.secrets.In(text) }
