@@ -1,6 +1,7 @@
 package world
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -30,10 +31,40 @@ func (w *World) namedDirs() map[string]string {
 	}
 }
 
-// Abs joins path to the case's current directory, unless it is absolute. It does
-// not clean it, since ".." after a link is not lexical.
+// ExpandPath replaces the first element of path if it is ~, $NAME, ${NAME} or
+// {{NAME}}, for a NAME in Dirs. As in a shell, ~ and $NAME follow the case's
+// variable if the script has changed it. Any other path, such as "./~", is
+// returned as it is.
+func (w *World) ExpandPath(path string) string {
+	first, _, _ := strings.Cut(path, "/")
+	var name string
+	isVariable := true
+	switch {
+	case first == "~":
+		name = "HOME"
+	case strings.HasPrefix(first, "{{") && strings.HasSuffix(first, "}}"):
+		name, isVariable = first[2:len(first)-2], false
+	case strings.HasPrefix(first, "${") && strings.HasSuffix(first, "}"):
+		name = first[2 : len(first)-1]
+	case strings.HasPrefix(first, "$"):
+		name = first[1:]
+	default:
+		return path
+	}
+	dir, ok := w.Dirs()[name]
+	if !ok {
+		return path
+	}
+	if isVariable {
+		dir = cmp.Or(w.env[name], dir)
+	}
+	return dir + path[len(first):]
+}
+
+// Abs expands path as ExpandPath does and joins it to the case's current directory,
+// unless it is absolute. It does not clean it, since ".." after a link is not lexical.
 func (w *World) Abs(path string) string {
-	if filepath.IsAbs(path) {
+	if path = w.ExpandPath(path); filepath.IsAbs(path) {
 		return path
 	}
 	return w.cwd + "/" + path
@@ -79,7 +110,7 @@ func (w *World) Writable(path string) (string, error) {
 // WritableEntry is Writable for making or removing a name: a link at the end of
 // path is not followed.
 func (w *World) WritableEntry(path string) (string, error) {
-	dir, name := filepath.Split(strings.TrimRight(path, "/"))
+	dir, name := filepath.Split(strings.TrimRight(w.ExpandPath(path), "/"))
 	if name == "" || name == "." || name == ".." || strings.Contains(name, "\x00") {
 		return w.Writable(path)
 	}
