@@ -32,7 +32,7 @@ type Group struct {
 
 // Run runs a command until it has exited and its output has ended, or until
 // 250 ms after its exit if a background child holds the pipes. Such children
-// run on until Close, and their later output is discarded.
+// run on until Close, and their later output is in [Result.Late].
 //
 // The error is for a command that could not start, or whose status another
 // part of the host took. If ctx has already ended, nothing starts and the

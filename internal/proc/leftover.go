@@ -1,8 +1,10 @@
 package proc
 
 import (
+	"errors"
 	"io"
 	"os"
+	"strings"
 	"sync"
 	"sync/atomic"
 )
@@ -16,13 +18,34 @@ type leftover struct {
 	drains   sync.WaitGroup
 }
 
-// drain takes over a non-blocking descriptor and discards what comes from it,
-// so that a background writer neither blocks nor gets SIGPIPE.
-func (l *leftover) drain(fd int) {
+// MaxLate is the most bytes kept of what comes after a command has returned.
+const MaxLate = 16 << 20
+
+// Late is what a command's children write to one of its streams after it has returned.
+type Late struct {
+	done  chan struct{}
+	text  strings.Builder
+	whole bool
+}
+
+// Done is closed when the stream has ended, or has passed MaxLate.
+func (l *Late) Done() <-chan struct{} { return l.done }
+
+// Text returns what came, and whether that is all. Call it only after Done.
+func (l *Late) Text() (text string, whole bool) { return l.text.String(), l.whole }
+
+// drain takes over a non-blocking descriptor and reads it to its end, so that a
+// background writer neither blocks nor gets SIGPIPE. late may be nil.
+func (l *leftover) drain(fd int, late *Late) {
 	pipe := os.NewFile(uintptr(fd), "pipe")
 	l.pipes = append(l.pipes, pipe)
 	l.draining.Add(1)
 	l.drains.Go(func() {
+		if late != nil {
+			n, err := io.CopyN(&late.text, pipe, MaxLate+1)
+			late.whole = n <= MaxLate && !errors.Is(err, os.ErrClosed) // a terminal ends with EIO
+			close(late.done)
+		}
 		_, _ = io.Copy(io.Discard, pipe) // ends at EOF, or when release closes the pipe
 		pipe.Close()
 		l.draining.Add(-1)

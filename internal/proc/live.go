@@ -112,6 +112,16 @@ func (l *Process) Resize(t Terminal) error {
 	return l.whileAlive(func() error { return unix.IoctlSetWinsize(l.p.terminal, unix.TIOCSWINSZ, t.size()) })
 }
 
+// Echoes reports whether the process is on a terminal that now echoes what is typed.
+func (l *Process) Echoes() (echoes bool) {
+	_ = l.whileAlive(func() error { // one that has ended echoes nothing
+		modes, err := unix.IoctlGetTermios(l.p.terminal, getTermios)
+		echoes = err == nil && modes.Lflag&unix.ECHO != 0
+		return nil
+	})
+	return echoes
+}
+
 // Send writes to the process's input, waiting for room until ctx ends.
 func (l *Process) Send(ctx context.Context, text string) error {
 	l.sending.Lock()

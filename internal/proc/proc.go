@@ -64,4 +64,7 @@ type Result struct {
 	Signal         syscall.Signal // the signal that ended it, or 0
 	Stop           Stop
 	Duration       time.Duration // from the start to the exit
+
+	// Late holds the rest of stdout and of stderr where a child still held the stream, and otherwise nil.
+	Late [2]*Late
 }

@@ -129,6 +129,12 @@ func (p *process) flooded() bool {
 func (p *process) result() Result {
 	s := p.session
 	r := Result{Stdout: p.outputs[0].kept.take(), Stderr: p.outputs[1].kept.take(), Stop: p.reason}
+	for i, o := range p.outputs {
+		if o.fd != noFD && o.to == nil {
+			p.outputs[i].late = &Late{done: make(chan struct{})}
+			r.Late[i] = p.outputs[i].late
+		}
+	}
 	if !s.exited() { // not even SIGKILL ended it
 		r.Status, r.Duration = -1, time.Since(s.started)
 		return r
@@ -158,7 +164,7 @@ func (p *process) release() *leftover {
 	l := &leftover{session: p.session}
 	for i := range p.outputs {
 		if fd := p.outputs[i].fd; fd != noFD {
-			l.drain(fd)
+			l.drain(fd, p.outputs[i].late)
 		}
 	}
 	return l

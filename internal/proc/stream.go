@@ -25,6 +25,7 @@ type output struct {
 	fd   int       // noFD once the stream has ended
 	to   io.Writer // nil: into kept
 	kept capture
+	late *Late // where the rest goes, if the stream outlasts the command
 }
 
 // open makes the pipe and returns the child's end.
