@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 	"syscall"
 
 	"go.starlark.net/starlark"
@@ -28,19 +29,13 @@ func fileReaders() []interp.Builtin {
 	}, {
 		Name: "exists", Params: "path", Unused: "wrap it in assert_true()",
 		Doc: "Returns whether there is a file or directory at path. Links are followed.",
-		Fn: reading("path", func(_ *interp.Call, path string) (starlark.Value, error) {
-			_, err := os.Stat(path)
-			if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) {
-				return starlark.False, nil
-			}
-			return starlark.True, err
-		}),
+		Fn:  exists,
 	}, globBuiltin(), {
 		Name: "tree", Params: `dir="."`, Unused: "pass it to golden()",
 		Doc: "Returns a directory's names, executable bits, links and contents as they are now, for golden() or assert_eq().",
 		Fn: reading("dir", func(c *interp.Call, dir string) (starlark.Value, error) {
-			text, err := golden.Tree(c.Context(), dir)
-			return &tree{text: text}, err
+			listing, err := golden.Tree(c.Context(), dir, c.World().Original)
+			return &tree{text: listing.Text, modes: listing.Modes}, err
 		}),
 	}, {
 		Name: "cd", Params: "path",
@@ -51,11 +46,35 @@ func fileReaders() []interp.Builtin {
 		},
 	}, {
 		Name: "abspath", Params: `path="."`,
-		Doc: "Returns the absolute path of path, from the case's current directory.",
+		Doc: "Returns the absolute path of path, from the case's current directory. A leading ~ or $HOME expands.",
 		Fn: func(c *interp.Call) (starlark.Value, error) {
 			return starlark.String(filepath.Clean(c.World().Abs(c.Text("path")))), nil
 		},
 	}, sourceBuiltin()}
+}
+
+func exists(c *interp.Call) (starlark.Value, error) {
+	path := c.Text("path")
+	resolved, err := readable(c, path)
+	if err != nil && c.Err() == nil {
+		// A link in the sandbox may lead out of it, as a virtual environment's python does.
+		dir, name := filepath.Split(strings.TrimRight(c.World().ExpandPath(path), "/"))
+		if parent, refusal := c.World().Readable(dir + "."); refusal == nil && isLink(parent+"/"+name) {
+			resolved, err = parent+"/"+name, nil
+		}
+	}
+	if err != nil {
+		return nil, err
+	}
+	if _, err = os.Stat(resolved); errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) {
+		return starlark.False, nil
+	}
+	return starlark.True, err
+}
+
+func isLink(path string) bool {
+	_, err := os.Readlink(path)
+	return err == nil
 }
 
 // reading makes the function of a built-in that reads at one path.
@@ -86,11 +105,26 @@ func readable(c *interp.Call, path string) (string, error) {
 // A tree is a directory as it was, in the form that golden files hold.
 type tree struct {
 	value.Opaque
-	text string
+	text  string
+	modes []int
 }
 
 func (t *tree) Type() string   { return "tree" }
 func (t *tree) String() string { return t.text }
+
+// Attr gives snapshot() in files.star the modes, which the text leaves out.
+func (t *tree) Attr(name string) (starlark.Value, error) {
+	if name != "_modes" {
+		return nil, nil
+	}
+	modes := make(starlark.Tuple, len(t.modes))
+	for i, mode := range t.modes {
+		modes[i] = starlark.MakeInt(mode)
+	}
+	return modes, nil
+}
+
+func (t *tree) AttrNames() []string { return nil }
 
 // CompareSameType compares what the trees hold; otherwise != would always be true.
 func (t *tree) CompareSameType(op syntax.Token, y starlark.Value, depth int) (bool, error) {

@@ -41,7 +41,7 @@ Texts are dedented.`,
 		Name: "mkdir", Params: "path",
 		Doc: "Makes a directory and those above it.",
 		Fn: onPath((*world.World).Writable, func(_ *interp.Call, path string) error {
-			return os.MkdirAll(path, executableMode)
+			return fsutil.MkdirAllExact(path, executableMode)
 		}),
 	}, {
 		Name: "remove", Params: "path",
@@ -61,14 +61,16 @@ Texts are dedented.`,
 		Doc: "Makes path a symbolic link to target, which need not exist.",
 		Fn: onPath((*world.World).WritableEntry, func(c *interp.Call, path string) error {
 			target := c.Text("target")
-			if err := errors.Join(c.Err(), os.MkdirAll(filepath.Dir(path), executableMode)); err != nil {
+			if err := errors.Join(c.Err(), fsutil.MkdirAllExact(filepath.Dir(path), executableMode)); err != nil {
 				return err
 			}
-			return os.Symlink(target, path)
+			return os.Symlink(c.World().ExpandPath(target), path)
 		}),
 	}, {
 		Name: "copy", Params: `src, dst="."`, Fn: copyFiles,
-		Doc: "Copies a file, or what is in a directory, keeping modes and links and leaving the copy writable.",
+		Doc: `Copies a file, or what is in a directory, keeping modes and links and leaving the copy writable.
+
+A link of the project's that would lead back into the project is replaced by what it leads to.`,
 	}}
 }
 
@@ -92,14 +94,14 @@ func writeFile(w *world.World, path, text string, executable bool) error {
 	if err != nil {
 		return err
 	}
-	if err := os.MkdirAll(filepath.Dir(resolved), executableMode); err != nil {
+	if err := fsutil.MkdirAllExact(filepath.Dir(resolved), executableMode); err != nil {
 		return err
 	}
 	mode := fs.FileMode(plainMode)
 	if executable {
 		mode = executableMode
 	}
-	return fsutil.WriteFile(resolved, text, mode)
+	return fsutil.WriteFileExact(resolved, text, mode)
 }
 
 func writeFiles(c *interp.Call) (starlark.Value, error) {
@@ -113,9 +115,9 @@ func writeFiles(c *interp.Call) (starlark.Value, error) {
 	}
 	seen := map[string]bool{}
 	for _, file := range files {
-		name := filepath.Clean(file.Name)
+		name := filepath.Clean(c.World().Abs(file.Name))
 		if seen[name] {
-			_ = c.Invalid("files", "names %s twice", name)
+			_ = c.Invalid("files", "names %s twice", filepath.Clean(file.Name))
 		}
 		seen[name] = true
 	}
@@ -137,7 +139,9 @@ func chmod(c *interp.Call, path string) error {
 	}
 	mode, err := strconv.ParseUint(digits, base, 12)
 	// 644, 755 and their kin are all past 0o777, where only a slip would put them.
-	if err != nil || base == 10 && mode > 0o777 && mode <= 777 {
+	// 400 and 444 are not, so those show only in the source.
+	slip := mode > 0o777 && mode <= 777 || mode > 7 && !strings.ContainsAny(digits, "89") && c.InDecimal("mode")
+	if err != nil || base == 10 && slip {
 		return c.Invalid("mode", `must be octal, as in 0o755 or "755", not %v`, given)
 	}
 	if err := unix.Chmod(path, uint32(mode)); err != nil {
@@ -158,11 +162,34 @@ func copyFiles(c *interp.Call) (starlark.Value, error) {
 			return err
 		}
 		if (fsutil.IsDir(to) || strings.HasSuffix(dst, "/")) && !fsutil.IsDir(from) {
-			to = filepath.Join(to, filepath.Base(src)) // the name as given, which a link's target may not have
+			// The name is as given, which a link's target may not have.
+			to = filepath.Join(to, filepath.Base(w.ExpandPath(src)))
 		}
-		return fsutil.Copy(c.Context(), from, to, func(path string) error {
+		allow := func(path string) error {
 			_, err := w.WritableEntry(path)
 			return err
+		}
+		if !w.InProject(from) {
+			return fsutil.Copy(c.Context(), from, to, allow)
+		}
+		return fsutil.CopyFollowing(c.Context(), from, to, allow, func(link, to string) string {
+			return detached(w, w.Original(link), to)
 		})
 	})
+}
+
+// detached returns what to copy for an entry of the project: the entry, unless it is
+// a link whose copy at to would still lead into the project, and let the case change it.
+func detached(w *world.World, entry, to string) string {
+	target, err := os.Readlink(entry)
+	if err != nil {
+		return entry
+	}
+	if !filepath.IsAbs(target) {
+		target = filepath.Dir(to) + "/" + target
+	}
+	if resolved, ok := fsutil.ResolveExisting(target); ok && w.InProject(resolved) {
+		return resolved
+	}
+	return entry
 }

@@ -52,4 +52,4 @@ def quote(word):
 
 def case_dir():
     """Returns the directory that holds $WORK, $HOME and $TMPDIR. Each round of repeat() has its own."""
-    return getenv("WORK").rpartition("/")[0]
+    return abspath("{{WORK}}/..")

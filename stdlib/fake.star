@@ -156,13 +156,10 @@ def _branch(i, one):
 
 def _free_place():
     """Returns a new directory's path from case_dir(), outside $WORK."""
-    for dir in [getenv("TMPDIR", ""), getenv("HOME", "")]:
-        if dir.rpartition("/")[0] == case_dir() and dir != getenv("WORK"):
-            n = 1
-            while exists("%s/.fakes/%d" % (dir, n)):
-                n += 1
-            return "%s/.fakes/%d" % (dir.removeprefix(case_dir()), n)
-    fail("fake: it needs the case's own $TMPDIR or $HOME; call it before changing both")
+    fakes, n = abspath("{{TMPDIR}}/.fakes"), 1
+    while exists("%s/%d" % (fakes, n)):
+        n += 1
+    return "%s/%d" % (fakes.removeprefix(case_dir()), n)
 
 def _records(stem):
     """Reads stem.1, stem.2 and on, except those that are still being written."""

@@ -12,16 +12,27 @@ def check_exists(*paths):
     checked("check_exists")
 
 def check_missing(*paths):
-    """Fails the case if there is anything at one of the paths, even a broken link."""
+    """Fails the case if there is anything at one of the paths, even a broken link.
+
+    It also fails if a path matches anything as a pattern of glob(), such as "*.tmp".
+    """
     listings = {}
     for path in _paths("check_missing", paths):
+        first = path.partition("/")[0]
+        expands, literally = _expanded(path) != path, "; for that very name, write %r" % ("./" + path)
+        if not expands and re.match(r"(\$[A-Z_]+|\$\{[A-Z_]+\}|\{\{[A-Z_]+\}\})/", path):
+            refuse("check_missing", "path", "starts with %s, which names no directory here%s" % (first, literally))
+        if exists(path):
+            fail("%s exists, want nothing there" % path + (literally if expands and path == first else ""))
         parent, name = _split(path)
         if parent not in listings:
             listings[parent] = set(_names(parent))
-        if exists(path):
-            fail("%s exists, want nothing there" % path)
-        if name in listings[parent]:
+        if name in listings[parent] and not (expands and path == first):
             fail("%s is a broken link, want nothing there" % path)
+        found = _matches(path, first if expands else "")
+        if found:
+            advice = "if it is a name and not a pattern, write %r" % _literal(path)
+            fail("%s matches %s, want nothing there\n%s" % (path, some(found), advice))
     checked("check_missing")
 
 def check_file(path, expected, **options):
@@ -36,7 +47,7 @@ def check_file(path, expected, **options):
 def file_mode(path):
     """Returns the mode of a file or directory as an octal text, such as "644" or "1777". Links are followed."""
     _must_exist(_paths("file_mode", [path])[0])
-    letters = sh('command -p ls -dlL -- "$1"', path, env = {"CLICOLOR_FORCE": None}).stdout[1:10]
+    letters = sh('command -p ls -dlL -- "$1"', _expanded(path), env = {"CLICOLOR_FORCE": None}).stdout[1:10]
     mode = 0
     for i, letter in enumerate(letters.elems()):
         if letter not in "-ST":
@@ -56,12 +67,13 @@ def check_mode(path, mode):
         refuse("check_mode", "mode", 'must be octal, as in 0o755 or "755", not %r' % (mode,))
     got = file_mode(path)
     if got != want:
-        fail("%s has mode %s, want %s" % (path, got, want))
+        slip = "; the number %s is decimal, so write 0o%s" % (got, got) if str(mode) == got else ""
+        fail("%s has mode %s, want %s%s" % (path, got, want, slip))
 
 def snapshot(dir = "."):
     """Returns the state of a directory, for changes() and check_changes().
 
-    It holds what tree() does: names, executable bits, links and contents.
+    It holds names, modes, links and contents, but no times.
     """
     _must_exist(_paths("snapshot", [dir])[0])
     return struct(dir = abspath(dir), case_dir = case_dir(), entries = _entries(dir))
@@ -70,7 +82,7 @@ def changes(before):
     """Returns what has changed since a snapshot, as the sorted lists added, removed and modified.
 
     Paths are from the snapshot's directory. A directory that came or went is listed only if
-    it is empty, and ends in "/".
+    it is empty, and ends in "/". A change of mode counts as modified.
     """
     return _changes("changes", before)
 
@@ -106,7 +118,34 @@ def _split(path):
 def _names(dir):
     if not exists(dir):
         return []
-    return [_split(path)[1] for path in glob(re.sub(r"[][*?{}\\]", r"\\\g<0>", dir) + "/*")]
+    return [_split(path)[1] for path in glob(_escape(_expanded(dir)) + "/*")]
+
+def _expanded(path):
+    """Returns path with a leading ~, $HOME or the like replaced, as the built-ins do."""
+    first, slash, rest = path.partition("/")
+    return abspath(first) + slash + rest if first and abspath(first) != abspath("./" + first) else path
+
+def _escape(text):
+    return re.sub(r"[][*?{}\\]", r"\\\g<0>", text)
+
+def _literal(path):
+    """Returns the pattern that matches only path."""
+    first, slash, rest = path.partition("/")
+    return first + slash + _escape(rest) if _expanded(path) != path else _escape(path)
+
+def _matches(path, dir):
+    """Returns what path matches as a glob, if it is a valid one. It starts with dir, which is no pattern."""
+    pattern = path.removeprefix(dir)
+    if not re.search(r"[*?[{\\]", pattern):
+        return []
+    bare = re.sub(r"(?s)\[[!^]?(?:\\.|[^]\\])+\]", "?", re.sub(r"(?s)\\.", "x", pattern))
+    while re.search(r"\{[^{}]*\}", bare):
+        bare = re.sub(r"\{[^{}]*\}", "?", bare)
+    if re.search(r"(?s)[[{}\\]|[*?].*/\.\.(/|\z)", bare) or re.search(r"\[[!^]\]", pattern):
+        return []
+    if not re.search(r"[*?]", bare):
+        pattern = pattern.rstrip("/")
+    return glob((_escape(abspath(dir)) if dir else "") + pattern)
 
 def _must_exist(path):
     if exists(path):
@@ -125,11 +164,12 @@ def _octal(mode):
     return "0" * (3 - len(digits)) + digits
 
 def _entries(dir):
-    entries = {}
-    for description, kind, name in re.findall(_ENTRY, str(tree(dir))):
+    entries, listing = {}, tree(dir)
+    modes = list(reversed(listing._modes))
+    for description, kind, name in re.findall(_ENTRY, str(listing)):
         if name.startswith('"'):
             name = re.sub(r"\\(?:x[0-7].|u.{4}|U.{8}|[^x])", _unescape, name[1:-1])
-        entries[name + "/" if kind == "dir " else name] = description
+        entries[name + "/" if kind == "dir " else name] = (description, None if kind == "link" else modes.pop())
     return entries
 
 def _unescape(escape):

@@ -1,6 +1,6 @@
 """Git repositories whose commits have the same hashes on every machine and in every run. It needs git 2.32."""
 
-load("_shared.star", "case_dir", "refuse", "want_texts", "want_type")
+load("_shared.star", "refuse", "want_texts", "want_type")
 
 _DATE = "2020-01-01T00:00:00Z"
 
@@ -44,9 +44,7 @@ def git(*args, **options):
         refuse("git", "args", 'are one word each, as in git("log", "--oneline"), not %r' % args[0])
     env = options.pop("env", {})
     want_type("git", "env", env, ["dict"], "a dict")
-
-    # The ceiling keeps git from finding a repository that the case's directories happen to be in.
-    return run(["git"] + list(args), env = _IDENTITY | _ISOLATION | {"GIT_CEILING_DIRECTORIES": case_dir()} | env, **options)
+    return run(["git"] + list(args), env = _IDENTITY | _ISOLATION | env, **options)
 
 def git_init(dir = ".", branch = "main"):
     """Makes an empty SHA-1 repository, and gives the case's later commands the fixed author and date too.

@@ -109,6 +109,15 @@ def test_writable_paths_the_build_and_coverage_are_allowed():
         sh('rm "$ROOT/out/file"', status = 1)
     """ % getenv("HOME"), env = {"GOCOVERDIR": abspath("cover")})
 
+def test_the_callers_coverage_and_logs_get_directories_but_not_the_project():
+    write("starcheck.star", "suite(confine = True)")
+    case("""
+        sh('touch "$GOCOVERDIR/a" "$LLVM_PROFILE_FILE" "$ROOT/logs/asan.1"')
+        sh('touch "$ROOT/new"', status = 1)
+    """, env = {"GOCOVERDIR": "cover", "LLVM_PROFILE_FILE": "profiles/%p.profraw", "ASAN_OPTIONS": "log_path=logs/asan"})
+    r = case('run("true")', env = {"LLVM_PROFILE_FILE": "%p.profraw"}, status = 2)
+    check_lines(r.stderr, "LLVM_PROFILE_FILE has them write in {{WORK}}: it holds the project", mode = "contains")
+
 def refused(row):
     write("starcheck.star", "suite(confine = True, %s)" % row[0])
     r = case('sh("true")', status = 2, merge = True, env = {"HOME": None})

@@ -5,7 +5,7 @@ load("_self.star", "case", "left_nothing", "starcheck", "summary")
 
 def test_the_environment_holds_only_what_is_listed():
     case(r"""
-        check_lines(run("env"), '''
+        check_lines(run("env -u GIT_CEILING_DIRECTORIES"), '''
             BIN={{BIN}}
             HOME={{HOME}}
             LANG=C.UTF-8

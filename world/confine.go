@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -40,11 +41,6 @@ func (h *Host) CheckWritable() error {
 // findWritable returns the real paths at which every case may write.
 func (h *Host) findWritable() ([]string, error) {
 	paths := []string{"/dev"}
-	if dir, _ := h.callerVariable("GOCOVERDIR"); filepath.IsAbs(dir) {
-		if dir, err := filepath.EvalSymlinks(dir); err == nil { // programs complain of a missing one themselves
-			paths = append(paths, dir)
-		}
-	}
 	for _, entry := range h.settings.Writable {
 		path, err := h.resolveWritable(entry)
 		if err != nil {
@@ -52,12 +48,33 @@ func (h *Host) findWritable() ([]string, error) {
 		}
 		paths = append(paths, path)
 	}
+	for _, output := range h.instrumentation().outputs {
+		dir, err := h.resolveOutput(output.path, paths)
+		if err != nil {
+			return nil, fmt.Errorf("cannot confine programs: %s has them write in %s: %w", output.variable, output.path, err)
+		}
+		paths = append(paths, dir)
+	}
 	for _, path := range paths {
 		if fsutil.Within(path, h.dirs.top) {
 			return nil, fmt.Errorf("cannot confine programs: %s is writable, and holds $BIN and every case's directories; set TMPDIR to a directory outside it", path)
 		}
 	}
 	return paths, nil
+}
+
+// resolveOutput returns the real path of a directory for coverage or sanitizers' logs.
+// It makes the directory, which a confined program could not do.
+func (h *Host) resolveOutput(path string, allowed []string) (string, error) {
+	dir, err := fsutil.Resolve(path)
+	if err != nil {
+		return "", err
+	}
+	isAllowed := slices.ContainsFunc(allowed, func(path string) bool { return fsutil.Within(path, dir) })
+	if !isAllowed && (fsutil.Within(dir, h.settings.Root) || fsutil.Within(dir, h.dirs.top)) {
+		return "", errors.New("it holds the project or the cases' directories; give that output a directory of its own")
+	}
+	return dir, os.MkdirAll(dir, 0o777)
 }
 
 func (h *Host) resolveWritable(entry string) (string, error) {

@@ -6,8 +6,13 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/starcheck/starcheck/internal/fsutil"
 )
 
 // An environment maps the names of variables to their values.
@@ -67,16 +72,15 @@ func (h *Host) caseEnv(dirs caseDirs) environment {
 		"WORK": dirs.work(), "HOME": dirs.home(), "TMPDIR": dirs.tmp(),
 		"BIN": h.dirs.bin(), "ROOT": s.Root,
 		"PATH": strings.Join(append(path, cmp.Or(callerPath, "/usr/bin:/bin")), string(os.PathListSeparator)),
-		"USER": cmp.Or(user, "test"), "LANG": "C.UTF-8", "TZ": "UTC", "TERM": "dumb",
+		"USER": cmp.Or(user, "test"), "TZ": "UTC", "TERM": "dumb",
 	}
-	for _, name := range append([]string{"GOCOVERDIR"}, s.PassEnv...) {
+	setLocale(env, runtime.GOOS, fsutil.IsDir)
+	for _, name := range s.PassEnv {
 		if value, ok := h.callerVariable(name); ok {
 			env[name] = value
 		}
 	}
-	if dir := env["GOCOVERDIR"]; dir != "" && !filepath.IsAbs(dir) { // it is from the caller's directory
-		env["GOCOVERDIR"], _ = filepath.Abs(dir)
-	}
+	maps.Copy(env, h.instrumentation().env)
 	if len(s.Env) > 0 {
 		home, _ := h.callerVariable("HOME")
 		known := environment{"ROOT": s.Root, "WORK": dirs.work(), "BIN": h.dirs.bin(), "CALLER_HOME": home}
@@ -84,7 +88,38 @@ func (h *Host) caseEnv(dirs caseDirs) environment {
 			env[name] = known.expand(value)
 		}
 	}
+	h.fenceGit(env)
 	return env
+}
+
+// setLocale chooses UTF-8 text with the C locale's order and messages. Older
+// versions of macOS have no C.UTF-8, and there it takes two variables.
+func setLocale(env environment, goos string, isDir func(string) bool) {
+	env["LANG"] = "C.UTF-8"
+	if goos == "darwin" && !isDir("/usr/share/locale/C.UTF-8") {
+		env["LANG"], env["LC_CTYPE"] = "C", "UTF-8"
+	}
+}
+
+// fenceGit keeps git from finding a repository above the run's directories, if there is one.
+func (h *Host) fenceGit(env environment) {
+	if !belowRepository(h.dirs.top) {
+		return
+	}
+	const name = "GIT_CEILING_DIRECTORIES"
+	env[name] = strings.TrimSuffix(h.dirs.top+":"+env[name], ":")
+}
+
+func belowRepository(dir string) bool {
+	for dir != filepath.Dir(dir) {
+		dir = filepath.Dir(dir)
+		for _, mark := range []string{".git", "HEAD"} { // a bare repository has only the second
+			if unix.Access(filepath.Join(dir, mark), unix.F_OK) == nil {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // expand replaces $NAME and ${NAME} for the names in e. Unlike os.Expand, it
@@ -131,6 +166,7 @@ func (w *World) commandEnv(cmd Command) environment {
 	env := w.env
 	if cmd.AsCaller {
 		env = w.host.callerEnv()
+		w.host.fenceGit(env)
 	} else if len(cmd.Env) > 0 || len(cmd.Unset) > 0 {
 		env = maps.Clone(env)
 	}

@@ -31,34 +31,41 @@ func (w *World) namedDirs() map[string]string {
 	}
 }
 
-// ExpandPath replaces the first element of path if it is ~, $NAME, ${NAME} or
-// {{NAME}}, for a NAME in Dirs. As in a shell, ~ and $NAME follow the case's
-// variable if the script has changed it. Any other path, such as "./~", is
-// returned as it is.
+// ExpandPath replaces the first element of path if it stands for a directory:
+// {{NAME}} for a NAME in Dirs, or, as in a shell, ~, $NAME or ${NAME}. Those follow
+// the case's variables, of which any that holds one absolute path counts too.
+// Every other path, such as "./~", is returned as it is.
 func (w *World) ExpandPath(path string) string {
 	first, _, _ := strings.Cut(path, "/")
-	var name string
-	isVariable := true
+	var dir string
 	switch {
 	case first == "~":
-		name = "HOME"
+		dir = w.pathVariable("HOME")
 	case strings.HasPrefix(first, "{{") && strings.HasSuffix(first, "}}"):
-		name, isVariable = first[2:len(first)-2], false
+		dir = w.Dirs()[first[2:len(first)-2]]
 	case strings.HasPrefix(first, "${") && strings.HasSuffix(first, "}"):
-		name = first[2 : len(first)-1]
+		dir = w.pathVariable(first[2 : len(first)-1])
 	case strings.HasPrefix(first, "$"):
-		name = first[1:]
-	default:
-		return path
+		dir = w.pathVariable(first[1:])
 	}
-	dir, ok := w.Dirs()[name]
-	if !ok {
+	if dir == "" {
 		return path
-	}
-	if isVariable {
-		dir = cmp.Or(w.env[name], dir)
 	}
 	return dir + path[len(first):]
+}
+
+// pathVariable returns the path that a variable stands for, or "".
+func (w *World) pathVariable(name string) string {
+	value := w.env[name]
+	switch dir, named := w.Dirs()[name]; {
+	case named:
+		return cmp.Or(value, dir)
+	case name == "PWD":
+		return w.cwd
+	case filepath.IsAbs(value) && !strings.Contains(value, ":/"): // not a list, such as PATH
+		return value
+	}
+	return ""
 }
 
 // Abs expands path as ExpandPath does and joins it to the case's current directory,
@@ -145,7 +152,22 @@ func (w *World) Resolve(path string) (string, error) {
 	case strings.Contains(path, "\x00"):
 		return "", fmt.Errorf("the path %q holds a NUL byte", path)
 	}
-	return fsutil.ResolveIn(w.Root(), w.host.settings.LinkedProject, w.Abs(path))
+	linked := w.host.settings.LinkedProject
+	resolved, err := fsutil.ResolveIn(w.Root(), linked, w.Abs(path))
+	if linked && fsutil.Within(w.host.dirs.top, resolved) { // a case's own links are never the project's files
+		return fsutil.Resolve(resolved)
+	}
+	return resolved, err
+}
+
+// Original returns what a link stands for in a project whose files are links, as
+// under Bazel: a file, a directory, or a link that the source tree itself holds.
+// Any other link is returned as it is.
+func (w *World) Original(link string) string {
+	if !w.host.settings.LinkedProject || fsutil.Within(w.host.dirs.top, link) {
+		return link
+	}
+	return fsutil.Original(w.Root(), link)
 }
 
 func outside(path, resolved, rule string) error {

@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 	"time"
@@ -23,6 +24,14 @@ const copyChunk = 8 << 20
 // src itself may be a link, which is followed. So are links that exist under
 // dst: allow is asked about the real path of everything before it is written.
 func Copy(ctx context.Context, src, dst string, allow func(realDst string) error) error {
+	return CopyFollowing(ctx, src, dst, allow, func(link, _ string) string { return link })
+}
+
+// CopyFollowing is Copy, except that for each link below src it copies the entry
+// that follow returns, which is told the link and where its copy goes.
+func CopyFollowing(
+	ctx context.Context, src, dst string, allow func(realDst string) error, follow func(link, to string) string,
+) error {
 	from, err := resolveFromHere(src)
 	if err != nil {
 		return err
@@ -40,7 +49,7 @@ func Copy(ctx context.Context, src, dst string, allow func(realDst string) error
 			to = filepath.Join(to, filepath.Base(src))
 		}
 	}
-	c := copier{top: from, allow: allow}
+	c := copier{top: from, allow: allow, follow: follow}
 	return c.copy(ctx, from, to, info)
 }
 
@@ -95,8 +104,10 @@ func copyLink(from, to string) error {
 }
 
 type copier struct {
-	top   string // the real path of the source
-	allow func(realDst string) error
+	top      string // the real path of the source
+	allow    func(realDst string) error
+	follow   func(link, to string) string
+	followed []string // the links to directories that are being copied
 }
 
 // copy copies one entry. Only the last part of to can be a link.
@@ -150,7 +161,7 @@ func (c copier) copy(ctx context.Context, from, to string, info fs.FileInfo) err
 func makeRoom(to string, there fs.FileInfo, forDir bool) error {
 	switch {
 	case there == nil:
-		return os.MkdirAll(filepath.Dir(to), 0o755)
+		return MkdirAllExact(filepath.Dir(to), 0o755)
 	case forDir && there.IsDir():
 		return nil
 	case forDir:
@@ -171,11 +182,31 @@ func (c copier) copyContents(ctx context.Context, from, to string) error {
 		if err != nil {
 			return err
 		}
-		if err := c.copy(ctx, filepath.Join(from, e.Name()), filepath.Join(to, e.Name()), info); err != nil {
+		if from, to := filepath.Join(from, e.Name()), filepath.Join(to, e.Name()); e.Type() == fs.ModeSymlink {
+			err = c.copyFollowed(ctx, from, to)
+		} else {
+			err = c.copy(ctx, from, to, info)
+		}
+		if err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+func (c copier) copyFollowed(ctx context.Context, link, to string) error {
+	from := c.follow(link, to)
+	info, err := os.Lstat(from)
+	if err != nil {
+		return err
+	}
+	if info.IsDir() {
+		if Within(from, link) || slices.Contains(c.followed, link) {
+			return fmt.Errorf("cannot copy %s: it is a link to %s, which leads back to it; make the link relative", link, from)
+		}
+		c.top, c.followed = from, append(slices.Clip(c.followed), link)
+	}
+	return c.copy(ctx, from, to, info)
 }
 
 func copyFile(ctx context.Context, from, to string) error {

@@ -85,16 +85,62 @@ func resolveFromHere(path string) (string, error) {
 	return Resolve(dir + "/" + path)
 }
 
-// ResolveIn is Resolve, except that with linked, a file in root that is itself a
-// link keeps its name there.
+// ResolveIn is Resolve, except that with linked, a file or directory in root that
+// is a link to elsewhere keeps its name there, as does everything below it.
 func ResolveIn(root string, linked bool, abs string) (string, error) {
-	if dir, name := filepath.Split(abs); linked && name != ".." {
-		parent, err := Resolve(dir)
-		if info, statErr := os.Stat(abs); err == nil && statErr == nil && info.Mode().IsRegular() && Within(root, parent) {
-			return filepath.Join(parent, name), nil
+	for dir, rest := abs, ""; linked; {
+		var name string
+		if dir, name = filepath.Split(strings.TrimRight(dir, "/")); name == "" || name == ".." {
+			break
+		}
+		rest = filepath.Join(name, rest)
+		if parent, err := Resolve(dir); err == nil && Within(root, parent) {
+			if target, ok := ResolveExisting(filepath.Join(parent, name)); ok && !Within(root, target) {
+				return filepath.Join(parent, rest), nil
+			}
+			break
 		}
 	}
 	return Resolve(abs)
+}
+
+// ResolveExisting returns the real path of abs, if it leads to a regular file or a directory.
+func ResolveExisting(abs string) (string, bool) {
+	if info, err := os.Stat(abs); err != nil || !info.Mode().IsRegular() && !info.IsDir() {
+		return "", false
+	}
+	resolved, err := Resolve(abs)
+	return resolved, err == nil
+}
+
+// Original returns the entry that link stands for, where root is a tree of links to
+// the entries of another. That entry is itself a link only if it is a relative one
+// that works in link's place too. A link that stays in its tree stands for itself.
+func Original(root, link string) string {
+	resolved, ok := ResolveExisting(link)
+	if !ok {
+		return link
+	}
+	dir, err := Resolve(filepath.Dir(link))
+	if err != nil {
+		return link
+	}
+	entry := filepath.Join(dir, filepath.Base(link))
+	for range maxLinks {
+		target, err := os.Readlink(entry)
+		if err != nil {
+			break
+		}
+		if !filepath.IsAbs(target) {
+			inPlace := filepath.Join(dir, target)
+			if same, _ := ResolveExisting(inPlace); same == resolved && (Within(root, inPlace) || !Within(root, dir)) {
+				return entry
+			}
+			target = filepath.Join(filepath.Dir(entry), target)
+		}
+		entry = target
+	}
+	return resolved
 }
 
 // IsDir reports whether path leads to a directory.

@@ -35,33 +35,44 @@ const (
 //
 // Each directory's entries are sorted by their bytes. "exec" is a file that its
 // owner may run, and a file that holds a NUL is written in hexadecimal. Names that
-// could be misread are quoted. Links are not followed, except for dir itself.
-func Tree(ctx context.Context, dir string) (string, error) {
-	return tree(ctx, dir, maxTree)
+// could be misread are quoted. dir itself may be a link. Any other link is described
+// as the entry that original returns for it.
+func Tree(ctx context.Context, dir string, original func(link string) string) (Listing, error) {
+	return tree(ctx, dir, original, maxTree)
 }
 
-func tree(ctx context.Context, dir string, limit int) (string, error) {
+// A Listing is what Tree found.
+type Listing struct {
+	Text string
+	// Modes has the permission bits of each entry but links, in the order of Text. They
+	// are not stored, since a checkout does not keep them.
+	Modes []int
+}
+
+func tree(ctx context.Context, dir string, original func(string) string, limit int) (Listing, error) {
 	if info, err := os.Stat(dir); err != nil {
-		return "", err
+		return Listing{}, err
 	} else if !info.IsDir() {
-		return "", &fs.PathError{Op: "tree", Path: dir, Err: syscall.ENOTDIR}
+		return Listing{}, &fs.PathError{Op: "tree", Path: dir, Err: syscall.ENOTDIR}
 	}
-	w := treeWriter{top: strings.TrimRight(dir, "/") + "/", limit: limit}
+	w := treeWriter{top: strings.TrimRight(dir, "/") + "/", original: original, limit: limit}
 	err := w.contents(ctx, "")
 	if errors.Is(err, fsutil.ErrTooLarge) {
 		err = &fs.PathError{Op: "tree", Path: dir, Err: fmt.Errorf("%w: the limit is %d MiB", fsutil.ErrTooLarge, limit>>20)}
 	}
 	if err != nil {
-		return "", err
+		return Listing{}, err
 	}
-	return w.out.String(), nil
+	return Listing{Text: w.out.String(), Modes: w.modes}, nil
 }
 
 type treeWriter struct {
-	top   string // ends in a slash
-	limit int
-	out   strings.Builder
-	full  bool // something did not fit
+	top      string // ends in a slash
+	original func(link string) string
+	modes    []int
+	limit    int
+	out      strings.Builder
+	full     bool // something did not fit
 }
 
 func (w *treeWriter) write(parts ...string) {
@@ -82,11 +93,11 @@ func (w *treeWriter) contents(ctx context.Context, prefix string) error {
 		if ctx.Err() != nil {
 			return context.Cause(ctx)
 		}
-		info, err := e.Info()
-		if err != nil {
-			return err
+		path := w.top + prefix + e.Name()
+		if e.Type() == fs.ModeSymlink {
+			path = w.original(path)
 		}
-		if err := w.entry(ctx, prefix+e.Name(), info.Mode()); err != nil {
+		if err := w.entry(ctx, prefix+e.Name(), path); err != nil {
 			return err
 		}
 		if w.full {
@@ -96,21 +107,29 @@ func (w *treeWriter) contents(ctx context.Context, prefix string) error {
 	return nil
 }
 
-func (w *treeWriter) entry(ctx context.Context, name string, mode fs.FileMode) error {
+func (w *treeWriter) entry(ctx context.Context, name, path string) error {
+	info, err := os.Lstat(path)
+	if err != nil {
+		return err
+	}
+	mode := info.Mode()
 	w.write(kind(mode), " ", quoteName(name))
 	if mode&fs.ModeSymlink != 0 {
-		target, err := os.Readlink(w.top + name)
+		target, err := os.Readlink(path)
 		w.write(" -> ", quoteName(target), "\n")
 		return err
 	}
 	w.write("\n")
+	if stat, ok := info.Sys().(*syscall.Stat_t); ok {
+		w.modes = append(w.modes, int(stat.Mode&0o7777))
+	}
 	if mode.IsDir() {
 		return w.contents(ctx, name+"/")
 	}
 	if !mode.IsRegular() {
 		return nil
 	}
-	data, err := fsutil.ReadFile(w.top+name, int64(w.limit-w.out.Len()))
+	data, err := fsutil.ReadFile(path, int64(w.limit-w.out.Len()))
 	if strings.Contains(data, "\x00") {
 		w.binary(data)
 	} else {

@@ -45,20 +45,20 @@ fifo queue
 file "space "
   |
 `
-	if got, err := Tree(t.Context(), "."); got != want || err != nil {
-		t.Errorf("got %v and\n%s", err, got)
+	if got, err := Tree(t.Context(), ".", itself); got.Text != want || err != nil {
+		t.Errorf("got %v and\n%s", err, got.Text)
 	}
 	for limit := range len(want) {
-		if _, err := tree(t.Context(), ".", limit); !errors.Is(err, fsutil.ErrTooLarge) {
+		if _, err := tree(t.Context(), ".", itself, limit); !errors.Is(err, fsutil.ErrTooLarge) {
 			t.Fatalf("with a limit of %d: %v", limit, err)
 		}
 	}
 	ended, cancel := context.WithCancel(t.Context())
 	cancel()
-	if _, err := Tree(ended, "."); !errors.Is(err, context.Canceled) {
+	if _, err := Tree(ended, ".", itself); !errors.Is(err, context.Canceled) {
 		t.Errorf("after its context ended: %v", err)
 	}
-	if _, err := Tree(t.Context(), "queue"); !errors.Is(err, syscall.ENOTDIR) {
+	if _, err := Tree(t.Context(), "queue", itself); !errors.Is(err, syscall.ENOTDIR) {
 		t.Errorf("of a FIFO: %v", err)
 	}
 }
@@ -68,7 +68,9 @@ func TestAHugeFileIsRefusedUnread(t *testing.T) {
 	if err := errors.Join(os.WriteFile(dir+"/f", nil, 0o644), os.Truncate(dir+"/f", 1<<30)); err != nil {
 		t.Fatal(err)
 	}
-	if _, err := Tree(t.Context(), dir); !errors.Is(err, fsutil.ErrTooLarge) || !strings.Contains(err.Error(), "256 MiB") {
+	if _, err := Tree(t.Context(), dir, itself); !errors.Is(err, fsutil.ErrTooLarge) || !strings.Contains(err.Error(), "256 MiB") {
 		t.Errorf("got %v", err)
 	}
 }
+
+func itself(link string) string { return link }

@@ -44,7 +44,7 @@ func (s survey) golang() (*project, error) {
 		}
 	}
 	for _, program := range namesakeFirst(dirs, name) {
-		p.offer(program, "go build -o "+inBin(program)+" "+cmdline.Quote(dirs[program]))
+		p.offer(program, "go build ${GOCOVERDIR:+-cover} -o "+inBin(program)+" "+cmdline.Quote(dirs[program]))
 	}
 	return p, nil
 }
