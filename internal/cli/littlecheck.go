@@ -79,7 +79,7 @@ func littlecheckFiles(paths, pairs []string) (funcs suite.Funcs, err error) {
 	}
 	dir := currentDir() // without one, no run starts
 	for _, path := range paths {
-		options := littlecheck.Options{Path: path, Substitutions: substitutions, CallerDir: dir}
+		options := littlecheck.Options{Path: path, Substitutions: substitutions, CallerDir: dir, AllowNearMisses: true}
 		funcs.Cases = append(funcs.Cases, suite.Func{Path: path, Run: func(w *world.World) error { return littlecheck.Run(w, options) }})
 	}
 	return funcs, nil

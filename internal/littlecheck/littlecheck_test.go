@@ -24,7 +24,7 @@ func runFile(t testing.TB, text string, asCaller bool) (end event.CaseEnd, warni
 	o := Options{Path: filepath.Join(dir, "t.sh")}
 	testkit.Must(t, os.WriteFile(o.Path, []byte(text), 0o600))
 	if asCaller {
-		o = Options{Path: "t.sh", CallerDir: dir}
+		o = Options{Path: "t.sh", CallerDir: dir, AllowNearMisses: true}
 	}
 	host, err := world.NewHost(world.Settings{Root: dir, Report: func(e event.Event) {
 		if notice, ok := e.(event.Notice); ok {
@@ -105,16 +105,21 @@ func TestOtherCommentsCountInAWorldIfTheRunLineUsesThem(t *testing.T) {
 	}
 }
 
-func TestNearMissesAreWarnedOfAndProseIsNot(t *testing.T) {
+func TestNearMissesFailOrAreWarnedOfAndProseIsLeftAlone(t *testing.T) {
 	for comment, want := range map[string]string{
 		"CHEKC: a\n": "did you mean CHECK:?", "CHECK_ERR: a\n": "did you mean CHECKERR:?", "check: a\n": "did you mean CHECK:?",
 		"REQUIRE: a\n": "did you mean REQUIRES:?", "CHECK-NEXT: a\n": "not a directive", "CHECK:a\n": "no space",
-		"CHECK a\n": "no colon", "CHECK: a": "final newline",
+		"CHECK a\n": "no colon", "CHECK: a": "final newline", "CHECK-NOT a\n": "not a directive",
+		"CHECK_EQ(a, b)\n": "", "CHECK-IN first\n": "",
 		"HACK: a\n": "", "BUG: a\n": "", "Run: a\n": "", "Check that\n": "", "CHECKSUM: a\n": "", "CHECK:\n": "", "# CHECK: a\n": "",
 	} {
 		end, warnings := runFile(t, "# RUN: true\n# "+comment, true)
 		if got := strings.Join(warnings, ""); end.Verdict != event.Pass || (got == "") != (want == "") || !strings.Contains(got, want) {
 			t.Errorf("%q: %s, with %q; want %q", comment, summary(end), got, want)
+		}
+		end, _ = runFile(t, "# RUN: true\n# "+comment, false)
+		if (end.Verdict == event.Pass) != (want == "") || !strings.Contains(summary(end), want) {
+			t.Errorf("%q in a plain run: %s; want %q", comment, summary(end), want)
 		}
 	}
 }

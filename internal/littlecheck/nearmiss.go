@@ -40,6 +40,14 @@ func (f *file) missNotes() (notes []event.Note) {
 	return notes
 }
 
+// missFailure points at the first near miss, and lists the others.
+func (f *file) missFailure() *event.Failure {
+	failure := f.failure(event.KindError, f.misses[0].directive, "%s", f.misses[0].why)
+	failure.Notes = append(f.missNotes()[1:],
+		phrase.Hint("such a line does nothing; if it is meant as a comment, start it with another word"))
+	return failure
+}
+
 // whyIgnored says what keeps a comment from being a directive, or "" if it is prose.
 func whyIgnored(comment string) string {
 	rest := strings.TrimLeftFunc(comment, isNameChar)
@@ -58,6 +66,8 @@ func whyIgnored(comment string) string {
 		return fmt.Sprintf("%s: is ignored, as no space follows it", name)
 	case exact:
 		return fmt.Sprintf("%s: is ignored, as the file lacks a final newline", name)
+	case !colon && hasFileCheckSuffix(name):
+		return fmt.Sprintf("%s is not a directive; the checks are CHECK: and CHECKERR:", name)
 	case !colon:
 		return ""
 	case near:
@@ -66,6 +76,13 @@ func whyIgnored(comment string) string {
 		return fmt.Sprintf("%s: is not a directive; the checks are CHECK: and CHECKERR:", name)
 	}
 	return ""
+}
+
+// hasFileCheckSuffix tells CHECK-NOT and its like from a name in code, such as CHECK_EQ.
+func hasFileCheckSuffix(name string) bool {
+	parts := strings.Split(strings.ReplaceAll(name, "_", "-"), "-")
+	return len(parts) > 1 && (parts[0] == kindCheck.String() || parts[0] == kindCheckErr.String()) &&
+		slices.Contains([]string{"NOT", "NEXT", "SAME", "DAG", "LABEL", "EMPTY", "COUNT", "ERR"}, parts[1])
 }
 
 // resembled finds the directive that is one slip from name. Words such as HACK

@@ -27,6 +27,9 @@ type Options struct {
 	// Otherwise they run in the case's world, and a directive may follow "//", "--"
 	// or ";" if the RUN line does.
 	CallerDir string
+	// AllowNearMisses gives the verdict of littlecheck itself to a file with a comment
+	// that looks like a directive and is none: it is pointed out, but does not fail.
+	AllowNearMisses bool
 }
 
 // A runner is one file on its way to a verdict.
@@ -48,7 +51,11 @@ func Run(w *world.World, o Options) error {
 	if err := r.load(); err != nil {
 		return err
 	}
+	if len(r.misses) > 0 && !r.AllowNearMisses {
+		return r.missFailure()
+	}
 	if err := r.require(); err != nil {
+		r.warnOfMisses()
 		return err
 	}
 	var errs []error
@@ -59,13 +66,17 @@ func Run(w *world.World, o Options) error {
 		}
 	}
 	if len(errs) == 0 {
-		for _, miss := range r.misses {
-			w.Warn(r.position(miss.directive), miss.why)
-		}
+		r.warnOfMisses()
 	} else if first, ok := errors.AsType[*event.Failure](errs[0]); ok {
 		first.Notes = append(first.Notes, r.missNotes()...)
 	}
 	return errors.Join(errs...)
+}
+
+func (r *runner) warnOfMisses() {
+	for _, miss := range r.misses {
+		r.w.Warn(r.position(miss.directive), miss.why)
+	}
 }
 
 func (r *runner) dir() string { return cmp.Or(r.CallerDir, r.w.Abs(".")) }
