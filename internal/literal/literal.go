@@ -51,14 +51,26 @@ func Rewrite(ctx context.Context, site Site, scope match.Scope, actual string, s
 			return Rewritten{}, err
 		}
 		r := Rewritten{Taken: revision.Taken}
-		if want.IsList {
+		switch {
+		case len(revision.Edits) == 0 && !strict:
+			r.Text = old
+		case want.IsList:
 			r.Text = w.list(old, revision.Edits)
-		} else {
+		default:
 			r.Text = w.text(old, want.Text, revision, careful)
 		}
 		revised, ok := valueOf(r.Text)
 		if !ok {
 			continue
+		}
+		if !strict {
+			// An error here is one in the check below, too.
+			if indents, _ := scope.Reindent(ctx, actual, revised, revision.Nest); len(indents) > 0 {
+				r.Text = w.reindent(r.Text, revised, indents)
+				if revised, ok = valueOf(r.Text); !ok {
+					continue
+				}
+			}
 		}
 		if r.Outcome, err = scope.Check(ctx, actual, revised, match.Options{Strict: strict}); err != nil {
 			why = errors.New("afterwards " + err.Error())

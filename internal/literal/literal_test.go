@@ -34,8 +34,13 @@ func TestOnlyWhatDiffersIsRewritten(t *testing.T) {
 		{name: "one to many", old: `r"{{\d}}"`, actual: "1\nb\n", want: "r\"\"\"\n        {{\\d}}\n        b\n    \"\"\""},
 		{name: "to nothing", old: `"a"`, actual: "", want: `""`},
 		{name: "escapes", old: `"v1\n{{number}}\n"`, actual: "v2\n3\nc", want: `"v2\n{{number}}\nc\n"`},
-		{name: "a block", old: "'''\n  v1\n\n    took {{number}}ms\n  ...\n  end\n'''", actual: "v2\ntook 7ms\nx\ny\nfin",
+		{name: "a block", old: "'''\n  v1\n\n    took {{number}}ms\n  ...\n  end\n'''", actual: "v2\n took 7ms\nx\ny\nfin",
 			want: "'''\n  v2\n\n    took {{number}}ms\n  ...\n  fin\n'''"},
+		{name: "nesting lost", old: "'''\n  a\n    {{word}}\n'''", actual: "a\nb", want: "'''\n  a\n  {{word}}\n'''"},
+		{name: "nesting moved", old: `"a\n\tb\n...\n\tc"`, actual: " a\n   b\nx\n c", want: `"a\n  b\n...\nc"`},
+		{name: "nesting kept", old: `["a", "  b"]`, actual: "a\n  c", want: `["a", "  c"]`},
+		{name: "nesting from nothing", old: `[]`, actual: "a\n  b", want: `["a", "  b"]`},
+		{name: "flat stays flat", old: `["a", "b"]`, actual: "a\n  c", want: `["a", "c"]`},
 		{name: "words", old: `"v1 {{id:number}} in {{duration}}\nagain {{id}}"`, actual: "v2 7 in soon\nagain 7", want: `"v2 {{id:number}} in soon\nagain {{id}}"`},
 		{name: "fields", old: `"v=1,t={{number}}"`, actual: "v=2,t=17", want: `"v=2,t={{number}}"`},
 		{name: "more words", old: `"v1 took {{number}}ms"`, actual: "new v2 took 7ms here", want: `"new v2 took {{number}}ms here"`},
@@ -82,6 +87,25 @@ func checkAnyOutput(t *testing.T, old, actual string, strict bool) {
 		outcome, err := scope.Check(t.Context(), text, want, match.Options{Strict: strict})
 		if err != nil || (outcome.Mismatch == nil) != (text == actual) {
 			t.Fatalf("%q, made for %q, is wrong about %q: %v", got.Text, actual, text, err)
+		}
+	}
+}
+
+func TestAnUpdateKeepsCheckingNesting(t *testing.T) {
+	scope, random := testScope(t), rand.New(rand.NewPCG(5, 3))
+	indents := []string{"", "", " ", "    ", "\t", "  \t", "\u00a0"}
+	for range 3000 {
+		old := []string{`["a", " b", "c"]`, `"a\n\tb"`, "r\"\"\"\n  a\n    b\n  c\n\"\"\"", `""`}[random.IntN(4)]
+		actual, flat := "a\n b\n", "a\nb\n"
+		for range random.IntN(5) {
+			line := string("abc"[random.IntN(3)]) + "\n"
+			actual, flat = actual+indents[random.IntN(len(indents))]+line, flat+line
+		}
+		checkAnyOutput(t, old, actual, false)
+		got, _ := Rewrite(t.Context(), siteOf(old), scope, actual, false)
+		want, _ := valueOf(got.Text)
+		if outcome, _ := scope.Check(t.Context(), flat, want, match.Options{}); outcome.Mismatch == nil {
+			t.Fatalf("%q, made for %q, lets %q pass", got.Text, actual, flat)
 		}
 	}
 }

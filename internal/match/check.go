@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/starcheck/starcheck/internal/suggest"
+	"github.com/starcheck/starcheck/internal/wide"
 )
 
 // A matcher is the state of one check. Throughout, i indexes wants and j the
@@ -19,7 +20,9 @@ type matcher struct {
 	partial bool // expected lines match parts of lines
 	out     *output
 
+	given       Expectation
 	wants       []wanted
+	nested      bool           // the expected lines are not all indented alike, and that counts
 	hasGap      bool           // there is a "..."
 	openEnd     bool           // one follows the last expected line
 	quotedSpace bool           // lines that are equal once trimmed may match differently
@@ -30,13 +33,20 @@ type matcher struct {
 }
 
 // Check compares actual with want. An error means that there is no verdict: it
-// is a *PatternError, a *LimitError, the cause of ctx's end, or about o.
+// is a *PatternError, a *LimitError, the cause of ctx's end, or about o. Text in
+// UTF-16 is an error too, where the verdict would rest on not finding something.
 func (s Scope) Check(ctx context.Context, actual string, want Expectation, o Options) (Outcome, error) {
 	m, err := s.newMatcher(ctx, actual, want, o)
 	if err != nil {
 		return Outcome{}, err
 	}
-	return m.check()
+	outcome, err := m.check()
+	if err == nil && (o.Mode == Absent || outcome.Mismatch != nil) {
+		if err := wide.Refuse(actual, append([]string{want.Text}, want.Lines...)...); err != nil {
+			return Outcome{}, err
+		}
+	}
+	return outcome, err
 }
 
 func (s Scope) newMatcher(ctx context.Context, actual string, want Expectation, o Options) (*matcher, error) {
@@ -58,7 +68,8 @@ func (s Scope) newMatcher(ctx context.Context, actual string, want Expectation, 
 		return nil, &LimitError{"the text to check is past the limit of 2 GiB"}
 	}
 	m := &matcher{
-		Options: o, meter: meter{ctx: ctx}, scope: s, partial: o.Mode == Contains || o.Mode == Absent,
+		Options: o, meter: meter{ctx: ctx}, scope: s, given: want,
+		partial: o.Mode == Contains || o.Mode == Absent,
 		lastUse: map[string]int{}, values: map[string]string{},
 	}
 	if err := m.read(want); err != nil {

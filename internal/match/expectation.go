@@ -16,6 +16,7 @@ type wanted struct {
 	index    int32     // as in Mismatch
 	gap      bool      // "..." comes before it
 	newline  bool      // it ends in one
+	step     step      // from the expected line before it
 }
 
 // A givenLine is a line of an Expectation.
@@ -54,6 +55,10 @@ func (e Expectation) lines(strict bool) iter.Seq[givenLine] {
 	}
 }
 
+func (l givenLine) indent() string {
+	return indentation(l.text[:len(l.text)-len(trimLeft(l.text))])
+}
+
 func (l givenLine) refuse(message string) *PatternError {
 	return &PatternError{Index: l.index, Offset: l.offset, Length: len(l.text), Message: message}
 }
@@ -63,14 +68,17 @@ func (m *matcher) read(e Expectation) error {
 	m.wants = make([]wanted, 0, len(e.Lines)+strings.Count(e.Text, "\n")+1)
 	p := parser{scope: m.scope}
 	var dots givenLine
+	var before string // the indentation of the last line that counts
 	for line := range e.lines(m.Strict) {
 		if !m.spend(1) {
 			return m.err
 		}
+		indent := ""
 		if !m.Strict {
 			trimmed := strings.TrimSpace(line.text)
 			if len(trimmed) < len(line.text) {
-				line.offset += len(line.text) - len(trimLeft(line.text))
+				lead := line.text[:len(line.text)-len(trimLeft(line.text))]
+				line.offset, indent = line.offset+len(lead), indentation(lead)
 			}
 			line.text = trimmed
 		}
@@ -97,7 +105,8 @@ func (m *matcher) read(e Expectation) error {
 				return line.refuse(message)
 			}
 		}
-		m.wants = append(m.wants, w)
+		m.nest(&w, before, indent)
+		m.wants, before = append(m.wants, w), indent
 	}
 	switch {
 	case len(m.wants) > 0:

@@ -55,6 +55,10 @@ func FuzzARevisedExpectationHolds(f *testing.F) {
 			}
 			want.Lines = slices.Replace(want.Lines, at, end, edit.Lines...)
 		}
+		indents, _ := s.Reindent(t.Context(), actual, want, revision.Nest)
+		for _, indent := range indents {
+			want.Lines[indent.At] = indent.Text + trimLeft(want.Lines[indent.At])
+		}
 		// An error is no verdict, as when only "..." is left, and the caller refuses the revision.
 		if outcome, _ := s.Check(t.Context(), actual, want, exact); outcome.Mismatch != nil {
 			t.Errorf("against %q the output %s", want.Lines, outcome.Mismatch.Message)

@@ -31,7 +31,7 @@ func Modes() []string {
 // Options adjust a check.
 type Options struct {
 	Mode   Mode // "" is Exact
-	Strict bool // blank lines, edge whitespace and the final newline count
+	Strict bool // blank lines, all edge whitespace and the final newline count
 	Window int  // for Ordered: how far a line may be from the one before; 0 is no limit
 }
 

@@ -1,5 +1,10 @@
 package match
 
+import (
+	"github.com/starcheck/starcheck/internal/ansi"
+	"github.com/starcheck/starcheck/internal/wide"
+)
+
 // manyLines is where a table of the output's lines starts to pay.
 const manyLines = 64
 
@@ -89,7 +94,29 @@ func (m *matcher) linkedGroups() map[int][]int {
 	return groups
 }
 
+// checkAbsent looks at the text as it was written, and then as a reader sees it.
 func (m *matcher) checkAbsent() explanation {
+	if explain := m.findAny(); explain != nil {
+		return explain
+	}
+	visible := ansi.Visible(wide.Narrow(m.out.text))
+	if len(visible) == len(m.out.text) {
+		return nil
+	}
+	m.out = newOutput(visible, m.Strict)
+	explain := m.findAny()
+	if explain == nil {
+		return nil
+	}
+	return func() *Mismatch {
+		mismatch := explain()
+		mismatch.Notes = append(mismatch.Notes,
+			hint("the line is shown without the escape codes or other bytes that hide this text")...)
+		return mismatch
+	}
+}
+
+func (m *matcher) findAny() explanation {
 	for i := range m.wants {
 		if j := m.seek(&m.wants[i], 0, m.out.len()); j >= 0 {
 			return func() *Mismatch { return m.explainPresent(i, j) }

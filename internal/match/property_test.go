@@ -1,6 +1,7 @@
 package match
 
 import (
+	"cmp"
 	"maps"
 	"math/rand/v2"
 	"regexp"
@@ -17,6 +18,20 @@ type reference struct {
 	Options
 	wants [][]string // nil for "..."
 	lines []string
+
+	wantDepths, depths []int // of wants and of lines, if nesting is checked
+}
+
+// nests reports whether line j may follow line last as wants[i] follows the expected line before it.
+func (r reference) nests(i, last, j int) bool {
+	if r.depths == nil || last < 0 {
+		return true
+	}
+	before := i - 1
+	for r.wants[before] == nil {
+		before--
+	}
+	return cmp.Compare(r.wantDepths[i], r.wantDepths[before]) == cmp.Compare(r.depths[j], r.depths[last])
 }
 
 func (r reference) matches(atoms []string, line string, values map[string]string) (map[string]string, bool) {
@@ -57,7 +72,7 @@ func (r reference) holds(i, last int, gap bool, used uint, values map[string]str
 			Unordered: used&(1<<j) == 0,
 			Contains:  true,
 		}[r.Mode]
-		if !allowed {
+		if !allowed || !r.nests(i, last, j) {
 			continue
 		}
 		if next, ok := r.matches(r.wants[i], line, values); ok && r.holds(i+1, j, false, used|1<<j, next) {
@@ -141,6 +156,45 @@ func TestVerdictsAgreeWithASearchThatTriesEverything(t *testing.T) {
 		}
 	}
 	if verdicts[true] < 500 || verdicts[false] < 500 {
+		t.Errorf("lopsided cases: %v", verdicts)
+	}
+}
+
+func TestNestingAgreesWithASearchThatTriesEverything(t *testing.T) {
+	s, rng := testScope(t), rand.New(rand.NewPCG(7, 8))
+	verdicts := map[[2]bool]int{} // without nesting, and with it
+	for range 30_000 {
+		r, flat := randomCase(rng)
+		if r.Strict = false; r.Mode != Exact && r.Mode != Ordered {
+			continue
+		}
+		for range rng.IntN(6) {
+			r.lines = append(r.lines, []string{"aa", "ab", "ba", "bb"}[rng.IntN(4)])
+		}
+		lenient := r.holds(0, -1, false, 0, map[string]string{})
+		want, actual, used := "", "", map[int]bool{}
+		for i, line := range slices.Collect(strings.Lines(flat)) {
+			depth := rng.IntN(3)
+			r.wantDepths, want = append(r.wantDepths, depth), want+strings.Repeat("  ", 1+depth)+line
+			if r.wants[i] != nil {
+				used[depth] = true
+			}
+		}
+		for _, line := range r.lines {
+			depth := rng.IntN(3)
+			r.depths, actual = append(r.depths, depth), actual+[]string{"", "   ", "\t"}[depth]+line+"\n"
+		}
+		if len(used) == 1 {
+			r.depths = nil
+		}
+		holds := r.holds(0, -1, false, 0, map[string]string{})
+		verdicts[[2]bool{lenient, holds}]++
+		m := mustCheck(t, s, actual, want, r.Options).Mismatch
+		if holds != (m == nil) || m != nil && lenient != strings.Contains(m.Message, "nested") {
+			t.Fatalf("%+v: %q against %q: %s", r.Options, want, actual, brief(m))
+		}
+	}
+	if verdicts[[2]bool{true, true}] < 500 || verdicts[[2]bool{true, false}] < 500 {
 		t.Errorf("lopsided cases: %v", verdicts)
 	}
 }

@@ -22,6 +22,9 @@ type Revision struct {
 	Unterminated, Terminated bool
 	// Taken is the lines of the output that the edits bring in, as they came.
 	Taken []string
+	// Nest says that the result is to have the nesting of the output, as the
+	// expectation had some, or had no lines. The edits leave that to Reindent.
+	Nest bool
 }
 
 // An Edit puts lines in place of one given line, or before it. Lines are counted
@@ -32,8 +35,8 @@ type Edit struct {
 	Lines   []string // patterns, holding only printable characters and tabs
 }
 
-// Revise returns the edits that make want hold for actual in mode Exact. Lines
-// that still match and "..." stay, and so do the patterns of a changed line whose
+// Revise returns the edits that make want hold for actual in mode Exact, nesting aside.
+// Lines that still match and "..." stay, and so do the patterns of a changed line whose
 // words still line up. With careful, that last is not tried, and quotes,
 // backslashes and whitespace that a literal could lose are spelt as patterns.
 func (s Scope) Revise(ctx context.Context, actual string, want Expectation, strict, careful bool) (Revision, error) {
@@ -55,6 +58,7 @@ func (s Scope) Revise(ctx context.Context, actual string, want Expectation, stri
 		hunks = m.hunks(m.align(search.deepest))
 	}
 	r := reviser{matcher: m, careful: careful, nonce: rand.Text()}
+	r.Nest = m.nested || len(m.wants) == 0
 	for _, h := range hunks {
 		r.revise(h)
 	}
@@ -135,7 +139,7 @@ func (r *reviser) spell(j int, old string) string {
 	if rest := strings.TrimLeft(body, " \t"); r.careful && rest != body {
 		lead, body = quoted(body[:len(body)-len(rest)]), rest
 	}
-	if len(r.wants) == 0 && !r.Strict && !r.careful { // it reads better, and is ignored
+	if len(r.wants) == 0 && !r.Strict && !r.careful { // it reads better
 		untrimmed := r.out.untrimmed(j)
 		lead = untrimmed[:len(untrimmed)-len(strings.TrimLeft(untrimmed, " "))]
 	}

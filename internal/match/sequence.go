@@ -15,6 +15,8 @@ type sequenceSearch struct {
 	shared []sharedName
 	failed map[attempt]span
 
+	nesting bool // a line must be indented as expected, too
+
 	// deepest is the longest path so far. Its first settled entries equal path's.
 	deepest []int32
 	settled int
@@ -26,10 +28,12 @@ type sharedName struct {
 	bound, lastUse int
 }
 
-// An attempt is an expected line under the captures that still matter there.
+// An attempt is an expected line under the captures that still matter there,
+// and the indentation of the line before if that does.
 type attempt struct {
 	i      int
 	values string
+	indent string
 }
 
 // A span is the lines [from, to).
@@ -56,7 +60,7 @@ func (m *matcher) checkSequence() explanation {
 	s := m.newSequenceSearch()
 	switch {
 	case s.search():
-		return nil
+		return m.checkNesting(s.path)
 	case m.Mode == Ordered:
 		return func() *Mismatch { return m.explainOrdered(s.deepest) }
 	}
@@ -114,10 +118,12 @@ func (s *sequenceSearch) place(from, to int) int {
 	if len(s.failed) > 0 && s.chooses() {
 		if known := s.failed[s.attempt()]; known.from <= from && from < known.to {
 			from = known.to
+		} else if known.from < to && to <= known.to {
+			to = known.from
 		}
 	}
 	for j := from; j < to; j = s.skip(w, j+1, to) {
-		if s.take(w, j) {
+		if (!s.nesting || s.nests(s.path, j)) && s.take(w, j) {
 			return j
 		}
 	}
@@ -128,7 +134,7 @@ func (s *sequenceSearch) place(from, to int) int {
 // returns the line from which an earlier one should try again, or -1.
 func (s *sequenceSearch) backtrack(tried span) int {
 	// Where no later line helps, moving the expected line before it later helps
-	// only if that changes a capture.
+	// only if that changes a capture or the indentation.
 	if len(s.path) == s.pinned {
 		tried.to = s.out.len()
 	}
@@ -140,7 +146,7 @@ func (s *sequenceSearch) backtrack(tried span) int {
 		}
 		j := int(s.path[i])
 		s.path, s.settled = s.path[:i], min(s.settled, i)
-		if tried.to < s.out.len() || s.feeds(&s.wants[i]) {
+		if tried.to < s.out.len() || s.nesting || s.feeds(&s.wants[i]) {
 			return j + 1
 		}
 		tried.from = s.reach().from
@@ -153,7 +159,7 @@ func (s *sequenceSearch) backtrack(tried span) int {
 func (s *sequenceSearch) chooses() bool { return s.Mode == Ordered || s.wants[len(s.path)].gap }
 
 func (s *sequenceSearch) remember(tried span) {
-	if !s.chooses() || len(s.shared) == 0 && tried.to == s.out.len() {
+	if !s.chooses() || len(s.shared) == 0 && !s.nesting && tried.to == s.out.len() {
 		return
 	}
 	if len(s.failed) > maxRemembered {
@@ -187,5 +193,9 @@ func (s *sequenceSearch) attempt() attempt {
 		}
 	}
 	s.spend(4*mapCost + bound/4 + values.Len())
-	return attempt{i, values.String()}
+	key := attempt{i: i, values: values.String()}
+	if s.nesting && s.wants[i].step != anyStep {
+		key.indent = s.out.indent(int(s.path[i-1]))
+	}
+	return key
 }
