@@ -13,6 +13,7 @@ import (
 	"github.com/starcheck/starcheck/internal/filecheck"
 	"github.com/starcheck/starcheck/internal/match"
 	"github.com/starcheck/starcheck/internal/value"
+	"github.com/starcheck/starcheck/internal/wide"
 	"github.com/starcheck/starcheck/interp"
 )
 
@@ -26,13 +27,16 @@ func checkDirectives(c *interp.Call, actual subject, want match.Expectation, sco
 		}
 		want.Text = strings.Join(want.Lines, "\n")
 	}
-	options := filecheck.Options{StrictWhitespace: strict, Fallbacks: scope.Dirs, Pedantic: true}
+	options := filecheck.Options{StrictWhitespace: strict, Fallbacks: scope.Dirs, Pedantic: true, NotSeesHidden: true}
 	for _, name := range slices.Sorted(maps.Keys(scope.Vars)) {
 		options.Defines = append(options.Defines, name+"="+scope.Vars[name])
 	}
 	file, err := filecheck.Parse(want.Text, options)
 	if err != nil {
 		return nil, directiveError(c, err)
+	}
+	if err := wide.Refuse(actual.text, want.Text); err != nil {
+		return nil, err
 	}
 	outcome, err := file.Check(c.Context(), actual.text)
 	if err != nil {

@@ -32,8 +32,10 @@ def is_refused(row):
     check_lines(filecheck("CHECK: a", "a", row[0], status = 2).stderr, row[1], mode = "contains")
 
 test_what_is_not_supported_is_refused_by_name = each({
-    "verbose": ("-vv", "FileCheck's -vv is not supported"),
-    "dump": ("--dump-input=always", "--dump-input=always is not supported"),
+    "version": ("--version", "FileCheck's --version is not supported"),
+    "dump": ("--dump-input=some", "--dump-input must be one of help, always, fail, never"),
+    "filter": ("--dump-input-filter=some", "--dump-input-filter must be one of all,"),
+    "context": ("--dump-input-context=-1", "--dump-input-context must be a number"),
     "typo": ("--ignore-caes", "did you mean ignore-case?"),
     "no value": ("--check-prefix", "--check-prefix needs a value"),
     "define": ("-DA", "cannot define A"),
@@ -56,6 +58,32 @@ def test_each_label_block_reports_its_own_failure():
 def test_a_near_miss_is_a_warning():
     r = filecheck("CHECK: a\nCHECK-NETX: b\n", "a")
     check_lines(r.stderr, "c.txt:2:1: warning: CHECK-NETX {{.*}} did you mean CHECK-NEXT?", mode = "contains")
+
+def leaves_the_verdict(flags):
+    filecheck("CHECK: a", "a", *flags)
+    check_lines(filecheck("CHECK: a", "b", status = 1, *flags).stderr, "no match", mode = "contains")
+
+test_display_flags_are_accepted = each({
+    "verbose": ["-v", "-vv", "--vv"],
+    "context": ["--dump-input-context", "100"],
+    "several": ["-v", "-dump-input=always", "--dump-input-filter=all", "--color"],
+}, leaves_the_verdict)
+
+def test_any_other_dump_input_outranks_never():
+    check_lines(filecheck("CHECK: a", "zzz", "--dump-input=never", status = 1).stderr, "zzz", mode = "absent")
+    r = filecheck("CHECK: a", "zzz", "--dump-input=fail", "--dump-input=never", status = 1)
+    check_lines(r.stderr, "zzz", mode = "contains")
+
+def test_a_prefix_that_a_run_line_names_is_no_near_miss():
+    runs = "RUN: x | FileCheck %s \\\nRUN: --check-prefixes=CHECK,CHECK-NEST\nRUN: x | FileCheck %s -check-prefix CHECKA\n"
+    directives = "CHECK: a\nCHECK-NEST: b\nCHECKA: c\nCHECKA-NEXT: d\n"
+    assert_eq(filecheck(runs + directives, "a").stderr, "")
+    assert_eq(filecheck("RUN: x | FileCheck %s\nCHECK: a\nCHECKA: c\n", "c", "--check-prefix=CHECKA").stderr, "")
+    check_lines(filecheck(directives, "a").stderr, "warning: CHECK-NEST", mode = "contains")
+    check_lines(filecheck(runs + "CHECK: a\nCHECK-NETX: b\n", "a").stderr, "warning: CHECK-NETX", mode = "contains")
+
+def test_the_command_does_not_look_past_escape_codes():
+    filecheck("CHECK-NOT: error: disk", "\x1b[31merror\x1b[0m: disk full")
 
 def test_secrets_are_masked():
     r = filecheck("CHECK: a", "s3cr3t-s3cr3t", env = {"MY_TOKEN": "s3cr3t-s3cr3t"}, status = 1)

@@ -44,7 +44,11 @@ These flags take one dash or two, and are also read from $FILECHECK_OPTS:
   --allow-empty                   accept an empty input
   --allow-unused-prefixes         accept a prefix that FILE does not use
   --allow-deprecated-dag-overlap  let the matches of DAGs overlap
-  --dump-input fail|never         whether a failure shows the input`,
+  --dump-input never              do not show the input with a failure
+  --color                         show failures in colour
+
+FileCheck's other display flags are accepted, and change nothing: -v, -vv,
+--dump-input fail|always, --dump-input-context N and --dump-input-filter KIND.`,
 		Example:               `  cc -S -o - add.c | starcheck filecheck add.c --check-prefixes=CHECK,X86`,
 		DisableFlagParsing:    true, // they may have one dash
 		DisableFlagsInUseLine: true,
@@ -57,7 +61,7 @@ These flags take one dash or two, and are also read from $FILECHECK_OPTS:
 			switch err := flags.parse(append(preset, args...)); {
 			case err != nil:
 				return fmt.Errorf("%w\n`%s --help` lists the flags", err, cmd.CommandPath())
-			case flags.help:
+			case flags.help || slices.Contains(flags.dumps, "help"):
 				return cmd.Help()
 			case len(flags.files) != 1:
 				return fmt.Errorf("filecheck takes one file of directives, not %d", len(flags.files))
@@ -71,10 +75,11 @@ These flags take one dash or two, and are also read from $FILECHECK_OPTS:
 
 type filecheckFlags struct {
 	filecheck.Options
-	files                       []string
-	input                       string
-	allowEmpty, hideInput, help bool
-	color                       *colorFlag
+	files            []string
+	input            string
+	dumps            []string // the values of --dump-input
+	allowEmpty, help bool
+	color            *colorFlag
 }
 
 func (f *filecheckFlags) parse(args []string) error {
@@ -82,6 +87,7 @@ func (f *filecheckFlags) parse(args []string) error {
 		"match-full-lines": &f.MatchFullLines, "strict-whitespace": &f.StrictWhitespace, "ignore-case": &f.IgnoreCase,
 		"enable-var-scope": &f.VarScope, "allow-empty": &f.allowEmpty, "allow-unused-prefixes": &f.AllowUnusedPrefixes,
 		"allow-deprecated-dag-overlap": &f.AllowDAGOverlap, "help": &f.help, "h": &f.help,
+		"v": new(bool), "vv": new(bool),
 	}
 	valued := map[string]func(string){
 		"input-file":         func(v string) { f.input = v },
@@ -90,7 +96,9 @@ func (f *filecheckFlags) parse(args []string) error {
 		"comment-prefixes":   func(v string) { f.CommentPrefixes = append(f.CommentPrefixes, strings.Split(v, ",")...) },
 		"implicit-check-not": func(v string) { f.ImplicitNots = append(f.ImplicitNots, v) },
 		"D":                  func(v string) { f.Defines = append(f.Defines, v) },
-		"dump-input":         func(v string) { f.hideInput = v == "never" },
+		"dump-input":         func(v string) { f.dumps = append(f.dumps, v) },
+		"dump-input-context": func(string) {},
+		"dump-input-filter":  func(string) {},
 	}
 	for len(args) > 0 {
 		arg := args[0]
@@ -123,11 +131,11 @@ func (f *filecheckFlags) parse(args []string) error {
 			} else if !joined {
 				value, args = args[0], args[1:]
 			}
-			if name == "dump-input" && value != "fail" && value != "never" {
-				return fmt.Errorf("--dump-input=%s is not supported; it can be fail or never", value)
+			if err := checkDumpFlag(name, value); err != nil {
+				return err
 			}
 			valued[name](value)
-		case slices.Contains([]string{"v", "vv", "dump-input-context", "dump-input-filter", "version"}, name):
+		case name == "version":
 			return fmt.Errorf("FileCheck's %s is not supported", strings.TrimSuffix(arg, "="+value))
 		default:
 			names := slices.AppendSeq(slices.Collect(maps.Keys(switches)), maps.Keys(valued))
@@ -138,6 +146,30 @@ func (f *filecheckFlags) parse(args []string) error {
 		}
 	}
 	return nil
+}
+
+// checkDumpFlag refuses the values that FileCheck does for its --dump-input flags.
+func checkDumpFlag(name, value string) error {
+	var choices []string
+	switch name {
+	case "dump-input":
+		choices = []string{"help", "always", "fail", "never"}
+	case "dump-input-filter":
+		choices = []string{"all", "annotation-full", "annotation", "error"}
+	case "dump-input-context":
+		if _, err := strconv.ParseUint(value, 0, 32); err != nil {
+			return fmt.Errorf("--%s must be a number of lines, not %q", name, value)
+		}
+	}
+	if choices != nil && !slices.Contains(choices, value) {
+		return fmt.Errorf("--%s must be one of %s, not %q", name, strings.Join(choices, ", "), value)
+	}
+	return nil
+}
+
+// hidesInput follows FileCheck, in which any other --dump-input outranks never.
+func (f *filecheckFlags) hidesInput() bool {
+	return len(f.dumps) > 0 && !slices.ContainsFunc(f.dumps, func(v string) bool { return v != "never" })
 }
 
 func (f *filecheckFlags) check(ctx context.Context) error {
@@ -187,7 +219,7 @@ func (f *filecheckFlags) show(lead string, p *filecheck.Problem) {
 		failure.Width = utf8.RuneCountInString(p.Source[p.Offset:][:p.Length])
 	}
 	for _, line := range p.Diff {
-		if line.Text = mask(line.Text); !f.hideInput {
+		if line.Text = mask(line.Text); !f.hidesInput() {
 			failure.Diff = append(failure.Diff, line)
 		}
 	}

@@ -161,6 +161,10 @@ func (c *checker) unordered(group []directive, in span) (span, bool) {
 }
 
 func (c *checker) exclude(nots []directive, in span) bool {
+	return len(nots) == 0 || c.excludeWritten(nots, in) && (!c.options.NotSeesHidden || c.excludeHidden(nots, in))
+}
+
+func (c *checker) excludeWritten(nots []directive, in span) bool {
 	for i := range nots {
 		if match, found, err := c.find(&nots[i], in); err != nil {
 			return c.fail(c.unusable(&nots[i], err))

@@ -27,6 +27,8 @@ type Options struct {
 	Fallbacks map[string]string
 	// Pedantic makes an error of a near miss, and of any unknown suffix on a prefix.
 	Pedantic bool
+	// NotSeesHidden makes NOT also look at the input without its escape codes.
+	NotSeesHidden bool
 }
 
 // A Place is a part of one line of the check file, in bytes. Line counts from 1,

@@ -1,8 +1,10 @@
 package filecheck
 
 import (
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/starcheck/starcheck/event"
 	"github.com/starcheck/starcheck/internal/suggest"
@@ -24,6 +26,9 @@ func (p *parser) noteNearMiss(line string, at, number int) error {
 			continue
 		}
 		if advice := p.advise(prefix.text, word, rest, leads); advice != "" {
+			if !p.options.Pedantic && p.isForOtherRun(word) {
+				break
+			}
 			miss := p.problem(event.KindError, number, span{at, end}, "%s is not a directive here, so it checks nothing; %s", word, advice)
 			if p.options.Pedantic {
 				return miss
@@ -33,6 +38,48 @@ func (p *parser) noteNearMiss(line string, at, number int) error {
 		}
 	}
 	return nil
+}
+
+var prefixFlag = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`-check-prefix(?:es)?[=\s\\"']+([\w,-]+)`)
+})
+
+// runPrefixes returns the prefixes that the RUN lines of source give to FileCheck.
+func runPrefixes(source string) map[string]bool {
+	var commands strings.Builder
+	for line := range strings.Lines(source) {
+		if _, command, ok := strings.Cut(line, "RUN:"); ok {
+			commands.WriteString(command)
+		}
+	}
+	named := map[string]bool{}
+	for i, call := range strings.Split(commands.String(), "FileCheck") {
+		flags := prefixFlag().FindAllStringSubmatch(call, -1)
+		if i > 0 && flags == nil {
+			named["CHECK"] = true
+		}
+		for _, flag := range flags {
+			for name := range strings.SplitSeq(flag[1], ",") {
+				named[name] = true
+			}
+		}
+	}
+	return named
+}
+
+// isForOtherRun reports whether word is a directive of a prefix that the file's
+// RUN lines name and this run does not have.
+func (p *parser) isForOtherRun(word string) bool {
+	if p.others == nil {
+		p.others = runPrefixes(p.source)
+		for _, prefix := range p.prefixes {
+			delete(p.others, prefix.text)
+		}
+	}
+	counted, _, _ := strings.Cut(word, "-COUNT-")
+	return p.others[counted] || slices.ContainsFunc(suffixes(), func(suffix string) bool {
+		return p.others[strings.TrimSuffix(word, "-"+suffix)]
+	})
 }
 
 // advise says how word could be made a directive of prefix, or returns "" if it

@@ -53,7 +53,8 @@ type parser struct {
 	numbers   map[string]*number
 	isText    map[string]bool // the string variables
 	fragments map[string]*fragment
-	anchored  bool // some directive has given NEXT, SAME and EMPTY a match to follow
+	others    map[string]bool // the prefixes of the file's other runs, once they are needed
+	anchored  bool            // some directive has given NEXT, SAME and EMPTY a match to follow
 }
 
 type prefix struct {
