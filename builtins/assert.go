@@ -22,12 +22,14 @@ const maxInline = 48
 func (s *set) assertions() []interp.Builtin {
 	return []interp.Builtin{{
 		Name: "assert_eq", Deep: true, Params: "got, want, msg=None", Fn: assertEq,
-		Doc: "Fails the case unless got equals want. Long values are shown as a diff.",
+		Doc: "Fails the case unless got equals want. Text and bytes compare by their bytes. " +
+			"Long values are shown as a diff.",
 	}, {
 		Name: "assert_ne", Deep: true, Params: "got, other, msg=None", Fn: assertNe,
-		Doc: "Fails the case if got equals other.",
+		Doc: "Fails the case if got equals other. " +
+			"Values that differ only by type, as text and a number do, are an error.",
 	}, {
-		Name: "assert_true", Params: "value, msg=None", Fn: assertTrue,
+		Name: "assert_true", Params: "value, msg=None", Condition: "value", Fn: assertTrue,
 		Doc: "Fails the case unless value is true.",
 	}, {
 		Name: "assert_contains", Deep: true, Params: "whole, part, msg=None", Fn: assertContains,
@@ -90,7 +92,7 @@ func equalArguments(c *interp.Call, first, second string) (x, y starlark.Value, 
 	if err := c.Err(); err != nil {
 		return nil, nil, false, err
 	}
-	equal, err = starlark.EqualDepth(x, y, value.MaxDepth)
+	equal, err = value.Equal(x, y, value.MaxDepth)
 	return x, y, equal, err
 }
 
@@ -121,6 +123,9 @@ func assertEq(c *interp.Call) (starlark.Value, error) {
 	if equal {
 		c.World().Checked("equals " + brief(want))
 		return nil, nil
+	}
+	if value.IsText(got) && value.IsText(want) && got.Type() != want.Type() {
+		got, want = starlark.String(value.Text(got)), starlark.String(value.Text(want))
 	}
 	gotText, gotIsText := got.(starlark.String)
 	wantText, wantIsText := want.(starlark.String)
@@ -166,6 +171,13 @@ func assertNe(c *interp.Call) (starlark.Value, error) {
 	if equal {
 		return nil, failed(c, "got "+brief(got)+", want anything else")
 	}
+	if m := value.FindMismatch(got, other); m != nil {
+		return nil, &event.Failure{
+			Kind:    event.KindError,
+			Message: fmt.Sprintf("assert_ne: comparing %s with %s: %v", brief(m.X), brief(m.Y), m),
+			Notes:   []event.Note{phrase.Hint(m.Advice())},
+		}
+	}
 	c.World().Checked("differs from " + brief(other))
 	return nil, nil
 }
@@ -198,7 +210,7 @@ func assertContains(c *interp.Call) (starlark.Value, error) {
 		found = strings.Contains(shown.text, piece)
 	case starlark.Iterable:
 		for item := range starlark.Elements(whole) {
-			equal, err := starlark.EqualDepth(item, part, value.MaxDepth)
+			equal, err := value.Equal(item, part, value.MaxDepth)
 			if err != nil {
 				return nil, err
 			}

@@ -16,7 +16,7 @@ import (
 
 func control() []interp.Builtin {
 	return []interp.Builtin{{
-		Name: "each", Params: "rows, fn", Pure: true, Fn: each,
+		Name: "each", Params: "rows, fn", Pure: true, Distinct: "rows", Fn: each,
 		Unused: "bind the table to a name: test_something = each(rows, fn)",
 		Doc: `Makes a table: bound to a test_ name, it is one case per row, each of which calls fn(row).
 

@@ -2,7 +2,9 @@ package builtins
 
 import (
 	"errors"
+	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path"
 	"slices"
@@ -11,20 +13,27 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 	"go.starlark.net/starlark"
 
+	"github.com/starcheck/starcheck/event"
+	"github.com/starcheck/starcheck/internal/phrase"
 	"github.com/starcheck/starcheck/interp"
 )
 
 func globBuiltin() interp.Builtin {
 	return interp.Builtin{
-		Name: "glob", Params: "pattern", Fn: glob,
+		Name: "glob", Params: "pattern, allow_empty=None", Fn: glob,
 		Doc: `Returns the sorted paths that match a pattern with *, ?, [a-z], {a,b} and ** for any depth.
 
-Names that start with a dot match too. The paths are absolute if the pattern is.`,
+Names that start with a dot match too. The paths are absolute if the pattern is, or if it
+starts with ~/, $HOME, $WORK or $TMPDIR.
+
+A loop straight over a glob without matches is an error, unless allow_empty is True.
+With False, no match is an error outside a loop too.`,
 	}
 }
 
 func glob(c *interp.Call) (starlark.Value, error) {
-	base, pattern := splitGlob(c, c.Text("pattern"))
+	allowEmpty := c.Given("allow_empty") && c.Bool("allow_empty")
+	base, pattern := splitGlob(c, c.World().ExpandPath(c.Text("pattern")))
 	if !doublestar.ValidatePattern(pattern) || pattern == "" || slices.Contains(strings.Split(pattern, "/"), "..") {
 		_ = c.Invalid("pattern", "is not a valid glob")
 	}
@@ -36,18 +45,28 @@ func glob(c *interp.Call) (starlark.Value, error) {
 	if err = errors.Join(files.refusal, err); err != nil {
 		return nil, err
 	}
+	if len(matches) == 0 && !allowEmpty && (c.Given("allow_empty") || c.FeedsLoop()) {
+		return nil, &event.Failure{
+			Kind:    event.KindError,
+			Message: fmt.Sprintf("glob: nothing matches %q, so nothing would be checked", c.Text("pattern")),
+			Notes: []event.Note{phrase.Hint(
+				"the project's files are found with glob(source(...)); if there may be none, pass allow_empty = True")},
+		}
+	}
 	for i, name := range matches {
-		matches[i] = path.Join(base, name)
+		if matches[i] = path.Join(base, name); c.World().ExpandPath(matches[i]) != matches[i] {
+			matches[i] = "./" + matches[i] // a file that is really named ~ or $HOME
+		}
 	}
 	slices.Sort(matches)
 	return textList(slices.Compact(matches)), nil
 }
 
 // splitGlob cuts off the directories before the first wildcard. The path of the
-// project is never a pattern, whatever brackets it has.
+// project or of one of the case's directories is never a pattern, whatever brackets it has.
 func splitGlob(c *interp.Call, full string) (base, pattern string) {
 	known := ""
-	for _, dir := range []string{caseDir(c), c.Root(), c.World().Dirs()["WORK"]} {
+	for _, dir := range slices.AppendSeq([]string{caseDir(c), c.Root()}, maps.Values(c.World().Dirs())) {
 		if strings.HasPrefix(full, dir+"/") && len(dir) > len(known) {
 			known = dir + "/"
 		}

@@ -41,6 +41,10 @@ type Builtin struct {
 	Unused string
 	// Pattern names the parameter, if any, in which {{...}} has a meaning.
 	Pattern string
+	// Condition names the parameter, if any, that must be true. An argument that always is, is refused.
+	Condition string
+	// Distinct names the parameter, if any, whose dict must not lose an entry to a repeated key.
+	Distinct string
 }
 
 // Signature shows how the built-in is used.
@@ -67,6 +71,15 @@ type params struct {
 
 func declare(b Builtin) *declaration {
 	return &declaration{Builtin: b, params: sync.OnceValues(func() (*params, error) { return parseParams(b) })}
+}
+
+// argument returns the expression that a call gives for param, or nil.
+func (d *declaration) argument(call *syntax.CallExpr, param string) syntax.Expr {
+	p, err := d.params()
+	if err != nil {
+		return nil
+	}
+	return argument(call, param, slices.Index(p.names, param))
 }
 
 func parseParams(b Builtin) (*params, error) {

@@ -1,10 +1,12 @@
 package interp
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
 
+	"go.starlark.net/starlark"
 	"go.starlark.net/syntax"
 
 	"github.com/starcheck/starcheck/event"
@@ -12,16 +14,20 @@ import (
 
 // checkDialect refuses valid Starlark that would pass without checking what its author meant.
 func (s *Script) checkDialect(file *syntax.File) error {
+	s.noteNames(file)
 	var refusal *event.Failure
 	syntax.Walk(file, func(n syntax.Node) bool {
 		if refusal != nil {
 			return false
 		}
+		for _, block := range blocksOf(n) {
+			refusal = cmp.Or(refusal, s.checkReachable(block))
+		}
 		switch n := n.(type) {
 		case *syntax.ExprStmt:
 			refusal = s.checkStatement(n.X)
 		case *syntax.CallExpr:
-			refusal = s.checkFormat(n)
+			refusal = cmp.Or(s.checkFormat(n), s.checkCondition(n))
 		case *syntax.Literal:
 			refusal = s.checkBackspace(n)
 		case *syntax.LambdaExpr:
@@ -39,12 +45,115 @@ func (s *Script) checkDialect(file *syntax.File) error {
 	return nil
 }
 
+// noteNames fills in s.redefined and s.loadedTests.
+func (s *Script) noteNames(file *syntax.File) {
+	s.redefined, s.loadedTests = map[string]bool{}, map[string]bool{}
+	for _, b := range topLevelBindings(file.Stmts) {
+		_, isDef := b.by.(*syntax.DefStmt)
+		load, isLoad := b.by.(*syntax.LoadStmt)
+		name := b.name.Name
+		if (isDef || isLoad || assignsLambda(b.by)) && (s.in.predeclared.Has(name) || starlark.Universe.Has(name)) {
+			s.redefined[name] = true
+		}
+		if isLoad && b.name == load.To[0] { // once for each statement
+			for _, from := range load.From {
+				if strings.HasPrefix(from.Name, testPrefix) {
+					s.loadedTests[from.Name] = true
+				}
+			}
+		}
+	}
+}
+
+// builtin returns the declaration of the built-in that call calls by name, or nil.
+func (s *Script) builtin(call *syntax.CallExpr) *declaration {
+	if name := calleeName(call); !s.redefined[name] {
+		return s.in.builtins[name]
+	}
+	return nil
+}
+
+// query returns the name of the function that call calls, if that only answers a
+// question, with advice for one who drops the answer. Otherwise it returns "".
+func (s *Script) query(call *syntax.CallExpr) (name, advice string) {
+	if d := s.builtin(call); d != nil && d.Unused != "" {
+		return d.Name, d.Unused
+	}
+	var questions []string
+	switch fn := call.Fn.(type) {
+	case *syntax.Ident:
+		if !s.redefined[fn.Name] {
+			name, questions = fn.Name, []string{"all", "any", "bool", "hasattr"}
+		}
+	case *syntax.DotExpr:
+		name, questions = fn.Name.Name, []string{
+			"startswith", "endswith", "isalnum", "isalpha", "isdigit", "islower", "isspace", "istitle", "isupper",
+			"issubset", "issuperset",
+		}
+	}
+	if !slices.Contains(questions, name) {
+		return "", ""
+	}
+	return name, "wrap it in assert_true()"
+}
+
+// isCondition reports whether x is a comparison or a negation, or ends in one after and or or.
+func isCondition(x syntax.Expr) bool {
+	switch x := unparen(x).(type) {
+	case *syntax.UnaryExpr:
+		return x.Op == syntax.NOT
+	case *syntax.BinaryExpr:
+		switch x.Op {
+		case syntax.AND, syntax.OR:
+			return isCondition(x.Y)
+		case syntax.EQL, syntax.NEQ, syntax.LT, syntax.LE, syntax.GT, syntax.GE, syntax.IN, syntax.NOT_IN:
+			return true
+		}
+	}
+	return false
+}
+
+// checkCondition refuses an argument for a Condition that is true by its form.
+func (s *Script) checkCondition(call *syntax.CallExpr) *event.Failure {
+	d := s.builtin(call)
+	if d == nil || d.Condition == "" {
+		return nil
+	}
+	const wrapInAll = "wrap it in all()"
+	arg := d.argument(call, d.Condition)
+	switch x := unparen(arg).(type) {
+	case *syntax.TupleExpr:
+		if len(x.List) > 0 {
+			return s.refuseNode(arg, "a tuple is always true, so the check could not fail",
+				"remove the inner brackets: "+d.Name+"(condition, msg)")
+		}
+	case *syntax.ListExpr:
+		if slices.ContainsFunc(x.List, isCondition) {
+			return s.refuseNode(arg, "a list of conditions is true even if they are false", wrapInAll)
+		}
+	case *syntax.Comprehension:
+		if what, _ := s.answer(x.Body); what != "" {
+			return s.refuseNode(arg, "a list of conditions is true even if they are false", wrapInAll)
+		}
+	case *syntax.BinaryExpr:
+		if text, _ := literalText(x.Y); x.Op == syntax.OR && text != "" {
+			return s.refuseNode(x.Y, "this text is always true, so the check could not fail",
+				`for a choice, write value in ["a", "b"]; a message goes after a comma`)
+		}
+	case *syntax.Literal:
+		if x.Token == syntax.STRING && isCondition(argument(call, "", 1)) {
+			return s.refuseNode(arg, "this text is always true, so the check could not fail", "put the condition first")
+		}
+	}
+	return nil
+}
+
 func (s *Script) noteQuery(function syntax.Position, result syntax.Expr) {
 	call, ok := unparen(result).(*syntax.CallExpr)
 	if !ok {
 		return
 	}
-	if d := s.in.builtins[calleeName(call)]; d != nil && d.Unused != "" {
+	if name, _ := s.query(call); name != "" {
 		if s.queries == nil {
 			s.queries = map[event.Position]*syntax.CallExpr{}
 		}
@@ -58,8 +167,10 @@ func (s *Script) checkStatement(x syntax.Expr) *event.Failure {
 	case *syntax.ParenExpr:
 		return s.checkStatement(x.X)
 	case *syntax.Comprehension:
-		if !x.Curly {
-			return s.checkStatement(x.Body)
+		return s.checkStatement(x.Body)
+	case *syntax.DictEntry:
+		if isCondition(x.Value) {
+			return s.checkStatement(x.Value)
 		}
 	case *syntax.TupleExpr:
 		return s.checkStatements(x.List...)
@@ -89,12 +200,8 @@ func (s *Script) checkStatement(x syntax.Expr) *event.Failure {
 			return s.refuseNode(x, "this does nothing on its own", "add () to call a function, or pass a value to a check such as assert_true()")
 		}
 	case *syntax.CallExpr:
-		name := calleeName(x)
-		if d := s.in.builtins[name]; d != nil && d.Unused != "" {
-			return s.refuseNode(x, "the result of "+name+"() is dropped, so nothing is checked", d.Unused)
-		}
-		if dot, ok := x.Fn.(*syntax.DotExpr); ok && (dot.Name.Name == "startswith" || dot.Name.Name == "endswith") {
-			return s.refuseNode(x, "the result of "+dot.Name.Name+"() is dropped, so nothing is checked", "wrap it in assert_true()")
+		if name, advice := s.query(x); name != "" {
+			return s.refuseNode(x, "the result of "+name+"() is dropped, so nothing is checked", advice)
 		}
 	}
 	return nil
@@ -130,10 +237,8 @@ func (s *Script) checkFormat(call *syntax.CallExpr) *event.Failure {
 	var found *syntax.DotExpr
 	if dot, text := formatted(call); dot != nil && looksLikePattern(text) {
 		found = dot
-	} else if d := s.in.builtins[calleeName(call)]; d != nil && d.Pattern != "" {
-		if p, err := d.params(); err == nil {
-			found = formattedWithin(argument(call, d.Pattern, slices.Index(p.names, d.Pattern)))
-		}
+	} else if d := s.builtin(call); d != nil && d.Pattern != "" {
+		found = formattedWithin(d.argument(call, d.Pattern))
 	}
 	if found == nil {
 		return nil

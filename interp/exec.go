@@ -31,7 +31,7 @@ func (s *Script) Run(w *world.World) error {
 		if err != nil {
 			return err
 		}
-		return s.checkTables(globals)
+		return s.checkGlobals(globals)
 	})
 }
 
@@ -48,8 +48,9 @@ func (s *Script) RunLater() func(*world.World) error {
 	}
 }
 
-// checkTables refuses a table that is bound to no test's name, and so would never run.
-func (s *Script) checkTables(globals starlark.StringDict) error {
+// checkGlobals refuses a table that is bound to no test's name, and so would never
+// run, and an answer that nothing reads.
+func (s *Script) checkGlobals(globals starlark.StringDict) error {
 	var strays []string
 	for name, v := range globals {
 		if _, ok := v.(*value.Table); ok && !strings.HasPrefix(name, testPrefix) {
@@ -61,6 +62,9 @@ func (s *Script) checkTables(globals starlark.StringDict) error {
 		if !slices.ContainsFunc(s.tests, func(test Test) bool { bound, _ := globals[test.Name].(*value.Table); return bound == table }) {
 			return s.refuse(s.index().bindings[name], utf8.RuneCountInString(name), name+" is a table that would never run", "a case's name starts with test_")
 		}
+	}
+	if s.unread != nil {
+		return new(*s.unread) // each case adds to its own failure
 	}
 	return nil
 }
@@ -111,7 +115,7 @@ func (s *Script) setUp(t *thread) (starlark.StringDict, error) {
 	}
 	globals, err := s.define(t)
 	if err == nil {
-		err = s.checkTables(globals)
+		err = s.checkGlobals(globals)
 	}
 	if err == nil && !t.run.effects {
 		s.shared.Store(&globals)

@@ -16,6 +16,16 @@ func checkWrittenOut(_ starlark.Value, args starlark.Tuple, _ []starlark.Tuple) 
 	return value.CheckWritable(args)
 }
 
+// losslessStr is str, except that bytes which are not UTF-8 stay as they are.
+func losslessStr(
+	st *starlark.Thread, _ *starlark.Builtin, args starlark.Tuple, kwargs []starlark.Tuple,
+) (starlark.Value, error) {
+	if len(args) == 1 && len(kwargs) == 0 && value.IsText(args[0]) {
+		return starlark.String(value.Text(args[0])), nil
+	}
+	return starlark.Universe["str"].(*starlark.Builtin).CallInternal(st, args, kwargs)
+}
+
 // A template is a text to the left of %.
 type template struct{ starlark.Value }
 

@@ -34,7 +34,7 @@ func isGuard(name string) bool { return strings.HasPrefix(name, "<") }
 func limitedOperations() starlark.StringDict {
 	return starlark.StringDict{
 		"range":       starlark.NewBuiltin("range", limitedRange),
-		"str":         checkedFirst(starlark.Universe["str"].(*starlark.Builtin), checkWrittenOut),
+		"str":         checkedFirst(starlark.NewBuiltin("str", losslessStr), checkWrittenOut),
 		"repr":        checkedFirst(starlark.Universe["repr"].(*starlark.Builtin), checkWrittenOut),
 		factorGuard:   guard("*", func(v starlark.Value) (starlark.Value, error) { return factor{v}, nil }),
 		addendGuard:   guard("+", func(v starlark.Value) (starlark.Value, error) { return asAddend(v, false), nil }),
@@ -57,8 +57,7 @@ func limitGrowth(file *syntax.File) {
 		if _, fixed := (*operand).(*syntax.Literal); name == "" || fixed && name != factorGuard && name != templateGuard {
 			return
 		}
-		fn := &syntax.Ident{Name: name, NamePos: pos}
-		*operand = &syntax.CallExpr{Fn: fn, Lparen: pos, Args: []syntax.Expr{*operand}, Rparen: pos}
+		*operand = guardCall(name, pos, *operand)
 	}
 	syntax.Walk(file, func(n syntax.Node) bool {
 		switch n := n.(type) {

@@ -47,7 +47,7 @@ func New(o Options) *Interpreter {
 	in := &Interpreter{
 		options:     o,
 		builtins:    map[string]*declaration{},
-		predeclared: limitedOperations(),
+		predeclared: operations(),
 		modules:     map[string]*module{},
 	}
 	for _, b := range o.Builtins {

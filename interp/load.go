@@ -42,7 +42,16 @@ func (t *thread) module(spec string) (starlark.StringDict, error) {
 	if err := from.in.checkCycles([]string{from.name}, name); err != nil {
 		return nil, err
 	}
-	return t.evaluate(from.in.module(name))
+	m := from.in.module(name)
+	script, err := m.script()
+	if err != nil {
+		return nil, err
+	}
+	globals, err := t.evaluate(m, script)
+	if err != nil {
+		return nil, err
+	}
+	return globals, from.checkLoadedTests(script, globals)
 }
 
 // load is module for a load statement, which its errors name.
@@ -62,11 +71,7 @@ func (t *thread) load(spec string) (starlark.StringDict, error) {
 
 // evaluate returns a module's globals, running it if nobody has yet. Since
 // cycles are refused first, waiting for another case cannot deadlock.
-func (t *thread) evaluate(m *module) (starlark.StringDict, error) {
-	script, err := m.script()
-	if err != nil {
-		return nil, err
-	}
+func (t *thread) evaluate(m *module, script *Script) (starlark.StringDict, error) {
 	select {
 	case m.turn <- struct{}{}:
 		defer func() { <-m.turn }()
@@ -78,7 +83,7 @@ func (t *thread) evaluate(m *module) (starlark.StringDict, error) {
 	}
 	var globals starlark.StringDict
 	r := &run{in: script.in, script: script, withoutWorld: "a loaded module only defines things"}
-	err = r.do(t.ctx, func(t *thread) (err error) {
+	err := r.do(t.ctx, func(t *thread) (err error) {
 		globals, err = script.define(t)
 		return err
 	})
@@ -99,7 +104,7 @@ func (in *Interpreter) module(name string) *module {
 			if err != nil {
 				return nil, err
 			}
-			return in.compile(name, source, nil)
+			return in.compile(name, source, (*Script).inspectModule)
 		})}
 		in.modules[name] = m
 	}

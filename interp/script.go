@@ -31,6 +31,13 @@ type Script struct {
 	// queries holds, by where they start, the functions that end by returning the
 	// result of a built-in that must be used. As a test, one would drop it.
 	queries map[event.Position]*syntax.CallExpr
+	// redefined holds the names of built-ins that the file gives to functions of its own.
+	redefined map[string]bool
+	// loadedTests holds the test_ names that the file takes from modules.
+	loadedTests map[string]bool
+	// unread refuses an answer in a global that nothing reads. It waits until the
+	// top level has run, which may show a better reason, such as a misnamed table.
+	unread *event.Failure
 
 	// Only failures need these, so a script that passes does not keep them.
 	lines func() []string
@@ -106,6 +113,8 @@ func (in *Interpreter) compile(name, source string, inspect func(*Script, *synta
 	if err := s.checkDialect(file); err != nil {
 		return nil, err
 	}
+	s.guardKeys(file)
+	s.guardComparisons(file)
 	limitGrowth(file)
 	s.program, err = starlark.FileProgram(file, in.predeclared.Has)
 	if list, ok := errors.AsType[resolve.ErrorList](err); ok {

@@ -15,6 +15,7 @@ type sourceIndex struct {
 	literals    map[string][]*syntax.Literal
 	defs        map[string]*syntax.DefStmt
 	returnsTrue map[event.Position]bool // of defs
+	looped      map[syntax.Node]bool    // the calls that loops run over
 	offsets     *literal.Offsets
 	bindings    map[string]syntax.Position // of top-level names
 }
@@ -27,6 +28,7 @@ func (s *Script) buildIndex() *sourceIndex {
 		return index
 	}
 	index.returnsTrue = map[event.Position]bool{}
+	index.looped = map[syntax.Node]bool{}
 	index.offsets = literal.NewOffsets(s.raw)
 	index.bindings, index.defs = map[string]syntax.Position{}, map[string]*syntax.DefStmt{}
 	for _, b := range topLevelBindings(file.Stmts) {
@@ -37,6 +39,7 @@ func (s *Script) buildIndex() *sourceIndex {
 		if pos := operatorPosition(n); pos.IsValid() {
 			index.nodes[[2]int32{pos.Line, pos.Col}] = n
 		}
+		noteLoop(n, index.looped)
 		if def, ok := n.(*syntax.DefStmt); ok {
 			index.returnsTrue[position(def.Def)] = returnsTrue(def)
 		}

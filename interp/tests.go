@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"strings"
 
-	"go.starlark.net/resolve"
 	"go.starlark.net/syntax"
 
 	"github.com/starcheck/starcheck/event"
@@ -51,7 +50,7 @@ func (s *Script) findTests(file *syntax.File) error {
 		first[name] = b.name
 		s.tests = append(s.tests, Test{Name: name, pos: b.name.NamePos, def: def != nil, inert: def != nil && !calls(def)})
 	}
-	return s.checkUnused(file, helpers)
+	return s.checkUnused(usageOf(file), helpers)
 }
 
 func assignsLambda(stmt syntax.Stmt) bool {
@@ -141,59 +140,11 @@ func (s *Script) checkTest(b binding) *event.Failure {
 
 const notATestAdvice = "a test_ name is a function without parameters or each(rows, fn); give other things other names"
 
-func calls(def *syntax.DefStmt) (found bool) {
-	syntax.Walk(def, func(n syntax.Node) bool {
-		_, isCall := n.(*syntax.CallExpr)
-		found = found || isCall
+func calls(stmt syntax.Stmt) (found bool) {
+	syntax.Walk(stmt, func(n syntax.Node) bool {
+		call, isCall := n.(*syntax.CallExpr)
+		found = found || isCall && !isGuard(calleeName(call))
 		return !found
 	})
 	return found
-}
-
-// checkUnused refuses a top-level function, or a nested test_ function, that
-// nothing outside itself refers to.
-func (s *Script) checkUnused(file *syntax.File, suspects []*syntax.Ident) error {
-	used := map[*syntax.Ident]bool{} // by the name's first binding
-	inside := map[*syntax.Ident]bool{}
-	firstOf := func(id *syntax.Ident) *syntax.Ident {
-		if b, ok := id.Binding.(*resolve.Binding); ok {
-			return b.First
-		}
-		return nil
-	}
-	var visit func(syntax.Node) bool
-	visit = func(n syntax.Node) bool {
-		switch n := n.(type) {
-		case *syntax.Ident:
-			if first := firstOf(n); first != n && !inside[first] {
-				used[first] = true
-			}
-		case *syntax.DefStmt:
-			if len(inside) > 0 && strings.HasPrefix(n.Name.Name, testPrefix) {
-				suspects = append(suspects, n.Name)
-			}
-			inside[firstOf(n.Name)] = true
-			for _, param := range n.Params {
-				syntax.Walk(param, visit)
-			}
-			for _, stmt := range n.Body {
-				syntax.Walk(stmt, visit)
-			}
-			delete(inside, firstOf(n.Name))
-			return false
-		}
-		return true
-	}
-	syntax.Walk(file, visit)
-	for _, name := range suspects {
-		if used[firstOf(name)] {
-			continue
-		}
-		hint := "a case's name starts with test_, and a helper file's name with _"
-		if strings.HasPrefix(name.Name, testPrefix) {
-			hint = "it is inside another function; a test starts at the left margin"
-		}
-		return s.refuseNode(name, "nothing refers to "+name.Name+", so it would never run", hint)
-	}
-	return nil
 }

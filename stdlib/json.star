@@ -89,6 +89,8 @@ def json_lines(text):
             value = json.decode(line, default = _NOT_JSON)
             if type(value) == "struct":
                 fail("%s line %d is not JSON: %s" % (name_of(text), i + 1, cut(line.strip())))
+            if not _is_utf8(line):
+                fail("%s line %d is not JSON: it is not UTF-8" % (name_of(text), i + 1))
             values.append(value)
     return values
 
@@ -117,9 +119,13 @@ def _decode(function, actual, prefix):
     value = json.decode(text, default = _NOT_JSON)
     if type(value) == "struct":
         fail("%s%s is not JSON: %s" % (prefix, name_of(actual), _fault(text)))
-    if str(bytes(text)) != text:  # bytes() and json.decode() both turn invalid bytes into U+FFFD
+    if not _is_utf8(text):
         fail("%s%s is not JSON: it is not UTF-8" % (prefix, name_of(actual)))
     return value
+
+def _is_utf8(text):
+    """A regular expression, like json.decode(), reads each invalid byte as U+FFFD."""
+    return len(re.findall("\ufffd", text)) == text.count("\ufffd")
 
 def _fault(text):
     """Says what is wrong with a text that json.decode() has refused."""

@@ -34,7 +34,7 @@ test_a_limit_fails_one_case_and_the_rest_run = each({
     "recursion": ("def f():\n    f()\nf()", "1,000"),
     "JSON": ('json.decode("[" * 5000000)', "1000 levels"),
     "a file": ('run("dd if=/dev/null of=f bs=1048576 seek=257")\nread("f")', "256 MiB"),
-    "a tree": ('write("d/f", ("a" * 1023 + "\\n") * 1024)\nsh("for n in $(seq 256); do ln d/f d/$n; done")\nx = tree("d")', "256 MiB"),
+    "a tree": ('write("d/f", ("a" * 1023 + "\\n") * 1024)\nsh("for n in $(seq 256); do ln d/f d/$n; done")\n_ = tree("d")', "256 MiB"),
     "a pipe that nobody writes": ('run("mkfifo p")\nread("p")', "not a regular file"),
 }, limited)
 

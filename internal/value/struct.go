@@ -72,10 +72,14 @@ func (s *Struct) CompareSameType(op syntax.Token, y starlark.Value, depth int) (
 		return false, errors.New("structs have no order")
 	}
 	other, ok := y.(*Struct)
-	if !ok || s.kind != other.kind || !slices.Equal(s.names, other.names) {
+	if !ok || !s.hasShapeOf(other) {
 		return op == syntax.NEQ, nil
 	}
 	return starlark.CompareDepth(op, s.values, other.values, depth)
+}
+
+func (s *Struct) hasShapeOf(other *Struct) bool {
+	return s.kind == other.kind && slices.Equal(s.names, other.names)
 }
 
 // Opaque supplies the methods of a value that has nothing to freeze and cannot

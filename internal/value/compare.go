@@ -1,0 +1,210 @@
+package value
+
+import (
+	"go.starlark.net/starlark"
+	"go.starlark.net/syntax"
+)
+
+// IsText reports whether v is a string or bytes.
+func IsText(v starlark.Value) bool {
+	switch v.(type) {
+	case starlark.String, starlark.Bytes:
+		return true
+	}
+	return false
+}
+
+// Equal is Starlark's equality to the given depth, except that a string equals
+// bytes that hold the same bytes, inside containers too.
+func Equal(x, y starlark.Value, depth int) (bool, error) {
+	return new(comparison).equal(x, y, depth)
+}
+
+// Contains is Starlark's "part in whole", with the equality of Equal.
+func Contains(whole, part starlark.Value, depth int) (bool, error) {
+	switch whole := whole.(type) {
+	case starlark.String:
+		if piece, ok := part.(starlark.Bytes); ok {
+			part = starlark.String(piece)
+		}
+	case starlark.Bytes:
+		if piece, ok := part.(starlark.String); ok {
+			part = starlark.Bytes(piece)
+		}
+	case *starlark.Dict, *starlark.Set:
+		_, found := get(whole, part)
+		if twin := twinOf(part); !found && twin != nil {
+			_, found = get(whole, twin)
+		}
+		return found, nil
+	case starlark.Tuple, *starlark.List:
+		items := whole.(starlark.Indexable)
+		for i := range items.Len() {
+			if equal, err := Equal(items.Index(i), part, depth); equal || err != nil {
+				return equal, err
+			}
+		}
+		return false, nil
+	}
+	found, err := starlark.Binary(syntax.IN, part, whole)
+	return found == starlark.True, err
+}
+
+// A Mismatch is two values that are unequal by their types alone, where a
+// conversion was most likely forgotten.
+type Mismatch struct{ X, Y starlark.Value }
+
+// FindMismatch returns the first Mismatch between the parts of x and y, if they
+// differ in nothing but mismatches, and otherwise nil.
+func FindMismatch(x, y starlark.Value) *Mismatch {
+	c := comparison{passMismatches: true}
+	if equal, err := c.equal(x, y, MaxDepth); !equal || err != nil {
+		return nil
+	}
+	return c.first
+}
+
+// String names the two types.
+func (m *Mismatch) String() string {
+	return m.X.Type() + " never equals " + m.Y.Type() + ", so the check could not fail"
+}
+
+// Advice says how to make the two comparable.
+func (m *Mismatch) Advice() string {
+	other := m.X
+	if IsText(other) || isFunction(m.Y) {
+		other = m.Y
+	}
+	switch other.(type) {
+	case starlark.Int, starlark.Float:
+		return "output and captures are text: convert with int() or float(), or put the number in quotes"
+	case starlark.Bool:
+		return `compare text with text, such as "true"`
+	case starlark.Callable:
+		return "add () to call the function"
+	}
+	if IsText(m.X) || IsText(m.Y) {
+		return "split the text with .splitlines(), or compare it with a text"
+	}
+	return "convert the tuple with list()"
+}
+
+type comparison struct {
+	passMismatches bool // count the two sides of a Mismatch as equal
+	first          *Mismatch
+}
+
+func (c *comparison) equal(x, y starlark.Value, depth int) (bool, error) {
+	if depth < 1 {
+		return starlark.EqualDepth(x, y, depth) // for its error
+	}
+	if IsText(x) && IsText(y) {
+		return Text(x) == Text(y), nil
+	}
+	if c.passMismatches && (needsConversion(x, y) || needsConversion(y, x)) {
+		c.note(x, y)
+		return true, nil
+	}
+	switch x := x.(type) {
+	case starlark.Tuple, *starlark.List:
+		if isSequence(y) && (x.Type() == y.Type() || c.passMismatches) {
+			if x.Type() != y.Type() {
+				c.note(x, y)
+			}
+			return c.equalItems(x.(starlark.Indexable), y.(starlark.Indexable), depth)
+		}
+	case *starlark.Dict, *starlark.Set:
+		if x.Type() == y.Type() {
+			return c.equalEntries(x.(starlark.Iterable), y.(starlark.Iterable), depth)
+		}
+	case *Struct:
+		if y, ok := y.(*Struct); ok && x.hasShapeOf(y) {
+			return c.equalItems(x.values, y.values, depth)
+		}
+	}
+	return starlark.EqualDepth(x, y, depth)
+}
+
+func (c *comparison) note(x, y starlark.Value) {
+	if c.first == nil {
+		c.first = &Mismatch{x, y}
+	}
+}
+
+func (c *comparison) equalItems(x, y starlark.Indexable, depth int) (bool, error) {
+	if x.Len() != y.Len() {
+		return false, nil
+	}
+	for i := range x.Len() {
+		if equal, err := c.equal(x.Index(i), y.Index(i), depth-1); !equal {
+			return false, err
+		}
+	}
+	return true, nil
+}
+
+// equalEntries compares two dicts or two sets.
+func (c *comparison) equalEntries(x, y starlark.Iterable, depth int) (bool, error) {
+	if starlark.Len(x) != starlark.Len(y) {
+		return false, nil
+	}
+	for key := range starlark.Elements(x) {
+		own, _ := get(x, key)
+		other, found := get(y, key)
+		if twin := twinOf(key); !found && twin != nil {
+			if _, taken := get(x, twin); !taken { // one key of y must not answer for two of x
+				other, found = get(y, twin)
+			}
+		}
+		if !found {
+			return false, nil
+		}
+		if equal, err := c.equal(own, other, depth-1); !equal {
+			return false, err
+		}
+	}
+	return true, nil
+}
+
+// get returns the value of a key in a dict, or None for an element of a set.
+// A key that cannot be hashed is in neither.
+func get(container, key starlark.Value) (v starlark.Value, found bool) {
+	if dict, ok := container.(*starlark.Dict); ok {
+		v, found, _ = dict.Get(key)
+		return v, found
+	}
+	found, _ = container.(*starlark.Set).Has(key)
+	return starlark.None, found
+}
+
+// twinOf returns a string as bytes, bytes as a string, and nil for anything else.
+func twinOf(v starlark.Value) starlark.Value {
+	switch v := v.(type) {
+	case starlark.String:
+		return starlark.Bytes(v)
+	case starlark.Bytes:
+		return starlark.String(v)
+	}
+	return nil
+}
+
+func needsConversion(x, y starlark.Value) bool {
+	switch x.(type) {
+	case starlark.Int, starlark.Float, starlark.Bool, starlark.Tuple, *starlark.List:
+		return IsText(y)
+	}
+	return isFunction(x) && !isFunction(y) && y != starlark.None
+}
+
+func isFunction(v starlark.Value) bool {
+	_, ok := v.(starlark.Callable)
+	return ok
+}
+
+func isSequence(v starlark.Value) bool {
+	switch v.(type) {
+	case starlark.Tuple, *starlark.List:
+		return true
+	}
+	return false
+}
