@@ -20,7 +20,7 @@ import (
 func goTests() []interp.Builtin {
 	return []interp.Builtin{{
 		Name: "gotest_dox", Params: "*args, dir=None, events=None, check=True", Fn: gotestDox,
-		Doc: `Runs go test -json with args, and fails the case unless a test passed and nothing went wrong.
+		Doc: `Runs go test -json with args, and fails the case unless a test or benchmark passed and nothing went wrong.
 
 go gets the caller's environment, and -count=1 unless args give a count. The result
 has ok, problem (why not, or ""), text (the sentences without times, fit for golden)
@@ -66,6 +66,7 @@ func gotestDox(c *interp.Call) (starlark.Value, error) {
 	} else {
 		err = run.runGo(c.World(), cmp.Or(dir, c.Root()), args)
 	}
+	run.summary.Listed = 0 // a list of names checks nothing
 	// Packages end in an order that varies.
 	slices.SortStableFunc(run.packages, func(a, b dox.Package) int { return cmp.Compare(a.Name, b.Name) })
 	if stopped, ok := errors.AsType[*event.Failure](err); ok {
@@ -81,7 +82,8 @@ func gotestDox(c *interp.Call) (starlark.Value, error) {
 			Kind: event.KindCheck, Message: "go test: " + run.summary.Problem(), Command: run.command, Notes: run.notes(),
 		}
 	case check:
-		c.World().Checked(fmt.Sprintf("go test: %d passed, %d skipped", run.summary.Passed, run.summary.Skipped))
+		passed := run.summary.Passed + run.summary.Measured
+		c.World().Checked(fmt.Sprintf("go test: %d passed, %d skipped", passed, run.summary.Skipped))
 	}
 	return run.result(), nil
 }

@@ -32,7 +32,26 @@ func withFlags(args []string, flags ...string) []string {
 			lead = 1
 		}
 	}
-	return slices.Concat([]string{"go", "test"}, args[:lead], flags, args[lead:])
+	return slices.Concat([]string{"go", "test"}, args[:lead], flags, keepFraming(args[lead:]))
+}
+
+// keepFraming follows each -v with the form of it that -json implies. A plain -v stops the test
+// binary from marking its own lines. It is not removed, as it may be a value: "-ldflags -v".
+func keepFraming(args []string) (kept []string) {
+	forBinary := false
+	for i, arg := range args {
+		if arg == "--" {
+			return append(kept, args[i:]...)
+		}
+		kept = append(kept, arg)
+		switch name := flagName(arg); {
+		case name == "args":
+			forBinary = true
+		case name == "test.v", name == "v" && !forBinary:
+			kept = append(kept, "-"+name+"=test2json")
+		}
+	}
+	return kept
 }
 
 // flagName gives "count" for "-count" or "--count=2", and "" for what is not a flag.

@@ -62,19 +62,22 @@ type Package struct {
 	// to build". It is empty if the failed tests are the whole story.
 	Problem string
 	Output  string // the evidence for Problem
+	// Results holds the lines that -bench, -cover and -list asked for.
+	Results string
 }
 
 // A Summary counts what a stream held. A test counts once, however often it ran.
 type Summary struct {
 	Packages                int
 	Passed, Failed, Skipped int // tests
+	Measured, Listed        int // results of benchmarks, and names from -list
 	Broken                  int // packages that failed with no failed test to blame
 	Unfinished              int // packages with no result
 	DamagedLine             int // the first line with only part of an event, or 0
 	ExitStatus              int // go's own, for whoever ran it to fill in
 }
 
-// OK reports whether a test passed and nothing went wrong.
+// OK reports whether nothing went wrong, and a test passed, a benchmark ran or -list found a name.
 func (s Summary) OK() bool { return s.Problem() == "" }
 
 // Problem says why the run is not a success, or is empty.
@@ -97,7 +100,7 @@ func (s Summary) Problem() string {
 		return strings.Join(problems, "; ")
 	case s.ExitStatus != 0:
 		return fmt.Sprintf("go exited with status %d", s.ExitStatus)
-	case s.Passed > 0:
+	case s.Passed > 0 || s.Measured > 0 || s.Listed > 0:
 		return ""
 	case s.Skipped > 0:
 		return "every test was skipped"

@@ -18,6 +18,16 @@ type packageRun struct {
 	own       quoted              // output that is no test's
 	spare     quoted              // the buffer of a test that ended, for the next
 	noneRan   bool                // by go's own word: a test of which -run left no subtest passes, and does not count
+
+	starts     int      // runs of tests so far
+	conclusion Status   // the test binary's closing PASS or FAIL
+	closed     bool     // the latest output was go's "ok" line
+	credited   *testRun // with the latest output
+	printer    *testRun // who is really printing, if go missed a change of test
+	shared     sharedLog
+
+	benchmarks       quoted // all output while benchmarks ran
+	measured, listed int    // lines of Package.Results
 }
 
 // A testRun is a test's runs so far.
@@ -26,6 +36,17 @@ type testRun struct {
 	output quoted // of the current run
 	open   bool   // it has started and has no result
 	over   bool   // it has printed that it passed or was skipped
+	parallelRun
+	printed struct { // a result line that go took for plain output
+		status  Status
+		seconds float64
+		starts  int // of the package, by then
+	}
+}
+
+// failedIn reports whether the run with this index is the latest to have failed.
+func (t *testRun) failedIn(run int) bool {
+	return len(t.Failures) > 0 && t.Failures[len(t.Failures)-1].Run == run+1
 }
 
 func failed(t Test) bool { return t.Status == Fail }
@@ -47,12 +68,14 @@ func (p *packageRun) test(name quoted) *testRun {
 
 func (p *packageRun) start(name quoted) {
 	t := p.test(name)
+	p.starts++
+	p.conclusion, p.printer = "", nil
 	if isBenchmark(t) {
 		p.benchmark = t
 	} else if t.open {
 		p.abandon(t)
 	}
-	t.open, t.over = true, false
+	t.open, t.over, t.since = true, false, p.shared.position()
 	t.output, p.spare = p.spare[:0], nil
 }
 
@@ -66,57 +89,86 @@ func (p *packageRun) output(e *event) {
 	if (t == nil || t.over || !t.open) && string(e.Output) == `testing: warning: no tests to run\n` {
 		p.noneRan = true
 	}
+	if t != p.credited || kind != "" {
+		p.credited, p.printer = t, nil
+	}
+	if p.printer != nil && p.printer.open {
+		t = p.printer
+	}
+	p.closed = bytes.HasPrefix(e.Output, []byte(`ok  \t`)) && strings.HasPrefix(e.Output.decode(), "ok  \t"+p.name+"\t")
 	switch {
-	case t == nil:
-		if line := string(e.Output); line == `PASS\n` || line == `FAIL\n` {
-			p.benchmark = nil
-		} else {
-			p.own = append(p.own, e.Output...)
-		}
+	case t == nil && (string(e.Output) == `PASS\n` || string(e.Output) == `FAIL\n`):
+		p.benchmark, p.conclusion = nil, Status(strings.ToLower(string(e.Output[:4])))
+	case t == nil || kind == "":
+		p.text(t, p.recoverFraming(e.Output))
 	case kind == "--- PASS: " || kind == "--- SKIP: ":
 		t.over = true
-	case kind != "":
-	case t.over || !t.open:
-		// go credits a test with all that is printed until the next one starts,
-		// which may be the trace of a time-out.
-		p.own = append(p.own, e.Output...)
-	default:
-		t.output = append(t.output, e.Output...)
+		fallthrough
+	case kind == "--- FAIL: ":
+		if p.parentHasPrintedResult(e.Test) {
+			p.recoverFraming(e.Output)
+		}
+	case kind == artifactsLine:
+		_, dir, _ := bytes.Cut(e.Output, e.Test)
+		t.output = append(append(t.output, "    artifacts:"...), dir...)
 	}
 }
 
-// framing returns how output starts if it is one of the lines with which the
-// testing package marks the progress of this test, and otherwise "".
-func framing(output, test quoted) string {
-	line := bytes.TrimLeft(output, " ")
-	if len(line) == 0 || line[0] != '=' && line[0] != '-' {
-		return ""
+// text keeps output that is no framing line. t may be nil.
+func (p *packageRun) text(t *testRun, output quoted) {
+	if p.benchmark != nil && !p.closed {
+		p.benchmarks = append(p.benchmarks, output...)
 	}
-	for _, kind := range [...]string{
-		"=== RUN   ", "--- PASS: ", "=== PAUSE ", "=== CONT  ", "--- FAIL: ", "--- SKIP: ",
-		"=== NAME  ", "=== ATTR  ", "--- BENCH: ",
-	} {
-		if len(line) > len(kind) && string(line[:len(kind)]) == kind && bytes.HasPrefix(line[len(kind):], test) {
-			return kind
-		}
+	if t == nil || t.over || !t.open {
+		// go credits a test with all that is printed until the next one starts,
+		// which may be the trace of a time-out.
+		p.own = append(p.own, output...)
+		return
 	}
-	return ""
+	t.output = append(t.output, output...)
+	p.shared.add(t, output)
+}
+
+// exitedEarly reports whether e, which names a test, is really the package's result. When
+// the test binary exits with status 0, go credits that to the test that was running.
+func (p *packageRun) exitedEarly(e *event) bool {
+	if !p.closed || len(e.Test) == 0 || string(e.Action) != "pass" {
+		return false
+	}
+	t := p.test(e.Test)
+	if end := bytes.LastIndex(t.output, []byte(`ok  \t`)); end >= 0 {
+		t.output = t.output[:end]
+	}
+	return true
 }
 
 func (p *packageRun) end(t *testRun, status Status, seconds float64) {
 	t.Runs++
 	t.Elapsed += time.Duration(math.Round(seconds * float64(time.Second)))
 	if status == Fail {
-		t.Failures = append(t.Failures, Failure{Run: t.Runs, Output: t.output.decode()})
+		output := t.output.decode()
+		if shared := p.shared.claim(t); shared != "" {
+			if output != "" && !strings.HasSuffix(output, "\n") {
+				output += "\n"
+			}
+			output += "printed meanwhile, by this test or a parallel one:\n" + shared
+		}
+		t.Failures = append(t.Failures, Failure{Run: t.Runs, Output: output})
 	}
 	if t.Status != Fail && (t.Status != Pass || status == Fail) {
 		t.Status = status
 	}
-	t.open, t.output, p.spare = false, nil, t.output
+	p.shared.leave(t)
+	t.open, t.output, p.spare, t.printed.status = false, nil, t.output, ""
 }
 
-// abandon ends a run that will have no result.
+// abandon ends a run for which go will give no result. It did finish if it printed
+// a result and the test binary went on.
 func (p *packageRun) abandon(t *testRun) {
+	if t.printed.status != "" && (p.starts > t.printed.starts || p.conclusion != "") {
+		p.end(t, t.printed.status, t.printed.seconds)
+		return
+	}
 	t.Unfinished = true
 	p.end(t, Fail, 0)
 }
@@ -125,6 +177,9 @@ func (p *packageRun) abandon(t *testRun) {
 func (p *packageRun) finish(status Status) Package {
 	done := Package{Name: p.name, Status: status, Tests: make([]Test, 0, len(p.tests))}
 	for _, t := range p.tests {
+		if t.open && !isBenchmark(t) && t.printed.status == "" && status == Pass && p.conclusion == Pass {
+			p.end(t, Pass, 0) // go missed its result line, and so did recoverFraming
+		}
 		// A benchmark that succeeds has no result, so only the last can have crashed.
 		if t.open && (!isBenchmark(t) || t == p.benchmark && status == Fail) {
 			p.abandon(t)
@@ -145,10 +200,11 @@ func (p *packageRun) finish(status Status) Package {
 		}
 	}
 	blamed := slices.ContainsFunc(done.Tests, failed)
+	own := p.takeResults(&done)
 	if !blamed && status != Fail {
 		return done
 	}
-	done.Status, done.Output = Fail, p.evidence(blamed)
+	done.Status, done.Output = Fail, p.evidence(own, blamed)
 	if !blamed {
 		done.Problem = "the package failed outside its tests"
 	} else if done.Output != "" {
@@ -158,9 +214,9 @@ func (p *packageRun) finish(status Status) Package {
 }
 
 // evidence is the package's own output, less the lines that only repeat its verdict.
-func (p *packageRun) evidence(blamed bool) string {
+func (p *packageRun) evidence(own string, blamed bool) string {
 	var kept strings.Builder
-	for line := range strings.Lines(p.own.decode()) {
+	for line := range strings.Lines(own) {
 		verdict := strings.HasPrefix(line, "FAIL\t"+p.name) || strings.HasPrefix(line, "ok  \t"+p.name)
 		if !verdict && (!blamed || line != "exit status 1\n") {
 			kept.WriteString(line)

@@ -126,6 +126,12 @@ func (r *Reader) takeEvent(e *event) {
 		r.packageOf(e).output(e)
 	case "run":
 		r.packageOf(e).start(e.Test)
+	case "pause":
+		p := r.packageOf(e)
+		p.shared.pause(p.test(e.Test))
+	case "cont":
+		p := r.packageOf(e)
+		p.shared.resume(p.test(e.Test))
 	case "pass":
 		r.result(e, Pass)
 	case "fail":
@@ -167,12 +173,18 @@ const buildProblem = "the package failed to build, or go vet refused it"
 
 func (r *Reader) result(e *event, status Status) {
 	p := r.packageOf(e)
-	if len(e.Test) > 0 {
+	early := p.exitedEarly(e)
+	if len(e.Test) > 0 && !early {
 		p.end(p.test(e.Test), status, e.Elapsed)
 		return
 	}
 	delete(r.running, string(e.Package))
 	done := p.finish(status)
+	r.summary.Measured += p.measured
+	r.summary.Listed += p.listed
+	if early {
+		done.Status, done.Problem = Fail, "the test binary exited with status 0 before its tests had ended"
+	}
 	if len(e.FailedBuild) > 0 {
 		b := r.buildOf(e.FailedBuild)
 		done.Problem, done.Output = buildProblem, b.output.decode()

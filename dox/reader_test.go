@@ -170,17 +170,73 @@ func TestErrorsAreNotTheEndOfInput(t *testing.T) {
 
 func TestUncachedCommandAddsACountUnlessGoHasOne(t *testing.T) {
 	for args, want := range map[string]string{
-		"./...":           "-json -count=1 ./...",
-		"count":           "-json -count=1 count",
-		". -count=3":      "-json . -count=3",
-		"--count 3":       "-json --count 3",
-		"-test.count=3":   "-json -test.count=3",
-		"-args -count=3":  "-json -count=1 -args -count=3",
-		"-C dir .":        "-C dir -json -count=1 .",
-		"-C=dir -count 2": "-C=dir -json -count 2",
+		"./...":            "-json -count=1 ./...",
+		"count":            "-json -count=1 count",
+		". -count=3":       "-json . -count=3",
+		"--count 3":        "-json --count 3",
+		"-test.count=3":    "-json -test.count=3",
+		"-args -count=3":   "-json -count=1 -args -count=3",
+		"-v .":             "-json -count=1 -v -v=test2json .",
+		"-args -v -test.v": "-json -count=1 -args -v -test.v -test.v=test2json",
+		"-C dir .":         "-C dir -json -count=1 .",
+		"-C=dir -count 2":  "-C=dir -json -count 2",
 	} {
 		same(t, strings.Join(UncachedCommand(strings.Fields(args)...), " "), "go test "+want)
 	}
+}
+
+// outcomes gives each test as "name status output".
+func outcomes(p Package) (all []string) {
+	for _, t := range p.Tests {
+		all = append(all, strings.TrimSpace(fmt.Sprint(t.Name, " ", t.Status, " ", t.Output())))
+	}
+	return all
+}
+
+func TestResultsThatGoMissedAfterAnUnendedLineCount(t *testing.T) {
+	f := read(t, stream("run TestA", "run TestA/b", "output TestA/b x=== RUN   TestA/c\n", "output TestA/b why\n",
+		"output TestA/b y--- FAIL: TestA (0.00s)\n", "output TestA/b     --- PASS: TestA/b (0.00s)\n",
+		"output TestA/b     --- FAIL: TestA/c (0.00s)\n", "run TestB", "output TestB panic\n", "fail"))
+	same(t, outcomes(f.packages[0]), []string{"TestA fail", "TestA/b pass", "TestA/c fail why\ny", "TestB fail panic"})
+}
+
+func TestAResultThatATestPrintsItselfIsNotBelieved(t *testing.T) {
+	for _, line := range []string{"child: --- PASS: TestA (0.00s)\n", "--- PASS: TestA (0.00s)\n"} {
+		same(t, read(t, stream("run TestA", "output TestA "+line, "pass")).Problem(), "1 test failed")
+		same(t, read(t, stream("run TestA", "output TestA "+line, "fail TestA", "output - FAIL\n", "fail")).Passed, 0)
+	}
+	const logged = "        --- PASS: TestA (0.00s)\n"
+	f := read(t, stream("run TestA", "output TestA "+logged, "output TestA --- PASS: TestAB (0.00s)\n", "fail TestA", "fail"))
+	same(t, f.packages[0].Tests[0].Output(), logged+"--- PASS: TestAB (0.00s)\n")
+}
+
+func TestAParallelFailureKeepsWhatGoCreditedToOthers(t *testing.T) {
+	f := read(t, stream("run TestA", "pause TestA", "run TestB", "pause TestB", "run TestC", "pause TestC",
+		"cont TestB", "output TestB earlier\n", "cont TestA", "cont TestC",
+		"output TestB     b_test.go:1: log\n", "output TestB         goes on\n", "output TestB clue\n", "pass TestB",
+		"output TestA own\n", "fail TestA", "fail TestC", "fail"))
+	same(t, outcomes(f.packages[0]), []string{
+		"TestA fail own\nprinted meanwhile, by this test or a parallel one:\nclue", "TestB pass", "TestC fail",
+	})
+}
+
+func TestSharedOutputIsDroppedWhenNoParallelTestRuns(t *testing.T) {
+	r := NewReader(Handler{})
+	fmt.Fprint(r, stream("run TestA", "pause TestA", "cont TestA", "output TestA text\n", "pass TestA"))
+	same(t, len(r.running["p"].shared.pieces), 0)
+}
+
+func TestOnlyAListOrAMeasurementStandsInForAPassedTest(t *testing.T) {
+	same(t, read(t, stream("output - TestA\n", "pass")).Listed, 1)
+	same(t, read(t, stream("output - Testing\n", "pass")).Problem(), "no test ran")
+	same(t, read(t, stream("output - TestA\n", "output - PASS\n", "pass")).Problem(), "no test ran")
+	same(t, read(t, stream("run BenchmarkA", "output BenchmarkA BenchmarkA\n", "pass")).Problem(), "no test ran")
+
+	const result = "BenchmarkA-2 \t 10\t 1.5 ns/op\n"
+	f := read(t, stream("run BenchmarkA", "output BenchmarkA "+result, "output - "+result,
+		"run BenchmarkB", "output BenchmarkB panic\n", "fail"))
+	same(t, f.packages[0].Results, result+result)
+	same(t, f.packages[0].Output, "")
 }
 
 func BenchmarkRead(b *testing.B) {

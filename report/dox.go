@@ -33,7 +33,10 @@ func NewDox(color bool) *Dox {
 // Package gives a package's heading, its sentences and a blank line, or ""
 // if it has nothing to show.
 func (d *Dox) Package(pkg dox.Package) string {
-	if pkg.Problem == "" && !slices.ContainsFunc(pkg.Tests, dox.Test.Listed) {
+	if d.bare {
+		pkg.Results = ""
+	}
+	if pkg.Problem == "" && pkg.Results == "" && !slices.ContainsFunc(pkg.Tests, dox.Test.Listed) {
 		return ""
 	}
 	var p page
@@ -44,6 +47,7 @@ func (d *Dox) Package(pkg dox.Package) string {
 			d.test(&p, t)
 		}
 	}
+	doxOutput(&p, pkg.Results)
 	d.problem(&p, pkg)
 	p.line()
 	return p.String()

@@ -116,3 +116,62 @@ def test_a_filter_that_matches_no_subtest_is_no_success():
     write("a_test.go", 'package m\nimport "testing"\nfunc TestA(t *testing.T) { t.Run("b", func(*testing.T) {}) }')
     check_lines(starcheck("dox", "-run", "TestA/b"), "✔ A b", mode = "contains")
     check_lines(starcheck("dox", "-run", "TestA/nope", status = 1), "FAIL no test ran", mode = "contains")
+
+def package(*functions):
+    write("p/p_test.go", "\n".join([
+        'package p\nimport ("fmt"; "syscall"; "testing")\nvar _, _ = fmt.Print, syscall.Exit',
+    ] + list(functions)))
+
+def verbose(command):
+    package(
+        'func TestA(*testing.T) { fmt.Print("a") }',
+        'func TestB(t *testing.T) { for _, n := range []string{"c", "d"} { t.Run(n, func(*testing.T) { fmt.Print(n) }) } }',
+    )
+    check_lines(sh(command), ["✔ A (", "✔ B (", "✔ B c (", "✔ B d ("], mode = "contains")
+
+test_a_test_may_print_no_final_newline = each({
+    "run": "starcheck dox -v ./p",
+    "piped": "go test -json -v ./p | starcheck dox",
+    "in a case": """echo 'print(gotest_dox("-v", "./p").text.replace("\\\\n", " ("))' > t.star; starcheck -v t.star""",
+}, verbose)
+
+def test_a_parallel_failure_shows_what_go_credited_to_another_test():
+    package(
+        "var logged, printed = make(chan int), make(chan int)",
+        'func TestBad(t *testing.T) { t.Parallel(); logged <- 1; <-logged; fmt.Println("clue"); close(printed); t.Fail() }',
+        'func TestGood(t *testing.T) { t.Parallel(); <-logged; t.Log("chatter"); logged <- 1; <-printed }',
+    )
+    r = starcheck("dox", "-parallel=2", "./p", status = 1)
+    check_lines(r, ["x Bad ({{elapsed}})", "clue", "✔ Good ({{elapsed}})"], mode = "contains")
+    check_lines(r, "chatter", mode = "absent")
+    fails('gotest_dox("-parallel=2", "./p")', "clue")
+
+def test_lists_benchmarks_and_coverage_are_shown():
+    package("func TestA(*testing.T) {}", "func BenchmarkB(b *testing.B) { for b.Loop() {} }")
+    check_lines(starcheck("dox", "-list", ".", "./p"), ["TestA", "BenchmarkB"], mode = "contains")
+    r = starcheck("dox", "-run=^$", "-bench=.", "-benchtime=1x", "-count=2", "-cover", "./p")
+    check_lines(r, ["goos: ", "coverage: "], mode = "contains")
+    assert_eq(r.stdout.count(" ns/op"), 2)
+    for flag in ["-list", "-bench"]:
+        check_lines(starcheck("dox", "-run=^$", flag, "Nope", "./p", status = 1), "FAIL no test ran", mode = "contains")
+    fails('gotest_dox("-list", ".", "./p")', "no test ran")
+
+def test_a_failure_names_its_artifacts():
+    write("go.mod", "module m\n\ngo 1.26\n")
+    package("func TestA(t *testing.T) { t.ArtifactDir(); t.Fail() }")
+    r = starcheck("dox", "-artifacts", "./p", status = 1)
+    check_lines(r, "artifacts: {{.*}}_artifacts", mode = "contains")
+    check_lines(r, "===", mode = "absent")
+
+def test_a_test_that_exits_with_0_did_not_finish():
+    package("func TestA(*testing.T) {}", 'func TestB(*testing.T) { fmt.Println("bye"); syscall.Exit(0) }')
+    check_lines(starcheck("dox", "./p", status = 1), """
+        shop/p:
+         ✔ A ({{elapsed}})
+         x B (did not finish)
+            bye
+         ! the test binary exited with status 0 before its tests had ended
+
+        FAIL 1 test failed
+    """)
+    fails('gotest_dox("./p")', "x B (did not finish)")

@@ -27,7 +27,8 @@ func (a *app) doxCommand() *cobra.Command {
 sentences when the package ends. With no arguments, it reads the events from
 standard input if that is a pipe or a file.
 
-It exits with 0 if a test passed and nothing went wrong, and otherwise with 1.`,
+It exits with 0 if nothing went wrong and a test passed, a benchmark ran or
+-list found a name. Otherwise it exits with 1.`,
 		Example: `  starcheck dox ./...
   starcheck dox -race -count=20 -run Cache ./store
   go test -json ./... | starcheck dox`,

@@ -1,0 +1,54 @@
+package dox
+
+import (
+	"regexp"
+	"strings"
+	"sync"
+)
+
+type resultPatterns struct{ machine, measurement, coverage, name *regexp.Regexp }
+
+// results matches the lines that -bench, -cover and -list ask for.
+var results = sync.OnceValue(func() resultPatterns {
+	return resultPatterns{
+		machine:     regexp.MustCompile(`^(goos|goarch|pkg|cpu): `),
+		measurement: regexp.MustCompile(`(^|\s)\d+\t *[\d.]+ \S`),
+		coverage:    regexp.MustCompile(`^coverage: (\d|\[no statements)`),
+		name:        regexp.MustCompile(`^(Test|Benchmark|Example|Fuzz)([^\p{Ll}\s][\pL\pN_]*)?\n`),
+	}
+})
+
+// takeResults fills in done.Results, and returns the rest of the package's own output.
+func (p *packageRun) takeResults(done *Package) (rest string) {
+	var head, tail, other strings.Builder
+	benchmarked := len(p.benchmarks) > 0
+	listing := len(p.tests) == 0 && p.conclusion == "" && done.Status == Pass // -list prints no PASS
+	for line := range strings.Lines(p.own.decode()) {
+		switch {
+		case listing && results().name.MatchString(line):
+			p.listed++
+			head.WriteString(line)
+		case benchmarked && results().machine.MatchString(line):
+			head.WriteString(line)
+		case benchmarked && results().measurement.MatchString(line) && strings.HasPrefix(line, "Benchmark"):
+			// p.benchmarks has it too
+		case strings.HasPrefix(line, "coverage: ") && results().coverage.MatchString(line):
+			tail.WriteString(line)
+		default:
+			other.WriteString(line)
+		}
+	}
+	for line := range strings.Lines(p.benchmarks.decode()) {
+		measured := results().measurement.MatchString(line)
+		if measured {
+			p.measured++
+		}
+		// go announces a benchmark by its bare name, and a failure shows its own output.
+		announces := p.byName[strings.TrimSuffix(line, "\n")] != nil
+		if measured || done.Status != Fail && !announces {
+			head.WriteString(line)
+		}
+	}
+	done.Results = head.String() + tail.String()
+	return other.String()
+}
