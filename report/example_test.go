@@ -43,7 +43,7 @@ func ExampleNewJUnit() {
 	play(report.NewJUnit(os.Stdout, report.TextOptions{}))
 	// Output:
 	// <?xml version="1.0" encoding="UTF-8"?>
-	// <testsuites name="starcheck" tests="1" failures="0" errors="0" skipped="0" time="0.000">
+	// <testsuites name="starcheck" tests="1" failures="0" errors="0" time="0.000">
 	//   <testsuite name="tests/sum.star" tests="1" failures="0" errors="0" skipped="0" time="0.000" timestamp="0001-01-01T00:00:00">
 	//     <testcase classname="tests.sum" name="test_adds" file="tests/sum.star" time="0.000"/>
 	//   </testsuite>

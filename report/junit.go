@@ -70,8 +70,9 @@ func (c *junitCounts) add(element string, took time.Duration) {
 	}
 }
 
+// attributes leaves out skipped, which the junit-10 schema allows on a testsuite but not on the root.
 func (c junitCounts) attributes() string {
-	return fmt.Sprintf(` tests="%d" failures="%d" errors="%d" skipped="%d"`, c.tests, c.failures, c.errors, c.skipped) + junitTime(c.time)
+	return fmt.Sprintf(` tests="%d" failures="%d" errors="%d"`, c.tests, c.failures, c.errors)
 }
 
 func (j *junit) Report(e event.Event) error {
@@ -197,13 +198,13 @@ func (j *junit) place(s *slot) {
 
 func (j *junit) write(e event.RunEnd) error {
 	j.drain(true, j.place)
-	j.total.time = e.Duration
 	out := bufio.NewWriter(j.w)
 	put := func(text string) { _, _ = out.WriteString(text) } // Flush returns the error
-	put(xml.Header + `<testsuites name="starcheck"` + j.total.attributes() + ">\n")
+	put(xml.Header + `<testsuites name="starcheck"` + j.total.attributes() + junitTime(e.Duration) + ">\n")
 	stamp := attribute("timestamp", j.began.UTC().Format("2006-01-02T15:04:05"))
 	for _, suite := range j.order {
-		put("  <testsuite" + attribute("name", distinct(suite.file)) + suite.attributes() + stamp + ">\n")
+		counts := suite.attributes() + attribute("skipped", strconv.Itoa(suite.skipped)) + junitTime(suite.time)
+		put("  <testsuite" + attribute("name", distinct(suite.file)) + counts + stamp + ">\n")
 		if j.seed != nil {
 			put(fmt.Sprintf("    <properties><property name=\"seed\" value=\"%d\"/></properties>\n", *j.seed))
 		}

@@ -78,6 +78,7 @@ def test_junit_counts_each_kind_of_outcome():
     summary(case(MIXED, "--junit", "new dir/r.xml", status = 1), "pass=2 fail=2 skip=1 unclassified=1")
     has(
         "new dir/r.xml",
+        '<testsuites name="starcheck" tests="6" failures="2" errors="1" time="{{float}}">',
         '<testsuite name="t.star" tests="6" failures="2" errors="1" skipped="1" time="{{float}}"',
         '<testcase classname="t" name="test_fails" file="t.star" line="4"',
         '<failure type="unclassified"',
@@ -110,6 +111,36 @@ def replaces_stale(args):
     has("r.xml", 'tests="1" failures="0" errors="1"')
 
 test_a_run_that_cannot_start_replaces_the_report = each(["missing.star", "--nope", "clitest", "littlecheck"], replaces_stale)
+
+def after_a_bad_flag(args):
+    case('run("true")', "--junit=r.xml")
+    starcheck(status = 2, *args.split())
+    has("r.xml", 'tests="1" failures="0" errors="1"')
+
+test_so_does_one_with_a_bad_flag_before_junit = each(["--nope --junit r.xml", "-j x --junit=r.xml"], after_a_bad_flag)
+
+def kept(text):
+    write("pom.xml", text)
+    for flags in [[], ["--nope"]]:
+        assert_contains(case('run("true")', status = 2, *flags + ["--junit=pom.xml"]).stderr, "is not a JUnit report")
+        assert_eq(read("pom.xml"), text)
+
+test_only_a_junit_report_is_replaced = each({
+    "other XML": '<?xml version="1.0"?>\n<project><testsuite/></project>\n',
+    "a longer name": "<testsuites-config/>",
+    "text": "notes on <testsuite>",
+}, kept)
+
+def replaced(text):
+    write("report", text)
+    case('run("true")', "--junit=report")
+    has("report", 'tests="1" failures="0" errors="0"')
+
+test_any_tools_report_is_replaced = each({
+    "empty": "",
+    "blank": "\n",
+    "as saved on Windows": '\ufeff<?xml version="1.0" encoding="ISO-8859-1"?>\r\n<!-- old -->\r\n<testsuite name="a">',
+}, replaced)
 
 def test_other_commands_leave_the_report_alone():
     starcheck("list", "missing.star", status = 2, env = {"XML_OUTPUT_FILE": "r.xml"})

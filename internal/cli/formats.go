@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -97,13 +98,37 @@ func githubWorkspace() string {
 // recordRefusal puts err in the JUnit file if it kept cmd's run from starting, so that
 // an earlier report is not taken for this one's. It returns err, and its own trouble.
 func (f *formats) recordRefusal(cmd *cobra.Command, err error) error {
-	if err == nil || f.junit == "" || f.settled || cmd.Flags().Lookup("junit") == nil || errors.As(err, new(exitStatus)) {
+	if err == nil || f.settled || cmd.Flags().Lookup("junit") == nil || errors.As(err, new(exitStatus)) {
 		return err
 	}
-	if trouble := writeJUnitError(f.junit, err.Error()); trouble != nil {
+	path := f.junit
+	if !cmd.Flags().Changed("junit") { // parsing stops at a bad flag, which may come first
+		path = cmp.Or(junitArgument(os.Args[1:]), path)
+	}
+	if path == "" {
+		return err
+	}
+	if trouble := writeJUnitError(path, err.Error()); trouble != nil {
 		return errors.Join(err, trouble)
 	}
 	return err
+}
+
+// junitArgument returns the file that the last --junit in args names, or "".
+func junitArgument(args []string) (path string) {
+	for i, arg := range args {
+		if arg == "--" {
+			break
+		}
+		name, value, joined := strings.Cut(arg, "=")
+		if !joined && i+1 < len(args) {
+			value = args[i+1]
+		}
+		if name == "--junit" && !strings.HasPrefix(value, "-") {
+			path = value
+		}
+	}
+	return path
 }
 
 // nothingToRun explains a run that rightly has no case. Programs still get whole reports.

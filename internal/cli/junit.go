@@ -2,12 +2,12 @@ package cli
 
 import (
 	"bytes"
+	"encoding/xml"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
 	"os"
-	"path/filepath"
 	"strings"
 	"syscall"
 	"time"
@@ -39,7 +39,7 @@ func (f *junitFile) Report(e event.Event) error {
 		return writeStream(f.path, f.xml.String())
 	}
 	if !mayHoldJUnit(f.path) {
-		return fmt.Errorf("%s exists and is not XML, so a JUnit report will not replace it", f.path)
+		return fmt.Errorf("%s exists and is not a JUnit report; name another file, or delete this one", f.path)
 	}
 	return fsutil.Replace(f.path, f.xml.String())
 }
@@ -85,9 +85,13 @@ func writeStream(path, text string) (err error) {
 	return err
 }
 
-// mayHoldJUnit saves the script in "--junit tests/a.star", where the report's name was forgotten.
+// maxXMLProlog bounds the search for a file's root element.
+const maxXMLProlog = 1 << 20
+
+// mayHoldJUnit reports whether path is missing, empty or a JUnit report. It saves the
+// file in "--junit pom.xml", and in "--junit tests/a.star", where the report's name was forgotten.
 func mayHoldJUnit(path string) bool {
-	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || strings.EqualFold(filepath.Ext(path), ".xml") {
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
 		return true // writing says what is wrong, if anything
 	}
 	file, err := os.Open(path)
@@ -95,8 +99,37 @@ func mayHoldJUnit(path string) bool {
 		return false
 	}
 	defer file.Close()
-	head, err := io.ReadAll(io.LimitReader(file, 64))
-	return err == nil && (len(head) == 0 || bytes.HasPrefix(head, []byte("<?xml")) || bytes.HasPrefix(head, []byte("<testsuite")))
+	head, err := io.ReadAll(io.LimitReader(file, maxXMLProlog))
+	if err != nil {
+		return false
+	}
+	text := bytes.TrimSpace(bytes.TrimPrefix(head, []byte("\uFEFF")))
+	if len(text) == 0 {
+		return len(head) < maxXMLProlog
+	}
+	root := rootElement(text)
+	return root == "testsuites" || root == "testsuite"
+}
+
+// rootElement returns the name of the element that text starts with, or "" if it is not XML.
+func rootElement(text []byte) string {
+	decoder := xml.NewDecoder(bytes.NewReader(text))
+	// The names that matter are ASCII, whatever encoding is declared.
+	decoder.CharsetReader = func(_ string, in io.Reader) (io.Reader, error) { return in, nil }
+	for {
+		token, err := decoder.RawToken()
+		if err != nil {
+			return ""
+		}
+		switch token := token.(type) {
+		case xml.StartElement:
+			return token.Name.Local
+		case xml.CharData:
+			if len(bytes.TrimSpace(token)) > 0 {
+				return ""
+			}
+		}
+	}
 }
 
 // writeJUnitError leaves a report whose only case is an error.
