@@ -206,7 +206,8 @@ func TestAResultThatATestPrintsItselfIsNotBelieved(t *testing.T) {
 		same(t, read(t, stream("run TestA", "output TestA "+line, "fail TestA", "output - FAIL\n", "fail")).Passed, 0)
 	}
 	const logged = "        --- PASS: TestA (0.00s)\n"
-	f := read(t, stream("run TestA", "output TestA "+logged, "output TestA --- PASS: TestAB (0.00s)\n", "fail TestA", "fail"))
+	f := read(t, stream("run TestA", "output TestA "+logged,
+		"output TestA --- PASS: TestAB (0.00s)\n", "fail TestA", "fail"))
 	same(t, f.packages[0].Tests[0].Output(), logged+"--- PASS: TestAB (0.00s)\n")
 }
 

@@ -107,6 +107,19 @@ def test_force_replaces_only_its_own_directory():
         check_lines(starcheck(status = 2, *args + [foreign, "-f"]).stderr, "leaves it alone", mode = "contains")
     assert_eq(read("mine/notes"), "kept")
 
+def lookalike(command):
+    write("notes", "kept")
+    args = ["repeat", "--binary", "false", "--dir", "out", "-f"]
+    starcheck(status = 1, *args)
+    sh(command, cwd = "out")
+    check_lines(starcheck(status = 2, *args).stderr, "leaves it alone", mode = "contains")
+    assert_eq(read("notes"), "kept")
+
+test_force_goes_by_more_than_names = each({
+    "a file": "echo mine > round-7",
+    "a link": "ln -sf ../notes .starcheck-repeat",
+}, lookalike)
+
 def test_an_interrupt_ends_the_rounds_and_sums_up():
     write("second", '#!/bin/sh\nmkdir once && exit\necho $$ > pid.new; mv pid.new pid; exec sleep 600\n', executable = True)
     script = 'rm -rf once pid; starcheck repeat --binary ./second "$@" & until [ -f pid ]; do sleep 0.01; done; kill -INT $!; wait $!'
@@ -165,5 +178,30 @@ def nothing_passes(row):
 test_a_go_package_does_not_pass_when = each({
     "every test skips": ("func TestA(t *testing.T) { t.Skip() }", "every test was skipped"),
     "TestMain runs none": ("func TestMain(*testing.M) {}\nfunc TestA(*testing.T) {}", "no test ran"),
+    "a test exits with 0": ('import "syscall"\nfunc TestA(*testing.T) {}\nfunc TestB(*testing.T) { syscall.Exit(0) }', "without printing PASS"),
     "no benchmark matches": ("func TestA(*testing.T) {}\nfunc BenchmarkA(*testing.B) {}", "no benchmark ran", "--bench", "Nope"),
 }, nothing_passes)
+
+def test_a_sanitizer_report_fails_a_round_that_exits_with_0():
+    require("gcc")
+    write("a.c", "int main(int n, char **v) { volatile int x = 2147483647; x += n; return 0; }\n")
+    if run("gcc -fsanitize=undefined a.c", status = "any").status != 0:
+        skip("gcc has no sanitizers")
+    args = ["repeat", "--binary", "./a.out", "-n", "3", "--continue"]
+    check_lines(starcheck(status = 1, *args), [
+        "though the exit status is 0",
+        "3x first in round 1: {{.*}}signed integer overflow",
+        "0/3 PASSED",
+    ], mode = "contains")
+    check_lines(starcheck(*args + ["--allow-crash"]), ["...", "3/3 PASSED"])
+
+# The report is imitated, since -race would first rebuild the standard library.
+def test_a_data_race_fails_a_go_package_that_exits_with_0():
+    go_package()
+    write("p/p_test.go", dedent(r"""
+        package p
+        import "testing"
+        func TestA(*testing.T) { println("==================\nWARNING: DATA RACE") }
+    """))
+    r = starcheck("repeat", "p", "-n", "2", "--continue", status = 1)
+    check_lines(r, ["2x first in round 1: a data race, though the exit status is 0", "0/2 PASSED"], mode = "contains")

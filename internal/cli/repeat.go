@@ -24,6 +24,7 @@ type repeatFlags struct {
 	binary, bench    string
 	dir              string
 	force            bool
+	allowCrash       bool
 	timeout, killout time.Duration
 	cases            suite.Config // only its confinement is set
 }
@@ -60,6 +61,7 @@ TARGET is a .star file, an id or a directory of cases, or else a Go package. Wit
 	flags.BoolVarP(&f.text.Verbose, "verbose", "v", false, "print every round's output")
 	flags.Var((*durationFlag)(&f.timeout), "timeout", "the time limit of a program's round, or of each case (default 60s)")
 	flags.Var((*durationFlag)(&f.killout), "killout", "the time between QUIT and KILL when a program is stopped")
+	flags.BoolVar(&f.allowCrash, "allow-crash", false, "pass a round that exits with 0 after a sanitizer's report")
 	flags.StringVar(&f.bench, "bench", "", "also run the Go benchmarks that match `REGEX`, and print their output")
 	return cmd
 }
@@ -94,6 +96,8 @@ func (a *app) openRepeatable(ctx context.Context, f repeatFlags, args []string) 
 		return openProgram(ctx, f, args[0], testFlags(args[1:]))
 	case len(args) > 1 || f.bench != "":
 		return nil, errors.New("repeat takes one file or id of cases, with no arguments and no --bench")
+	case f.allowCrash:
+		return nil, errors.New("--allow-crash is for a Go package or --binary; a case says allow_crash=True")
 	}
 	return a.openCases(ctx, f, args[0])
 }

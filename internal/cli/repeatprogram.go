@@ -15,6 +15,7 @@ import (
 
 	"github.com/starcheck/starcheck/event"
 	"github.com/starcheck/starcheck/internal/cmdline"
+	"github.com/starcheck/starcheck/internal/crash"
 	"github.com/starcheck/starcheck/internal/fsutil"
 	"github.com/starcheck/starcheck/internal/proc"
 	"github.com/starcheck/starcheck/internal/repeat"
@@ -31,6 +32,8 @@ type repeatedProgram struct {
 	// A test binary says what it ran only with -test.v. So a package's rounds use
 	// runVerbose until one has shown that there is something to pass.
 	runVerbose func(context.Context) (event.Command, error)
+	allowCrash bool
+	isPackage  bool
 	needsBench bool
 	proven     atomic.Bool
 }
@@ -51,8 +54,9 @@ func openProgram(ctx context.Context, f repeatFlags, pkg string, args []string) 
 	if f.binary != "" {
 		err = p.findBinary(f.binary)
 	} else {
-		err = p.buildTest(ctx, pkg)
+		p.isPackage, err = true, p.buildTest(ctx, pkg)
 	}
+	p.allowCrash = f.allowCrash
 	if err == nil {
 		p.run, err = host.Program(p.cmd)
 	}
@@ -129,10 +133,16 @@ func (p *repeatedProgram) round(ctx context.Context, _ int) repeat.Round {
 	}
 	done, err := run(ctx)
 	why := programFailure(done)
+	if why == "" && !p.allowCrash {
+		why = hiddenCrash(done)
+	}
 	if proving && err == nil && why == "" {
 		if why = nothingPassed(done.Stdout, p.needsBench); why == "" {
 			p.proven.Store(true)
 		}
+	}
+	if why == "" && p.isPackage && !strings.Contains(done.Stdout, "PASS\n") {
+		why = "the test binary exited with status 0 without printing PASS"
 	}
 	if err == nil && why != "" {
 		err = &event.Failure{Kind: event.KindStatus, Message: why, Command: &done}
@@ -157,6 +167,15 @@ func programFailure(done event.Command) string {
 		return "no test ran"
 	case strings.Contains(done.Stdout, "--- FAIL: ") && strings.HasSuffix(done.Stdout, "\nFAIL\n"):
 		return "a test failed, though the exit status is 0"
+	}
+	return ""
+}
+
+// hiddenCrash names the report of a sanitizer or race detector in a round that exited with 0, or
+// returns "". It leaves out the headline, whose addresses would give each round a cause of its own.
+func hiddenCrash(done event.Command) string {
+	if report, found := crash.Find(done.Status, done.Stderr); found {
+		return report.Kind + ", though the exit status is 0 (--allow-crash accepts that)"
 	}
 	return ""
 }

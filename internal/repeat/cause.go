@@ -33,6 +33,7 @@ var compiled = sync.OnceValue(func() expressions {
 			`(?i:error|errno|code|status)[ =:#]*\d+`,                                           // which steady keeps
 			`(?:/var/folders|/private|/var/tmp|/dev/shm|(?:/[\w.-]+)*/(?:tmp|temp))/[^\s:'"]*`, // temporary paths
 			`\b(?:tmp\.\w{6,}|go-build\d+)`,
+			`==\d+==`, // a sanitizer's process id
 			`\b0x[0-9a-fA-F]+\b`,
 			`\b[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}\b`,
 			`\b[0-9a-f]{7,}\b`, // hashes

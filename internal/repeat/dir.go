@@ -19,7 +19,8 @@ type Dir string
 
 // CheckDir says why MakeDir would refuse path, without changing anything.
 func CheckDir(path string, replace bool) error {
-	info, err := os.Lstat(filepath.Clean(path))
+	path = filepath.Clean(path)
+	info, err := os.Lstat(path)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
 		return nil
@@ -38,18 +39,24 @@ func CheckDir(path string, replace bool) error {
 		return fmt.Errorf("%s was not made by starcheck repeat, so -f leaves it alone", path)
 	}
 	// What somebody has put there since is not ours to delete either.
-	ours := regexp.MustCompile(`^(\.|` + regexp.QuoteMeta(marker) + `|round-\d+(/stdout|/stderr)?)$`)
-	return fs.WalkDir(os.DirFS(path), ".", func(name string, _ fs.DirEntry, err error) error {
-		if err == nil && !ours.MatchString(name) {
+	ourDir := regexp.MustCompile(`^(\.|round-\d+)$`)
+	ourFile := regexp.MustCompile(`^(` + regexp.QuoteMeta(marker) + `|round-\d+/(stdout|stderr))$`)
+	return fs.WalkDir(os.DirFS(path), ".", func(name string, entry fs.DirEntry, err error) error {
+		if err != nil {
+			return err
+		}
+		ours := entry.IsDir() && ourDir.MatchString(name) || entry.Type().IsRegular() && ourFile.MatchString(name)
+		if !ours {
 			return fmt.Errorf("%s holds %s, which starcheck repeat did not write, so -f leaves it alone", path, name)
 		}
-		return err
+		return nil
 	})
 }
 
 // MakeDir makes a Dir at path, which must not exist. With replace it may be
 // empty, or hold only what an earlier Dir wrote.
 func MakeDir(path string, replace bool) (Dir, error) {
+	path = filepath.Clean(path) // as CheckDir and Save see it
 	if err := CheckDir(path, replace); err != nil {
 		return "", err
 	}
