@@ -20,7 +20,6 @@ type matcher struct {
 	partial bool // expected lines match parts of lines
 	out     *output
 
-	given       Expectation
 	wants       []wanted
 	nested      bool           // the expected lines are not all indented alike, and that counts
 	hasGap      bool           // there is a "..."
@@ -68,7 +67,7 @@ func (s Scope) newMatcher(ctx context.Context, actual string, want Expectation, 
 		return nil, &LimitError{"the text to check is past the limit of 2 GiB"}
 	}
 	m := &matcher{
-		Options: o, meter: meter{ctx: ctx}, scope: s, given: want,
+		Options: o, meter: meter{ctx: ctx}, scope: s,
 		partial: o.Mode == Contains || o.Mode == Absent,
 		lastUse: map[string]int{}, values: map[string]string{},
 	}

@@ -55,10 +55,6 @@ func (e Expectation) lines(strict bool) iter.Seq[givenLine] {
 	}
 }
 
-func (l givenLine) indent() string {
-	return indentation(l.text[:len(l.text)-len(trimLeft(l.text))])
-}
-
 func (l givenLine) refuse(message string) *PatternError {
 	return &PatternError{Index: l.index, Offset: l.offset, Length: len(l.text), Message: message}
 }
@@ -73,12 +69,12 @@ func (m *matcher) read(e Expectation) error {
 		if !m.spend(1) {
 			return m.err
 		}
-		indent := ""
+		lead := ""
 		if !m.Strict {
 			trimmed := strings.TrimSpace(line.text)
 			if len(trimmed) < len(line.text) {
-				lead := line.text[:len(line.text)-len(trimLeft(line.text))]
-				line.offset, indent = line.offset+len(lead), indentation(lead)
+				lead = line.text[:len(line.text)-len(trimLeft(line.text))]
+				line.offset += len(lead)
 			}
 			line.text = trimmed
 		}
@@ -105,8 +101,8 @@ func (m *matcher) read(e Expectation) error {
 				return line.refuse(message)
 			}
 		}
-		m.nest(&w, before, indent)
-		m.wants, before = append(m.wants, w), indent
+		m.nest(&w, before, lead)
+		m.wants, before = append(m.wants, w), lead
 	}
 	switch {
 	case len(m.wants) > 0:

@@ -66,9 +66,6 @@ func (o *output) indent(j int) string { return indentation(o.text[:o.starts[j]])
 
 // spellsIndent reports whether t starts with a pattern for its own indentation.
 func (t *template) spellsIndent() bool {
-	if t == nil {
-		return false
-	}
 	for _, p := range t.pieces {
 		if p.isHole() {
 			return p.expr != nil && p.expr.source == `(?:\s*)`
@@ -79,14 +76,19 @@ func (t *template) spellsIndent() bool {
 	return false
 }
 
-// nest gives the expected line that comes next its step from the one before.
-func (m *matcher) nest(w *wanted, before, indent string) {
+// nest gives the expected line that comes next its step from the one before, given
+// the whitespace that starts each.
+func (m *matcher) nest(w *wanted, before, lead string) {
 	n := len(m.wants)
 	if n == 0 || m.Strict || m.Mode != Exact && m.Mode != Ordered {
 		return
 	}
-	if !w.template.spellsIndent() && !m.wants[n-1].template.spellsIndent() {
-		w.step = stepBetween(before, indent)
+	if previous := m.wants[n-1].template; w.template != nil && w.template.spellsIndent() ||
+		previous != nil && previous.spellsIndent() {
+		return
+	}
+	if w.step = level; lead != before {
+		w.step = stepBetween(indentation(before), indentation(lead))
 		m.nested = m.nested || w.step != level
 	}
 }
@@ -140,29 +142,27 @@ func (m *matcher) checkNesting(path []int32) explanation {
 // explainNesting is for the expected line i at line j, when the one before it is at line above.
 func (m *matcher) explainNesting(i, above, j int) *Mismatch {
 	w, previous := &m.wants[i], &m.wants[i-1]
-	var wantAbove, want string
-	for line := range m.given.lines(false) {
-		if line.index == int(previous.index) || line.index == int(w.index) {
-			wantAbove, want = want, line.indent()
-		}
-	}
-	shared := commonPrefix(wantAbove, want)
-	wantAbove, want = wantAbove[shared:], want[shared:]
 	gotAbove, got := m.out.indent(above), m.out.indent(j)
-	margin := got[:commonPrefix(gotAbove, got)]
-
 	first := event.DiffLine{Op: event.Same, Text: gotAbove + m.out.line(above), Line: m.out.number(above)}
+
+	// The expected line is shown where it belongs among the lines that came.
+	const unit = "  "
 	var rows event.Diff
-	if margin+wantAbove != gotAbove {
-		first.Op = event.Got
-		rows = append(rows, event.DiffLine{Op: event.Want, Text: margin + wantAbove + previous.text})
+	want := gotAbove
+	switch {
+	case w.step == deeper:
+		want += unit
+	case w.step == shallower && gotAbove != "":
+		want = want[:max(len(want)-len(unit), 0)]
+	case w.step == shallower:
+		first.Op, rows = event.Got, event.Diff{{Op: event.Want, Text: unit + previous.text}}
 	}
 	rows = append(rows, first)
 	if between := j - above - 1; between > 0 {
 		rows = append(rows, event.DiffLine{Op: event.Elided, Count: between})
 	}
 	rows = append(rows,
-		event.DiffLine{Op: event.Want, Text: margin + want + w.text},
+		event.DiffLine{Op: event.Want, Text: want + w.text},
 		event.DiffLine{Op: event.Got, Text: got + m.out.line(j), Line: m.out.number(j)})
 	return &Mismatch{
 		Index: int(w.index), Diff: rows,

@@ -48,7 +48,11 @@ func TestANestingMismatchShowsBothLinesWithTheirIndentation(t *testing.T) {
 		},
 		{
 			"a\nb\n b\n  c", "a\n b\nc",
-			"2: line 4 is nested differently: it is deeper than line 3, not shallower than it | -  b | 3+ b | - c | 4+  c |",
+			"2: line 4 is nested differently: it is deeper than line 3, not shallower than it | 3  b | -c | 4+  c |",
+		},
+		{
+			"b\nc", " b\nc",
+			"1: line 2 is nested differently: it is level with line 1, not shallower than it | -  b | 1+b | -c | 2+c |",
 		},
 	} {
 		if got := brief(mustCheck(t, testScope(t), c.actual, c.want, ordered).Mismatch); !strings.HasPrefix(got, c.report) {
