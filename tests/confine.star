@@ -116,7 +116,7 @@ def test_the_callers_coverage_and_logs_get_directories_but_not_the_project():
         sh('touch "$ROOT/new"', status = 1)
     """, env = {"GOCOVERDIR": "cover", "LLVM_PROFILE_FILE": "profiles/%p.profraw", "ASAN_OPTIONS": "log_path=logs/asan"})
     r = case('run("true")', env = {"LLVM_PROFILE_FILE": "%p.profraw"}, status = 2)
-    check_lines(r.stderr, "LLVM_PROFILE_FILE has them write in {{WORK}}: it holds the project", mode = "contains")
+    check_lines(r.stderr, "LLVM_PROFILE_FILE writes in {{WORK}}: it holds the project", mode = "contains")
 
 def refused(row):
     write("starcheck.star", "suite(confine = True, %s)" % row[0])

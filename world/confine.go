@@ -51,7 +51,7 @@ func (h *Host) findWritable() ([]string, error) {
 	for _, output := range h.instrumentation().outputs {
 		dir, err := h.resolveOutput(output.path, paths)
 		if err != nil {
-			return nil, fmt.Errorf("cannot confine programs: %s has them write in %s: %w", output.variable, output.path, err)
+			return nil, fmt.Errorf("cannot confine programs: %s writes in %s: %w", output.variable, output.path, err)
 		}
 		paths = append(paths, dir)
 	}
@@ -101,6 +101,9 @@ func (h *Host) resolveWritable(entry string) (string, error) {
 
 // spec describes one of the case's commands, confined if the run is.
 func (w *World) spec(cmd Command) (proc.Spec, error) {
+	if len(cmd.Args) > 0 {
+		cmd.Args = slices.Concat([]string{w.ExpandPath(cmd.Args[0])}, cmd.Args[1:])
+	}
 	env := w.commandEnv(cmd)
 	if w.host.writable == nil {
 		return w.host.spec(cmd, env)

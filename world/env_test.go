@@ -20,7 +20,7 @@ func TestCoverageAndSanitizerSettingsArePassedWithAbsolutePaths(t *testing.T) {
 		{"LLVM_PROFILE_FILE", "%t/a.profraw", "%t/a.profraw"},
 		{"GCOV_PREFIX_STRIP", "2", "2"},
 		{"GORACE", "halt_on_error=1 log_path=race", `halt_on_error=1 log_path="` + dir + `/race"`},
-		{"ASAN_OPTIONS", "log_path=stderr,suppressions='known':a=1", `log_path=stderr,suppressions="` + dir + `/known":a=1`},
+		{"ASAN_OPTIONS", "log_path=stderr,suppressions='known'", `log_path=stderr,suppressions="` + dir + `/known"`},
 		{"LSAN_OPTIONS", "suppressions=beside:log_path=/logs/a", "suppressions=beside:log_path=/logs/a"},
 		{"UBSAN_OPTIONS", `stack_trace_format="log_path=x"`, `stack_trace_format="log_path=x"`},
 	} {

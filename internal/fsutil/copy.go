@@ -202,7 +202,7 @@ func (c copier) copyFollowed(ctx context.Context, link, to string) error {
 	}
 	if info.IsDir() {
 		if Within(from, link) || slices.Contains(c.followed, link) {
-			return fmt.Errorf("cannot copy %s: it is a link to %s, which leads back to it; make the link relative", link, from)
+			return fmt.Errorf("cannot copy %s: it links to %s, which leads back to it; make it relative", link, from)
 		}
 		c.top, c.followed = from, append(slices.Clip(c.followed), link)
 	}

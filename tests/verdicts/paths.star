@@ -45,6 +45,10 @@ def test_a_path_follows_the_cases_variables_as_a_shell_does():
     check_missing("{{HOME}}/a")
     refuses("files.star", 'check_missing("$XDG_CACHE_HOME/a")', "starts with $XDG_CACHE_HOME, which names no directory")
 
+def test_a_program_can_be_named_by_such_a_path():
+    write("~/bin/tool", "#!/bin/sh\necho ran\n", executable = True)
+    check_lines(run(["~/bin/tool"]), "ran")
+
 def test_other_names_are_literal():
     names = ["$HOMES", "$PATH", "$USER", "$id.tsx", "a/~", "~a"]
     for name in names + ["./~", "./$HOME"]:
