@@ -1,6 +1,6 @@
 """Nothing outlives a run: not daemons, and not after starcheck is killed."""
 
-load("_self.star", "gone", "left_nothing", "starcheck", "summary")
+load("_self.star", "gone", "left_nothing", "starcheck", "summary", "use_go")
 
 # The inner scripts leave process ids in $OUT, which is this case's directory.
 HELPERS = """
@@ -133,6 +133,34 @@ def test_kill_of_its_process_group_leaves_nothing():
 
 def test_kill_of_the_worker_leaves_nothing():
     killed("worker", "")
+
+def test_kill_of_both_at_once_leaves_nothing():
+    project('daemon("daemon"); hang()')
+    p = hanging()
+    sh('kill -STOP "$@"; kill -KILL "$@"', str(p.pid), read("worker").strip())
+    p.wait(status = "SIGKILL")
+    all_gone("daemon", "command", "worker")
+    wait_until(left_nothing, timeout = 30)
+
+def test_an_embedded_run_leaves_nothing_when_its_host_is_interrupted_or_killed():
+    set_timeout("5m")
+    project("""
+        daemon("daemon")
+        sh('cd /; env -i sleep 600 >/dev/null 2>&1 & echo $! >"$OUT/background"')
+        hang()
+    """, build = "setsid sleep 600 >/dev/null 2>&1 & echo $! >server; echo built >>log")
+    write("starcheck.star", read("starcheck.star").replace("suite(", "suite(tests = ['t.star'], "))
+    use_go()
+    run(["go", "test", "-c", "-vet=off", "-o", getenv("HOME") + "/host", "./tests/testdata/host"], cwd = getenv("ROOT"))
+    for signal in ["INT", "KILL"]:
+        sh('rm -f ready daemon log; cp "$HOME/host" host.test')
+        p = hanging("exec ./host.test")
+        remove("host.test")  # as go test does
+        run(["bash", "-c", 'kill -s "$0" -- "-$1"', signal, str(p.pid)])
+        p.wait(status = "SIG" + signal)
+        all_gone("daemon", "background", "command", "server")
+        wait_until(left_nothing, timeout = 30)
+        assert_eq(read("log"), "built\n")
 
 # A child from before the exec, which makes an orphan during the run.
 ELDER = """sh -c 'until [ -f command ]; do sleep 0.01; done; (setsid sleep 600 & echo $! >foundling); exec sleep 600' >/dev/null 2>&1 &

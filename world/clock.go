@@ -7,35 +7,33 @@ import (
 
 	"github.com/starcheck/starcheck/event"
 	"github.com/starcheck/starcheck/internal/phrase"
+	"github.com/starcheck/starcheck/internal/proc"
 )
 
 // A clock ends a context when a time limit is used up. The limit can change
-// and the clock can pause, which a context's own deadline cannot.
+// and the clock can pause, which a context's own deadline cannot. Time under
+// Ctrl-Z does not count.
 type clock struct {
 	of     string // "case" or "round"
 	outer  context.Context
 	ctx    context.Context
 	cancel context.CancelCauseFunc
-	start  time.Time // moved forward by pauses
 	limit  time.Duration
-	timer  *time.Timer
+	timer  *proc.Timer
 }
 
 func startClock(ctx context.Context, limit time.Duration, of string) *clock {
-	c := &clock{of: of, outer: ctx, start: time.Now()}
+	c := &clock{of: of, outer: ctx, timer: proc.NewTimer()}
 	c.ctx, c.cancel = context.WithCancelCause(ctx)
 	c.setLimit(limit)
 	return c
 }
 
-func (c *clock) elapsed() time.Duration { return time.Since(c.start) }
+func (c *clock) elapsed() time.Duration { return c.timer.Elapsed() }
 
 func (c *clock) setLimit(limit time.Duration) {
-	if c.timer != nil {
-		c.timer.Stop()
-	}
 	c.limit = limit
-	c.timer = time.AfterFunc(limit-c.elapsed(), func() {
+	c.timer.Set(limit, func() {
 		f := &event.Failure{Kind: event.KindTimeout, Message: fmt.Sprintf("the %s timed out after %v", c.of, limit)}
 		if c.of == "case" {
 			f.Notes = []event.Note{phrase.Hint("set_timeout(), suite(timeout=) or --timeout gives it longer")}
@@ -48,7 +46,7 @@ func (c *clock) pauseFor(wait func()) {
 	c.timer.Stop()
 	used := c.elapsed()
 	wait()
-	c.start = time.Now().Add(-used)
+	c.timer.Rewind(used)
 	c.setLimit(c.limit)
 }
 

@@ -7,8 +7,8 @@ import (
 	"os"
 	"path/filepath"
 	"strconv"
+	"strings"
 	"sync"
-	"time"
 
 	"golang.org/x/sys/unix"
 
@@ -21,6 +21,10 @@ import (
 const maxTempDir = 56
 
 const privateDir = 0o700
+
+// caseNameWidth is the length of each case directory's name, a count in base 36.
+// It is fixed so that output which pads or wraps a path is the same in every run.
+const caseNameWidth = 6
 
 // caseDirs is the directory that holds one case's $WORK, $HOME and $TMPDIR.
 type caseDirs string
@@ -38,10 +42,19 @@ type dirPool struct {
 	temp *proc.TempDir
 	top  string // its path
 
-	mu     sync.Mutex
-	count  int64
-	spare  []caseDirs
-	listed map[uint64]dirTimes // by inode, the directories that were found as they should be
+	attributes string // those of a new directory
+
+	mu    sync.Mutex
+	count int64
+	spare []*dirSet
+	taken map[caseDirs]*dirSet
+}
+
+// A dirSet is a case's directories, and how they were when new.
+type dirSet struct {
+	path  caseDirs
+	top   newDir
+	inner [3]newDir // in the order of all
 }
 
 func newDirPool(root, chosen string) (*dirPool, error) {
@@ -53,28 +66,44 @@ func newDirPool(root, chosen string) (*dirPool, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot make a temporary directory: %w", err)
 	}
-	p := &dirPool{temp: temp, top: temp.Path, listed: map[uint64]dirTimes{}}
-	if err := os.Mkdir(p.bin(), privateDir); err != nil {
+	dropInheritedACL(temp.Path)
+	p := &dirPool{temp: temp, top: temp.Path, taken: map[caseDirs]*dirSet{}}
+	if _, err := makeDir(p.bin()); err != nil {
 		return nil, errors.Join(err, temp.Remove())
+	}
+	if fd, err := openDir(p.bin()); err == nil { // or else nothing will compare equal
+		p.attributes, _ = attributes(fd)
+		_ = unix.Close(fd)
 	}
 	return p, nil
 }
 
-// tempParent, unless one is chosen, prefers a place that is short, and outside the project, where git
-// and its kin would find the project above a case's directory.
+// tempParent returns where the run's directory goes. Programs must be able to run
+// there, or a search of PATH would pass over $BIN and fakes and find the real ones.
+// Unless one is chosen, it prefers a place that is short, and outside the project,
+// where git and its kin would find the project above a case's directory.
 func tempParent(root, chosen string) (string, error) {
 	configured, err := filepath.Abs(cmp.Or(chosen, os.TempDir()))
 	if err == nil {
 		configured, err = filepath.EvalSymlinks(configured)
 	}
-	if err != nil || chosen != "" {
-		return configured, err
+	if err != nil {
+		return "", err
 	}
-	for _, dir := range []string{configured, "/tmp", "/var/tmp"} {
-		dir, err := filepath.EvalSymlinks(dir)
-		if err == nil && len(dir) <= maxTempDir && !fsutil.Within(root, dir) && unix.Access(dir, unix.W_OK) == nil {
-			return dir, nil
+	variable := "TEST_TMPDIR"
+	if chosen == "" {
+		variable = "TMPDIR"
+		for _, dir := range []string{configured, "/tmp", "/var/tmp"} {
+			dir, err := filepath.EvalSymlinks(dir)
+			if err == nil && len(dir) <= maxTempDir && !fsutil.Within(root, dir) &&
+				unix.Access(dir, unix.W_OK) == nil && !mountedNoexec(dir) {
+				return dir, nil
+			}
 		}
+	}
+	if mountedNoexec(configured) {
+		return "", fmt.Errorf("%s is mounted noexec, so programs in $BIN and fakes could not run; "+
+			"set %s to a directory that allows execution", configured, variable)
 	}
 	return configured, nil
 }
@@ -84,29 +113,66 @@ func (p *dirPool) bin() string { return p.top + "/bin" }
 func (p *dirPool) take() (caseDirs, error) {
 	p.mu.Lock()
 	p.count++
-	dirs := caseDirs(p.top + "/" + strconv.FormatInt(p.count, 36))
-	var spare caseDirs
+	name := strconv.FormatInt(p.count, 36)
+	dirs := caseDirs(p.top + "/" + strings.Repeat("0", max(caseNameWidth-len(name), 0)) + name)
+	var set *dirSet
 	if last := len(p.spare) - 1; last >= 0 {
-		spare, p.spare = p.spare[last], p.spare[:last]
+		set, p.spare = p.spare[last], p.spare[:last]
+	} else {
+		set = new(dirSet)
 	}
+	p.taken[dirs] = set
 	p.mu.Unlock()
 
-	if spare != "" {
-		return dirs, unix.Rename(string(spare), string(dirs))
-	}
-	for _, dir := range append([]string{string(dirs)}, dirs.all()...) {
-		if err := os.Mkdir(dir, privateDir); err != nil {
-			return "", err
-		}
+	if err := set.moveTo(dirs); err != nil {
+		p.forget(dirs)
+		return "", err
 	}
 	return dirs, nil
+}
+
+// moveTo renames the directories, or makes them if there are none that are recent.
+func (s *dirSet) moveTo(dirs caseDirs) (err error) {
+	previous := s.path
+	s.path = dirs
+	if previous != "" && s.top.isRecent() {
+		return unix.Rename(string(previous), string(dirs))
+	} else if previous != "" {
+		_ = fsutil.RemoveAll(string(previous)) // the run's end tries again, and reports it
+	}
+	if s.top, err = makeDir(string(dirs)); err != nil {
+		return err
+	}
+	for i, dir := range dirs.all() {
+		if s.inner[i], err = makeDir(dir); err != nil {
+			return err
+		}
+	}
+	return unix.Lstat(string(dirs), &s.top.stat) // its entries have changed its times
+}
+
+func (s *dirSet) isPristine(attributes string) bool {
+	for i, dir := range s.path.all() {
+		if !s.inner[i].isPristine(dir, 0, attributes) {
+			return false
+		}
+	}
+	return s.top.isPristine(string(s.path), len(s.inner), attributes)
+}
+
+func (p *dirPool) forget(dirs caseDirs) *dirSet {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	set := p.taken[dirs]
+	delete(p.taken, dirs)
+	return set
 }
 
 // release takes back a case's directories. With reuse, the caller vouches that
 // no process still has them.
 func (p *dirPool) release(dirs caseDirs, reuse bool) error {
-	reuse = reuse && p.clean(dirs.work(), 0) && p.clean(dirs.home(), 0) && p.clean(dirs.tmp(), 0) && p.clean(string(dirs), 3)
-	if !reuse {
+	set := p.forget(dirs)
+	if !reuse || set == nil || !set.isPristine(p.attributes) {
 		// A stray may be filling them. It is gone by close, which tries again.
 		contested := proc.HasStrays()
 		if err := fsutil.RemoveAll(string(dirs)); !contested {
@@ -116,62 +182,13 @@ func (p *dirPool) release(dirs caseDirs, reuse bool) error {
 	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.spare = append(p.spare, dirs)
+	p.spare = append(p.spare, set)
 	return nil
 }
 
-// dirTimes tell whether a directory has changed. A program can put back the
-// time of modification, as cp -a and tar do, but not that of the change.
-type dirTimes struct{ modified, changed unix.Timespec }
-
-// clockTick is more than a step of the clock that stamps files.
-const clockTick = 20 * time.Millisecond
-
-// clean is holds, without listing a directory that is as it was when last listed.
-func (p *dirPool) clean(dir string, entries int) bool {
-	var stat unix.Stat_t
-	if unix.Lstat(dir, &stat) != nil || stat.Mode != unix.S_IFDIR|privateDir {
-		return false
-	}
-	times, latest := dirTimes{stat.Mtim, stat.Ctim}, stat.Ctim
-	if entries > 0 { // this one is renamed for each case, and is no case's to use
-		times.changed, latest = unix.Timespec{}, stat.Mtim
-	}
-	p.mu.Lock()
-	same := p.listed[stat.Ino] == times
-	p.mu.Unlock()
-	if same || !holds(dir, entries) {
-		return same
-	}
-	// A change within the same tick, or the same second on some file systems, would not show.
-	if latest.Nsec != 0 && time.Since(time.Unix(latest.Unix())) > clockTick {
-		p.mu.Lock()
-		defer p.mu.Unlock()
-		p.listed[stat.Ino] = times
-	}
-	return true
+func (p *dirPool) keep(dirs caseDirs) {
+	p.forget(dirs)
+	p.temp.Keep(string(dirs))
 }
-
-// holds reports whether dir is still a private directory, with so many entries.
-func holds(dir string, entries int) bool {
-	fd, err := unix.Open(dir, unix.O_RDONLY|unix.O_DIRECTORY|unix.O_NOFOLLOW|unix.O_CLOEXEC, 0)
-	if err != nil {
-		return false
-	}
-	defer func() { _ = unix.Close(fd) }()
-	var stat unix.Stat_t
-	if unix.Fstat(fd, &stat) != nil || stat.Mode&0o7777 != privateDir {
-		return false
-	}
-	var buf [1024]byte // room for the wanted entries and one more of any length
-	n, err := unix.ReadDirent(fd, buf[:])
-	if err != nil {
-		return false
-	}
-	_, found, _ := unix.ParseDirent(buf[:n], entries+1, nil)
-	return found == entries
-}
-
-func (p *dirPool) keep(dirs caseDirs) { p.temp.Keep(string(dirs)) }
 
 func (p *dirPool) close() error { return p.temp.Remove() }

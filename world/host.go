@@ -37,7 +37,8 @@ func NewHost(s Settings) (*Host, error) {
 	if err != nil {
 		return nil, err
 	}
-	h := &Host{settings: s, secrets: secretsOf(s), dirs: dirs, locks: &lockTable{}, ports: &portTable{held: map[int]int{}}, procs: &proc.Group{}}
+	h := &Host{settings: s, secrets: secretsOf(s), dirs: dirs, locks: &lockTable{}, ports: &portTable{held: map[int]int{}}}
+	h.procs = &proc.Group{Dir: dirs.top, InheritUmask: true}
 	h.idle = func(wait func()) { wait() }
 	if err := h.confine(); err != nil {
 		return nil, errors.Join(err, h.Close())
@@ -57,8 +58,8 @@ func (h *Host) With(report func(event.Event), idle func(wait func())) *Host {
 func (h *Host) Bin() string { return h.dirs.bin() }
 
 // Program prepares a command that is to run many times outside any case, with
-// the caller's environment and a $TMPDIR that Close removes. Each call of run ends
-// what it left running. Errors are as for World.Run.
+// the caller's environment and umask, and a $TMPDIR that Close removes. Each call of
+// run ends what it left running. Errors are as for World.Run.
 func (h *Host) Program(cmd Command) (run func(context.Context) (event.Command, error), err error) {
 	tmp, err := h.dirs.take()
 	if err != nil {
@@ -69,7 +70,7 @@ func (h *Host) Program(cmd Command) (run func(context.Context) (event.Command, e
 	spec, err := h.spec(cmd, env)
 	text := cmd.shown()
 	return func(ctx context.Context) (event.Command, error) {
-		var group proc.Group
+		group := proc.Group{InheritUmask: true}
 		defer group.Close()
 		return runSpec(ctx, &group, spec, text)
 	}, err

@@ -132,7 +132,7 @@ func badContent(path, dir string, system error) error {
 
 // badInterpreter explains a script's refusal from what follows its "#!".
 func badInterpreter(line, dir string, system error) error {
-	words := strings.FieldsFunc(line, func(r rune) bool { return r == ' ' || r == '\t' })
+	words := interpreterWords(line)
 	if len(words) == 0 || words[0] == "\r" {
 		return errors.New("its #! line names no interpreter")
 	}
@@ -144,6 +144,10 @@ func badInterpreter(line, dir string, system error) error {
 		return errors.New("the interpreter on its #! line cannot run: " + err.Error())
 	}
 	return fmt.Errorf("the interpreter on its #! line, %s, cannot run: %w", words[0], system)
+}
+
+func interpreterWords(line string) []string {
+	return strings.FieldsFunc(line, func(r rune) bool { return r == ' ' || r == '\t' })
 }
 
 // readHead returns enough of a file to hold any #! line that a system accepts.

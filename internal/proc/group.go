@@ -20,6 +20,8 @@ type Group struct {
 	// Dir, if set before Close, is a directory that only this owner's processes
 	// use. It lets Close recognise those that have left their sessions.
 	Dir string
+	// InheritUmask gives the commands of Run the host's umask. Otherwise they have 022.
+	InheritUmask bool
 
 	closing sync.Mutex // makes a second Close wait for the first
 	closed  atomic.Bool
@@ -28,6 +30,7 @@ type Group struct {
 	mu        sync.Mutex // orders running.Add before Close, and guards the rest
 	leftovers []*leftover
 	pruneAt   int
+	first     birthMark // just before its first command; set only outside Supervise
 }
 
 // Run runs a command until it has exited and its output has ended, or until
@@ -45,6 +48,7 @@ func (g *Group) Run(ctx context.Context, s Spec) (Result, error) {
 	if ctx.Err() != nil {
 		return Result{Status: -1, Stop: Cancelled}, nil
 	}
+	s.inheritUmask = g.InheritUmask
 	p, err := start(&s)
 	if err != nil {
 		return Result{}, explain(&s, err)
@@ -56,6 +60,11 @@ func (g *Group) Run(ctx context.Context, s Spec) (Result, error) {
 func (g *Group) finish(p *process, path string, cancelled func() bool) (Result, error) {
 	// Deferred, so that Close still ends the command after a writer's panic.
 	defer func() { g.adopt(p.release()) }()
+	if p.timeout > 0 {
+		var done func()
+		cancelled, done = p.excuseStops(cancelled)
+		defer done()
+	}
 	p.pump(cancelled)
 	p.mu.Lock()
 	defer p.mu.Unlock()
@@ -82,6 +91,7 @@ func (g *Group) adopt(l *leftover) {
 	if l == nil {
 		return
 	}
+	noteLeftover(l.session)
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	if len(g.leftovers) >= g.pruneAt {
@@ -105,8 +115,8 @@ func (g *Group) Rest() {
 // Close cancels the commands still in Run, then ends what commands left
 // running, with SIGTERM and then SIGKILL. It waits, a few seconds at most,
 // until they are gone, and reports whether any had been left running.
-// Under [Supervise] that covers strays: any that may be g's counts, and those
-// that cannot be an open group's are ended.
+// On Linux that covers strays: any that may be g's counts, and those that show
+// Dir are ended. Under [Supervise], so are those that cannot be an open group's.
 func (g *Group) Close() (hadLeftovers bool) {
 	g.closing.Lock()
 	defer g.closing.Unlock()

@@ -129,7 +129,7 @@ func check(t testing.TB, err error) {
 
 func expect(t *testing.T, got, want Result) {
 	t.Helper()
-	got.Duration = 0
+	got.Duration, got.Late = 0, want.Late
 	if got != want {
 		t.Errorf("got  %.200s\nwant %.200s", fmt.Sprintf("%#v", got), fmt.Sprintf("%#v", want))
 	}

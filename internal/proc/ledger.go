@@ -3,6 +3,9 @@ package proc
 import (
 	"encoding/json"
 	"errors"
+	"fmt"
+	"io/fs"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"slices"
@@ -13,8 +16,8 @@ import (
 	"github.com/starcheck/starcheck/internal/fsutil"
 )
 
-// ledger is where a worker of [Supervise] lists what to undo should it be cut
-// off. In any other process it has no file, and records nothing.
+// ledger is where a run lists what to undo should it be cut off. It has a file in
+// a worker of [Supervise] and while there is a janitor, and otherwise records nothing.
 var ledger struct {
 	sync.Mutex
 	file *os.File
@@ -35,23 +38,55 @@ func record(kind byte, text string) {
 	}
 }
 
-// A TempDir is a temporary directory that, under [Supervise], goes even if the
-// process is killed. It is safe for concurrent use.
+// A TempDir is a temporary directory that, on Linux, goes even if the process is
+// killed, as do the commands that are running then. It is safe for concurrent use.
 type TempDir struct {
 	Path string
-	kept []string // guarded by the ledger's lock
+
+	// These are guarded by the ledger's lock.
+	kept       []string
+	hasJanitor bool
 }
 
-// NewTempDir makes a private directory in parent, which must be absolute.
+// NewTempDir makes a private directory in parent, which must be absolute. Its
+// name is prefix and eight digits. The caller must call Remove.
 func NewTempDir(parent, prefix string) (*TempDir, error) {
 	ledger.Lock()
 	defer ledger.Unlock()
-	path, err := os.MkdirTemp(parent, prefix)
-	if err != nil {
+	d := &TempDir{hasJanitor: hireJanitor()}
+	var err error
+	if d.Path, err = makeNumberedDir(filepath.Join(parent, prefix)); err != nil {
+		d.releaseJanitor()
 		return nil, err
 	}
-	record(madeDir, path)
-	return &TempDir{Path: path}, nil
+	record(madeDir, d.Path)
+	noteHostUmask(d.Path)
+	return d, nil
+}
+
+// makeNumberedDir is os.MkdirTemp with names of one length, and a mode that owes
+// nothing to the umask or to a setgid parent.
+func makeNumberedDir(stem string) (string, error) {
+	const private, tries = 0o700, 10_000
+	for try := 0; ; try++ {
+		path := fmt.Sprintf("%s%08d", stem, rand.IntN(1e8))
+		if err := os.Mkdir(path, private); errors.Is(err, fs.ErrExist) && try < tries {
+			continue
+		} else if err != nil {
+			return "", err
+		}
+		if err := os.Chmod(path, private); err != nil {
+			return "", errors.Join(err, os.Remove(path))
+		}
+		return path, nil
+	}
+}
+
+func (d *TempDir) releaseJanitor() {
+	if d.hasJanitor {
+		d.hasJanitor = false
+		dismissJanitor()
+	}
 }
 
 // Keep spares path, an entry of d, from removal.
@@ -71,6 +106,7 @@ func (d *TempDir) Remove() error {
 	ledger.Lock()
 	defer ledger.Unlock()
 	record(removedDir, d.Path)
+	d.releaseJanitor()
 	return err
 }
 

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"os"
+	"slices"
 	"strconv"
 	"syscall"
 	"time"
@@ -21,42 +22,41 @@ const (
 	maxRounds = 8
 )
 
-// members lists the live processes of the session, but for its leader. Pids
-// are handed out in order, so those of a young session lie between its id and
-// the newest one: for most commands, a range of none to a few.
-func (s *session) members() (found []int, err error) {
-	seen := s.id
-	// A member can fork and exit between two probes. So an empty answer holds
+// members lists the live processes of the session, but for its leader.
+func (s *session) members() ([]int, error) {
+	found, _, err := bornSince(s.id, s.started, func(pid int) bool { return s.has(pid) && isLiveProcess(pid) })
+	return found, err
+}
+
+// bornSince lists processes that match, among at least those born after the pid
+// seen, which was the newest at the time since. Pids are handed out in order, so
+// for most commands that is a range of none to a few. none says that there
+// is provably no match.
+func bornSince(seen int, since time.Time, match func(pid int) bool) (found []int, none bool, err error) {
+	// A process can fork and exit between two probes. So an empty answer holds
 	// only once no pid has been handed out during the search.
 	for round := 0; round < maxRounds && len(found) == 0; round++ {
 		newest := newestPID()
-		mayHaveWrapped := round == 0 && time.Since(s.started) > wrapTime
+		mayHaveWrapped := round == 0 && time.Since(since) > wrapTime
 		switch {
 		case mayHaveWrapped || newest < seen || newest-seen > maxProbes:
 			pids, err := numberedEntries("/proc")
 			if err != nil {
-				return nil, err
+				return nil, false, err
 			}
-			for _, pid := range pids {
-				found = s.appendIfMember(found, pid)
-			}
+			found = slices.DeleteFunc(pids, func(pid int) bool { return !match(pid) })
 		case newest == seen:
-			return nil, nil
+			return nil, true, nil
 		default:
 			for pid := seen + 1; pid <= newest; pid++ {
-				found = s.appendIfMember(found, pid)
+				if match(pid) {
+					found = append(found, pid)
+				}
 			}
 		}
 		seen = newest
 	}
-	return found, nil
-}
-
-func (s *session) appendIfMember(found []int, pid int) []int {
-	if s.has(pid) && isLiveProcess(pid) {
-		return append(found, pid)
-	}
-	return found
+	return found, false, nil
 }
 
 // newestPID returns the pid handed out last, or 0 if that is unknown.
@@ -80,14 +80,8 @@ func isLiveProcess(pid int) bool {
 	if err != nil {
 		return !errors.Is(err, unix.ENOENT) && !errors.Is(err, unix.ESRCH)
 	}
-	const state, threads, exitSignal = 0, 17, 35 // counted from after the name
-	fields := bytes.Fields(stat[bytes.LastIndexByte(stat, ')')+1:])
-	if len(fields) <= exitSignal || string(fields[exitSignal]) == "-1" {
-		return false
-	}
-	// A process also shows as a zombie when only its first thread has ended.
-	count, _ := strconv.Atoi(string(fields[threads]))
-	return count > 1 || fields[state][0] != 'Z' && fields[state][0] != 'X'
+	p, ok := parseStat(pid, stat)
+	return ok && p.live
 }
 
 // signalMember signals pid if it is still in the session. The pidfd ties the

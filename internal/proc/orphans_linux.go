@@ -47,13 +47,21 @@ func newReaper() *reaper {
 
 // forkCommand is forkExec for a child that reap will collect.
 func forkCommand(path string, args []string, attr *syscall.ProcAttr) (int, error) {
-	r := adopter.Load()
+	pid, err := adopter.Load().register(func() (int, error) { return forkExec(path, args, attr) })
+	if err == nil {
+		openSessions.confirm(pid)
+	}
+	return pid, err
+}
+
+// register calls fork, and keeps its child from being taken for an orphan until forgetCommand. r may be nil.
+func (r *reaper) register(fork func() (int, error)) (int, error) {
 	if r == nil {
-		return forkExec(path, args, attr)
+		return fork()
 	}
 	r.forking.RLock()
 	defer r.forking.RUnlock()
-	pid, err := forkExec(path, args, attr)
+	pid, err := fork()
 	if err == nil {
 		r.mu.Lock()
 		defer r.mu.Unlock()
@@ -64,12 +72,20 @@ func forkCommand(path string, args []string, attr *syscall.ProcAttr) (int, error
 
 // forgetCommand follows the reaping of a command.
 func forgetCommand(pid int) {
+	openSessions.forget(pid)
 	if r := adopter.Load(); r != nil {
 		r.mu.Lock()
 		defer r.mu.Unlock()
 		if r.commands[pid]--; r.commands[pid] <= 0 {
 			delete(r.commands, pid)
 		}
+	}
+}
+
+// noteLeftover tells a janitor that the session's present members are the run's.
+func noteLeftover(s *session) {
+	if !s.reaped {
+		openSessions.confirm(s.id)
 	}
 }
 

@@ -43,6 +43,8 @@ type Spec struct {
 	Terminal *Terminal
 
 	Confine *Confinement // nil: it can write wherever the host can
+
+	inheritUmask bool // from its group
 }
 
 // Stop says why a command was cut short.

@@ -3,6 +3,7 @@ package proc
 import (
 	"cmp"
 	"errors"
+	"math"
 	"os"
 	"sync"
 	"syscall"
@@ -54,10 +55,8 @@ func start(s *Spec) (*process, error) {
 		grace:   cmp.Or(s.Grace, grace),
 	}
 	stdio, err := p.connect(s)
-	if err == nil && s.Confine != nil {
-		p.session, err = spawnConfined(s, stdio)
-	} else if err == nil {
-		p.session, err = spawn(s, stdio)
+	if err == nil {
+		p.session, err = launch(s, stdio)
 	}
 	for i := range stdio {
 		if stdio[i] != p.stdin.readEnd && (i != 2 || !s.Merge || p.onTerminal) {
@@ -125,6 +124,19 @@ func spawn(s *Spec, stdio [3]int) (*session, error) {
 		}
 		time.Sleep(pause)
 	}
+}
+
+// excuseStops wraps the pump's check for cancellation, which comes just before
+// its check of the time-out, so that the time-out leaves out what a [Timer] does.
+func (p *process) excuseStops(cancelled func() bool) (wrapped func() bool, done func()) {
+	limit, timer := p.timeout, NewTimer()
+	timer.Rewind(time.Since(p.session.started))
+	timer.Set(limit, func() {})
+	return func() bool {
+		counted := timer.Elapsed()
+		p.timeout = time.Since(p.session.started) + min(limit-counted, math.MaxInt64/2)
+		return cancelled()
+	}, timer.Stop
 }
 
 func closeFD(fd *int) {

@@ -48,6 +48,8 @@ func (g *Group) claimStrays() {
 			r.clock++
 			r.owners[g] = r.clock
 		}
+	} else if g.first.at.IsZero() {
+		g.first = markBirths()
 	}
 }
 
@@ -75,6 +77,9 @@ func (r *reaper) oldestClaim() int64 {
 // endStrays ends the strays that no open group can own, now that g's sessions
 // are over. It reports whether g may have had any.
 func (g *Group) endStrays() bool {
+	if adopter.Load() == nil {
+		return g.huntStrays()
+	}
 	s := sweep{reaper: adopter.Load(), dir: g.Dir, began: g.dropClaim(), doomed: map[int]bool{}}
 	if s.began == 0 {
 		return false

@@ -15,7 +15,13 @@ func forkCommand(path string, args []string, attr *syscall.ProcAttr) (int, error
 	return forkExec(path, args, attr)
 }
 
-func forgetCommand(int) {}
+func forgetCommand(int)     {}
+func noteLeftover(*session) {}
+
+func hireJanitor() bool { return false }
+func dismissJanitor()   {}
+
+type birthMark struct{}
 
 func (*Group) claimStrays()     {}
 func (*Group) dropClaim() int64 { return 0 }

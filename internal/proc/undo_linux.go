@@ -30,9 +30,21 @@ func killDescendants() {
 	}
 }
 
-// undo does the clean-up that a worker's ledger shows to be outstanding.
+// undo does the clean-up that a ledger shows to be outstanding.
 func undo(file *os.File) (err error) {
-	dirs := map[string]*TempDir{}
+	dirs, modeChanges := outstanding(file)
+	for _, change := range modeChanges {
+		restoreTerminal(change)
+	}
+	for _, dir := range dirs {
+		err = errors.Join(err, dir.Remove())
+	}
+	return err
+}
+
+// outstanding reads a ledger: the directories that remain, by path, and the changes to the terminal.
+func outstanding(file *os.File) (dirs map[string]*TempDir, modeChanges []string) {
+	dirs = map[string]*TempDir{}
 	for line := range strings.SplitAfterSeq(string(readFromStart(file)), "\x00") {
 		line, whole := strings.CutSuffix(line, "\x00")
 		if !whole || line == "" { // half a path is some other directory's
@@ -48,13 +60,10 @@ func undo(file *os.File) (err error) {
 		case removedDir:
 			delete(dirs, text)
 		case rawTerminal:
-			restoreTerminal(text)
+			modeChanges = append(modeChanges, text)
 		}
 	}
-	for _, dir := range dirs {
-		err = errors.Join(err, dir.Remove())
-	}
-	return err
+	return dirs, modeChanges
 }
 
 // restoreTerminal leaves alone modes that someone, such as the user's shell, has set since.

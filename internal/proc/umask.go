@@ -1,0 +1,97 @@
+package proc
+
+import (
+	"errors"
+	"regexp"
+	"slices"
+	"strings"
+	"sync/atomic"
+)
+
+// commandUmask is the umask of every command, unless its group has InheritUmask.
+const commandUmask = 0o022
+
+// usualUmask is whether the host had commandUmask when its latest run began.
+var usualUmask atomic.Bool
+
+// errSharedUmask says that a thread cannot have a umask of its own here.
+var errSharedUmask = errors.New("the umask is shared by the whole process")
+
+// launch spawns the command with its umask and confinement. The host's umask never changes.
+func launch(s *Spec, stdio [3]int) (*session, error) {
+	if s.inheritUmask || usualUmask.Load() {
+		if s.Confine == nil {
+			return spawn(s, stdio)
+		}
+		return spawnConfined(s, stdio)
+	}
+	started, err := spawnWithUmask(*s, stdio)
+	if errors.Is(err, errSharedUmask) {
+		wrapped := behindShell(*s)
+		wrapped.inheritUmask = true
+		return launch(&wrapped, stdio)
+	}
+	return started, err
+}
+
+// shellVariables are those that a shell adds to its environment, or resets.
+var shellVariables = []string{
+	"_", "IFS", "LINENO", "OLDPWD", "OPTIND", "PPID", "PS1", "PS2", "PS4", "PWD", "SHLVL", "SHELLOPTS", "BASHOPTS",
+}
+
+var shellName = regexp.MustCompile(`^[A-Za-z_]\w*$`)
+
+// behindShell returns a command that sets the umask and then becomes s, with the
+// same process id, arguments and environment. It is the slow way, for macOS and
+// for containers whose seccomp profile refuses unshare.
+func behindShell(s Spec) Spec {
+	if len(s.Args) == 0 || !looksRunnable(resolve(s.Dir, s.Path), s.Dir) {
+		return s // so that the system refuses it, and explain can say why
+	}
+	// env undoes what the shell does to the environment. Only the variables
+	// at risk are arguments, since any user can read those.
+	restore := []string{"/usr/bin/env"}
+	for _, name := range shellVariables {
+		restore = append(restore, "-u", name)
+	}
+	restore = append(restore, "--")
+	var plain []string
+	searchPath := ""
+	for _, entry := range s.Env {
+		name, value, _ := strings.Cut(entry, "=")
+		if name == "PATH" {
+			searchPath = value
+		}
+		if slices.Contains(shellVariables, name) || !shellName.MatchString(name) {
+			restore = append(restore, entry)
+		} else {
+			plain = append(plain, entry)
+		}
+	}
+	program := s.Args[0]
+	if found, err := LookPath(program, searchPath, s.Dir); err != nil || found != s.Path || program[0] == '-' {
+		program = resolve(s.Dir, s.Path)
+	}
+	if strings.Contains(program, "=") { // env would take it for a variable
+		restore = append(restore, "/usr/bin/nice", "-n", "0")
+	}
+	s.Args = slices.Concat([]string{"sh", "-c", `umask 022; exec "$@"`, "sh"}, restore, []string{program}, s.Args[1:])
+	s.Path, s.Env = "/bin/sh", plain
+	return s
+}
+
+// looksRunnable reports whether path is a binary, or a script whose interpreter exists.
+func looksRunnable(path, dir string) bool {
+	if checkProgram(path) != nil {
+		return false
+	}
+	head, err := readHead(path)
+	line, _, _ := strings.Cut(head, "\n")
+	if rest, ok := strings.CutPrefix(line, "#!"); ok {
+		words := interpreterWords(rest)
+		return len(words) > 0 && checkProgram(resolve(dir, words[0])) == nil
+	}
+	// A binary need not be readable. The magic numbers are ELF's and Mach-O's.
+	return err != nil || slices.ContainsFunc([]string{"\x7fELF", "\xcf\xfa\xed\xfe", "\xca\xfe\xba\xbe"},
+		func(magic string) bool { return strings.HasPrefix(head, magic) })
+}

@@ -1,0 +1,13 @@
+package world
+
+import "golang.org/x/sys/unix"
+
+// attributes are never known, as ACLs cannot be read without cgo. So no directory is reused.
+func attributes(int) (text string, known bool) { return "", false }
+
+func dropInheritedACL(string) {}
+
+func mountedNoexec(dir string) bool {
+	var fs unix.Statfs_t
+	return unix.Statfs(dir, &fs) == nil && fs.Flags&unix.MNT_NOEXEC != 0
+}
