@@ -23,6 +23,7 @@ import (
 )
 
 func (s *set) goldenChecks() []interp.Builtin {
+	twins := new(golden.Twins)
 	return []interp.Builtin{{
 		Name: "golden", Deep: true, Params: "value, name=None, scrub={}, file=None", Pattern: "scrub",
 		Doc: `Compares a value, byte for byte, with a file under testdata/golden/ beside the case file.
@@ -35,18 +36,18 @@ case goes on. --update writes the file.
 - name: tells apart the values of one case.
 - scrub: a dict from pattern to the text that replaces each match, applied in order.
 - file: another file to compare with, from the case file and inside the project.`,
-		Fn: s.golden,
+		Fn: func(c *interp.Call) (starlark.Value, error) { return s.golden(c, twins) },
 	}}
 }
 
-func (s *set) golden(c *interp.Call) (starlark.Value, error) {
+func (s *set) golden(c *interp.Call, twins *golden.Twins) (starlark.Value, error) {
 	w := c.World()
 	actual, err := goldenSubject(c)
 	if err != nil {
 		return nil, limited(err)
 	}
 	actual.text = s.scrub(c, actual.text)
-	file := goldenFile(c)
+	file := goldenFile(c, twins)
 	if err := c.Err(); err != nil {
 		return nil, err
 	}
@@ -61,7 +62,7 @@ func (s *set) golden(c *interp.Call) (starlark.Value, error) {
 	} else {
 		v.Mismatch = actual.blame(goldenMismatch(v, actual.name(), shown))
 		c.Locate(v.Mismatch)
-		if why := secretRefusal(w, v.New+"\n"+w.Case().Row+"\n"+file); why != "" {
+		if why := secretRefusal(w, v.New+"\n"+shown); why != "" {
 			f := v.Mismatch
 			f.Kind, f.Acceptable = event.KindCheck, false
 			f.Notes = append(f.Notes, event.Note{Label: "not accepted", Text: why + "; scrub it"})
@@ -132,7 +133,7 @@ func (s *set) scrub(c *interp.Call, text string) string {
 }
 
 // goldenFile returns the real path of the file to compare with.
-func goldenFile(c *interp.Call) string {
+func goldenFile(c *interp.Call, twins *golden.Twins) string {
 	w := c.World()
 	name, param := c.Text("name"), "name"
 	file := w.Root() + "/" + golden.Path(w.Case(), name)
@@ -154,6 +155,10 @@ func goldenFile(c *interp.Call) string {
 		_ = c.Invalid(param, `is needed for a second golden value in one case, as in name = "after"`)
 	case param == "name" && w.Compared(resolved):
 		_ = c.Invalid(param, "%q is used twice in this case", name)
+	case param == "file": // default names cannot clash
+		if twin := twins.Of(w.Root(), strings.TrimPrefix(resolved, w.Root()+"/")); twin != "" {
+			_ = c.Invalid(param, "differs only in case from %s, so on macOS they are one file; rename one", twin)
+		}
 	}
 	return resolved
 }

@@ -92,6 +92,9 @@ func (d *Driver) Rows(c event.Case) (rows []event.Case) {
 		return nil
 	}
 	names, before := d.setUp(u)
+	if u.recalled && names != nil {
+		d.runner.dropGoneRows(u, names)
+	}
 	names, _ = u.wanted(names) // Run meets the error again
 	for _, name := range names {
 		rows = append(rows, u.WithRow(name))
@@ -128,9 +131,16 @@ func (d *Driver) setUp(u *unit) (rows []string, s *setUp) {
 
 // Run runs a chosen case or row, and gives its events to watch, as well as to the
 // reporters. One that waits for its update to be written gets no CaseEnd before Close.
-func (d *Driver) Run(c event.Case, watch event.Reporter) {
+func (d *Driver) Run(c event.Case, watch event.Reporter) (waits bool) {
 	d.start()
 	u := d.unitOf(c)
+	if u.emptied { // the reporters know already
+		d.mu.Lock()
+		defer d.mu.Unlock()
+		delete(d.open, c.ID)
+		_ = watch.Report(event.CaseEnd{Case: c, Verdict: event.Skip, Reason: "its rows are gone"})
+		return false
+	}
 	d.announce(u)
 	d.mu.Lock()
 	d.watched[c.ID] = watch
@@ -141,10 +151,11 @@ func (d *Driver) Run(c event.Case, watch event.Reporter) {
 	if d.broken != nil {
 		_ = watch.Report(event.BuildEnd{Failure: d.broken}) // the case's end follows either way
 	}
-	d.runner.runTask(d.ctx, t)
+	waits = d.runner.runTask(d.ctx, t)
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	delete(d.watched, c.ID)
+	return waits
 }
 
 // announce puts a table's chosen rows in its place, before any of them runs.

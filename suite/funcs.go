@@ -22,18 +22,14 @@ type Funcs struct {
 // A Func is one case.
 type Func struct {
 	Path string // the file or directory that it stands for, from Config.Dir
-	// Run returns nil, a *event.Failure or several joined, a world.Skip, or the
-	// cause of the world's context.
+	// Run returns nil, a world.Skip, or errors that fail the case, of which a
+	// *event.Failure gives the best report. A panic fails it too.
 	Run func(*world.World) error
 }
 
 // RunFuncs is Run for Funcs: they get the same worlds, limits, reports and history.
 func RunFuncs(ctx context.Context, cfg Config, funcs Funcs) (Result, error) {
-	p, err := planFuncs(cfg, funcs)
-	if err != nil {
-		return Result{}, err
-	}
-	s, err := newSession(cfg, p)
+	s, err := open(ctx, cfg, func(cfg Config) (*plan, error) { return planFuncs(cfg, funcs) })
 	if err != nil {
 		return Result{}, err
 	}
@@ -67,7 +63,7 @@ func planFuncs(cfg Config, funcs Funcs) (*plan, error) {
 			name, _ = filepath.Rel(p.root, name) // both are absolute
 		}
 		if p.byFile[name] == nil {
-			u := &unit{Case: event.Case{ID: name, File: name}, run: f.Run, whole: true}
+			u := &unit{Case: event.Case{ID: name, File: name}, run: f.run, whole: true}
 			p.units, p.byFile[name] = append(p.units, u), []*unit{u}
 		}
 	}
@@ -79,5 +75,17 @@ func planFuncs(cfg Config, funcs Funcs) (*plan, error) {
 	}
 	p.settings.Root = p.root
 	p.openHistory(cfg)
-	return p, p.filter(cfg)
+	if err := p.filter(cfg); err != nil {
+		return nil, err
+	}
+	if cfg.Failed || cfg.Unclassified {
+		desk, wanted, err := p.recall(cfg)
+		if err != nil {
+			return nil, err
+		}
+		if p.narrow(wanted); len(p.units) == 0 {
+			return nil, p.nothingToRerun(cfg, true, desk.Empty())
+		}
+	}
+	return p, p.shard(cfg.Shard)
 }

@@ -29,6 +29,8 @@ type unit struct {
 	whole   bool     // every row is wanted
 	rows    []string // the rows that were asked for by id
 
+	rowName func(string) string // masks secrets; set once the unit is in a session
+
 	recalled bool // rows come from the history, so some may be gone
 	emptied  bool // all of them were
 }

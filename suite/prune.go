@@ -10,13 +10,16 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/starcheck/starcheck/event"
 	"github.com/starcheck/starcheck/internal/golden"
+	"github.com/starcheck/starcheck/internal/history"
+	"github.com/starcheck/starcheck/internal/literal"
 )
 
 // Orphans returns the project's root and, from there, the golden files whose case
-// no longer exists. Where a script has such files or tables, the build and its
+// no longer exists, or no longer gives that value. Where a script has such files or tables, the build and its
 // set-up run, since only they tell its rows. A script that fails to load has none.
 func Orphans(ctx context.Context, cfg Config) (root string, files []string, err error) {
 	cwd, err := realDir(cfg.Dir)
@@ -32,6 +35,9 @@ func Orphans(ctx context.Context, cfg Config) (root string, files []string, err 
 		return "", nil, err
 	}
 	pruner := &pruner{Session: s, ctx: ctx, stems: map[string][]string{}, hasGoTests: map[string]bool{}, hasScripts: map[string]bool{}}
+	if p.store != nil {
+		pruner.desk, _ = p.store.Desk() // what cannot be read makes no file unused
+	}
 	if err = fs.WalkDir(os.DirFS(p.root), ".", pruner.visit); err == nil {
 		files, err = pruner.orphans()
 	}
@@ -44,6 +50,8 @@ type pruner struct {
 	scripts []string
 	stems   map[string][]string // the golden files that may be orphans, by golden.Stem
 	built   bool
+	unused  []string      // files of cases that exist
+	desk    *history.Desk // nil if it cannot be read
 
 	// Go tests keep files in testdata/golden too.
 	hasGoTests, hasScripts map[string]bool
@@ -94,6 +102,7 @@ func (p *pruner) orphans() (files []string, err error) {
 			}
 		}
 	}
+	files = p.unused
 	for _, names := range p.stems {
 		files = append(files, names...)
 	}
@@ -110,9 +119,10 @@ func (p *pruner) orphans() (files []string, err error) {
 // spare strikes off those of a script's stems whose cases exist, or all of them if it cannot tell.
 func (p *pruner) spare(script string, stems []string) error {
 	units := p.plan.read(script)
+	source := sync.OnceValue(func() *literal.Outline { return literal.ReadOutline(p.plan.root, script) })
 	hasRows := map[string]bool{}
 	for _, u := range units {
-		delete(p.stems, golden.Stem(u.Case))
+		p.exists(u, u.Case, source)
 	}
 	for _, stem := range stems {
 		hasRows[path.Dir(stem)] = true
@@ -120,6 +130,7 @@ func (p *pruner) spare(script string, stems []string) error {
 	if !slices.ContainsFunc(stems, func(stem string) bool { return p.stems[stem] != nil }) {
 		return nil
 	}
+	varying := map[string]bool{} // the tables that may have more rows elsewhere
 	loads := units[0].problem == nil && units[0].script.CheckLoads(p.ctx) == nil
 	for i, u := range units {
 		if loads && u.Name != "" && (i == 0 || hasRows[golden.Stem(u.Case)]) {
@@ -127,18 +138,30 @@ func (p *pruner) spare(script string, stems []string) error {
 			if err != nil {
 				return err
 			}
-			loads = known
+			loads, varying[golden.Stem(u.Case)] = known, source().RowsVary(u.Name)
 			for _, row := range rows {
-				delete(p.stems, golden.Stem(event.Case{File: u.File, Name: u.Name, Row: row}))
+				p.exists(u, u.WithRow(row), source)
 			}
 		}
 	}
 	for _, stem := range stems {
-		if !loads {
+		if !loads || varying[path.Dir(stem)] {
 			delete(p.stems, stem)
 		}
 	}
 	return nil
+}
+
+// exists strikes off the stem of c, and notes those of its files that it has stopped using.
+func (p *pruner) exists(u *unit, c event.Case, source func() *literal.Outline) {
+	stem := golden.Stem(c)
+	for _, file := range p.stems[stem] {
+		isName := func(name string) bool { return golden.Path(c, name) == file }
+		if u.problem == nil && p.desk != nil && p.desk.Unused(c, file) && !source().MaySkipValue(c.Name, isName) {
+			p.unused = append(p.unused, file)
+		}
+	}
+	delete(p.stems, stem)
 }
 
 // rows runs a test's set-up, and no more.
@@ -149,6 +172,7 @@ func (p *pruner) rows(u *unit) (rows []string, known bool, err error) {
 		}
 		p.built = true
 	}
+	u.rowName = p.host.RowName
 	rows, ended := rowsOf(p.ctx, p.host, u)
 	return rows, ended == nil, nil
 }

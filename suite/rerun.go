@@ -15,6 +15,7 @@ import (
 	"github.com/starcheck/starcheck/event"
 	"github.com/starcheck/starcheck/internal/clitest"
 	"github.com/starcheck/starcheck/internal/history"
+	"github.com/starcheck/starcheck/internal/secret"
 )
 
 // ErrNothingToRerun is in the error of a run for which Failed or Unclassified selects no case.
@@ -23,19 +24,11 @@ var ErrNothingToRerun = errors.New("nothing to run")
 // rerun fills the plan with the cases that cfg.Failed and cfg.Unclassified ask
 // for: those under targets, or with none, wherever in the project they are.
 func (p *plan) rerun(ctx context.Context, cfg Config, targets []target, cwd string) error {
-	if p.trouble != nil {
-		return p.trouble
-	}
-	desk, err := p.store.Desk()
+	desk, wanted, err := p.recall(cfg)
 	if err != nil {
-		return fmt.Errorf("cannot read the history: %w", err)
+		return err
 	}
-	wanted := map[string][]event.Case{} // by file
-	for _, e := range desk.Entries {
-		if filepath.IsLocal(e.File) && (cfg.Failed && desk.Failed(e) || cfg.Unclassified && desk.Unclassified(e)) {
-			wanted[e.File] = append(wanted[e.File], e.Case)
-		}
-	}
+	maps.DeleteFunc(wanted, func(file string, _ []event.Case) bool { return !filepath.IsLocal(file) })
 	anywhere := len(targets) == 0
 	if anywhere {
 		for _, file := range slices.Sorted(maps.Keys(wanted)) {
@@ -76,6 +69,23 @@ func (p *plan) rerun(ctx context.Context, cfg Config, targets []target, cwd stri
 		return err
 	}
 	return p.nothingToRerun(cfg, filtered || !anywhere, desk.Empty())
+}
+
+// recall returns the history and, by file, the cases that cfg.Failed and cfg.Unclassified ask for.
+func (p *plan) recall(cfg Config) (desk *history.Desk, wanted map[string][]event.Case, err error) {
+	if p.trouble != nil {
+		return nil, nil, p.trouble
+	}
+	if desk, err = p.store.Desk(); err != nil {
+		return nil, nil, fmt.Errorf("cannot read the history: %w", err)
+	}
+	wanted = map[string][]event.Case{}
+	for _, e := range desk.Entries {
+		if cfg.Failed && desk.Failed(e) || cfg.Unclassified && desk.Unclassified(e) {
+			wanted[e.File] = append(wanted[e.File], e.Case)
+		}
+	}
+	return desk, wanted, nil
 }
 
 // checkRows refuses the id of a row that has never run, though others of its table have.
@@ -161,6 +171,9 @@ func (p *plan) forget(cfg Config, gone []event.Case) string {
 	lines := make([]string, len(gone))
 	for i, c := range gone {
 		lines[i] = c.ID + " no longer exists, and is left out"
+		if secret.IsMasked(c.Row) {
+			lines[i] = c.ID + " was named after a secret that is not set now, so it may have another name"
+		}
 	}
 	return strings.Join(lines, "\n")
 }
@@ -179,17 +192,21 @@ func (r *runner) dropGoneRows(u *unit, rows []string) {
 		has[row] = true
 	}
 	var gone []event.Case
-	u.rows = slices.DeleteFunc(u.rows, func(row string) bool {
-		if !has[row] {
-			gone = append(gone, u.WithRow(row))
+	u.rows = slices.DeleteFunc(slices.Clone(u.rows), func(row string) bool {
+		if u.name(row) != row && r.cfg.History {
+			_ = r.plan.store.Forget([]event.Case{u.WithRow(row)}) // at worst it runs once more
 		}
-		return !has[row]
+		if !has[u.name(row)] {
+			gone = append(gone, u.WithRow(row))
+			u.whole = u.whole || secret.IsMasked(row) // with other secrets it has another name
+		}
+		return !has[u.name(row)]
 	})
 	r.noteGone(gone)
-	if rows == nil {
+	if u.recalled = false; rows == nil {
 		u.rows = nil
 	}
-	if u.emptied = len(u.rows) == 0 && rows != nil; u.emptied {
+	if u.emptied = len(u.rows) == 0 && rows != nil && !u.whole; u.emptied {
 		r.emit(event.Table{ID: u.ID})
 	}
 }

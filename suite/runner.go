@@ -33,6 +33,7 @@ type runner struct {
 
 func (s *Session) runner(reporters []event.Reporter) *runner {
 	r := &runner{Session: s, reporters: reporters, scheduler: &scheduler{jobs: s.cfg.Jobs}}
+	r.result.Shard = s.cfg.Shard
 	if s.cfg.Jobs <= 0 {
 		r.scheduler.jobs = runtime.NumCPU()
 	}
@@ -49,7 +50,7 @@ func (r *runner) run(caller context.Context, whole bool) (Result, error) {
 	_, end := r.begin(caller, whole)
 	tasks := make([]task, len(r.plan.units))
 	for i, u := range r.plan.units {
-		tasks[i] = task{unit: u, Case: u.Case}
+		tasks[i] = task{unit: new(*u), Case: u.Case} // a run narrows its own copy
 	}
 	r.scheduler.add(r.inStartingOrder(tasks))
 	return end()

@@ -33,10 +33,21 @@ func Open(ctx context.Context, cfg Config, paths ...string) (*Session, error) {
 }
 
 func prepare(ctx context.Context, cfg Config, paths []string) (*Session, error) {
-	p, err := makePlan(ctx, cfg, paths)
+	return open(ctx, cfg, func(cfg Config) (*plan, error) { return makePlan(ctx, cfg, paths) })
+}
+
+// open starts a session on the cases that find selects.
+func open(ctx context.Context, cfg Config, find func(Config) (*plan, error)) (*Session, error) {
+	given := cfg.Run
+	warnings := cfg.followBazel(ctx)
+	p, err := find(cfg)
+	if cfg.Run != given && err != nil && strings.Contains(err.Error(), "--run") {
+		err = fmt.Errorf("%w\n--run is from TESTBRIDGE_TEST_ONLY", err)
+	}
 	if err != nil {
 		return nil, err
 	}
+	p.warnings = append(p.warnings, warnings...)
 	p.units = ahead(p.units, cfg.First, func(u *unit) string { return u.ID })
 	return newSession(cfg, p)
 }
@@ -67,7 +78,13 @@ func newSession(cfg Config, p *plan) (*Session, error) {
 			return nil, errors.Join(err, host.Close())
 		}
 	}
-	return &Session{cfg: cfg, plan: p, host: host}, err
+	if err != nil {
+		return nil, err
+	}
+	for _, u := range p.units {
+		u.rowName = host.RowName
+	}
+	return &Session{cfg: cfg, plan: p, host: host}, nil
 }
 
 // Run runs the cases once. Several runs may be under way at a time; locks hold across them.

@@ -56,6 +56,7 @@ type Config struct {
 // Result is what came of a run.
 type Result struct {
 	event.Counts
+	Shard   Shard    // the part of the cases that ran
 	Updated []string // the files written, from the project root
 }
 

@@ -26,11 +26,12 @@ type setUp struct {
 	events  []event.Event // if not, what it did
 }
 
-func (r *runner) runTask(ctx context.Context, t task) {
+// runTask reports whether the verdict waits for an update to be written.
+func (r *runner) runTask(ctx context.Context, t task) (waits bool) {
 	settled := t.before != nil && !t.before.reached
 	if ctx.Err() != nil && !settled {
 		r.emit(event.CaseEnd{Case: t.Case, Verdict: event.NotRun})
-		return
+		return false
 	}
 	r.emit(event.CaseStart{Case: t.Case})
 	var out world.Outcome
@@ -46,18 +47,19 @@ func (r *runner) runTask(ctx context.Context, t task) {
 		}
 	}
 	if t.unit.emptied {
-		return
+		return false
 	}
 	if len(out.Failures) > 0 && r.plan.store != nil {
 		r.plan.store.FailRejected(&out.CaseEnd)
 	}
 	if r.updates != nil && r.updates.hold(out) {
-		return
+		return true
 	}
 	r.emit(out.CaseEnd)
 	if out.Verdict == event.Fail && r.cfg.FailFast {
 		r.stop(errFailFast)
 	}
+	return false
 }
 
 // withRetries makes further attempts at a failed case, until it gives another verdict.
@@ -156,12 +158,31 @@ func (r *runner) expand(w *world.World, u *unit, rows []string) (string, error) 
 	return tasks[0].Row, nil
 }
 
-// start runs the unit in w. pick is as for Script.RunTest.
+// start runs the unit in w. pick is as for Script.RunTest, but sees only masked
+// names, so that a row has one id in reports, the history and the names of files.
 func (u *unit) start(w *world.World, pick func(rows []string) (string, error)) error {
 	if u.Name == "" {
 		return u.run(w)
 	}
-	return u.script.RunTest(w, u.test, pick)
+	return u.script.RunTest(w, u.test, func(rows []string) (string, error) {
+		names := slices.Clone(rows)
+		for i, row := range rows {
+			names[i] = u.name(row)
+		}
+		name, err := pick(names)
+		if i := slices.Index(names, name); i >= 0 {
+			name = rows[i]
+		}
+		return name, err
+	})
+}
+
+// name returns the name by which a row goes.
+func (u *unit) name(row string) string {
+	if u.rowName == nil {
+		return row
+	}
+	return u.rowName(row)
 }
 
 // wanted returns those of a table's rows that the run asks for.
@@ -171,7 +192,7 @@ func (u *unit) wanted(rows []string) ([]string, error) {
 	}
 	asked := map[string]bool{}
 	for _, row := range u.rows {
-		asked[row] = true
+		asked[u.name(row)] = true
 	}
 	chosen := slices.DeleteFunc(slices.Clone(rows), func(row string) bool {
 		keep := u.whole || asked[row]
@@ -179,7 +200,7 @@ func (u *unit) wanted(rows []string) ([]string, error) {
 		return !keep
 	})
 	for _, row := range u.rows {
-		if asked[row] {
+		if row = u.name(row); asked[row] {
 			return nil, fmt.Errorf("has no row %q%s", row, suggest.Hint(row, rows))
 		}
 	}

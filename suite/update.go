@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"github.com/starcheck/starcheck/event"
+	"github.com/starcheck/starcheck/internal/literal"
 	"github.com/starcheck/starcheck/internal/update"
 	"github.com/starcheck/starcheck/world"
 )
@@ -90,13 +91,18 @@ func updated(end event.CaseEnd) event.CaseEnd {
 }
 
 // holdForAbsent keeps golden files as they are for the cases that this run leaves
-// out, and that last passed with them. Only the history knows of those.
+// out, and that last passed with them or, where the history cannot say, name them.
 func (r *runner) holdForAbsent() {
 	if r.plan.store == nil || len(r.updates.held) == 0 {
 		return
 	}
 	desk, _ := r.plan.store.Desk() // what cannot be read holds nothing back
+	desk.Sharers = literal.SharersIn(r.plan.root)
 	leftOut := r.plan.leavesOut()
+	keep := func(g event.Golden, who string) {
+		path := filepath.Join(r.plan.root, g.File)
+		r.updates.ledger.Hold(update.Claim{Case: who, Path: path, Exists: true, Old: g.Old, New: g.Old})
+	}
 	seen := map[string]bool{} // many cases may share a file
 	for _, end := range r.updates.held {
 		for _, g := range end.Golden {
@@ -106,10 +112,12 @@ func (r *runner) holdForAbsent() {
 			seen[g.File] = true
 			for _, other := range desk.ContentWith(g.File, g.Old) {
 				if leftOut(other) {
-					r.updates.ledger.Hold(update.Claim{
-						Case: other.ID + " (as it last ran; update them together)",
-						Path: filepath.Join(r.plan.root, g.File), Exists: true, Old: g.Old, New: g.Old,
-					})
+					keep(g, other.ID+" (as it last ran; update them together)")
+				}
+			}
+			for _, other := range desk.Unheard(g.File, leftOut) {
+				if leftOut(other) {
+					keep(g, other.ID+" (which names it too; update them together)")
 				}
 			}
 		}
@@ -135,6 +143,8 @@ func (p *plan) leavesOut() func(event.Case) bool {
 			}
 		}
 		u := tests[c.File][c.Name]
-		return u != nil && (!planned[u] || !u.whole && !slices.Contains(u.rows, c.Row))
+		return u != nil && (!planned[u] || !u.whole && !slices.ContainsFunc(u.rows, func(row string) bool {
+			return u.name(row) == c.Row
+		}))
 	}
 }

@@ -87,3 +87,23 @@ def test_coverage_of_a_go_program_is_collected():
     r = sh("mkdir cover && GOCOVERDIR=cover starcheck -q && go tool covdata percent -i=cover")
     percent = float(check_lines(r, ["SUMMARY pass=1 fail=0", r"example.com/tally{{\s+}}coverage: {{n:float}}% of statements"]).n)
     assert_true(0 < percent and percent < 100)
+
+def follows_bazel(command):
+    for name in ["one", "two"]:
+        write(name + ".sh", "# RUN: true\n")
+        files({"cases/%s/act.sh" % name: "#!/bin/sh\necho hi\n", "cases/%s/assert.txt" % name: "hi\n"})
+        write("tests/%s.star" % name, 'run("true")')
+    r = starcheck(env = {"TEST_TOTAL_SHARDS": "2", "TEST_SHARD_INDEX": "1", "TEST_SHARD_STATUS_FILE": "status"}, *command)
+    check_lines(r, ["only shard 2 of 2 runs, as TEST_SHARD_INDEX", "SUMMARY pass=1 fail=0"], mode = "contains")
+    assert_true(exists("status"))
+    r = starcheck(env = {"TESTBRIDGE_TEST_ONLY": "two"}, *command)
+    check_lines(r, ["match two run, as TESTBRIDGE_TEST_ONLY says", "SUMMARY pass=1 fail=0"], mode = "contains")
+    r = starcheck(env = {"TESTBRIDGE_TEST_ONLY": "three"}, status = 2, *command)
+    assert_contains(r.stderr, "--run is from TESTBRIDGE_TEST_ONLY")
+    check_lines(starcheck(*command), "warning", mode = "absent")
+
+test_every_run_follows_bazel_and_says_so = each({
+    "scripts": ["tests"],
+    "littlecheck": ["littlecheck", "one.sh", "two.sh"],
+    "clitest": ["clitest", "-dir", "cases"],
+}, follows_bazel)

@@ -5,10 +5,13 @@ import (
 	"github.com/starcheck/starcheck/internal/secret"
 )
 
-func secretsOf(s Settings) secret.Set { return secret.FromEnv(s.CallerEnv) }
+func secretsOf(s Settings) secret.Set { return secret.FromEnv(s.CallerEnv).ExceptSpeltIn(s.Root) }
 
 // Mask returns e without the values of the caller's secret variables.
 func (h *Host) Mask(e event.Event) event.Event { return h.secrets.MaskEvent(e) }
+
+// RowName returns the name by which a table's row goes: its own, with a stand-in for each secret.
+func (h *Host) RowName(row string) string { return h.secrets.MaskRow(row) }
 
 // MaskFailure is Mask for one failure.
 func (h *Host) MaskFailure(f event.Failure) event.Failure { return h.secrets.MaskFailure(f) }

@@ -22,6 +22,8 @@ type Part struct{ Start, End int }
 type Place struct {
 	Path string
 	Part Part
+
+	isPart bool // an empty part at the start is not the whole file
 }
 
 // Place says where v belongs.
@@ -29,7 +31,7 @@ func (v Value) Place() Place {
 	if v.Part == nil {
 		return Place{Path: v.Path}
 	}
-	return Place{v.Path, *v.Part}
+	return Place{v.Path, *v.Part, true}
 }
 
 // Compare records a value. A mismatch counts against the case, which goes on,

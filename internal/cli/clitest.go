@@ -18,6 +18,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/starcheck/starcheck/event"
+	"github.com/starcheck/starcheck/internal/bazel"
 	"github.com/starcheck/starcheck/internal/clitest"
 	"github.com/starcheck/starcheck/internal/cmdline"
 	"github.com/starcheck/starcheck/internal/visible"
@@ -175,6 +176,7 @@ func runClitest(ctx context.Context, cfg suite.Config, config clitest.Config, di
 }
 
 func (a *app) clitestSession(ctx context.Context, f clitestFlags, config clitest.Config) error {
+	ctx = bazel.With(ctx, bazel.Request{}) // the one case has been named
 	dir, err := filepath.Abs(f.dir)
 	if err != nil {
 		return err

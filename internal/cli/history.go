@@ -12,6 +12,7 @@ import (
 
 	"github.com/starcheck/starcheck/event"
 	"github.com/starcheck/starcheck/internal/history"
+	"github.com/starcheck/starcheck/internal/literal"
 	"github.com/starcheck/starcheck/internal/suggest"
 	"github.com/starcheck/starcheck/report"
 	"github.com/starcheck/starcheck/suite"
@@ -61,6 +62,7 @@ func openDesk(paths []string) (*history.Store, *history.Desk, []*history.Entry, 
 		return nil, nil, nil, err
 	}
 	desk, err := store.Desk()
+	desk.Sharers = literal.SharersIn(store.Root())
 	switch {
 	case err != nil:
 		return nil, nil, nil, fmt.Errorf("cannot read the history: %w", err)

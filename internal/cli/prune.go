@@ -16,10 +16,11 @@ func (a *app) pruneCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "prune [--delete]",
 		Short: "List, or delete, the golden files whose case no longer exists",
-		Long: `prune lists the project's golden files whose script, test or row is gone, and exits
-with 1 if there are any. It passes over files that starcheck did not name, and those
-of a script that fails to load. It may run the build and a script's set-up, to learn
-the rows of its tables.`,
+		Long: `prune lists the project's golden files whose script, test or row is gone, or whose case
+last ran to its end without them, and exits with 1 if there are any. It passes over files
+that starcheck did not name, those of a script that fails to load, and those of rows that
+may exist on another machine. It may run the build and a script's set-up, to learn the
+rows of its tables.`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			root, files, err := suite.Orphans(cmd.Context(), suite.Config{Abort: a.abort})

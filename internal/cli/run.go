@@ -36,6 +36,8 @@ signal N.`,
   starcheck --update`,
 		Args:    cobra.ArbitraryArgs,
 		Version: version(),
+
+		PersistentPreRunE: followBazel,
 		RunE: func(cmd *cobra.Command, paths []string) error {
 			if text.Verbose && text.Quiet {
 				return errors.New("-v and -q ask for opposite things; give one")
@@ -46,9 +48,6 @@ signal N.`,
 			cfg.History = !noHistory
 			if cfg.Retries < 0 {
 				return errors.New("--retries cannot be negative")
-			}
-			if err := followBazel(&cfg); err != nil {
-				return err
 			}
 			if watching {
 				return a.watch(cmd.Context(), cfg, text, paths)
@@ -100,19 +99,17 @@ func selectionFlags(flags *pflag.FlagSet, cfg *suite.Config) {
 }
 
 func (a *app) run(ctx context.Context, cfg suite.Config, text report.TextOptions, paths []string) error {
-	err := a.report(ctx, cfg, text, func(ctx context.Context, cfg suite.Config) (suite.Result, error) {
+	return a.report(ctx, cfg, text, func(ctx context.Context, cfg suite.Config) (suite.Result, error) {
 		return suite.Run(ctx, cfg, paths...)
 	})
-	if cfg.Shard.Count > 1 && errors.Is(err, exitStatus(exitAllSkipped)) { // only the split made it so
-		return nil
-	}
-	return err
 }
 
 // statusOf is nil, or the exit status that a run's verdicts call for.
 func statusOf(result suite.Result) error {
 	switch {
 	case result.OK(), result.Total() == 0: // only an empty shard, or a rerun of rows that are gone, has no case
+		return nil
+	case result.Skip == result.Total() && result.Shard.Count > 1: // only the split made it so
 		return nil
 	case result.Skip == result.Total():
 		return exitStatus(exitAllSkipped)

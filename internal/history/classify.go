@@ -30,6 +30,8 @@ type Desk struct {
 	content map[string][]user // by golden file
 	// Entries are sorted by id.
 	Entries []*Entry
+	// Sharers, if set, lists by golden file the tests whose source names it.
+	Sharers func() map[string][]event.Case
 }
 
 // A user is a case that compares with a golden file, and the digest of its last value.
@@ -170,7 +172,11 @@ func (d *Desk) Accept(values []Waiting) (written []string, refused []update.Refu
 		}
 		ledger.Propose(c)
 		if c.Exists && c.Old != c.New {
-			for _, other := range d.ContentWith(values[i].Golden, c.Old) {
+			others := d.ContentWith(values[i].Golden, c.Old)
+			for _, other := range d.Unheard(values[i].Golden, func(event.Case) bool { return true }) {
+				others = append(others, event.Case{ID: other.ID + " (which names it too; run it first)"})
+			}
+			for _, other := range others {
 				ledger.Hold(update.Claim{Case: other.ID, Path: c.Path, Exists: true, Old: c.Old, New: c.Old})
 			}
 		}

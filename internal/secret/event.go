@@ -48,10 +48,7 @@ func (set Set) MaskFailure(f event.Failure) event.Failure {
 		return f
 	}
 	f.Message, f.Source, f.Golden, f.Command = set.maskMessage(f.Message), set.Mask(f.Source), set.Mask(f.Golden), set.command(f.Command)
-	f.Diff = mapped(f.Diff, func(line event.DiffLine) event.DiffLine {
-		line.Text = set.Mask(line.Text)
-		return line
-	})
+	f.Diff = set.maskDiff(f.Diff)
 	f.Notes = mapped(f.Notes, func(n event.Note) event.Note {
 		n.Text = set.maskMessage(n.Text)
 		return n
@@ -69,7 +66,7 @@ func (set Set) command(c *event.Command) *event.Command {
 }
 
 func (set Set) rowOf(c event.Case) event.Case {
-	c.ID, c.Row = set.id(c.ID), set.Mask(c.Row)
+	c.ID, c.Row = set.id(c.ID), set.MaskRow(c.Row)
 	return c
 }
 
@@ -77,7 +74,7 @@ func (set Set) rowOf(c event.Case) event.Case {
 func (set Set) id(id string) string {
 	if _, test, ok := strings.Cut(id, "::"); ok {
 		if _, row, ok := strings.Cut(test, "/"); ok {
-			return id[:len(id)-len(row)] + set.Mask(row)
+			return id[:len(id)-len(row)] + set.MaskRow(row)
 		}
 	}
 	return id

@@ -33,3 +33,33 @@ func TestNoEventCarriesASecretInAnyFormThatReportsUse(t *testing.T) {
 		t.Error("the original was changed")
 	}
 }
+
+func TestThePasswordOfAURLIsMaskedInEachSpelling(t *testing.T) {
+	for _, c := range []struct{ url, text, want string }{
+		{"pg://me:a%2Fb%20cdefg@h/x", "a%2Fb%20cdefg, a/b cdefg, a%2Fb+cdefg", "***, ***, ***"},
+		{"pg://me:raw@sign1@h/x", "raw@sign1 raw%40sign1", "*** ***"},
+		{"pg://me:pw@h", "pw me:pw@h", "pw me:***@h"},
+		{"redis://:pw@h", "redis://:pw@h", "redis://:***@h"},
+		{"a://u:one@h,b://v:two@h", "u:one@ v:two@", "u:***@ v:***@"},
+		{"jdbc:pg://h/x?user=me&password=pw&ssl=1", "pw password=pw&ssl", "pw password=***&ssl"},
+		{"postgres://postgres:postgres@h", "postgres://postgres:postgres@h", "postgres://postgres:***@h"},
+		{"http://host:8080/to/me@example.com", "host:8080/to/me@", "host:8080/to/me@"},
+		{"http://host:8080?to=me@example.com", "host:8080?to=me@", "host:8080?to=me@"},
+	} {
+		if got := FromEnv([]string{"ANY=" + c.url}).Mask(c.text); got != c.want {
+			t.Errorf("with %s, got %q, want %q", c.url, got, c.want)
+		}
+	}
+}
+
+func TestMaskedRowsStayApartAndAreNotMaskedAgain(t *testing.T) {
+	set := FromEnv([]string{"A_PASSWORD=PASSWORD", "B_KEY=line-one\nline-two"})
+	seen := map[string]bool{}
+	for _, row := range []string{"PASSWORD", "line-one", "line-two"} {
+		masked := set.MaskRow(row)
+		if seen[masked] || !IsMasked(masked) || set.MaskRow(masked) != masked {
+			t.Errorf("%q becomes %q, and then %q", row, masked, set.MaskRow(masked))
+		}
+		seen[masked] = true
+	}
+}

@@ -81,8 +81,9 @@ func (l *Ledger) proposedFiles() []*file {
 	})
 	var files []*file
 	type place struct {
-		path string
-		part Part
+		path   string
+		part   Part
+		isPart bool
 	}
 	byPlace := map[place]*file{}
 	for _, e := range entries {
@@ -90,10 +91,11 @@ func (l *Ledger) proposedFiles() []*file {
 		if err != nil {
 			path = e.path
 		}
-		f := byPlace[place{path, e.part}]
+		at := place{path, e.part, e.isPart}
+		f := byPlace[at]
 		if f == nil {
 			f = &file{path: path}
-			byPlace[place{path, e.part}], files = f, append(files, f)
+			byPlace[at], files = f, append(files, f)
 		}
 		if err != nil {
 			f.refusal = cannotWrite(err)
@@ -109,6 +111,7 @@ func (l *Ledger) refuseConflicts(files []*file) {
 	type heldBack struct{ file, cause *file }
 	var queue []heldBack
 	proposed := map[string][]*file{} // by case
+	twins := twinsAmong(files)
 	for _, f := range files {
 		for _, e := range f.entries {
 			if e.proposes() {
@@ -116,11 +119,14 @@ func (l *Ledger) refuseConflicts(files []*file) {
 			}
 		}
 		if reason := conflict(f.entries); reason != "" {
-			if e := f.entries[slices.IndexFunc(f.entries, entry.proposes)]; e.part != (Part{}) {
+			if e := f.entries[slices.IndexFunc(f.entries, entry.proposes)]; e.isPart {
 				line := 1 + strings.Count(l.sources[e.path][:e.part.Start], "\n")
 				reason = fmt.Sprintf("the expectation on line %d%s", line, strings.TrimPrefix(reason, "it"))
 			}
 			f.refusal, queue = reason, append(queue, heldBack{f, f})
+		} else if twin := twins[f]; twin != nil {
+			f.refusal = "its name differs only in case from " + l.name(twin) + ", so on macOS they are one file; rename one"
+			queue = append(queue, heldBack{f, f})
 		}
 	}
 	for i := 0; i < len(queue); i++ {
@@ -138,6 +144,20 @@ func (l *Ledger) refuseConflicts(files []*file) {
 			delete(proposed, e.caseID)
 		}
 	}
+}
+
+// twinsAmong pairs each file with another whose path differs only in case, if there is one.
+func twinsAmong(files []*file) map[*file]*file {
+	twins, first := map[*file]*file{}, map[string]*file{}
+	for _, f := range files {
+		lower := strings.ToLower(f.path)
+		if other := first[lower]; other == nil {
+			first[lower] = f
+		} else if other.path != f.path {
+			twins[f], twins[other] = other, f
+		}
+	}
+	return twins
 }
 
 // conflict names a case for each value that a file would get, or returns "" if there is one value.

@@ -37,7 +37,8 @@ type Ledger struct {
 // An entry is a claim without its contents.
 type entry struct {
 	caseID, path string
-	part         Part       // zero for the whole file
+	part         Part
+	isPart       bool       // otherwise the whole file
 	old, new     digest.Sum // zero for a file that does not exist
 	oldSize      int
 }

@@ -183,3 +183,13 @@ func BenchmarkCommit2000Files(b *testing.B) {
 		l.Commit()
 	}
 }
+
+func TestAnInsertionAtTheStartIsNotTheWholeFile(t *testing.T) {
+	p := newProject(t)
+	p.ProposePart(p.claim("one", "a", "O"), Part{0, 1})
+	p.ProposePart(p.claim("two", "a", "very "), Part{})
+	p.wantCommit([]string{"a"})
+	if got := p.claim("", "a", "").Old; got != "very Old" {
+		t.Errorf("the file holds %q", got)
+	}
+}

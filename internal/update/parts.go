@@ -1,6 +1,7 @@
 package update
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -14,7 +15,8 @@ type Part struct{ Start, End int }
 // whose whole content was c.Old. A case that is content with the part proposes it
 // as it is. The parts of one file are written together.
 func (l *Ledger) ProposePart(c Claim, part Part) {
-	e := entry{caseID: c.Case, path: c.Path, part: part, old: digest.Of(c.Old[part.Start:part.End]), new: digest.Of(c.New)}
+	e := entry{caseID: c.Case, path: c.Path, part: part, isPart: true}
+	e.old, e.new = digest.Of(c.Old[part.Start:part.End]), digest.Of(c.New)
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.entries[e] = struct{}{}
@@ -29,7 +31,7 @@ func (l *Ledger) joinParts(files []*file) (whole []*file) {
 	joined := map[string]*file{}
 	for _, f := range files {
 		switch {
-		case f.entries[0].part == Part{}:
+		case !f.entries[0].isPart:
 			whole = append(whole, f)
 		case f.refusal != "":
 		case joined[f.path] == nil:
@@ -40,7 +42,10 @@ func (l *Ledger) joinParts(files []*file) (whole []*file) {
 		}
 	}
 	for _, f := range joined {
-		slices.SortFunc(f.parts, func(a, b *file) int { return a.entries[0].part.Start - b.entries[0].part.Start })
+		slices.SortFunc(f.parts, func(a, b *file) int {
+			p, q := a.entries[0].part, b.entries[0].part
+			return cmp.Or(p.Start-q.Start, p.End-q.End)
+		})
 		first := f.parts[0].entries[0]
 		source, done := l.sources[first.path], 0
 		var content strings.Builder

@@ -91,10 +91,10 @@ func runCase(t *testing.T, d *suite.Driver, c event.Case) {
 			return command + " -v", UpdateVariable + "=1 " + command
 		},
 	})
-	end := event.CaseEnd{Verdict: event.Pass} // as it stays while its update waits to be written
+	var end event.CaseEnd
 	// A report into memory cannot fail.
 	_ = text.Report(event.RunStart{Root: d.Root(), Plan: []event.Case{c}})
-	d.Run(c, event.ReporterFunc(func(e event.Event) error {
+	waits := d.Run(c, event.ReporterFunc(func(e event.Event) error {
 		if ended, ok := e.(event.CaseEnd); ok {
 			end = ended
 		}
@@ -111,6 +111,10 @@ func runCase(t *testing.T, d *suite.Driver, c event.Case) {
 	fmt.Fprint(out, shown.String()[:strings.LastIndex(shown.String(), "SUMMARY")])
 	switch end.Verdict {
 	case event.Pass:
+	case "":
+		if !waits { // an update that is then refused fails t's parent
+			t.Error("the case gave no verdict")
+		}
 	case event.Skip:
 		t.Skip(end.Reason)
 	case event.NotRun:

@@ -1,0 +1,58 @@
+package secret
+
+import (
+	"encoding/base64"
+	"encoding/hex"
+	"regexp"
+	"strings"
+	"sync"
+
+	"github.com/starcheck/starcheck/event"
+)
+
+// inBase64 returns the characters that value alone decides in the base64 of a longer
+// text, such as an Authorization header's, for each of its three alignments.
+func inBase64(value string) (forms []string) {
+	for lead := range 3 {
+		encoded := base64.RawStdEncoding.EncodeToString(append(make([]byte, lead), value...))
+		forms = append(forms, encoded[(lead*8+5)/6:(lead+len(value))*8/6])
+	}
+	return forms
+}
+
+// hexLine is how tree shows a part of a binary file.
+var hexLine = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)^ *x ([0-9a-f]+)$`) })
+
+// inTree returns the name of a variable whose value is in the binary files of a tree, or "".
+func (set Set) inTree(text string) string {
+	if len(set) == 0 || !strings.Contains(text, "  x ") {
+		return ""
+	}
+	var content []byte
+	for _, m := range hexLine().FindAllStringSubmatch(text, -1) {
+		content, _ = hex.AppendDecode(content, []byte(m[1])) // an odd digit is no byte
+	}
+	return set.inText(string(content))
+}
+
+func maskHex(text string) string { return hexLine().ReplaceAllString(text, "  x "+stars) }
+
+// maskDiff looks at each side whole, as a secret in a tree may span lines.
+func (set Set) maskDiff(diff event.Diff) event.Diff {
+	var before, after strings.Builder
+	for _, line := range diff {
+		if line.Op != event.Got {
+			before.WriteString(line.Text + "\n")
+		}
+		if line.Op != event.Want {
+			after.WriteString(line.Text + "\n")
+		}
+	}
+	hidden := set.inTree(before.String()+after.String()) != ""
+	return mapped(diff, func(line event.DiffLine) event.DiffLine {
+		if line.Text = set.Mask(line.Text); hidden {
+			line.Text = maskHex(line.Text)
+		}
+		return line
+	})
+}

@@ -1,0 +1,57 @@
+package secret
+
+import (
+	"net/url"
+	"regexp"
+	"strings"
+	"sync"
+)
+
+// These take more than url.Parse would: several URLs in a value, and passwords that lack their escapes.
+var (
+	userInfo = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(\w*)://([^\s:/]*):([^\s/]+)@`) })
+	portOnly = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\d+[?#].*=`) })
+	inQuery  = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)[?&;](password=)([^\s&;]+)`) })
+)
+
+// inURLs returns the passwords of the URLs in value. Each counts in its place in a
+// URL, and elsewhere too if it is long and does not merely repeat the user or the scheme.
+func inURLs(value string) (found []secret) {
+	if !strings.Contains(value, "://") {
+		return nil
+	}
+	if strings.Contains(value, "@") {
+		for _, m := range userInfo().FindAllStringSubmatch(value, -1) {
+			scheme, user, password := m[1], m[2], m[3]
+			if portOnly().MatchString(password) { // as in http://host:80?to=me@example.com
+				continue
+			}
+			for _, form := range encodings(password) {
+				for _, name := range encodings(user) {
+					found = append(found, secret{before: name + ":", value: form, after: "@"})
+				}
+				if password != user && !strings.HasPrefix(scheme, password) {
+					found = append(found, spellings(form)...)
+				}
+			}
+		}
+	}
+	if strings.Contains(value, "=") {
+		for _, m := range inQuery().FindAllStringSubmatch(value, -1) {
+			for _, form := range encodings(m[2]) {
+				found = append(append(found, secret{before: m[1], value: form}), spellings(form)...)
+			}
+		}
+	}
+	return found
+}
+
+// encodings returns a part of a URL as it is written, decoded, and encoded again in the usual ways.
+func encodings(part string) []string {
+	plain, err := url.PathUnescape(part)
+	if err != nil {
+		plain = part
+	}
+	query := url.QueryEscape(plain)
+	return []string{part, plain, query, strings.ReplaceAll(query, "+", "%20"), url.User(plain).String()}
+}
