@@ -26,6 +26,7 @@ type Group struct {
 // A set is the built-ins of one run, which share its patterns.
 type set struct {
 	patterns *match.Library
+	sources  sources
 }
 
 // Groups returns the standard built-ins by family. patterns adds named
@@ -37,12 +38,12 @@ func Groups(patterns map[string]string) ([]Group, error) {
 	}
 	s := &set{patterns: library}
 	return []Group{
-		{Title: "Commands", Builtins: commands()},
-		{Title: "Checks", Builtins: slices.Concat(s.lineChecks(), s.goldenChecks(), s.assertions())},
+		{Title: "Commands", Builtins: s.commands()},
+		{Title: "Checks", Builtins: guardStreams(slices.Concat(s.lineChecks(), s.goldenChecks(), s.assertions()))},
 		{Title: "Go tests", Builtins: goTests()},
 		{Title: "Control", Builtins: slices.Concat(control(), repetition())},
 		{Title: "Live programs", Builtins: s.livePrograms(), Methods: (*program)(nil).methods()},
-		{Title: "Files", Builtins: slices.Concat(fileWriters(), fileReaders())},
+		{Title: "Files", Builtins: slices.Concat(fileWriters(), fileReaders(), s.sources.builtins())},
 		{Title: "Environment", Builtins: environment()},
 		{Title: "Text and data", Builtins: slices.Concat(text(), jsonModule(), s.reModule())},
 	}, nil

@@ -48,15 +48,21 @@ func (s *set) checkLines(c *interp.Call, must bool) (starlark.Value, error) {
 		return nil, err
 	}
 	if options.Mode == filecheckMode {
+		if strings.Contains(want.Text+strings.Join(want.Lines, ""), "-NOT") {
+			var err error
+			if subjects[0].text, err = c.World().AwaitStream(subjects[0].text); err != nil {
+				return nil, err
+			}
+		}
 		return checkDirectives(c, subjects[0], want, scope, options.Strict, must)
 	}
 	if r, ok := c.Value("actual").(*result); ok && options.Mode == match.Absent {
-		subjects = append(subjects, subject{text: r.command.Stderr, command: &r.command, stream: "stderr"})
+		subjects = append(subjects, subject{text: r.world.AwaitedStream(r.command.Stderr), command: &r.command, stream: "stderr"})
 	}
 	var outcome match.Outcome
 	for _, actual := range subjects {
 		var err error
-		if outcome, err = scope.Check(c.Context(), actual.text, want, options); err != nil {
+		if outcome, err = checkToEnd(c, scope, &actual, want, options); err != nil {
 			return nil, patternFailure(c, "expected", err)
 		}
 		if m := outcome.Mismatch; m != nil && must {
@@ -76,6 +82,23 @@ func (s *set) checkLines(c *interp.Call, must bool) (starlark.Value, error) {
 	}
 	c.World().Checked(held(subjects[0], options.Mode, outcome.Lines))
 	return value.Texts("captures", outcome.Captures), holdLiteral(c)
+}
+
+// checkToEnd checks a subject. If it holds because something is missing, as it does for an empty
+// expectation, the subject is first completed with what the command's children are still writing.
+func checkToEnd(
+	c *interp.Call, scope match.Scope, actual *subject, want match.Expectation, o match.Options,
+) (match.Outcome, error) {
+	outcome, err := scope.Check(c.Context(), actual.text, want, o)
+	if err != nil || outcome.Mismatch != nil || o.Mode != match.Absent && outcome.Lines > 0 {
+		return outcome, err
+	}
+	whole, err := c.World().AwaitStream(actual.text)
+	if err != nil || len(whole) == len(actual.text) {
+		return outcome, err
+	}
+	actual.text = whole
+	return scope.Check(c.Context(), whole, want, o)
 }
 
 func held(actual subject, mode match.Mode, lines int) string {

@@ -50,7 +50,7 @@ func fileReaders() []interp.Builtin {
 		Fn: func(c *interp.Call) (starlark.Value, error) {
 			return starlark.String(filepath.Clean(c.World().Abs(c.Text("path")))), nil
 		},
-	}, sourceBuiltin()}
+	}}
 }
 
 func exists(c *interp.Call) (starlark.Value, error) {

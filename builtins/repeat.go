@@ -36,7 +36,7 @@ cause, count and first_round) and durations (min, median, p95 and max, in second
 - parallel: how many rounds run at once. Above 1, all that the function can reach is frozen.
 - keep_going: go on after too many failures, to count them.
 - timeout: each round's time limit.
-- allow_failures: how many rounds may fail.`,
+- allow_failures: how many rounds may fail, though none may crash.`,
 	}}
 }
 
@@ -84,7 +84,7 @@ func roundBody(c *interp.Call, shared bool) func(round *world.World, number int)
 		return func(round *world.World, _ int) error {
 			done, err := round.Run(cmd)
 			if err == nil {
-				_, err = want.judge(done)
+				_, err = want.judge(round, done)
 			}
 			return err
 		}
@@ -112,7 +112,8 @@ func roundsVerdict(c *interp.Call, s *repeat.Summary, o repeat.Options) error {
 	cause := world.Cause(c.Context())
 	_, timedOut := errors.AsType[*event.Failure](cause)
 	switch {
-	case s.Failed > o.AllowFailures || s.Failed > 0 && (s.Passed == 0 || timedOut):
+	case slices.ContainsFunc(s.Groups, func(g *repeat.Group) bool { return g.Failures[0].Kind == event.KindCrash }),
+		s.Failed > o.AllowFailures || s.Failed > 0 && (s.Passed == 0 || timedOut):
 		return roundsFailure(s)
 	case cause != nil:
 		return cause

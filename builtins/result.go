@@ -11,13 +11,17 @@ import (
 	"github.com/starcheck/starcheck/event"
 	"github.com/starcheck/starcheck/internal/value"
 	"github.com/starcheck/starcheck/interp"
+	"github.com/starcheck/starcheck/world"
 )
 
 // A result is a command that has ended.
 type result struct {
 	value.Opaque
 	command event.Command
+	world   *world.World // that ran it
 }
+
+func newResult(w *world.World, done event.Command) *result { return &result{command: done, world: w} }
 
 func (r *result) Type() string { return "result" }
 
@@ -39,9 +43,11 @@ func (r *result) AttrNames() []string {
 func (r *result) Attr(name string) (starlark.Value, error) {
 	switch name {
 	case "stdout":
-		return starlark.String(r.command.Stdout), nil
+		r.world.ReadStream(&r.command, name)
+		return identical(r.world.AwaitedStream(r.command.Stdout)), nil
 	case "stderr":
-		return starlark.String(r.command.Stderr), nil
+		r.world.ReadStream(&r.command, name)
+		return identical(r.world.AwaitedStream(r.command.Stderr)), nil
 	case "status":
 		return starlark.MakeInt(r.command.Status), nil
 	case "signal":
@@ -73,7 +79,7 @@ type subject struct {
 func subjectOf(c *interp.Call, param string) subject {
 	switch v := c.Value(param).(type) {
 	case *result:
-		return subject{text: v.command.Stdout, command: &v.command, stream: "stdout"}
+		return subject{text: v.world.AwaitedStream(v.command.Stdout), command: &v.command, stream: "stdout"}
 	case starlark.String, starlark.Bytes:
 		s := subject{text: value.Text(v)}
 		s.command, s.stream = c.World().Origin(s.text)

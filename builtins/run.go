@@ -6,14 +6,14 @@ import (
 	"go.starlark.net/starlark"
 
 	"github.com/starcheck/starcheck/internal/cmdline"
-	"github.com/starcheck/starcheck/internal/match"
 	"github.com/starcheck/starcheck/interp"
 	"github.com/starcheck/starcheck/world"
 )
 
-const runOptions = "stdin=None, env={}, cwd=None, status=0, timeout=None, merge=False, tty=False, echo=True"
+const runOptions = "stdin=None, env={}, cwd=None, status=0, timeout=None, merge=False, tty=False, echo=True, " +
+	"allow_crash=False"
 
-func commands() []interp.Builtin {
+func (s *set) commands() []interp.Builtin {
 	return []interp.Builtin{{
 		Name: "run", Params: "cmd, " + runOptions,
 		Doc: `Runs a program and fails the case unless it ends with the wanted status.
@@ -28,23 +28,10 @@ The result has stdout, stderr, status, signal, duration (seconds) and command.
 - status: a number, a list, "nonzero", "any", or a signal's name such as "SIGTERM". A time-out, a missing program and a signal that is not named always fail.
 - timeout: seconds, or a text such as "1m30s".
 - merge: send stderr into stdout, in true order.
-- tty: True or (cols, rows) gives it a terminal, 80 by 24 by default, for all three streams; echo=False turns that terminal's echo off.`,
-		Fn: func(c *interp.Call) (starlark.Value, error) {
-			return runCommand(c, world.Command{Args: words(c, "cmd")}, false)
-		},
-	}, {
-		Name: "sh", Params: "script, *args, " + runOptions,
-		Doc: `Runs a script in /bin/sh -e, with the options and the result of run().
-
-args arrive as $1, $2 and on, which keeps them text. A script that starts with a
-newline is dedented. The shell's own statuses for a program that is missing or was
-killed (126, 127 and 129 to 192) count as neither "nonzero" nor "any".`,
-		Fn: func(c *interp.Call) (starlark.Value, error) {
-			// Dedented, or an indented here-document would swallow the rest of the script.
-			script := match.Dedent(c.Text("script"))
-			return runCommand(c, world.Shell(script, c.TextsOf("args", c.Rest())...), true)
-		},
-	}}
+- tty: True or (cols, rows) gives it a terminal, 80 by 24 by default, for all three streams; echo=False turns that terminal's echo off.
+- allow_crash: accept a panic, a traceback, or the report of a sanitizer or race detector, which otherwise fail whatever the status.`,
+		Fn: s.run,
+	}, shBuiltin(s)}
 }
 
 // words returns a command given as a text or as a list.
@@ -118,15 +105,15 @@ func terminal(c *interp.Call) *world.Terminal {
 	return t
 }
 
-func runCommand(c *interp.Call, cmd world.Command, shell bool) (starlark.Value, error) {
-	cmd = withOptions(c, cmd)
-	want := wantedStatus(c, "status", shell)
+func (s *set) run(c *interp.Call) (starlark.Value, error) {
+	cmd, want := withOptions(c, world.Command{Args: words(c, "cmd")}), wantedStatus(c, false)
 	if err := c.Err(); err != nil {
 		return nil, err
 	}
+	s.sources.watch(c, cmd, cmd.Args)
 	done, err := c.World().Run(cmd)
 	if err != nil {
 		return nil, err
 	}
-	return want.judge(done)
+	return want.judge(c.World(), done)
 }

@@ -1,23 +1,37 @@
 package builtins
 
 import (
+	"cmp"
+	"maps"
 	"path/filepath"
+	"slices"
 	"strings"
+	"sync"
 
 	"go.starlark.net/starlark"
 
 	"github.com/starcheck/starcheck/internal/fsutil"
 	"github.com/starcheck/starcheck/interp"
+	"github.com/starcheck/starcheck/world"
 )
 
-func sourceBuiltin() interp.Builtin {
-	return interp.Builtin{
-		Name: "source", Params: "path", Pure: true, Fn: source,
-		Doc: `Returns the absolute path of a file beside the case file, or from the project root after "//".`,
-	}
+// sources holds the paths that source() has given, which no case may change. A top level may be
+// evaluated once for all its cases, so they are kept by case file; those of loaded modules are under "".
+type sources struct {
+	mu     sync.RWMutex
+	byFile map[string]map[string]bool
 }
 
-func source(c *interp.Call) (starlark.Value, error) {
+func (s *sources) builtins() []interp.Builtin {
+	return []interp.Builtin{{
+		Name: "source", Params: "path", Pure: true, Fn: s.source,
+		Doc: `Returns the absolute path of a file beside the case file, or from the project root after "//".
+
+A case that changes that file fails; work on a copy().`,
+	}}
+}
+
+func (s *sources) source(c *interp.Call) (starlark.Value, error) {
 	name := c.Text("path")
 	if c.World() == nil && !strings.HasPrefix(name, "//") {
 		return nil, c.Invalid("path", `must start with "//" here, where there is no case file`)
@@ -26,5 +40,57 @@ func source(c *interp.Call) (starlark.Value, error) {
 	if !fsutil.Within(c.Root(), path) {
 		return nil, c.Invalid("path", "leads to %s, outside the project", path)
 	}
+	file := ""
+	if w := c.World(); w != nil {
+		file = w.Case().File
+		w.Watch(path, false, c.Locator())
+	}
+	s.add(file, path)
+	if wildcard := strings.IndexAny(path[len(c.Root()):], "*?[{"); wildcard >= 0 {
+		s.add(file, filepath.Dir(path[:len(c.Root())+wildcard])) // for what glob() will make of it
+	}
 	return starlark.String(path), nil
+}
+
+func (s *sources) add(file, path string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.byFile == nil {
+		s.byFile = map[string]map[string]bool{}
+	}
+	if s.byFile[file] == nil {
+		s.byFile[file] = map[string]bool{}
+	}
+	s.byFile[file][path] = true
+}
+
+// gave reports whether source() has given path, or a directory above it, to the case's file.
+func (s *sources) gave(c *interp.Call, path string) bool {
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	own, loaded := s.byFile[c.World().Case().File], s.byFile[""]
+	for ; fsutil.Within(c.Root(), path) && path != "/"; path = filepath.Dir(path) {
+		if own[path] || loaded[path] {
+			return true
+		}
+	}
+	return false
+}
+
+// watch has the case's end look at the paths from source() that a command is about to get: in
+// texts, in its variables or as its directory.
+func (s *sources) watch(c *interp.Call, cmd world.Command, texts []string) {
+	root, w := c.Root(), c.World()
+	texts = append(slices.AppendSeq(slices.Clip(texts), maps.Values(cmd.Env)), w.Abs(cmp.Or(cmd.Dir, ".")))
+	for _, text := range texts {
+		for _, rest, found := strings.Cut(text, root); found; _, rest, found = strings.Cut(rest, root) {
+			// The path may hold spaces, or end at one.
+			for _, ends := range []string{"\n'\"", "\n'\" \t;|&<>():,"} {
+				end := strings.IndexAny(rest+"\n", ends)
+				if path := filepath.Clean(root + rest[:end]); w.InProject(path) && s.gave(c, path) {
+					w.Watch(path, true, c.Locator())
+				}
+			}
+		}
+	}
 }

@@ -49,19 +49,20 @@ type program struct {
 
 func (s *set) start(c *interp.Call) (starlark.Value, error) {
 	cmd := withOptions(c, world.Command{Args: words(c, "cmd")})
-	p := &program{set: s, want: wantedStatus(c, "status", false)}
+	p := &program{set: s, want: wantedStatus(c, false)}
 	if err := c.Err(); err != nil {
 		return nil, err
 	}
-	locate := c.Locator()
+	s.sources.watch(c, cmd, cmd.Args)
+	locate, w := c.Locator(), c.World()
 	var err error
-	p.Program, err = c.World().Start(cmd, func(*world.Program) error {
+	p.Program, err = w.Start(cmd, func(*world.Program) error {
 		if p.collect("the case's end") != "" {
 			return nil
 		}
 		done, err := p.Wait()
 		if err == nil {
-			_, err = p.unwaited().judge(done)
+			err = p.judgeEnd(done, done.Stopped == "")
 		}
 		if f, ok := errors.AsType[*event.Failure](err); ok {
 			f.Message = "in the background, " + f.Message
@@ -92,7 +93,24 @@ func (p *program) collect(method string) (earlier string) {
 func (p *program) unwaited() status {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	return status{accepted: slices.Concat(p.want.accepted, p.signalled)}
+	want := p.want
+	want.accepted = slices.Concat(want.accepted, p.signalled)
+	return want
+}
+
+// judgeEnd judges a program that nobody waited for: by its status too, or else only for a crash.
+func (p *program) judgeEnd(done event.Command, byStatus bool) error {
+	f := p.unwaited().crashed(done)
+	if byStatus {
+		f = p.unwaited().mismatch(done)
+	} else if f != nil && done.Stopped != "" {
+		f.Message = "while it ran or as it was stopped, " + f.Message
+		f.Command.Stopped = ""
+	}
+	if f == nil {
+		return nil
+	}
+	return f
 }
 
 func (p *program) AttrNames() []string {
@@ -138,7 +156,7 @@ could still grow waits for its end. It fails at once if the program ends first.`
 		Doc: "Waits for the program to end, and returns its result. status is as for run(); by default it is start()'s, so 0.",
 	}, {
 		Name: "p.stop", Fn: p.stop,
-		Doc: "Ends the program and its children, with TERM and then KILL, and returns its result, whatever its status.",
+		Doc: "Ends the program and its children, with TERM and then KILL, and returns its result, whatever its status. A crash still fails.",
 	}, {
 		Name: "p.screen",
 		Doc:  "Returns the text that a person would now see on the program's terminal.",
@@ -208,7 +226,7 @@ func (p *program) explain(err error) error {
 func (p *program) wait(c *interp.Call) (starlark.Value, error) {
 	want := p.want
 	if c.Given("status") {
-		want = wantedStatus(c, "status", false)
+		want.accepted = acceptedStatuses(c)
 	}
 	ctx, cancel := within(c, "waiting for the program to end")
 	defer cancel()
@@ -232,21 +250,21 @@ func (p *program) wait(c *interp.Call) (starlark.Value, error) {
 		return nil, err
 	}
 	c.World().Ran(&done)
-	return want.judge(done)
+	return want.judge(c.World(), done)
 }
 
-// stop accepts whatever stopping brings about. It does not hide an earlier
-// crash, nor, when deferred, an earlier bad status, which nobody will look at.
+// stop accepts whatever stopping brings about, short of a crash. It does not hide an
+// earlier death by a signal, nor, when deferred, an earlier bad status, which nobody will look at.
 func (p *program) stop(c *interp.Call) (starlark.Value, error) {
 	first := p.collect("stop()") == ""
 	p.Stop()
 	done, err := p.Wait()
 	if !first {
-		return &result{command: done}, nil
+		return newResult(c.World(), done), nil
 	}
 	c.World().Ran(&done)
-	if err == nil && done.Stopped == "" && (done.Signal != "" || c.World().Ending()) {
-		return p.unwaited().judge(done)
+	if err == nil {
+		err = p.judgeEnd(done, done.Stopped == "" && (done.Signal != "" || c.World().Ending()))
 	}
-	return &result{command: done}, err
+	return newResult(c.World(), done), err
 }

@@ -10,37 +10,46 @@ import (
 	"go.starlark.net/starlark"
 
 	"github.com/starcheck/starcheck/event"
+	"github.com/starcheck/starcheck/internal/crash"
+	"github.com/starcheck/starcheck/internal/phrase"
 	"github.com/starcheck/starcheck/internal/proc"
+	"github.com/starcheck/starcheck/internal/shell"
 	"github.com/starcheck/starcheck/internal/suggest"
 	"github.com/starcheck/starcheck/interp"
+	"github.com/starcheck/starcheck/world"
 )
 
-// The statuses by which a shell says that a program did not run, or was killed.
+// A shell reports death by a signal as signalBase plus its number.
 const (
-	shellCannotExecute = 126
-	shellNotFound      = 127
-	signalBase         = 128
-	lastSignal         = 64
+	signalBase = 128
+	lastSignal = 64
 )
 
 // A status is the set of ways in which a command may end.
 type status struct {
-	accepted []string // numbers, signal names, "nonzero" and "any"
-	shell    bool
+	accepted   []string // numbers, signal names, "nonzero" and "any"
+	shell      bool
+	merged     bool // crash reports go to stdout
+	allowCrash bool
 }
 
-func wantedStatus(c *interp.Call, param string, shell bool) status {
+// wantedStatus reads the options of run() that say how a command may end.
+func wantedStatus(c *interp.Call, shell bool) status {
+	return status{accepted: acceptedStatuses(c), shell: shell, allowCrash: c.Bool("allow_crash")}
+}
+
+func acceptedStatuses(c *interp.Call) (accepted []string) {
+	const param = "status"
 	items, isList := interp.Items(c.Value(param))
 	if !isList {
 		items = []starlark.Value{c.Value(param)}
 	} else if len(items) == 0 {
 		_ = c.Invalid(param, "is an empty list")
 	}
-	want := status{shell: shell}
 	for _, item := range items {
-		want.accepted = append(want.accepted, statusName(c, param, item))
+		accepted = append(accepted, statusName(c, param, item))
 	}
-	return want
+	return accepted
 }
 
 func statusName(c *interp.Call, param string, v starlark.Value) string {
@@ -67,39 +76,98 @@ func statusName(c *interp.Call, param string, v starlark.Value) string {
 
 func (s status) accepts(name string) bool { return slices.Contains(s.accepted, name) }
 
+func (s status) String() string { return strings.Join(s.accepted, " or ") }
+
 // judge returns the command's result, or the failure if it ended in another way.
-func (s status) judge(done event.Command) (starlark.Value, error) {
-	failure := s.mismatch(done)
-	if failure == nil {
-		return &result{command: done}, nil
+func (s status) judge(w *world.World, done event.Command) (starlark.Value, error) {
+	if failure := s.mismatch(done); failure != nil {
+		return nil, failure
 	}
-	failure.Command = &done
-	return nil, failure
+	return newResult(w, done), nil
 }
 
-func (s status) mismatch(done event.Command) *event.Failure {
-	signal := done.Signal
-	if signal == "" && s.shell && done.Status > signalBase && done.Status <= signalBase+lastSignal {
-		signal = proc.SignalName(syscall.Signal(done.Status - signalBase))
+// signal names the signal that ended the command, or for which its status stands. Any
+// program may be a shell script, so a status that stands for a crash always counts.
+func (s status) signal(done event.Command) string {
+	_, crashed := crash.Signal(done.Status)
+	if done.Signal == "" && (crashed || s.shell && done.Status > signalBase && done.Status <= signalBase+lastSignal) {
+		return proc.SignalName(syscall.Signal(done.Status - signalBase))
 	}
-	f := &event.Failure{Kind: event.KindStatus, Message: fmt.Sprintf("the command exited with status %d", done.Status)}
-	switch {
-	case s.accepts(signal), done.Signal == "" && s.accepts(strconv.Itoa(done.Status)):
-		return nil
+	return done.Signal
+}
+
+// describe words how a command ended, and gives the kind of failure that it is if unwanted.
+func (s status) describe(done event.Command) (kind event.Kind, how string) {
+	kind, how = event.KindStatus, fmt.Sprintf("exited with status %d", done.Status)
+	if _, crashed := crash.Signal(done.Status); crashed {
+		kind = event.KindCrash
+	}
+	switch signal := s.signal(done); {
 	case done.Signal != "":
-		f.Message = "the command was killed by " + signal
+		how = "was killed by " + signal
 	case signal != "":
-		f.Message += " (the shell's word for " + signal + ")"
-	case s.shell && done.Status == shellNotFound:
-		f.Message += " (the shell's word for a missing program)"
-		if strings.Contains(done.Stderr, "not found") { // and not just an "exit 127"
-			f.Kind = event.KindError
+		how += " (the shell's word for " + signal + ")"
+	case s.shell && done.Status == shell.NotFound:
+		how += " (the shell's word for a missing program)"
+		if strings.Contains(done.Stderr+done.Stdout, "not found") { // and not just an "exit 127"
+			kind = event.KindError
 		}
-	case s.shell && done.Status == shellCannotExecute:
-		f.Message += " (the shell's word for a program that cannot be run)"
-	case s.accepts("any"), s.accepts("nonzero") && done.Status != 0:
+	case s.shell && done.Status == shell.CannotExecute:
+		how += " (the shell's word for a program that cannot be run)"
+	}
+	return kind, how
+}
+
+// mismatch returns the failure of a command that has ended in another way than s allows, or nil.
+func (s status) mismatch(done event.Command) *event.Failure {
+	signal := s.signal(done)
+	if s.accepts(signal) {
 		return nil
 	}
-	f.Message += ", want " + strings.Join(s.accepted, " or ")
+	if f := s.crashReport(done); f != nil {
+		return f
+	}
+	ordinary := signal == "" && (!s.shell || done.Status != shell.NotFound && done.Status != shell.CannotExecute)
+	if done.Signal == "" && s.accepts(strconv.Itoa(done.Status)) ||
+		ordinary && (s.accepts("any") || s.accepts("nonzero") && done.Status != 0) {
+		return nil
+	}
+	kind, how := s.describe(done)
+	return &event.Failure{Kind: kind, Message: "the command " + how + ", want " + s.String(), Command: &done}
+}
+
+// crashed is mismatch for a program that was stopped, which may end in any way but a crash.
+func (s status) crashed(done event.Command) *event.Failure {
+	if _, crashed := crash.Signal(done.Status); crashed {
+		return s.mismatch(done)
+	}
+	return s.crashReport(done)
+}
+
+// crashReport returns the failure of a command whose output holds the report of a crash, or nil.
+func (s status) crashReport(done event.Command) *event.Failure {
+	if s.allowCrash {
+		return nil
+	}
+	output := done.Stderr
+	report, found := crash.Find(done.Status, output)
+	if !found && (s.merged || world.IsMergedAway(done.Stderr)) {
+		output = done.Stdout
+		report, found = crash.Find(done.Status, output)
+	}
+	if !found {
+		return nil
+	}
+	f := &event.Failure{Kind: event.KindCrash, Message: "the command crashed with " + report.String(), Command: &done}
+	if strings.Count(output, "\n") > shownLines { // the report may be in the part that is cut
+		lines := strings.SplitAfterN(report.Text, "\n", shownLines+1)
+		f.Notes = []event.Note{{Label: "report", Text: strings.Join(lines[:min(len(lines), shownLines)], "")}}
+	}
+	if s.allowCrash = true; s.mismatch(done) == nil {
+		f.Notes = append(f.Notes, phrase.Hint("its status alone would have passed; if the crash is meant, add allow_crash = True"))
+	}
 	return f
 }
+
+// shownLines is as much of a stream as a report shows uncut.
+const shownLines = 40

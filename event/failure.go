@@ -12,6 +12,7 @@ type Kind string
 const (
 	KindCheck   Kind = "check"   // a check did not hold
 	KindStatus  Kind = "status"  // a command ended in a way that was not expected
+	KindCrash   Kind = "crash"   // a command crashed, by a signal or with a runtime's report
 	KindNew     Kind = "new"     // a golden value has no file yet
 	KindTimeout Kind = "timeout" // a command or a case ran out of time
 	KindLimit   Kind = "limit"   // a stated limit was passed

@@ -2,9 +2,6 @@
 
 load("_shared.star", "cut", "refuse", "quote", "want_texts", "want_type")
 
-# What Go, Python and Rust print when they crash, with statuses that a usage error has too.
-_CRASH = r"(?m)^(?:goroutine \d+ .*\]:|Traceback \(most recent call last\):|thread '.*' .*panicked at.*)$"
-
 def check_help(cmd, mentions = [], flags = ["--help"], **options):
     """Checks that a program prints help on stdout, nothing on stderr and no colour, and exits with 0.
 
@@ -44,9 +41,6 @@ def check_usage_error(cmd, says = None, status = "nonzero", **options):
     if status in [0, "any"] or type(status) in ["list", "tuple"] and 0 in status:
         refuse("check_usage_error", "status", "allows 0, which is no error")
     result = _piped("check_usage_error", cmd, dict(options, status = status))
-    crash = re.search(_CRASH, result.stderr)
-    if crash:
-        fail("want a usage error, but the program crashed: " + cut(crash[0]))
     _only_on(result, "stderr", "a usage error")
     if says != None:
         check_lines(result.stderr, says, mode = "contains", msg = "the usage error")
@@ -104,6 +98,8 @@ def _piped(function, cmd, options):
     env = options.get("env", {})
     want_type(function, "env", env, ["dict"], "a dict")
     result = run(cmd, **dict(options, env = {"TERM": "xterm-256color", "NO_COLOR": None} | env))
+    if match_lines(result, r'{{"\x1b"}}', mode = "absent"):  # which waits for the end of both streams
+        return result
     for stream in ["stdout", "stderr"]:
         for number, line in enumerate(getattr(result, stream).split("\n"), 1):
             if "\x1b" in line:

@@ -15,7 +15,9 @@ import (
 	"github.com/starcheck/starcheck/builtins"
 	"github.com/starcheck/starcheck/event"
 	"github.com/starcheck/starcheck/internal/clitest"
+	"github.com/starcheck/starcheck/internal/cmdline"
 	"github.com/starcheck/starcheck/internal/fsutil"
+	"github.com/starcheck/starcheck/internal/shell"
 	"github.com/starcheck/starcheck/interp"
 	"github.com/starcheck/starcheck/world"
 )
@@ -27,12 +29,13 @@ const (
 
 // A project is a root and what its starcheck.star says.
 type project struct {
-	root     string
-	tests    []string
-	build    []string
-	buildPos event.Position
-	patterns map[string]string
-	settings world.Settings
+	root       string
+	tests      []string
+	build      []string
+	buildPos   event.Position
+	buildSites []map[shell.Site]event.Failure // for each build script, the places of its sites
+	patterns   map[string]string
+	settings   world.Settings
 
 	littlecheck   []string // absolute paths
 	substitutions map[string]string
@@ -77,12 +80,12 @@ func (p *project) interpreter(extra ...interp.Builtin) (*interp.Interpreter, err
 func (p *project) suiteBuiltin() interp.Builtin {
 	return interp.Builtin{
 		Name: "suite", Pure: true, Fn: p.configure,
-		Params: `*, tests=[], build=[], path=[], env={}, pass_env=[], patterns={}, timeout="60s", littlecheck=[], substitutions={}, confine=False, writable=[]`,
+		Params: `*, tests=[], build=[], path=[], env={}, pass_env=[], patterns={}, timeout="60s", littlecheck=[], substitutions={}, confine=False, writable=[], shell="/bin/sh"`,
 		Doc: `Configures the project. It is called once, in starcheck.star, and nowhere else.
 
 - tests: the paths that run when none is given, from the root.
-- build: shell text, or a list of them, run once per run in the root with the caller's environment. What it puts in $BIN is first on every case's PATH.
-- path: more directories for PATH, from the root.
+- build: shell text, or a list of them, strict as in sh(), run once per run in the root with the caller's environment. What it puts in $BIN is first on every case's PATH.
+- path: more directories for PATH, from the root. Each must exist once the build has run.
 - env: more variables for every case. $ROOT, $WORK, $BIN and $CALLER_HOME expand in the values.
 - pass_env: variables that cases take from the caller.
 - patterns: more named patterns, as regular expressions.
@@ -90,7 +93,8 @@ func (p *project) suiteBuiltin() interp.Builtin {
 - littlecheck: globs, from the root, of files in littlecheck's format.
 - substitutions: what %name stands for in their RUN lines.
 - confine: let the cases' programs write only in their case's directories, /dev and writable. It needs Linux 6.2.
-- writable: more files and directories for confined programs, from the root. $ROOT and $CALLER_HOME expand. Each must exist once the build has run.`,
+- writable: more files and directories for confined programs, from the root. $ROOT and $CALLER_HOME expand. Each must exist once the build has run.
+- shell: the shell of sh() and of the build, such as "bash".`,
 	}
 }
 
@@ -114,6 +118,10 @@ func (p *project) configure(c *interp.Call) (starlark.Value, error) {
 		}
 	}
 	var err error
+	if s.Shell, err = cmdline.Split(c.Text("shell")); err != nil || len(s.Shell) == 0 {
+		return nil, c.Invalid("shell", `must name a shell, such as "bash"`)
+	}
+	p.locateBuildSites(c)
 	p.substitutions = textMap(c, "substitutions")
 	if p.littlecheck, err = globFiles(p.root, oneOrMore(c, "littlecheck")); err != nil {
 		_ = c.Invalid("littlecheck", "is wrong: %v", err)

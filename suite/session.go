@@ -1,6 +1,7 @@
 package suite
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -74,7 +75,7 @@ func newSession(cfg Config, p *plan) (*Session, error) {
 	}
 	host, err := world.NewHost(settings)
 	if err == nil && len(p.build) == 0 { // a build may yet make what is writable
-		if err := host.CheckWritable(); err != nil {
+		if err := cmp.Or(host.CheckWritable(), host.CheckPath()); err != nil {
 			return nil, errors.Join(err, host.Close())
 		}
 	}

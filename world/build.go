@@ -2,17 +2,50 @@ package world
 
 import (
 	"context"
+	"fmt"
+	"os"
+	"path/filepath"
 
 	"github.com/starcheck/starcheck/event"
+	"github.com/starcheck/starcheck/internal/fsutil"
+	"github.com/starcheck/starcheck/internal/proc"
+	"github.com/starcheck/starcheck/internal/shell"
+	"github.com/starcheck/starcheck/internal/suggest"
 )
 
-// Build runs shell text in the root, with the caller's environment and $BIN and
-// $ROOT. What it leaves running lasts until Close. The error is as for World.Run.
-func (h *Host) Build(ctx context.Context, script string) (event.Command, error) {
-	cmd := Shell(script)
-	cmd.Dir = h.settings.Root
+// Build runs strict shell text in the root, with the caller's environment and $BIN and $ROOT.
+// What it leaves running lasts until Close. The results are as for World.RunShell.
+func (h *Host) Build(ctx context.Context, script string) (event.Command, *shell.Finding, error) {
+	text := h.withShell(ShellText{Script: script})
+	cmd := text.in(Command{Dir: h.settings.Root})
 	env := h.callerEnv()
 	env["BIN"], env["ROOT"] = h.dirs.bin(), h.settings.Root
+	spec, err := h.spec(cmd, env)
+	if err != nil {
+		return event.Command{Text: cmd.Text}, nil, err
+	}
 	defer h.procs.Rest()
-	return h.run(ctx, h.procs, cmd, env)
+	return h.runShell(text, spec, func(spec proc.Spec) (event.Command, error) {
+		return runSpec(ctx, h.procs, spec, cmd.Text)
+	})
+}
+
+// CheckPath says which of Settings.Path is no directory. Call it after the build, which may make them.
+func (h *Host) CheckPath() error {
+	for _, entry := range h.settings.Path {
+		dir := entry
+		if !filepath.IsAbs(dir) {
+			dir = filepath.Join(h.settings.Root, dir)
+		}
+		if !fsutil.IsDir(dir) {
+			entries, _ := os.ReadDir(filepath.Dir(dir)) // without them there is no suggestion
+			var names []string
+			for _, entry := range entries {
+				names = append(names, entry.Name())
+			}
+			return fmt.Errorf("the path entry %q is no directory, so programs from elsewhere would run in place of its own%s",
+				entry, suggest.Hint(filepath.Base(dir), names))
+		}
+	}
+	return nil
 }

@@ -54,15 +54,6 @@ type Terminal struct {
 	NoEcho     bool
 }
 
-// Shell is the command that runs script in /bin/sh -e, with args as $1 and on.
-func Shell(script string, args ...string) Command {
-	text := strings.TrimSpace(script)
-	if len(args) > 0 {
-		text = "set -- " + cmdline.Join(args) + "; " + text
-	}
-	return Command{Args: append([]string{"/bin/sh", "-e", "-c", "--", script, "sh"}, args...), Text: text}
-}
-
 // Run runs a command to its end and reports it as a step. How it exited is the
 // caller's to judge. The error says that it could not start or had to be
 // stopped; it is a *event.Failure unless the run itself is ending.
@@ -72,11 +63,20 @@ func (w *World) Run(cmd Command) (event.Command, error) {
 	if err != nil {
 		return event.Command{Text: cmd.shown()}, err
 	}
-	done, err := runSpec(w.ctx, &w.procs, spec, cmd.shown())
-	if err == nil || done.Stopped != "" {
-		w.Ran(&done)
-	}
+	done, err := w.execute(spec, cmd)
+	w.ranIfStarted(&done, err)
 	return done, err
+}
+
+func (w *World) execute(spec proc.Spec, cmd Command) (event.Command, error) {
+	result, err := w.procs.Run(w.ctx, spec)
+	return w.streams.finished(w.ctx, spec, cmd.shown(), result, err)
+}
+
+func (w *World) ranIfStarted(done *event.Command, err error) {
+	if err == nil || done.Stopped != "" {
+		w.Ran(done)
+	}
 }
 
 // Ran reports a command that has ended, as Run does itself.
@@ -115,14 +115,6 @@ func (w *World) LookPath(name string) (string, error) {
 	return proc.LookPath(name, w.env["PATH"], w.cwd)
 }
 
-func (h *Host) run(ctx context.Context, group *proc.Group, cmd Command, env environment) (event.Command, error) {
-	spec, err := h.spec(cmd, env)
-	if err != nil {
-		return event.Command{Text: cmd.shown()}, err
-	}
-	return runSpec(ctx, group, spec, cmd.shown())
-}
-
 func (cmd Command) shown() string {
 	if cmd.Text != "" {
 		return cmd.Text
@@ -132,11 +124,13 @@ func (cmd Command) shown() string {
 
 func runSpec(ctx context.Context, group *proc.Group, spec proc.Spec, text string) (event.Command, error) {
 	result, err := group.Run(ctx, spec)
-	return finished(ctx, spec, text, result, err)
+	return (*streamTable)(nil).finished(ctx, spec, text, result, err)
 }
 
 // finished turns what the process engine says into a command and its error.
-func finished(ctx context.Context, spec proc.Spec, text string, result proc.Result, err error) (event.Command, error) {
+func (t *streamTable) finished(
+	ctx context.Context, spec proc.Spec, text string, result proc.Result, err error,
+) (event.Command, error) {
 	done := event.Command{Text: text}
 	if err != nil {
 		return done, &event.Failure{Kind: event.KindError, Message: err.Error()}
@@ -146,6 +140,7 @@ func finished(ctx context.Context, spec proc.Spec, text string, result proc.Resu
 	if result.Signal != 0 {
 		done.Signal = proc.SignalName(result.Signal)
 	}
+	t.note(&done, spec, result.Late)
 	err = stopped(ctx, result.Stop, spec.Timeout, &done)
 	return done, err
 }

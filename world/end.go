@@ -46,7 +46,7 @@ func (w *World) ExpectFailure(reason string, unexpected event.Failure) {
 }
 
 // Expectable returns err as a failure if it is one that a script may expect: a
-// failed check or status, never a time-out, a limit or a mistake in the script.
+// failed check or status, never a crash, a time-out, a limit or a mistake in the script.
 func Expectable(err error) (*event.Failure, bool) {
 	failure, ok := errors.AsType[*event.Failure](err)
 	return failure, ok && (failure.Kind == event.KindCheck || failure.Kind == event.KindStatus)
@@ -63,6 +63,7 @@ func (w *World) End(err error) Outcome {
 	background := w.backgroundNotes(errs)
 	w.procs.Dir = string(w.dirs)
 	leftovers := w.procs.Close()
+	errs = append(append(errs, w.judgeStopped()...), w.judgeWatched())
 	w.releaseBackground()
 	w.host.ports.release(w.ports)
 	w.host.locks.release(w.locks)

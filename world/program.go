@@ -25,6 +25,7 @@ type Program struct {
 	process *proc.Process
 	spec    proc.Spec
 	text    string
+	streams *streamTable
 	output  *live.Output
 	screen  *live.Screen // nil unless it has a terminal whose output is kept
 	began   time.Time
@@ -34,8 +35,8 @@ type Program struct {
 }
 
 // Start starts a command and returns at once. Unless cmd has a Stdin, its input
-// stays open. It ends with the case at the latest, after the deferred work. Then,
-// if it has ended by itself, judge (which may be nil) can fail the case.
+// stays open. It ends with the case at the latest, after the deferred work. Then
+// judge, which may be nil, can fail the case by how the program ended or was stopped.
 func (w *World) Start(cmd Command, judge func(*Program) error) (*Program, error) {
 	cmd = w.placed(cmd)
 	spec, err := w.spec(cmd)
@@ -44,9 +45,12 @@ func (w *World) Start(cmd Command, judge func(*Program) error) (*Program, error)
 	}
 	// It outlasts the case's time limit, so that deferred work can still use it.
 	ctx, flood := context.WithCancel(context.WithoutCancel(w.ctx))
-	p := &Program{began: time.Now(), text: cmd.shown(), output: live.NewOutput(proc.MaxOutput, w.host.dirs.top, flood)}
+	p := &Program{began: time.Now(), text: cmd.shown(), streams: &w.streams, output: live.NewOutput(proc.MaxOutput, w.host.dirs.top, flood)}
 	if spec.Stdout == nil {
 		spec.Stdout, spec.Stderr = p.output.Writer(live.Stdout), p.output.Writer(live.Stderr)
+	}
+	if cmd.Terminal != nil && !cmd.Terminal.NoEcho {
+		p.output.ExpectEcho(cmd.Stdin)
 	}
 	if p.process, err = w.procs.Start(ctx, spec); err != nil {
 		flood()
@@ -55,7 +59,7 @@ func (w *World) Start(cmd Command, judge func(*Program) error) (*Program, error)
 	p.spec, p.result = spec, sync.OnceValues(p.finish)
 	if t := cmd.Terminal; t != nil && cmd.Stdout == nil {
 		p.screen = live.NewScreen(p.output, t.Cols, t.Rows, func(ctx context.Context, text string) {
-			_ = p.Send(ctx, text) // a program that has ended needs no answer
+			_ = p.process.Send(ctx, text) // a program that has ended needs no answer
 		})
 	}
 	p.ended.Go(func() {
@@ -78,7 +82,12 @@ func (p *Program) Pid() int { return p.process.Pid() }
 func (p *Program) Done() <-chan struct{} { return p.process.Done() }
 
 // Send writes to the program's input, waiting for room until ctx ends.
-func (p *Program) Send(ctx context.Context, text string) error { return p.process.Send(ctx, text) }
+func (p *Program) Send(ctx context.Context, text string) error {
+	if p.spec.Terminal != nil && p.process.Echoes() {
+		p.output.ExpectEcho(text)
+	}
+	return p.process.Send(ctx, text)
+}
 
 // CloseInput ends the program's input.
 func (p *Program) CloseInput(ctx context.Context) error { return p.process.CloseInput(ctx) }
@@ -114,7 +123,7 @@ func (p *Program) finish() (event.Command, error) {
 	if lost := p.output.Err(); lost != nil && err == nil {
 		err = fmt.Errorf("cannot read the program's output back: %w", lost)
 	}
-	return finished(context.Background(), p.spec, p.text, result, err)
+	return p.streams.finished(context.Background(), p.spec, p.text, result, err)
 }
 
 // Screen returns what a person would see on the program's terminal.
@@ -147,6 +156,9 @@ func (p *Program) Await(ctx context.Context, wanted string, find func(text strin
 	}
 	done.Stdout, done.Stderr, f.Command = "", "", &done
 	f.Notes = append([]event.Note{{Label: "awaited", Text: wanted}}, append(p.missNotes(miss), f.Notes...)...)
+	if _, _, _, found := find(p.output.Echoed()); found {
+		f.Notes = append(f.Notes, phrase.Hint("only the terminal's echo of what was sent matches; the program did not write it"))
+	}
 	return nil, f
 }
 
@@ -187,7 +199,7 @@ type background struct {
 // judgeBackground returns the failures of programs that have ended by themselves.
 func (w *World) judgeBackground() (errs []error) {
 	const firstMoment = 100 * time.Millisecond
-	for _, b := range w.background {
+	for i, b := range w.background {
 		if !b.heard.Load() { // one that fails as it starts must not get away by being stopped first
 			select {
 			case <-b.Done():
@@ -198,6 +210,17 @@ func (w *World) judgeBackground() (errs []error) {
 			if err := b.judge(b.Program); err != nil {
 				errs = append(errs, err)
 			}
+			w.background[i].judge = nil
+		}
+	}
+	return errs
+}
+
+// judgeStopped returns the failures of the programs that the case's end has stopped.
+func (w *World) judgeStopped() (errs []error) {
+	for _, b := range w.background {
+		if b.judge != nil {
+			errs = append(errs, b.judge(b.Program))
 		}
 	}
 	return errs

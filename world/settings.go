@@ -26,8 +26,8 @@ type Settings struct {
 	Confine  bool
 	Writable []string
 
-	// Shell runs the text of sh() and of the build; "" is /bin/sh.
-	Shell string
+	// Shell, with its first arguments, runs the text of sh() and of the build; nil is /bin/sh.
+	Shell []string
 
 	// TempDir, if set, is where the run's directories go, however long its path.
 	TempDir string

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/starcheck/starcheck/event"
 	"github.com/starcheck/starcheck/internal/proc"
@@ -32,6 +33,9 @@ type World struct {
 	deferred   []func() error
 	pos        event.Position
 	recent     []*event.Command
+	streams    streamTable
+	reads      atomic.Pointer[streamReads]
+	watched    map[string]watchedFile
 	printed    []string // a round's latest prints
 
 	busy              bool // it has run a command or made a check
@@ -109,6 +113,7 @@ func (w *World) step(s event.Step) {
 	if w.ended {
 		return
 	}
+	w.reads.Store(nil)
 	if s.Print == "" {
 		w.steps++
 		w.busy, w.latestHeld = true, w.steps

@@ -59,7 +59,7 @@ func (o *Output) Await(ctx context.Context, pattern Finder) (map[string]string, 
 		behind := false
 		for which := range o.cursors {
 			c := &o.cursors[which]
-			grew := c.advance(o.slice(which, c.read, min(c.read+stride, sizes[which])), ended)
+			grew := o.advance(which, sizes[which], ended)
 			final := ended && c.read == sizes[which]
 			behind = behind || grew && c.read < sizes[which]
 			if !grew && searched[which] && !final {
@@ -94,14 +94,20 @@ func (o *Output) Await(ctx context.Context, pattern Finder) (map[string]string, 
 	}
 }
 
-// advance adds raw output, less an end whose meaning depends on what comes next.
-func (c *cursor) advance(raw string, ended bool) (grew bool) {
-	if !ended || len(raw) == stride {
+// advance gives a cursor more of its stream, up to size, less an end whose meaning depends on what comes next.
+func (o *Output) advance(which, size int, ended bool) (grew bool) {
+	c := &o.cursors[which]
+	raw := o.slice(which, c.read, min(c.read+stride, size))
+	if ended = ended && len(raw) < stride; !ended {
 		raw = strings.TrimSuffix(raw[:len(raw)-ansi.Unfinished(raw)], "\r")
 	}
-	c.read += len(raw)
+	used := len(raw)
+	if which == Stdout {
+		raw, used = o.withoutEchoes(raw, c.read, ended)
+	}
+	c.read += used
 	c.pending += plain(raw)
-	return raw != ""
+	return used > 0
 }
 
 // find searches the pending text, in which ^ holds only at the start of a line.

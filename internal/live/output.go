@@ -22,6 +22,8 @@ type Output struct {
 	streams [2]stream
 	latest  time.Time // of the last write
 	pauses  [][2]int  // the streams' sizes at each pause that Await has yet to pass
+	echoes  []echo    // that Await has yet to pass
+	echoed  string    // the last of those that it has
 	flooded bool
 	lost    error
 	ended   bool

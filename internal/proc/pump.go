@@ -130,7 +130,7 @@ func (p *process) result() Result {
 	s := p.session
 	r := Result{Stdout: p.outputs[0].kept.take(), Stderr: p.outputs[1].kept.take(), Stop: p.reason}
 	for i, o := range p.outputs {
-		if o.fd != noFD && o.to == nil {
+		if o.fd != noFD {
 			p.outputs[i].late = &Late{done: make(chan struct{})}
 			r.Late[i] = p.outputs[i].late
 		}

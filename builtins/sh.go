@@ -1,0 +1,94 @@
+package builtins
+
+import (
+	"errors"
+	"strings"
+
+	"go.starlark.net/starlark"
+
+	"github.com/starcheck/starcheck/event"
+	"github.com/starcheck/starcheck/internal/match"
+	"github.com/starcheck/starcheck/internal/phrase"
+	"github.com/starcheck/starcheck/internal/shell"
+	"github.com/starcheck/starcheck/interp"
+	"github.com/starcheck/starcheck/world"
+)
+
+func shBuiltin(s *set) interp.Builtin {
+	return interp.Builtin{
+		Name: "sh", Params: "script, *args, " + runOptions + ", shell=None, strict=True", Fn: s.sh,
+		Doc: `Runs a script in /bin/sh, in which every statement must succeed, with the options and the result of run().
+
+args arrive as $1, $2 and on, which keeps them text. A script that starts with a
+newline is dedented. The shell's own statuses for a program that is missing or was
+killed (126, 127 and 129 to 192) count as neither "nonzero" nor "any".
+
+- shell: another shell, such as "bash". The default is that of suite(), else /bin/sh.
+- strict: False gives plain -e, which overlooks a failure in a pipeline, after !, left of && or in an argument.`,
+	}
+}
+
+func (s *set) sh(c *interp.Call) (starlark.Value, error) {
+	// Dedented, or an indented here-document would swallow the rest of the script.
+	written := c.Text("script")
+	text := world.ShellText{Script: match.Dedent(written), Args: c.TextsOf("args", c.Rest()), Plain: !c.Bool("strict")}
+	if c.Given("shell") {
+		text.Shell = words(c, "shell")
+	}
+	cmd, want := withOptions(c, world.Command{}), wantedStatus(c, true)
+	if err := c.Err(); err != nil {
+		return nil, err
+	}
+	want.merged = want.merged || strings.Contains(written, "2>&1") || strings.Contains(written, "|&")
+	s.sources.watch(c, cmd, append([]string{written}, text.Args...))
+
+	pointAt := func(f *event.Failure, start, end int) *event.Failure {
+		c.LocateText(f, "script", spanIn(written, text.Script, start, end))
+		return f
+	}
+	done, hidden, err := c.World().RunShell(text, cmd)
+	if bad, ok := errors.AsType[*shell.SyntaxError](err); ok {
+		return nil, pointAt(&event.Failure{Kind: event.KindError, Message: bad.Error(), Notes: []event.Note{
+			phrase.Hint("if the shell does accept it, name that shell with shell =, or pass strict = False"),
+		}}, bad.Offset, bad.Offset+1)
+	} else if err != nil {
+		return nil, err
+	}
+	if hidden == nil {
+		return want.judge(c.World(), done)
+	}
+	f := want.mismatch(done)
+	if f == nil && hidden.Stopped {
+		return newResult(c.World(), done), nil
+	}
+	return nil, pointAt(hiddenFailure(f, *hidden, done, want), hidden.Start, hidden.End)
+}
+
+// hiddenFailure names the command that made a strict script fail. f is the failure of its status, if any.
+func hiddenFailure(f *event.Failure, hidden shell.Finding, done event.Command, want status) *event.Failure {
+	kind, how := want.describe(event.Command{Status: hidden.Status, Stdout: done.Stdout, Stderr: done.Stderr})
+	if hidden.Stopped {
+		how += ", want " + want.String()
+	} else if kind == event.KindStatus {
+		kind = event.KindError
+	}
+	advice := hidden.Advice()
+	if f != nil && f.Kind == event.KindCrash && kind != event.KindCrash {
+		kind, how = f.Kind, strings.TrimPrefix(f.Message, "the command ")
+	}
+	return &event.Failure{Kind: kind, Message: hidden.Headline(how), Command: &done, Notes: []event.Note{phrase.Hint(advice)}}
+}
+
+// spanIn returns the place in written of the first line of some bytes of its dedented form.
+func spanIn(written, dedented string, start, end int) interp.Span {
+	start = min(start, max(len(strings.TrimRight(dedented, "\n"))-1, 0))
+	lineStart := strings.LastIndexByte(dedented[:start], '\n') + 1
+	line, _, _ := strings.Cut(dedented[lineStart:], "\n")
+	span := interp.Span{Line: strings.Count(dedented[:start], "\n"), Offset: start - lineStart}
+	span.Length = max(min(end-start, len(line)-span.Offset), 1)
+	if written != dedented {
+		span.Line++
+		span.Offset += len(strings.Split(written, "\n")[span.Line]) - len(line)
+	}
+	return span
+}

@@ -1,0 +1,90 @@
+package builtins
+
+import (
+	"cmp"
+	"reflect"
+	"slices"
+
+	"go.starlark.net/starlark"
+
+	"github.com/starcheck/starcheck/event"
+	"github.com/starcheck/starcheck/internal/phrase"
+	"github.com/starcheck/starcheck/interp"
+	"github.com/starcheck/starcheck/world"
+)
+
+// identical converts text to a value that keeps its identity even if it is empty, which a plain
+// conversion to an interface does not. The world knows a command's streams by their identity.
+func identical(text string) starlark.Value {
+	if text != "" {
+		return starlark.String(text)
+	}
+	return reflect.ValueOf(new(starlark.String(text))).Elem().Interface().(starlark.Value)
+}
+
+// streamChecks gives the parameters that hold the output under test, for each check that can pass on none.
+var streamChecks = map[string][]string{
+	"assert_eq": {"got", "want"}, "assert_ne": {"got", "other"}, "assert_true": {"value"},
+	"check_lines": {"actual"}, "match_lines": {"actual"}, "golden": {"value"}, "checked": {},
+}
+
+// guardStreams keeps checks from passing because of output that they could not have seen.
+func guardStreams(checks []interp.Builtin) []interp.Builtin {
+	for i, b := range checks {
+		params, guarded := streamChecks[b.Name]
+		if !guarded {
+			continue
+		}
+		checks[i].Fn = func(c *interp.Call) (starlark.Value, error) {
+			merged := mergedStderr(c, params)
+			v, err := b.Fn(c)
+			if err = cmp.Or(err, merged); err == nil && (b.Name == "assert_eq" || b.Name == "golden") {
+				err = awaitEmptyStreams(c, params)
+			}
+			return v, err
+		}
+	}
+	return checks
+}
+
+// mergedStderr refuses a check of a stderr that went into stdout, or of something made from that alone.
+func mergedStderr(c *interp.Call, params []string) error {
+	read := c.World().ReadOnlyMergedStderr()
+	given := slices.ContainsFunc(params, func(param string) bool {
+		text, ok := c.Value(param).(starlark.String)
+		return ok && world.IsMergedAway(string(text))
+	})
+	// It may have been read only for the check's message.
+	hasMessage := len(params) > 0 && params[0] != "value" && c.Given("msg")
+	if !given && (read == nil || hasMessage) {
+		return nil
+	}
+	return &event.Failure{
+		Kind:    event.KindError,
+		Message: "this stderr is always empty, so the check cannot fail: under tty or merge, all output goes to stdout",
+		Command: read,
+		Notes:   []event.Note{phrase.Hint("check the result's .stdout, or run the command without tty and merge")},
+	}
+}
+
+// awaitEmptyStreams makes sure that a stream that was compared as empty stays so to its end.
+func awaitEmptyStreams(c *interp.Call, params []string) error {
+	for _, param := range params {
+		switch c.Value(param).(type) {
+		case starlark.String, *result:
+		default:
+			continue
+		}
+		if s := subjectOf(c, param); s.text == "" {
+			if whole, err := c.World().AwaitStream(s.text); err != nil {
+				return err
+			} else if whole != "" {
+				return &event.Failure{
+					Kind: event.KindCheck, Message: "the output is not empty: a child wrote to it after the command had ended",
+					Command: s.command, Notes: []event.Note{{Label: "late output", Text: whole}},
+				}
+			}
+		}
+	}
+	return nil
+}

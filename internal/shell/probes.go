@@ -1,0 +1,294 @@
+package shell
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"mvdan.cc/sh/v3/syntax"
+)
+
+// A role is what becomes of a statement's status.
+type role int
+
+const (
+	required role = iota // it must be 0
+	tested               // the script looks at it, so it is left alone
+	dropped              // inside an argument's $(...), where only a crash or a missing program counts
+)
+
+// A prober collects the text to insert into a script.
+type prober struct {
+	text       string
+	functions  map[string]bool
+	copiesCode bool   // a function may reach another shell, which would lack the probes
+	groupEnd   string // closes a group that a probe follows
+	sites      []Site
+	insertions []insertion
+}
+
+type insertion struct {
+	offset int
+	text   string
+}
+
+var copiesCode = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`\b(?:export|declare|typeset)\s+-\w*f`)
+})
+
+// insertProbes returns the sites of a script, and its text with their probes.
+func insertProbes(text string, file *syntax.File) ([]Site, string) {
+	p := &prober{text: text, functions: map[string]bool{}, groupEnd: "; }"}
+	// Inside $(...), bash 5.2 loses the next semicolon after a here-document, unless a redirection comes first.
+	if strings.Contains(text, "<<") && strings.Contains(text, "$(") {
+		p.groupEnd += " >&1"
+	}
+	syntax.Walk(file, func(n syntax.Node) bool {
+		if f, ok := n.(*syntax.FuncDecl); ok && f.Name != nil {
+			p.functions[f.Name.Value] = true
+		}
+		return true
+	})
+	p.copiesCode = len(p.functions) > 0 && copiesCode().MatchString(text)
+	p.list(file.Stmts, required)
+
+	// What opens was added before what it encloses, and what closes after it.
+	slices.SortStableFunc(p.insertions, func(a, b insertion) int { return a.offset - b.offset })
+	var probed strings.Builder
+	done := 0
+	for _, in := range p.insertions {
+		probed.WriteString(text[done:in.offset])
+		probed.WriteString(in.text)
+		done = in.offset
+	}
+	return p.sites, probed.String() + text[done:]
+}
+
+func (p *prober) insert(offset int, text string) {
+	p.insertions = append(p.insertions, insertion{offset, text})
+}
+
+// site returns the number of a new site.
+func (p *prober) site(kind Kind, start, end int) int {
+	p.sites = append(p.sites, Site{kind, start, end})
+	return len(p.sites) - 1
+}
+
+// quietly calls a probe with $? so that set -x does not show it.
+func quietly(probe string) string { return `{ ` + probe + ` "$?" "${_-}"; } 2>/dev/null` }
+
+// watched has the status of what lies between two offsets noted for a site. The inner
+// subshell keeps the watcher's trap from an exec, and from a trap of the script's own.
+func (p *prober) watched(site, start, end int, inside func()) {
+	p.insert(start, " ( "+quietly(fmt.Sprint("_sc_watch ", site))+` && { : "${_-}"; } 2>/dev/null; ( `)
+	inside()
+	p.insert(end, " ) ) ")
+}
+
+func (p *prober) list(stmts []*syntax.Stmt, r role) {
+	for i, s := range stmts {
+		if i+1 < len(stmts) && isPipeline(s) && p.readsPipeStatus(stmts[i+1]) {
+			p.statement(s, tested)
+		} else {
+			p.statement(s, r)
+		}
+	}
+}
+
+func (p *prober) readsPipeStatus(s *syntax.Stmt) bool {
+	return strings.Contains(strings.ToLower(p.text[start(s):end(s)]), "pipestatus")
+}
+
+func (p *prober) statement(s *syntax.Stmt, r role) {
+	_, isList := s.Cmd.(*syntax.BinaryCmd)
+	switch background := s.Background || s.Coprocess || s.Disown; {
+	case background && (isList || s.Negated): // a probe would take the place of $!
+		p.command(s, tested)
+	case s.Negated && r == required:
+		p.negation(s)
+	case s.Negated:
+		p.command(s, tested)
+	case isPipeline(s) && r == required:
+		p.insert(start(s), " { { ")
+		checks := p.pipeline(s, r)
+		p.insert(end(s), p.groupEnd+checks+"; } ")
+	default:
+		p.command(s, r)
+	}
+}
+
+func (p *prober) negation(s *syntax.Stmt) {
+	site, checks := p.site(Negation, start(s), end(s)), ""
+	p.insert(start(s), " { ")
+	p.insert(p.afterBang(s), " { ")
+	if isPipeline(s) {
+		checks = p.pipeline(s, required)
+	} else {
+		p.parts(s, tested, dropped)
+	}
+	note := ""
+	if !looksUp(s) {
+		note = " || " + quietly(fmt.Sprint("_sc_note ", site))
+	}
+	p.insert(end(s), fmt.Sprintf("%s; } || _sc_stop %d 1%s; } ", note, site, checks))
+}
+
+// afterBang is where the command of a negated statement starts.
+func (p *prober) afterBang(s *syntax.Stmt) int {
+	return len(p.text) - len(strings.TrimLeft(p.text[start(s)+len("!"):], " \t"))
+}
+
+// pipeline watches the stages of s, and returns the statements that stop the script if one has failed.
+func (p *prober) pipeline(s *syntax.Stmt, r role) (checks string) {
+	stages := flatten(s, syntax.Pipe, syntax.PipeAll)
+	for i, stage := range stages {
+		if i == len(stages)-1 || r == tested || showsShellState(stage) {
+			p.command(stage, r)
+			continue
+		}
+		kind := Stage
+		if r == dropped {
+			kind = Substitution
+		}
+		from := start(stage)
+		if i == 0 && s.Negated { // the parser starts this stage at the !
+			from = p.afterBang(s)
+		}
+		site := p.site(kind, from, end(stage))
+		p.watched(site, from, end(stage), func() { p.command(stage, r) })
+		checks += fmt.Sprintf("; %s || _sc_stage %d", quietly(fmt.Sprint("_sc_held ", site)), site)
+	}
+	return checks
+}
+
+// andList turns "a && b" into "a; is $? && b", so that -e sees the failure of a. A test stays
+// a condition if something other than a test follows it.
+func (p *prober) andList(s *syntax.Stmt) {
+	operands := flatten(s, syntax.AndStmt)
+	lastCommand := len(operands) - 1
+	for lastCommand > 0 && isTest(operands[lastCommand]) {
+		lastCommand--
+	}
+	p.insert(start(s), " { ")
+	for i, operand := range operands[:len(operands)-1] {
+		if i < lastCommand && isTest(operand) {
+			p.statement(operand, tested)
+			continue
+		}
+		site := p.site(Operand, start(operand), end(operand))
+		p.insert(start(operand), " { ")
+		p.statement(operand, required)
+		stop := ""
+		if p.isSimple(operand) { // to the left of ||, the statements inside any other would lose -e
+			stop = fmt.Sprintf(` || _sc_stop %d "$?"`, site)
+		}
+		p.insert(end(operand), stop+p.groupEnd+"; "+quietly("_sc_is")+" ")
+	}
+	p.statement(operands[len(operands)-1], required)
+	p.insert(end(s), "; } ")
+}
+
+// command probes what is inside s, whose own status has the role r.
+func (p *prober) command(s *syntax.Stmt, r role) {
+	list, isList := s.Cmd.(*syntax.BinaryCmd)
+	switch {
+	case !isList:
+		p.parts(s, r, r)
+	case isPipeline(s):
+		p.pipeline(s, r)
+	case list.Op == syntax.OrStmt:
+		p.statement(list.X, tested)
+		p.statement(list.Y, r)
+	case r == required:
+		p.andList(s)
+	default:
+		p.statement(list.X, r)
+		p.statement(list.Y, r)
+	}
+}
+
+// parts probes the statements inside a command that is no list, which have the role inner,
+// and its substitutions, unless their role is tested.
+func (p *prober) parts(s *syntax.Stmt, inner, substitutions role) {
+	decisive := decisiveSubstitution(s)
+	var visit func(syntax.Node) bool
+	visit = func(n syntax.Node) bool {
+		switch n := n.(type) {
+		case *syntax.Stmt:
+			if n != s {
+				p.statement(n, inner)
+			}
+			return n == s
+		case *syntax.Block:
+			p.list(n.Stmts, inner)
+		case *syntax.Subshell:
+			p.list(n.Stmts, inner)
+		case *syntax.IfClause:
+			for ; n != nil; n = n.Else {
+				p.list(n.Cond, tested)
+				p.list(n.Then, inner)
+			}
+		case *syntax.WhileClause:
+			p.list(n.Cond, tested)
+			p.list(n.Do, inner)
+		case *syntax.ForClause:
+			syntax.Walk(n.Loop, visit)
+			p.list(n.Do, inner)
+		case *syntax.FuncDecl:
+			if !p.copiesCode {
+				p.statement(n.Body, required)
+			}
+		case *syntax.CmdSubst:
+			if n == decisive && !p.hasEscapes(n) {
+				p.list(n.Stmts, inner)
+			} else if substitutions != tested && !n.TempFile && !n.ReplyVar {
+				p.substitution(n.Stmts, int(n.Right.Offset()), p.hasEscapes(n))
+			}
+		case *syntax.ProcSubst:
+			if substitutions != tested {
+				p.substitution(n.Stmts, int(n.Rparen.Offset()), false)
+			}
+		case *syntax.CoprocClause:
+		default:
+			return true
+		}
+		return false
+	}
+	syntax.Walk(s, visit)
+}
+
+// hasEscapes reports whether n is in backquotes whose text the shell rewrites before it parses it.
+func (p *prober) hasEscapes(n *syntax.CmdSubst) bool {
+	return n.Backquotes && strings.Contains(p.text[n.Left.Offset():n.Right.Offset()], `\`)
+}
+
+// substitution watches the statements of a substitution that closes at the given offset.
+func (p *prober) substitution(stmts []*syntax.Stmt, closing int, opaque bool) {
+	if len(stmts) == 0 || len(stmts) == 1 && (stmts[0].Cmd == nil || showsShellState(stmts[0])) {
+		return // such as $(<file)
+	}
+	inside := func() {
+		if !opaque {
+			p.list(stmts, dropped)
+		}
+	}
+	if last := stmts[len(stmts)-1]; looksUp(last) {
+		inside()
+	} else {
+		p.watched(p.site(Substitution, start(stmts[0]), min(end(last), closing)), start(stmts[0]), closing, inside)
+	}
+}
+
+// isSimple reports whether s holds no statements that -e could stop at.
+func (p *prober) isSimple(s *syntax.Stmt) bool {
+	switch s.Cmd.(type) {
+	case *syntax.TestClause, *syntax.ArithmCmd:
+		return !s.Negated
+	case *syntax.CallExpr:
+		name := commandName(s)
+		return !s.Negated && name != "" && !p.functions[name] && name != "eval" && name != "." && name != "source"
+	}
+	return false
+}

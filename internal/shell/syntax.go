@@ -1,0 +1,104 @@
+package shell
+
+import (
+	"slices"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+)
+
+func start(s *syntax.Stmt) int { return int(s.Pos().Offset()) }
+
+// end is the offset after a statement's last word. Unlike Stmt.End, it leaves out the
+// terminator and the bodies of here-documents.
+func end(s *syntax.Stmt) (offset int) {
+	switch cmd := s.Cmd.(type) {
+	case nil:
+	case *syntax.BinaryCmd:
+		offset = end(cmd.Y)
+	case *syntax.FuncDecl:
+		offset = end(cmd.Body)
+	case *syntax.CoprocClause:
+		offset = end(cmd.Stmt)
+	case *syntax.TimeClause:
+		if offset = int(cmd.End().Offset()); cmd.Stmt != nil {
+			offset = end(cmd.Stmt)
+		}
+	default:
+		offset = int(cmd.End().Offset())
+	}
+	for _, redirect := range s.Redirs {
+		offset = max(offset, int(redirect.Word.End().Offset()))
+	}
+	return offset
+}
+
+// flatten returns the statements that the given operators join in s.
+func flatten(s *syntax.Stmt, operators ...syntax.BinCmdOperator) []*syntax.Stmt {
+	list, ok := s.Cmd.(*syntax.BinaryCmd)
+	if !ok || !slices.Contains(operators, list.Op) {
+		return []*syntax.Stmt{s}
+	}
+	return append(flatten(list.X, operators...), flatten(list.Y, operators...)...)
+}
+
+func isPipeline(s *syntax.Stmt) bool {
+	list, ok := s.Cmd.(*syntax.BinaryCmd)
+	return ok && (list.Op == syntax.Pipe || list.Op == syntax.PipeAll)
+}
+
+// commandName returns the first word of a simple command, or "" if that is not plain text.
+func commandName(s *syntax.Stmt) string { return word(s, 0) }
+
+func word(s *syntax.Stmt, i int) string {
+	if call, ok := s.Cmd.(*syntax.CallExpr); ok && i < len(call.Args) {
+		return call.Args[i].Lit()
+	}
+	return ""
+}
+
+// isTest reports whether s is made only of test, [, [[ and ((.
+func isTest(s *syntax.Stmt) bool {
+	notTest := func(s *syntax.Stmt) bool { return !isTest(s) }
+	switch cmd := s.Cmd.(type) {
+	case *syntax.TestClause, *syntax.ArithmCmd:
+		return true
+	case *syntax.BinaryCmd:
+		return !isPipeline(s) && isTest(cmd.X) && isTest(cmd.Y)
+	case *syntax.Block:
+		return !slices.ContainsFunc(cmd.Stmts, notTest)
+	case *syntax.Subshell:
+		return !slices.ContainsFunc(cmd.Stmts, notTest)
+	}
+	name := commandName(s)
+	return name == "test" || name == "[" || name == "[[" // the last where the text was read as POSIX
+}
+
+// looksUp reports whether s is a command whose answer, and not whose fate, may be status 127.
+func looksUp(s *syntax.Stmt) bool {
+	name := commandName(s)
+	return name == "type" || name == "hash" || name == "wait" ||
+		name == "command" && strings.ContainsAny(word(s, 1), "vV") && strings.HasPrefix(word(s, 1), "-")
+}
+
+// showsShellState reports whether s prints what a further subshell would no longer have.
+func showsShellState(s *syntax.Stmt) bool {
+	name := commandName(s)
+	return name == "jobs" || name == "trap"
+}
+
+// decisiveSubstitution returns the substitution whose status is that of s, as in x=$(cmd), or nil.
+func decisiveSubstitution(s *syntax.Stmt) (last *syntax.CmdSubst) {
+	call, ok := s.Cmd.(*syntax.CallExpr)
+	if !ok || len(call.Args) > 0 {
+		return nil
+	}
+	syntax.Walk(call, func(n syntax.Node) bool {
+		substitution, ok := n.(*syntax.CmdSubst)
+		if ok {
+			last = substitution
+		}
+		return !ok
+	})
+	return last
+}
