@@ -39,7 +39,7 @@ func (s *set) assertions() []interp.Builtin {
 		Doc: `Calls fn and fails the case unless a check or a status fails in it, with a message that contains pattern.
 
 The pattern is as in check_lines(). A time-out, a limit or a mistake in the script is
-never absorbed. It returns the message.`,
+never absorbed, nor is a crash unless pattern names its signal or says "crashed". It returns the message.`,
 	}, {
 		Name: "fail", Deep: true, Params: `msg="", *more, sep=" "`, Pure: true,
 		Doc: "Fails the case with a message, as a failed check.",
@@ -261,6 +261,9 @@ func (s *set) assertFails(c *interp.Call) (starlark.Value, error) {
 		return err
 	})
 	got, expectable := world.Expectable(err)
+	if got != nil && got.Kind == event.KindCrash { // only a pattern that speaks of it expects one
+		expectable = contains(got.Message) && (strings.Contains(wanted, "SIG") || strings.Contains(wanted, "crashed"))
+	}
 	switch {
 	case err == nil:
 		return nil, failed(c, "the function did not fail")

@@ -33,7 +33,7 @@ path in the project is named from the case file.`,
 		Name: "xfail", Params: "reason", Fn: xfail,
 		Doc: `Says that a check or a status is known to fail from here on: the case passes if one does, and fails if none does.
 
-A time-out, a limit or a mistake in the script still fails the case.`,
+A crash, a time-out, a limit or a mistake in the script still fails the case.`,
 	}, {
 		Name: "defer", Params: "fn", Fn: deferCall,
 		Doc: "Calls fn when the case ends, however it ends, with 10 fresh seconds. The last function deferred runs first.",

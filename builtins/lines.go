@@ -26,8 +26,8 @@ func (s *set) lineChecks() []interp.Builtin {
 actual is a text, or a result for its stdout. expected is a text or a list of lines,
 in which {{...}} is a pattern and a line of ... stands for any number of lines.
 
-- mode: "exact", "ordered" (among other lines), "unordered", "contains" (part of some line), "absent" (part of no line, of either stream of a result) or "filecheck" (expected holds the directives of LLVM's FileCheck).
-- strict: every byte counts. Otherwise blank lines and whitespace at the ends of lines are ignored.
+- mode: "exact", "ordered" (among other lines), "unordered", "contains" (part of some line), "absent" (part of no line, of either stream of a result, with or without escape codes) or "filecheck" (expected holds the directives of LLVM's FileCheck).
+- strict: every byte counts. Otherwise blank lines and whitespace at the ends of lines are ignored, but "exact" and "ordered" check the nesting of expected lines that are not all indented alike.
 - window: with "ordered", how many lines a match may be from the one before.
 - vars: names for {{name}} that stand for literal text; a dict, or an earlier check's captures.
 - msg: words to put before the failure's own.`,

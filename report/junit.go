@@ -155,7 +155,7 @@ func (j *junit) attempts(e event.CaseEnd) string {
 
 // elementFor tells an expectation that was not met from a case that could not get that far.
 func elementFor(kind event.Kind) string {
-	if kind == event.KindCheck || kind == event.KindStatus || kind == event.KindNew {
+	if kind == event.KindCheck || kind == event.KindStatus || kind == event.KindCrash || kind == event.KindNew {
 		return "failure"
 	}
 	return "error"

@@ -84,13 +84,15 @@ def _matching(function, text, pattern):
     want_type(function, "pattern", pattern, ["string"], "a string")
     if not pattern or "\n" in pattern:
         refuse(function, "pattern", "must be one line that is not empty, not %r" % pattern)
-    if "{{" not in pattern:
-        return [(number, line) for number, line in numbered if pattern in line]
 
-    # The empty line is always tried, so that a mistake in the pattern shows without any output.
-    distinct = set([""] + [line for _, line in numbered])
-    matches = {line: match_lines(line + "\n", [pattern], mode = "contains", strict = True) for line in distinct}
-    return [(number, line) for number, line in numbered if matches[line]]
+    # Mode "absent" looks past escape codes, and refuses UTF-16.
+    whole, wanted = text_of(function, "text", text), ['{{"..."}}' if pattern == "..." else pattern]
+    if match_lines(whole, wanted, mode = "absent", strict = True):
+        return []
+    if "{{" not in pattern and not re.search(r"[\x00\x08\x1b]", whole):
+        return [(number, line) for number, line in numbered if pattern in line]
+    lacks = {line: match_lines(line + "\n", wanted, mode = "absent", strict = True) for line in set([line for _, line in numbered])}
+    return [(number, line) for number, line in numbered if not lacks[line]]
 
 def _table(function, text, sep, header):
     if type(sep) != "string" or not sep:

@@ -112,7 +112,7 @@ func (w *World) Origin(text string) (*event.Command, string) {
 
 // LookPath finds a program on the case's PATH.
 func (w *World) LookPath(name string) (string, error) {
-	return proc.LookPath(name, w.env["PATH"], w.cwd)
+	return proc.LookPath(w.ExpandPath(name), w.env["PATH"], w.cwd)
 }
 
 func (cmd Command) shown() string {

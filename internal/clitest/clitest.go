@@ -127,7 +127,7 @@ func crashFailure(done *event.Command) error {
 		return nil
 	}
 	name := proc.SignalName(signal)
-	f := &event.Failure{Kind: event.KindStatus, Message: "act.sh crashed with " + name, Command: done}
+	f := &event.Failure{Kind: event.KindCrash, Message: "act.sh crashed with " + name, Command: done}
 	if done.Signal == "" {
 		f.Message = fmt.Sprintf("act.sh exited with status %d, the shell's word for a crash with %s", done.Status, name)
 		f.Notes = []event.Note{phrase.Hint("if the crash is meant, end the script with exit 0")}

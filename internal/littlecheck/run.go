@@ -166,7 +166,7 @@ func (r *runner) run(d directive) (errs []error) {
 // No other status counts.
 func (r *runner) judgeStatus(d directive, done *event.Command) *event.Failure {
 	if signal := crashName(done); signal != "" {
-		return r.failure(event.KindStatus, d, "the command crashed with %s", signal)
+		return r.failure(event.KindCrash, d, "the command crashed with %s", signal)
 	}
 	if done.Status == statusNotFound || done.Status == statusNotExecutable {
 		path, _ := r.w.LookupEnv("PATH") // it ends with the caller's
@@ -182,6 +182,12 @@ func (r *runner) judgeStream(k kind, d directive, done *event.Command) error {
 	stream, output := "stdout", done.Stdout
 	if k == kindCheckErr {
 		stream, output = "stderr", done.Stderr
+	}
+	if !r.AllowNearMisses {
+		var err error
+		if output, err = r.w.AwaitStream(output); err != nil {
+			return r.locate(err, d)
+		}
 	}
 	r.err = nil
 	c := &comparison{matcher: &r.matcher, ctx: r.w.Context(), checks: r.checks[k], output: decode(output) + "\n"}

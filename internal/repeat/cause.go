@@ -71,8 +71,9 @@ func causeOf(f event.Failure) Cause {
 	cause := Cause{Key: string(f.Kind) + " " + f.Pos.String() + " ", Text: clip(headline)}
 	var clue Cause
 	switch {
-	case f.Kind == event.KindStatus && f.Command != nil:
-		cause.Key += cause.Text
+	case (f.Kind == event.KindStatus || f.Kind == event.KindCrash) && f.Command != nil:
+		exit, _, _ := strings.Cut(cause.Text, ": ") // a crash's own words hold addresses
+		cause.Key += exit
 		clue = outputCause(f.Command.Stdout, f.Command.Stderr)
 	case f.Kind == event.KindTimeout:
 		cause.Key += cause.Text // where it stood by then is chance
