@@ -169,6 +169,9 @@ func projectPath(c *interp.Call, name string) string {
 	if rest, ok := strings.CutPrefix(name, "//"); ok {
 		return c.Root() + "/" + rest
 	}
+	if w := c.World(); w != nil {
+		name = w.ExpandPath(name)
+	}
 	if filepath.IsAbs(name) {
 		return name
 	}

@@ -34,6 +34,7 @@ func NewJUnit(w io.Writer, o TextOptions) event.Reporter {
 
 // A junit keeps a case's file in its slot's heading, and its element in the entry.
 type junit struct {
+	warnings []string
 	ledger
 	w                       io.Writer
 	began                   time.Time
@@ -93,6 +94,8 @@ func (j *junit) Report(e event.Event) error {
 	case event.Notice:
 		if !e.Warning {
 			j.addTrouble("run", e.Text, j.notice(e))
+		} else if len(j.warnings) < maxJUnitWarnings {
+			j.warnings = append(j.warnings, short(e.Text))
 		}
 	case event.RunEnd:
 		if e.Stopped != "" && e.Counts.NotRun == 0 { // no case shows it
@@ -205,9 +208,7 @@ func (j *junit) write(e event.RunEnd) error {
 	for _, suite := range j.order {
 		counts := suite.attributes() + attribute("skipped", strconv.Itoa(suite.skipped)) + junitTime(suite.time)
 		put("  <testsuite" + attribute("name", distinct(suite.file)) + counts + stamp + ">\n")
-		if j.seed != nil {
-			put(fmt.Sprintf("    <properties><property name=\"seed\" value=\"%d\"/></properties>\n", *j.seed))
-		}
+		put(j.properties())
 		for _, element := range suite.cases {
 			put(element)
 		}
@@ -216,6 +217,23 @@ func (j *junit) write(e event.RunEnd) error {
 	}
 	put("</testsuites>\n")
 	return out.Flush()
+}
+
+// maxJUnitWarnings bounds the warnings, which every suite repeats.
+const maxJUnitWarnings = 5
+
+// properties holds what a reader of any suite should know of the run, such as that a filter left cases out.
+func (j *junit) properties() (elements string) {
+	if j.seed != nil {
+		elements = fmt.Sprintf(`<property name="seed" value="%d"/>`, *j.seed)
+	}
+	for _, warning := range j.warnings {
+		elements += `<property name="warning"` + attribute("value", warning) + "/>"
+	}
+	if elements == "" {
+		return ""
+	}
+	return "    <properties>" + elements + "</properties>\n"
 }
 
 func testCase(attributes, body string) string {

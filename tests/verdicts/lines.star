@@ -44,3 +44,8 @@ test_a_dead_directive_fails_except_under_the_littlecheck_command = each({
     "CHECK-NOT": ("# CHECK-NOT boom\n", "CHECK-NOT is not a directive"),
     "no final newline": ("# CHECK: a", "CHECK: is ignored"),
 }, is_dead)
+
+def test_a_count_of_zero_is_not_blind():
+    count = 'load("@stdlib//text.star", "check_count")\ncheck_count(%s, 0, "error: disk")'
+    fails(count % r'"\x1b[31merror\x1b[0m: disk full"', "error: disk")
+    fails(count % r'run(["printf", r"\377\376e\0r\0r\0o\0r\0\n\0"])', "UTF-16")
