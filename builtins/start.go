@@ -173,7 +173,7 @@ func within(c *interp.Call, doing string) (context.Context, context.CancelFunc) 
 	if limit == 0 {
 		return context.WithCancel(c.Context())
 	}
-	return context.WithTimeoutCause(c.Context(), limit, &event.Failure{
+	return proc.WithLimit(c.Context(), limit, &event.Failure{
 		Kind: event.KindTimeout, Message: fmt.Sprintf("timed out after %v %s", limit, doing),
 	})
 }

@@ -2,6 +2,9 @@
 
 load("_shared.star", "cut", "refuse", "quote", "want_texts", "want_type")
 
+# The stack dumps of Go, Python and Rust. Even one that was handled is no usage message.
+_CRASH = r"(?m)^(?:goroutine \d+ .*\]:|Traceback \(most recent call last\):|thread '.*' .*panicked at.*)$"
+
 def check_help(cmd, mentions = [], flags = ["--help"], **options):
     """Checks that a program prints help on stdout, nothing on stderr and no colour, and exits with 0.
 
@@ -41,6 +44,9 @@ def check_usage_error(cmd, says = None, status = "nonzero", **options):
     if status in [0, "any"] or type(status) in ["list", "tuple"] and 0 in status:
         refuse("check_usage_error", "status", "allows 0, which is no error")
     result = _piped("check_usage_error", cmd, dict(options, status = status))
+    crash = re.search(_CRASH, result.stderr)
+    if crash and not options.get("allow_crash"):
+        fail("want a usage error, but the program crashed: " + cut(crash[0]))
     _only_on(result, "stderr", "a usage error")
     if says != None:
         check_lines(result.stderr, says, mode = "contains", msg = "the usage error")

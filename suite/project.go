@@ -17,6 +17,7 @@ import (
 	"github.com/starcheck/starcheck/internal/clitest"
 	"github.com/starcheck/starcheck/internal/cmdline"
 	"github.com/starcheck/starcheck/internal/fsutil"
+	"github.com/starcheck/starcheck/internal/proc"
 	"github.com/starcheck/starcheck/internal/shell"
 	"github.com/starcheck/starcheck/interp"
 	"github.com/starcheck/starcheck/world"
@@ -60,7 +61,7 @@ func loadProject(ctx context.Context, root string, cfg Config) (*project, error)
 	if err != nil {
 		return nil, err
 	}
-	ctx, cancel := context.WithTimeoutCause(ctx, configTimeout, &event.Failure{
+	ctx, cancel := proc.WithLimit(ctx, configTimeout, &event.Failure{
 		Kind: event.KindTimeout, Message: fmt.Sprintf("%s timed out after %v", configFile, configTimeout),
 	})
 	defer cancel()

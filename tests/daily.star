@@ -119,7 +119,7 @@ def test_watch_starts_failed_cases_first_without_history():
     assert_eq("".join(read("order.log").split()), "abccba")
 
 def test_watch_keeps_an_edit_made_during_a_run():
-    write("a.star", 'run(["touch", source("begun")])\nwait_until(lambda: exists(source("main.c")))')
+    write("a.star", 'sh("touch $ROOT/begun")\nwait_until(lambda: exists(source("main.c")))')
     p = start("starcheck --watch", merge = True)
     wait_until(lambda: exists("begun"))
     write("main.c", "")

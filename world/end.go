@@ -10,6 +10,7 @@ import (
 
 	"github.com/starcheck/starcheck/event"
 	"github.com/starcheck/starcheck/internal/phrase"
+	"github.com/starcheck/starcheck/internal/proc"
 )
 
 // deferredTimeout is the time that each deferred function gets.
@@ -152,7 +153,7 @@ func (w *World) runDeferred() (errs []error) {
 }
 
 func (w *World) deferredContext() (context.Context, context.CancelFunc) {
-	ctx, cancel := context.WithTimeoutCause(context.WithoutCancel(w.clock.ctx), deferredTimeout, &event.Failure{
+	ctx, cancel := proc.WithLimit(context.WithoutCancel(w.clock.ctx), deferredTimeout, &event.Failure{
 		Kind:    event.KindTimeout,
 		Message: fmt.Sprintf("a deferred function timed out after %v", deferredTimeout),
 	})

@@ -23,7 +23,7 @@ type watchedFile struct {
 }
 
 // Watch makes the case fail, where locate says, if the file at path has changed by its end.
-// With below, a directory stands for the files under it, hidden ones aside.
+// With below, a directory stands for the files under it, hidden ones aside, and a missing file must stay so.
 func (w *World) Watch(path string, below bool, locate func(*event.Failure)) {
 	if w.watched == nil {
 		w.watched = map[string]watchedFile{}
@@ -32,7 +32,7 @@ func (w *World) Watch(path string, below bool, locate func(*event.Failure)) {
 		return
 	}
 	info, _ := os.Stat(path)
-	if isDir := info != nil && info.IsDir(); !isDir || below {
+	if below || info != nil && !info.IsDir() {
 		w.watched[path] = watchedFile{info, locate}
 	}
 	if info == nil || !info.IsDir() || !below {

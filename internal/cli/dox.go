@@ -8,6 +8,8 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 
@@ -123,11 +125,22 @@ func runGoTest(ctx context.Context, args []string, handler dox.Handler) (dox.Sum
 	if err != nil {
 		return dox.Summary{}, err
 	}
-	var group proc.Group
+	env := os.Environ()
+	if os.Getenv("GOTMPDIR") == "" && !slices.Contains(args, "-work") { // a go that is killed leaves its work directory
+		if parent, err := filepath.Abs(os.TempDir()); err == nil {
+			temp, err := proc.NewTempDir(parent, "sc")
+			if err != nil {
+				return dox.Summary{}, err
+			}
+			defer func() { _ = temp.Remove() }() // go has emptied it, unless it was killed
+			env = append(env, "GOTMPDIR="+temp.Path)
+		}
+	}
+	group := proc.Group{InheritUmask: true}
 	defer group.Close()
 	reader := dox.NewReader(handler)
 	result, runErr := group.Run(ctx, proc.Spec{
-		Path: path, Args: dox.Command(args...), Env: os.Environ(),
+		Path: path, Args: dox.Command(args...), Env: env,
 		Stdout: reader, Stderr: reader.Stderr(),
 		Gentle: syscall.SIGINT, // at which go removes its work directory
 	})

@@ -40,7 +40,7 @@ const (
 
 var signatures = []signature{
 	{"a sanitizer's report", anyStatus, "Sanitizer", lazy(`(?:==\d+==\s?|^)(?:ERROR|WARNING): (\w+Sanitizer: .*)`)},
-	{"undefined behaviour", anyStatus, ": runtime error: ", lazy(`(\S*` + cSource + `: runtime error: .*)`)},
+	{"undefined behaviour", anyStatus, "runtime error: ", lazy(`(\S*` + cSource + `: runtime error: .*)`)},
 	{"a data race", anyStatus, "DATA RACE", lazy(`={18}\nWARNING: (DATA RACE)$`)},
 	{"a Go panic", 2, "goroutine ", lazy(goTraceback)},
 	{"a Go panic", 1, "\nexit status 2", lazy(goTraceback)}, // under go run
