@@ -62,7 +62,7 @@ func (s *set) checkLines(c *interp.Call, must bool) (starlark.Value, error) {
 	var outcome match.Outcome
 	for _, actual := range subjects {
 		var err error
-		if outcome, err = checkToEnd(c, scope, &actual, want, options); err != nil {
+		if outcome, err = checkToEnd(c, scope, &actual, want, options, must); err != nil {
 			return nil, patternFailure(c, "expected", err)
 		}
 		if m := outcome.Mismatch; m != nil && must {
@@ -84,13 +84,17 @@ func (s *set) checkLines(c *interp.Call, must bool) (starlark.Value, error) {
 	return value.Texts("captures", outcome.Captures), holdLiteral(c)
 }
 
-// checkToEnd checks a subject. If it holds because something is missing, as it does for an empty
-// expectation, the subject is first completed with what the command's children are still writing.
+// checkToEnd checks a subject. If the script would go on because something is missing, the
+// subject is first completed with what the command's children are still writing.
 func checkToEnd(
-	c *interp.Call, scope match.Scope, actual *subject, want match.Expectation, o match.Options,
+	c *interp.Call, scope match.Scope, actual *subject, want match.Expectation, o match.Options, must bool,
 ) (match.Outcome, error) {
 	outcome, err := scope.Check(c.Context(), actual.text, want, o)
-	if err != nil || outcome.Mismatch != nil || o.Mode != match.Absent && outcome.Lines > 0 {
+	missing := o.Mode == match.Absent || outcome.Lines == 0
+	if outcome.Mismatch != nil {
+		missing = !must && o.Mode != match.Absent
+	}
+	if err != nil || !missing {
 		return outcome, err
 	}
 	whole, err := c.World().AwaitStream(actual.text)

@@ -2,6 +2,7 @@ package builtins
 
 import (
 	"errors"
+	"fmt"
 	"strings"
 
 	"go.starlark.net/starlark"
@@ -57,26 +58,34 @@ func (s *set) sh(c *interp.Call) (starlark.Value, error) {
 	if hidden == nil {
 		return want.judge(c.World(), done)
 	}
-	f := want.mismatch(done)
-	if f == nil && hidden.Stopped {
-		return newResult(c.World(), done), nil
+	if f := hiddenFailure(*hidden, done, want); f != nil {
+		return nil, pointAt(f, hidden.Start, hidden.End)
 	}
-	return nil, pointAt(hiddenFailure(f, *hidden, done, want), hidden.Start, hidden.End)
+	return newResult(c.World(), done), nil
 }
 
-// hiddenFailure names the command that made a strict script fail. f is the failure of its status, if any.
-func hiddenFailure(f *event.Failure, hidden shell.Finding, done event.Command, want status) *event.Failure {
-	kind, how := want.describe(event.Command{Status: hidden.Status, Stdout: done.Stdout, Stderr: done.Stderr})
-	if hidden.Stopped {
-		how += ", want " + want.String()
-	} else if kind == event.KindStatus {
+// hiddenFailure names the command that made a strict script fail, or returns nil if want allows for it.
+func hiddenFailure(hidden shell.Finding, done event.Command, want status) *event.Failure {
+	own := event.Command{Status: hidden.Status, Stdout: done.Stdout, Stderr: done.Stderr}
+	kind, how := want.describe(own)
+	switch crash := want.crashReport(own); {
+	case crash != nil:
+		kind, how = crash.Kind, strings.TrimPrefix(crash.Message, "the command ")
+	case !hidden.Stopped && want.allowCrash && hidden.Status < shell.CannotExecute:
+		return want.mismatch(done) // it was a report that the call allows
+	case !hidden.Stopped && kind == event.KindStatus:
 		kind = event.KindError
+	case !hidden.Stopped:
+	case want.mismatch(own) != nil:
+		how += ", want " + want.String()
+	case hidden.LastStatus != 0 && !want.accepts("any") && want.mismatch(event.Command{Status: hidden.LastStatus}) == nil:
+		how += fmt.Sprintf(", which the last stage's wanted status %d would have hidden", hidden.LastStatus)
+	default:
+		return nil
 	}
-	advice := hidden.Advice()
-	if f != nil && f.Kind == event.KindCrash && kind != event.KindCrash {
-		kind, how = f.Kind, strings.TrimPrefix(f.Message, "the command ")
+	return &event.Failure{
+		Kind: kind, Message: hidden.Headline(how), Command: &done, Notes: []event.Note{phrase.Hint(hidden.Advice())},
 	}
-	return &event.Failure{Kind: kind, Message: hidden.Headline(how), Command: &done, Notes: []event.Note{phrase.Hint(advice)}}
 }
 
 // spanIn returns the place in written of the first line of some bytes of its dedented form.

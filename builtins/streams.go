@@ -37,9 +37,13 @@ func guardStreams(checks []interp.Builtin) []interp.Builtin {
 		}
 		checks[i].Fn = func(c *interp.Call) (starlark.Value, error) {
 			merged := mergedStderr(c, params)
+			open := openStreams(c, b.Name, params)
 			v, err := b.Fn(c)
-			if err = cmp.Or(err, merged); err == nil && (b.Name == "assert_eq" || b.Name == "golden") {
-				err = awaitEmptyStreams(c, params)
+			err = cmp.Or(err, merged)
+			for _, text := range open {
+				if err == nil {
+					err = wantNoMore(c, text)
+				}
 			}
 			return v, err
 		}
@@ -67,24 +71,45 @@ func mergedStderr(c *interp.Call, params []string) error {
 	}
 }
 
-// awaitEmptyStreams makes sure that a stream that was compared as empty stays so to its end.
-func awaitEmptyStreams(c *interp.Call, params []string) error {
+// openStreams returns the texts on whose end the named check relies, if it says that there is nothing.
+func openStreams(c *interp.Call, check string, params []string) (texts []string) {
+	isEmpty := func(param string) bool {
+		if r, ok := c.Value(param).(*result); ok {
+			return r.command.Stdout == ""
+		}
+		return !bool(c.Value(param).Truth())
+	}
+	read, isOpen := c.World().ReadOpenStream()
+	if check == "assert_true" && isOpen && c.Negates("value") {
+		return []string{read}
+	}
+	if check != "assert_eq" && check != "golden" || !slices.ContainsFunc(params, isEmpty) {
+		return nil
+	}
+	if isOpen {
+		texts = append(texts, read)
+	}
 	for _, param := range params {
 		switch c.Value(param).(type) {
 		case starlark.String, *result:
-		default:
-			continue
-		}
-		if s := subjectOf(c, param); s.text == "" {
-			if whole, err := c.World().AwaitStream(s.text); err != nil {
-				return err
-			} else if whole != "" {
-				return &event.Failure{
-					Kind: event.KindCheck, Message: "the output is not empty: a child wrote to it after the command had ended",
-					Command: s.command, Notes: []event.Note{{Label: "late output", Text: whole}},
-				}
-			}
+			texts = append(texts, subjectOf(c, param).text)
 		}
 	}
-	return nil
+	return texts
+}
+
+// wantNoMore waits for the end of a stream, and fails if more has come than text.
+func wantNoMore(c *interp.Call, text string) error {
+	whole, err := c.World().AwaitStream(text)
+	if err != nil || len(whole) == len(text) {
+		return err
+	}
+	return &event.Failure{
+		Kind:    event.KindError,
+		Message: "the check came too early: a child wrote more after the command had ended",
+		Notes: []event.Note{
+			{Label: "late output", Text: whole[len(text):]},
+			phrase.Hint(`wait for the child, or use check_lines() with mode = "absent", which does`),
+		},
+	}
 }

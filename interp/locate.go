@@ -193,3 +193,22 @@ func within(outer syntax.Node, literal *syntax.Literal) bool {
 	before := func(a, b syntax.Position) bool { return a.Line < b.Line || a.Line == b.Line && a.Col <= b.Col }
 	return before(start, literal.TokenPos) && before(literal.TokenPos, end)
 }
+
+// Negates reports whether the argument for param is written with "not", in the case file.
+func (c *Call) Negates(param string) (negates bool) {
+	if c.thread.CallStackDepth() < 2 {
+		return false
+	}
+	if arg := c.directArgument(c.thread.run.script.nodeAt(c.thread.CallFrame(1).Pos), param); arg != nil {
+		syntax.Walk(arg, func(n syntax.Node) bool {
+			switch n := n.(type) {
+			case *syntax.UnaryExpr:
+				negates = negates || n.Op == syntax.NOT
+			case *syntax.BinaryExpr:
+				negates = negates || n.Op == syntax.NOT_IN
+			}
+			return true
+		})
+	}
+	return negates
+}

@@ -24,6 +24,9 @@ def check_count(text, n, pattern = None):
         evidence = ["\nline %d: %s" % (number, cut(line)) for number, line in shown[:10]]
         more = "\nand %d more" % (len(shown) - 10) if len(shown) > 10 else ""
         fail("%s has %s%s, want %d%s%s" % (name_of(text), plural(len(found), "line"), which, n, "".join(evidence), more))
+    if n == 0 and pattern != "...":  # check_lines() waits for what a child may still write
+        whole = text_of("check_count", "text", text)
+        check_lines(whole, [pattern] if pattern else "", mode = "absent" if pattern else "exact", strict = True)
     checked("check_count")
 
 def check_sorted(text, key = None, reverse = False, unique = False):

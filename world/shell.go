@@ -96,8 +96,16 @@ func (h *Host) runShell(
 	if done, err = run(spec); err != nil || done.Signal != "" {
 		return done, nil, err
 	}
-	if hidden = script.Explain(notes, done.Status); hidden != nil && hidden.Stopped {
+	if hidden = script.Explain(notes, done.Status, errorOutput(done)); hidden != nil && hidden.Stopped {
 		done.Status = hidden.Status
 	}
 	return done, hidden, nil
+}
+
+// errorOutput is where a command's error messages went.
+func errorOutput(done event.Command) string {
+	if IsMergedAway(done.Stderr) {
+		return done.Stdout
+	}
+	return done.Stderr
 }

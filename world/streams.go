@@ -118,6 +118,9 @@ type streamReads struct {
 
 // ReadStream notes that the script has read a stream of done. It is safe for concurrent use.
 func (w *World) ReadStream(done *event.Command, name string) {
+	if text := map[string]string{"stdout": done.Stdout, "stderr": done.Stderr}[name]; w.openStream(text) != nil {
+		w.openRead.Store(&text)
+	}
 	if !IsMergedAway(done.Stderr) {
 		return
 	}
@@ -136,4 +139,13 @@ func (w *World) ReadOnlyMergedStderr() *event.Command {
 		return reads.command
 	}
 	return nil
+}
+
+// ReadOpenStream returns the stream that the script has read since its last step, if a child
+// still held that when its command returned.
+func (w *World) ReadOpenStream() (text string, ok bool) {
+	if read := w.openRead.Load(); read != nil {
+		return *read, w.AwaitedStream(*read) == *read
+	}
+	return "", false
 }

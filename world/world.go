@@ -35,6 +35,7 @@ type World struct {
 	recent     []*event.Command
 	streams    streamTable
 	reads      atomic.Pointer[streamReads]
+	openRead   atomic.Pointer[string]
 	watched    map[string]watchedFile
 	printed    []string // a round's latest prints
 
@@ -114,6 +115,7 @@ func (w *World) step(s event.Step) {
 		return
 	}
 	w.reads.Store(nil)
+	w.openRead.Store(nil)
 	if s.Print == "" {
 		w.steps++
 		w.busy, w.latestHeld = true, w.steps

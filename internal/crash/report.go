@@ -34,6 +34,9 @@ const (
 	// The runtime leaves a blank line above a goroutine's stack. A recovered panic that is logged has none.
 	goTraceback = `((?:panic|fatal error|SIGSEGV|SIGBUS|SIGILL|SIGFPE|SIGABRT): .*)\n(?:.*\n){0,400}?\n` +
 		`goroutine \d+ .*\]:\n[^\n]*\n`
+	// An uncaught exception ends the output, or if more follows, it came all the way from the main module.
+	pythonTraceback = `Traceback \(most recent call last\):\n`
+	pythonMain      = `.*, in (?:<module>|_run_module_as_main)\n`
 	// Other languages' interpreters say "runtime error" too, of their own source files.
 	cSource = `(?:\.(?:[chmyl]|cc|hh|mm|[ch]pp|[ch]xx|[ch]\+\+|C|H|inc|inl|ipp|tcc|cu):\d+(?::\d+)?|<unknown>)`
 )
@@ -45,7 +48,8 @@ var signatures = []signature{
 	{"a Go panic", 2, "goroutine ", lazy(goTraceback)},
 	{"a Go panic", 1, "\nexit status 2", lazy(goTraceback)}, // under go run
 	{"a Rust panic", 101, " panicked at ", lazy(`thread '.*' (?:\(\d+\) )?panicked at ((?:.*:\n)?.*)`)},
-	{"a Python traceback", 1, "Traceback (most", lazy(`Traceback \(most recent call last\):\n(?: .*\n)+(\S.*)?`)},
+	{"a Python traceback", 1, "Traceback (most", lazy(pythonTraceback + `(?: .*\n)+(\S.*)\n*\z`)},
+	{"a Python traceback", 1, "Traceback (most", lazy(pythonTraceback + pythonMain + `(?: .*\n)*(\S.*)?`)},
 	{"a Python traceback", 1, `  File "`, lazy(`^  File ".*", line \d+\n(?: .*\n)*((?:Syntax|Indentation|Tab)Error: .*)`)},
 	{"an uncaught Java exception", 1, `Exception in thread "main"`, lazy(`Exception in thread "main" (.*)\n(?:.*\n)*?\tat `)},
 	{"an uncaught Node.js exception", 1, "\nNode.js v", lazy(`^(\w*Error\b.*)\n(?:.*\n)*?Node\.js v\d+\.`)},

@@ -40,6 +40,7 @@ func TestHandledErrorsAreNoCrash(t *testing.T) {
 		{1, goPanic},
 		{0, traceback},
 		{2, traceback},
+		{1, strings.Replace(traceback, "<module>", "test_a", 1) + "FAILED (errors=1)\n"},
 		{2, "panic: boom\n\ngoroutine 1 [running]:\nruntime/debug.Stack()\n"},
 		{2, "SIGQUIT: quit\nPC=0x1 m=0\n\ngoroutine 1 [sleep]:\nmain.main()\n"},
 		{2, "fatal error: no input files\n"},

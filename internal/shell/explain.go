@@ -24,11 +24,13 @@ type Finding struct {
 	// Stopped says that the script ended because of it, so that Status is the script's.
 	// Otherwise the command crashed or could not run, and the script went on.
 	Stopped bool
+	// LastStatus is that of the pipeline's last stage, if that failed too.
+	LastStatus int
 }
 
 // Explain reads and removes the notes of a run that ended with status. It returns nil if
-// they do not bear on the verdict.
-func (s *Script) Explain(notes string, status int) *Finding {
+// they do not bear on the verdict. errors is what the run wrote where crash reports go.
+func (s *Script) Explain(notes string, status int, errors string) *Finding {
 	if len(s.Sites) == 0 {
 		return nil
 	}
@@ -38,6 +40,15 @@ func (s *Script) Explain(notes string, status int) *Finding {
 	}
 	_ = os.Remove(notes) // else it goes with its directory
 
+	reported := map[int]bool{}
+	isReported := func(status int) bool {
+		if _, known := reported[status]; !known {
+			_, found := crash.Find(status, errors)
+			_, anyway := crash.Find(0, errors)
+			reported[status] = found && !anyway
+		}
+		return reported[status]
+	}
 	var stop *Finding    // the latest that the script did not go on from
 	var stages []Finding // failed since then, in a pipeline whose last stage failed too
 	for line := range strings.Lines(string(log)) {
@@ -49,7 +60,6 @@ func (s *Script) Explain(notes string, status int) *Finding {
 		}
 		f.Site, f.Stopped = s.Sites[site], true
 		f.Command = s.Text[f.Start:f.End]
-		_, crashed := crash.Signal(f.Status)
 		switch {
 		case what == "stopped" && f.Kind == Negation && len(stages) > 0: // a stage is the cause
 		case what == "stopped":
@@ -63,7 +73,7 @@ func (s *Script) Explain(notes string, status int) *Finding {
 			if stop == nil || !f.encloses(stop) {
 				stages = append(stages, f)
 			}
-		case crashed || f.Status == NotFound || f.Status == CannotExecute:
+		case f.isFatal() || isReported(f.Status):
 			f.Stopped = false
 			return &f
 		}
@@ -72,11 +82,19 @@ func (s *Script) Explain(notes string, status int) *Finding {
 	case status == 0:
 		return nil
 	case len(stages) > 0:
-		return new(slices.MinFunc(stages, func(a, b Finding) int { return a.End - b.End }))
+		first := slices.MinFunc(stages, func(a, b Finding) int { return a.End - b.End })
+		first.LastStatus = status
+		return &first
 	case stop != nil && stop.Status == status:
 		return stop
 	}
 	return nil
+}
+
+// isFatal reports whether the status is that of a crash, or of a program that did not run.
+func (f Finding) isFatal() bool {
+	_, crashed := crash.Signal(f.Status)
+	return crashed || f.Status == NotFound || f.Status == CannotExecute
 }
 
 func (f Finding) encloses(other *Finding) bool {
@@ -106,6 +124,11 @@ func (f Finding) Headline(how string) string {
 // Advice says what plain -e would have hidden, and the least change that allows it.
 func (f Finding) Advice() string {
 	switch {
+	case f.Stopped && f.isFatal():
+		return fmt.Sprintf("plain sh -e would have gone on; mend the command, or if this is meant, pass status = %d", f.Status)
+	case f.Kind == Stage && f.ReaderQuits:
+		return "plain sh -e looks only at the last stage; if this one fails because the next stops reading, " +
+			"write { STAGE || true; } | ..."
 	case f.Kind == Stage:
 		return "plain sh -e looks only at the last stage; if this one may fail, write { STAGE || true; } | ..."
 	case f.Kind == Operand:

@@ -25,6 +25,8 @@ type prober struct {
 	functions  map[string]bool
 	copiesCode bool   // a function may reach another shell, which would lack the probes
 	groupEnd   string // closes a group that a probe follows
+	isBash     bool
+	tails      map[*syntax.Stmt]bool // statements whose status may become that of a watched stage
 	sites      []Site
 	insertions []insertion
 }
@@ -39,8 +41,9 @@ var copiesCode = sync.OnceValue(func() *regexp.Regexp {
 })
 
 // insertProbes returns the sites of a script, and its text with their probes.
-func insertProbes(text string, file *syntax.File) ([]Site, string) {
+func insertProbes(text string, file *syntax.File, isBash bool) ([]Site, string) {
 	p := &prober{text: text, functions: map[string]bool{}, groupEnd: "; }"}
+	p.isBash, p.tails = isBash, map[*syntax.Stmt]bool{}
 	// Inside $(...), bash 5.2 loses the next semicolon after a here-document, unless a redirection comes first.
 	if strings.Contains(text, "<<") && strings.Contains(text, "$(") {
 		p.groupEnd += " >&1"
@@ -72,7 +75,7 @@ func (p *prober) insert(offset int, text string) {
 
 // site returns the number of a new site.
 func (p *prober) site(kind Kind, start, end int) int {
-	p.sites = append(p.sites, Site{kind, start, end})
+	p.sites = append(p.sites, Site{Kind: kind, Start: start, End: end})
 	return len(p.sites) - 1
 }
 
@@ -91,6 +94,11 @@ func (p *prober) list(stmts []*syntax.Stmt, r role) {
 	for i, s := range stmts {
 		if i+1 < len(stmts) && isPipeline(s) && p.readsPipeStatus(stmts[i+1]) {
 			p.statement(s, tested)
+		} else if i+1 < len(stmts) && r == dropped && p.isBash && p.isSimple(s) && !s.Background && !looksUp(s) {
+			// bash goes on after this one, where other shells end the substitution with its status.
+			site := p.site(Substitution, start(s), end(s))
+			p.statement(s, r)
+			p.insert(end(s), " || "+quietly(fmt.Sprint("_sc_note ", site)))
 		} else {
 			p.statement(s, r)
 		}
@@ -157,6 +165,9 @@ func (p *prober) pipeline(s *syntax.Stmt, r role) (checks string) {
 			from = p.afterBang(s)
 		}
 		site := p.site(kind, from, end(stage))
+		next := stages[i+1]
+		p.sites[site].ReaderQuits = commandName(next) == "head" || commandName(next) == "grep" && word(next, 1) == "-q"
+		markTails(stage, p.tails)
 		p.watched(site, from, end(stage), func() { p.command(stage, r) })
 		checks += fmt.Sprintf("; %s || _sc_stage %d", quietly(fmt.Sprint("_sc_held ", site)), site)
 	}
@@ -171,10 +182,14 @@ func (p *prober) andList(s *syntax.Stmt) {
 	for lastCommand > 0 && isTest(operands[lastCommand]) {
 		lastCommand--
 	}
+	last := commandName(operands[len(operands)-1])
+	isCondition := func(i int) bool {
+		return i < lastCommand && isTest(operands[i]) || last == "break" || last == "continue"
+	}
 	p.insert(start(s), " { ")
 	for i, operand := range operands[:len(operands)-1] {
-		if i < lastCommand && isTest(operand) {
-			p.statement(operand, tested)
+		if isCondition(i) {
+			p.operand(operand)
 			continue
 		}
 		site := p.site(Operand, start(operand), end(operand))
@@ -187,7 +202,19 @@ func (p *prober) andList(s *syntax.Stmt) {
 		p.insert(end(operand), stop+p.groupEnd+"; "+quietly("_sc_is")+" ")
 	}
 	p.statement(operands[len(operands)-1], required)
+	if p.tails[s] { // a condition that does not hold is no failure of the stage
+		p.insert(end(s), "; { :; } 2>/dev/null")
+	}
 	p.insert(end(s), "; } ")
+}
+
+// operand probes a condition to the left of &&, whose arguments are not what it tests.
+func (p *prober) operand(s *syntax.Stmt) {
+	if _, isList := s.Cmd.(*syntax.BinaryCmd); isList {
+		p.command(s, tested)
+	} else {
+		p.parts(s, tested, dropped)
+	}
 }
 
 // command probes what is inside s, whose own status has the role r.
@@ -270,6 +297,9 @@ func (p *prober) substitution(stmts []*syntax.Stmt, closing int, opaque bool) {
 		return // such as $(<file)
 	}
 	inside := func() {
+		if p.isBash { // as it is without inherit_errexit
+			p.insert(start(stmts[0]), quietly("_sc_lax")+"; ")
+		}
 		if !opaque {
 			p.list(stmts, dropped)
 		}
@@ -283,12 +313,13 @@ func (p *prober) substitution(stmts []*syntax.Stmt, closing int, opaque bool) {
 
 // isSimple reports whether s holds no statements that -e could stop at.
 func (p *prober) isSimple(s *syntax.Stmt) bool {
-	switch s.Cmd.(type) {
+	switch cmd := s.Cmd.(type) {
 	case *syntax.TestClause, *syntax.ArithmCmd:
 		return !s.Negated
 	case *syntax.CallExpr:
 		name := commandName(s)
-		return !s.Negated && name != "" && !p.functions[name] && name != "eval" && name != "." && name != "source"
+		return !s.Negated && (name != "" || len(p.functions) == 0 && len(cmd.Args) > 0) &&
+			!p.functions[name] && name != "eval" && name != "." && name != "source"
 	}
 	return false
 }

@@ -27,8 +27,9 @@ const (
 
 // A Site is a command whose failure plain -e would hide.
 type Site struct {
-	Kind       Kind
-	Start, End int // byte offsets in the text
+	Kind        Kind
+	Start, End  int  // byte offsets in the text
+	ReaderQuits bool // the next stage may exit before it has read everything
 }
 
 // A Script is shell text, with what it takes to run it strictly.
@@ -63,7 +64,7 @@ func Parse(text, shell string) (*Script, error) {
 	if err != nil {
 		return nil, syntaxError(err)
 	}
-	s.Sites, s.probed = insertProbes(text, file)
+	s.Sites, s.probed = insertProbes(text, file, s.dialect == syntax.LangBash)
 	return s, nil
 }
 
@@ -102,7 +103,7 @@ func (s *Script) Strict(notes string) string {
 	probes := prelude
 	switch s.dialect {
 	case syntax.LangBash: // which alone turns -e off inside $(...)
-		probes = "shopt -s inherit_errexit 2>/dev/null || :; " + probes
+		probes = "shopt -s inherit_errexit 2>/dev/null || :; " + `_sc_lax() { set +e; return "$1"; }; ` + probes
 	case syntax.LangZsh: // which runs an EXIT trap when its function returns, and may refuse >> a new file
 		probes = strings.NewReplacer("trap ", "setopt local_options posix_traps; trap ", ">>", ">>|").Replace(probes)
 	}

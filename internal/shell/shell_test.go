@@ -64,7 +64,7 @@ func runStrictly(t *testing.T, shell, text string) (outcome, *Finding) {
 	}
 	notes := filepath.Join(t.TempDir(), "it's notes")
 	out := runText(t, shell, script.Strict(notes))
-	return out, script.Explain(notes, out.status)
+	return out, script.Explain(notes, out.status, out.stderr)
 }
 
 func TestHiddenFailuresAreFoundAndNamed(t *testing.T) {
@@ -103,7 +103,9 @@ func TestHiddenFailuresAreFoundAndNamed(t *testing.T) {
 		{`echo "v=$(mytoool)"`, "mytoool", 127, false},
 		{"echo `mytoool`", "mytoool", 127, false},
 		{"echo $(mytoool | sort)", "mytoool", 127, false},
-		{"echo $(mytoool; echo a)", "mytoool; echo a", 127, false},
+		{`[ -n "$(mytoool)" ] && exit 9`, "mytoool", 127, false},
+		{`c=false; "$c" && echo a`, `"$c"`, 1, true},
+		{"for i in 1; do [ a ] && (exit 3); done | cat", "for i in 1; do [ a ] && (exit 3); done", 3, true},
 		{"export x=$(" + segv + ")", segv, 139, false},
 		{"x=$(mytoool) y=$(true)", "mytoool", 127, false},
 		{"for f in $(mytoool); do :; done", "mytoool", 127, false},
@@ -133,6 +135,14 @@ func TestStatementsInsideAnOperandMustSucceed(t *testing.T) {
 			if out, _ := runStrictly(t, shell, text+"\necho after"); out.status != 3 || out.stdout != "" {
 				t.Errorf("%s: %+v", text, out)
 			}
+		}
+	})
+}
+
+func TestAMissingProgramAnywhereInAnArgumentIsFound(t *testing.T) {
+	forEachShell(t, []string{"dash", "bash"}, func(t *testing.T, shell string) {
+		if _, f := runStrictly(t, shell, "echo $(mytoool; echo a)"); f == nil || f.Status != NotFound {
+			t.Errorf("found %+v", f)
 		}
 	})
 }
@@ -177,6 +187,9 @@ func TestTheShellsOwnStateIsKept(t *testing.T) {
 		"echo $(\n# comment\necho a # more\n) $(cat <<E\nb\nE\n)",
 		"if true;then(echo a)|(cat)fi;for i in 1;do(echo é)|cat;done",
 		"x=$(cat <<E | sort && echo c\nb\na\nE\n); echo $x; x=$(cat <<E && echo b\na\nE\n); echo $x",
+		"for f in a b; do [ $f = a ] && echo $f; done | sort",
+		"for i in 1 2; do false && break; echo $i; done; command -v mytoool && exit 9; :",
+		`echo "$(false; echo rc=$?)"`,
 		"echo a |\n# comment\ncat &&\n\necho b \\\n| cat",
 		"echo $(( $(echo 1) + 1 )) ${no:-$(echo d)} >$(echo f)",
 	}

@@ -57,7 +57,7 @@ func word(s *syntax.Stmt, i int) string {
 	return ""
 }
 
-// isTest reports whether s is made only of test, [, [[ and ((.
+// isTest reports whether s is made only of test, [, [[, (( and look-ups of programs.
 func isTest(s *syntax.Stmt) bool {
 	notTest := func(s *syntax.Stmt) bool { return !isTest(s) }
 	switch cmd := s.Cmd.(type) {
@@ -71,7 +71,7 @@ func isTest(s *syntax.Stmt) bool {
 		return !slices.ContainsFunc(cmd.Stmts, notTest)
 	}
 	name := commandName(s)
-	return name == "test" || name == "[" || name == "[[" // the last where the text was read as POSIX
+	return name == "test" || name == "[" || name == "[[" || looksUp(s) && name != "wait"
 }
 
 // looksUp reports whether s is a command whose answer, and not whose fate, may be status 127.
@@ -101,4 +101,32 @@ func decisiveSubstitution(s *syntax.Stmt) (last *syntax.CmdSubst) {
 		return !ok
 	})
 	return last
+}
+
+// markTails adds s to tails, and the statements inside it whose status may become its own.
+func markTails(s *syntax.Stmt, tails map[*syntax.Stmt]bool) {
+	tails[s] = true
+	last := func(stmts []*syntax.Stmt) {
+		if len(stmts) > 0 {
+			markTails(stmts[len(stmts)-1], tails)
+		}
+	}
+	switch cmd := s.Cmd.(type) {
+	case *syntax.Block:
+		last(cmd.Stmts)
+	case *syntax.Subshell:
+		last(cmd.Stmts)
+	case *syntax.ForClause:
+		last(cmd.Do)
+	case *syntax.WhileClause:
+		last(cmd.Do)
+	case *syntax.IfClause:
+		for ; cmd != nil; cmd = cmd.Else {
+			last(cmd.Then)
+		}
+	case *syntax.CaseClause:
+		for _, item := range cmd.Items {
+			last(item.Stmts)
+		}
+	}
 }

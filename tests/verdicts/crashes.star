@@ -19,6 +19,9 @@ def go_program(body, *flags):
 def test_a_go_panic():
     go_program("var a []int\n_ = a[3]")
     reported(2, "a Go panic", "index out of range")
+    for text in ['! "$1"', 'echo "$("$1")"']:
+        fails("sh(%r, %r)" % (text, abspath("prog")), "crashed with a Go panic")
+        sh(text, abspath("prog"), allow_crash = True)
     fails('load("@stdlib//cli.star", "check_usage_error")\ncheck_usage_error([%r])' % abspath("prog"), "a Go panic")
 
 def test_a_go_deadlock():

@@ -26,6 +26,7 @@ def test_the_report_points_into_the_literal():
 
 def test_a_failed_last_stage_does_not_hide_an_earlier_one():
     fails('sh("(exit 3) | grep x", status = 1)', "status 3, want 1")
+    fails('sh("false | grep x", status = 1)', "stage `false`", "would have hidden")
     assert_eq(sh("(exit 3) | grep x", status = 3).status, 3)
 
 def test_no_status_and_no_xfail_excuses_a_missing_program():

@@ -1,6 +1,6 @@
 load("../_self.star", "case", "fails", "summary")
 
-LATE = 'r = sh("{ sleep 0.6; echo error; echo error >&2; } &")\n'
+LATE = 'load("@stdlib//text.star", "check_count"); r = sh("{ sleep 0.6; echo error; echo error >&2; } &")\n'
 
 test_a_check_for_nothing_waits_for_late_output = each([
     'check_lines(r, "error", mode = "absent")',
@@ -8,6 +8,11 @@ test_a_check_for_nothing_waits_for_late_output = each([
     'check_lines(r, "")',
     'check_lines(r.stdout, [])',
     'assert_eq(r.stderr, "")',
+    'assert_eq(r.stdout.splitlines(), [])',
+    'assert_true("error" not in r.stdout)',
+    'assert_true(not match_lines(r, "error"))',
+    'check_count(r, 0)',
+    'check_count(r, 0, "error")',
     'assert_true(match_lines(r, "error", mode = "absent"))',
 ], lambda check: fails(LATE + check, "t.star:2:"))
 
@@ -18,6 +23,7 @@ def test_late_output_that_is_fine_passes_and_joins_the_result():
 
 def test_a_stream_that_never_ends_proves_nothing_absent():
     check_lines(sh("sleep 600 & echo up"), "up")
+    assert_true("up" in sh("sleep 600 & echo up").stdout)
     fails('check_lines(sh("sleep 600 & echo up"), "error", mode = "absent")', "a child of the command still holds its stdout")
 
 def merged(check):
