@@ -13,21 +13,23 @@ import (
 
 const module = "github.com/starcheck/starcheck/"
 
-// layers lists the packages from the top down. engines stands for dox and for
-// every internal package that is not named.
+// layers lists the packages from the top down. A name stands for the packages below it too, unless
+// they have one of their own.
 var layers = []string{
-	"cmd/starcheck", "internal/cli", "internal/reference", "suite/suitetest", "suite", "builtins", "interp",
-	"internal/value", "internal/literal", "stdlib", "internal/littlecheck", "internal/clitest", "world", "report", engines, "event",
+	"cmd", "internal/cli", "suite/suitetest", "suite", "internal/run/project", "builtins", "interp", "world",
+	"internal/run/runner", "internal/run/plan", "internal/format", "internal/script", "stdlib",
+	"internal/run/world", "report", "internal/run/repeat", "dox", "internal/store", "internal/match",
+	"internal/store/golden", "internal/text/secret", "internal/sys", "internal/text", "internal/testkit", "event",
 }
-
-const engines = "engines"
 
 // layer is the place of a package in layers, or -1.
 func layer(pkg string) int {
-	if !slices.Contains(layers, pkg) && (pkg == "dox" || strings.HasPrefix(pkg, "internal/")) {
-		pkg = engines
+	for ; pkg != "."; pkg = filepath.Dir(pkg) {
+		if i := slices.Index(layers, pkg); i >= 0 {
+			return i
+		}
 	}
-	return slices.Index(layers, pkg)
+	return -1
 }
 
 type sourceFile struct {
@@ -80,10 +82,10 @@ func TestImportsPointDown(t *testing.T) {
 	}
 }
 
-func TestNothingBelowValuesKnowsStarlark(t *testing.T) {
+func TestNothingBelowScriptKnowsStarlark(t *testing.T) {
 	for _, f := range productFiles(t) {
 		for _, imported := range f.imports {
-			if strings.HasPrefix(imported, "go.starlark.net") && layer(f.pkg) > layer("internal/literal") {
+			if strings.HasPrefix(imported, "go.starlark.net") && layer(f.pkg) > layer("internal/script") {
 				t.Errorf("%s imports %s", f.path, imported)
 			}
 		}
@@ -92,7 +94,7 @@ func TestNothingBelowValuesKnowsStarlark(t *testing.T) {
 
 func TestOnlyProcStartsProcesses(t *testing.T) {
 	for _, f := range productFiles(t) {
-		if f.pkg == "internal/proc" {
+		if f.pkg == "internal/sys/proc" {
 			continue
 		}
 		if slices.Contains(f.imports, "os/exec") {

@@ -9,18 +9,18 @@ import (
 	"go.starlark.net/starlark"
 
 	"github.com/starcheck/starcheck/event"
-	"github.com/starcheck/starcheck/internal/diff"
-	"github.com/starcheck/starcheck/internal/phrase"
-	"github.com/starcheck/starcheck/internal/value"
-	"github.com/starcheck/starcheck/interp"
-	"github.com/starcheck/starcheck/world"
+	"github.com/starcheck/starcheck/internal/match/diff"
+	"github.com/starcheck/starcheck/internal/run/world"
+	"github.com/starcheck/starcheck/internal/script/eval"
+	"github.com/starcheck/starcheck/internal/script/value"
+	"github.com/starcheck/starcheck/internal/text/phrase"
 )
 
 // maxInline is the longest value that a headline shows.
 const maxInline = 48
 
-func (s *set) assertions() []interp.Builtin {
-	return []interp.Builtin{{
+func (s *set) assertions() []eval.Builtin {
+	return []eval.Builtin{{
 		Name: "assert_eq", Deep: true, Params: "got, want, msg=None", Fn: assertEq,
 		Doc: "Fails the case unless got equals want. Text and bytes compare by their bytes. " +
 			"Long values are shown as a diff.",
@@ -43,7 +43,7 @@ never absorbed, nor is a crash unless pattern names its signal or says "crashed"
 	}, {
 		Name: "fail", Deep: true, Params: `msg="", *more, sep=" "`, Pure: true,
 		Doc: "Fails the case with a message, as a failed check.",
-		Fn: func(c *interp.Call) (starlark.Value, error) {
+		Fn: func(c *eval.Call) (starlark.Value, error) {
 			message := joined(append(starlark.Tuple{c.Value("msg")}, c.Rest()...), c.Text("sep"))
 			if message == "" {
 				message = "fail() was called"
@@ -53,14 +53,14 @@ never absorbed, nor is a crash unless pattern names its signal or says "crashed"
 	}, {
 		Name: "checked", Params: "what",
 		Doc: "Is for helpers: it counts a check that one has made by itself, and says what held for -v.",
-		Fn: func(c *interp.Call) (starlark.Value, error) {
+		Fn: func(c *eval.Call) (starlark.Value, error) {
 			what := cmp.Or(c.Text("what"), "checked")
 			return act(c, func(w *world.World) error { w.Checked(what); return nil })
 		},
 	}, {
 		Name: "misuse", Params: "message", Pure: true,
 		Doc: "Is for helpers: it fails the case as a mistake in the script, such as a wrong argument, which xfail() does not absorb.",
-		Fn: func(c *interp.Call) (starlark.Value, error) {
+		Fn: func(c *eval.Call) (starlark.Value, error) {
 			return nil, &event.Failure{Kind: event.KindError, Message: c.Text("message")}
 		},
 	}}
@@ -76,7 +76,7 @@ func joined(values starlark.Tuple, separator string) string {
 }
 
 // plain returns an argument that is worth comparing, which a result is not.
-func plain(c *interp.Call, param string) starlark.Value {
+func plain(c *eval.Call, param string) starlark.Value {
 	v := c.Value(param)
 	if _, ok := v.(interface{ Misuse() string }); ok {
 		c.WrongType(param, "a plain value", v)
@@ -87,7 +87,7 @@ func plain(c *interp.Call, param string) starlark.Value {
 	return v
 }
 
-func equalArguments(c *interp.Call, first, second string) (x, y starlark.Value, equal bool, err error) {
+func equalArguments(c *eval.Call, first, second string) (x, y starlark.Value, equal bool, err error) {
 	x, y = plain(c, first), plain(c, second)
 	if err := c.Err(); err != nil {
 		return nil, nil, false, err
@@ -115,7 +115,7 @@ func opening(v starlark.Value) string {
 	return value.Repr(v)
 }
 
-func assertEq(c *interp.Call) (starlark.Value, error) {
+func assertEq(c *eval.Call) (starlark.Value, error) {
 	got, want, equal, err := equalArguments(c, "got", "want")
 	if err != nil {
 		return nil, err
@@ -145,7 +145,7 @@ func assertEq(c *interp.Call) (starlark.Value, error) {
 	return nil, f
 }
 
-func textMismatch(c *interp.Call, got, want string) *event.Failure {
+func textMismatch(c *eval.Call, got, want string) *event.Failure {
 	actual := subject{text: got}
 	actual.command, actual.stream = c.World().Origin(got)
 	d := diff.Lines(want, got)
@@ -158,12 +158,12 @@ func textMismatch(c *interp.Call, got, want string) *event.Failure {
 	f := failed(c, message)
 	f.Diff = d.Diff
 	if strings.Contains(strings.TrimSuffix(want, "\n"), "\n") {
-		c.LocateText(f, "want", interp.Span{Line: d.WantLine - 1})
+		c.LocateText(f, "want", eval.Span{Line: d.WantLine - 1})
 	}
 	return actual.blame(f)
 }
 
-func assertNe(c *interp.Call) (starlark.Value, error) {
+func assertNe(c *eval.Call) (starlark.Value, error) {
 	got, other, equal, err := equalArguments(c, "got", "other")
 	if err != nil {
 		return nil, err
@@ -182,7 +182,7 @@ func assertNe(c *interp.Call) (starlark.Value, error) {
 	return nil, nil
 }
 
-func assertTrue(c *interp.Call) (starlark.Value, error) {
+func assertTrue(c *eval.Call) (starlark.Value, error) {
 	v := plain(c, "value")
 	if _, ok := v.(starlark.Callable); ok {
 		return nil, c.Invalid("value", "is a function, which is always true; call it")
@@ -197,7 +197,7 @@ func assertTrue(c *interp.Call) (starlark.Value, error) {
 	return nil, nil
 }
 
-func assertContains(c *interp.Call) (starlark.Value, error) {
+func assertContains(c *eval.Call) (starlark.Value, error) {
 	whole, part := plain(c, "whole"), plain(c, "part")
 	found, shown := false, subject{}
 	switch whole := whole.(type) {
@@ -240,7 +240,7 @@ func assertContains(c *interp.Call) (starlark.Value, error) {
 	return nil, f
 }
 
-func (s *set) assertFails(c *interp.Call) (starlark.Value, error) {
+func (s *set) assertFails(c *eval.Call) (starlark.Value, error) {
 	fn, wanted := c.Func("fn", 0), c.Text("pattern")
 	if err := c.Err(); err != nil {
 		return nil, err

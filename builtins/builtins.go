@@ -7,21 +7,15 @@ import (
 	"slices"
 
 	"github.com/starcheck/starcheck/event"
-	"github.com/starcheck/starcheck/internal/fsutil"
 	"github.com/starcheck/starcheck/internal/match"
-	"github.com/starcheck/starcheck/internal/value"
+	"github.com/starcheck/starcheck/internal/script/eval"
+	"github.com/starcheck/starcheck/internal/script/value"
+	"github.com/starcheck/starcheck/internal/sys/fsutil"
 	"github.com/starcheck/starcheck/interp"
 )
 
 // maxText bounds a file that a script reads, as a command's output is bounded.
 const maxText = 256 << 20
-
-// A Group is a family of built-ins, as the reference lists them.
-type Group struct {
-	Title    string
-	Builtins []interp.Builtin
-	Methods  []interp.Builtin // of the values that they return, for their docs
-}
 
 // A set is the built-ins of one run, which share its patterns.
 type set struct {
@@ -29,43 +23,46 @@ type set struct {
 	sources  sources
 }
 
-// Groups returns the standard built-ins by family. patterns adds named
+// Standard returns the built-ins that every case has. patterns adds named
 // patterns, and may be nil; the error says that one of them is wrong.
-func Groups(patterns map[string]string) ([]Group, error) {
+func Standard(patterns map[string]string) (all []interp.Builtin, err error) {
 	library, err := match.NewLibrary(patterns)
 	if err != nil {
 		return nil, err
 	}
 	s := &set{patterns: library}
-	return []Group{
-		{Title: "Commands", Builtins: s.commands()},
-		{Title: "Checks", Builtins: guardStreams(slices.Concat(s.lineChecks(), s.goldenChecks(), s.assertions()))},
-		{Title: "Go tests", Builtins: goTests()},
-		{Title: "Control", Builtins: slices.Concat(control(), repetition())},
-		{Title: "Live programs", Builtins: s.livePrograms(), Methods: (*program)(nil).methods()},
-		{Title: "Files", Builtins: slices.Concat(fileWriters(), fileReaders(), s.sources.builtins())},
-		{Title: "Environment", Builtins: environment()},
-		{Title: "Text and data", Builtins: slices.Concat(text(), jsonModule(), s.reModule())},
-	}, nil
+	add := func(group string, families ...[]eval.Builtin) {
+		for _, b := range slices.Concat(families...) {
+			b.Group = group
+			all = append(all, interp.Builtin(eval.Adapt(b, func(c *interp.Call) *eval.Call { return (*eval.Call)(c) })))
+		}
+	}
+	add("Commands", s.commands())
+	add("Checks", guardStreams(slices.Concat(s.lineChecks(), s.goldenChecks(), s.assertions())))
+	add("Go tests", goTests())
+	add("Control", control(), repetition())
+	add("Live programs", s.livePrograms(), methodDocs((*program)(nil).methods()))
+	add("Files", fileWriters(), fileReaders(), s.sources.builtins())
+	add("Environment", environment())
+	add("Text and data", text(), jsonModule(), s.reModule())
+	return all, nil
 }
 
-// Standard returns the built-ins of Groups as one list.
-func Standard(patterns map[string]string) ([]interp.Builtin, error) {
-	groups, err := Groups(patterns)
-	var all []interp.Builtin
-	for _, group := range groups {
-		all = append(all, group.Builtins...)
+// methodDocs marks the methods of a value, which are listed only for their docs.
+func methodDocs(methods []eval.Builtin) []eval.Builtin {
+	for i := range methods {
+		methods[i].Method = true
 	}
-	return all, err
+	return methods
 }
 
 // scope gives the names in this case's patterns their meaning.
-func (s *set) scope(c *interp.Call) match.Scope {
+func (s *set) scope(c *eval.Call) match.Scope {
 	return match.Scope{Library: s.patterns, Dirs: c.World().Dirs()}
 }
 
 // failed makes the failure of a check, led by the call's msg argument if it has one.
-func failed(c *interp.Call, message string) *event.Failure {
+func failed(c *eval.Call, message string) *event.Failure {
 	if c.Given("msg") {
 		message = value.Text(c.Value("msg")) + ": " + message
 	}

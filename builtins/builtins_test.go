@@ -10,9 +10,11 @@ import (
 
 	"github.com/starcheck/starcheck/builtins"
 	"github.com/starcheck/starcheck/event"
+	"github.com/starcheck/starcheck/internal/run/project"
+	"github.com/starcheck/starcheck/internal/run/world"
+	"github.com/starcheck/starcheck/internal/script/eval"
 	"github.com/starcheck/starcheck/internal/testkit"
 	"github.com/starcheck/starcheck/interp"
-	"github.com/starcheck/starcheck/world"
 )
 
 func must[T any](v T, err error) T {
@@ -32,7 +34,7 @@ func runner(t *testing.T) func(source string) world.Outcome {
 			t.Error(err)
 		}
 	})
-	in := interp.New(interp.Options{Root: root, Builtins: must(builtins.Standard(nil))})
+	in := eval.New(eval.Options{Root: root, Builtins: project.Declared(must(builtins.Standard(nil)))})
 	return func(source string) world.Outcome {
 		script := must(in.Compile("a.star", source))
 		w := must(host.New(t.Context(), event.Case{ID: "a.star", File: "a.star"}))
@@ -66,6 +68,9 @@ func TestEveryBuiltinIsDeclaredOnceWithDocsAndParameters(t *testing.T) {
 func TestNoBuiltinCrashesOnWrongArguments(t *testing.T) {
 	run := runner(t)
 	for _, b := range must(builtins.Standard(nil)) {
+		if b.Method {
+			continue
+		}
 		fn := parameters(b)
 		for _, arg := range []string{"None", "-1", `""`, "[None]", "{1: None}", "len"} {
 			for count := 1; count <= fn.NumParams(); count++ {

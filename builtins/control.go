@@ -7,15 +7,15 @@ import (
 	"go.starlark.net/starlark"
 
 	"github.com/starcheck/starcheck/event"
-	"github.com/starcheck/starcheck/internal/fsutil"
-	"github.com/starcheck/starcheck/internal/phrase"
-	"github.com/starcheck/starcheck/internal/value"
-	"github.com/starcheck/starcheck/interp"
-	"github.com/starcheck/starcheck/world"
+	"github.com/starcheck/starcheck/internal/run/world"
+	"github.com/starcheck/starcheck/internal/script/eval"
+	"github.com/starcheck/starcheck/internal/script/value"
+	"github.com/starcheck/starcheck/internal/sys/fsutil"
+	"github.com/starcheck/starcheck/internal/text/phrase"
 )
 
-func control() []interp.Builtin {
-	return []interp.Builtin{{
+func control() []eval.Builtin {
+	return []eval.Builtin{{
 		Name: "each", Params: "rows, fn", Pure: true, Distinct: "rows", Fn: each,
 		Unused: "bind the table to a name: test_something = each(rows, fn)",
 		Doc: `Makes a table: bound to a test_ name, it is one case per row, each of which calls fn(row).
@@ -25,7 +25,7 @@ path in the project is named from the case file.`,
 	}, {
 		Name: "skip", Params: "reason",
 		Doc: "Ends the case as skipped. An earlier failure still counts.",
-		Fn:  func(c *interp.Call) (starlark.Value, error) { return nil, world.Skip(c.Text("reason")) },
+		Fn:  func(c *eval.Call) (starlark.Value, error) { return nil, world.Skip(c.Text("reason")) },
 	}, {
 		Name: "require", Params: "*programs", Fn: require,
 		Doc: "Skips the case unless every one of the programs is on its PATH.",
@@ -42,28 +42,28 @@ A crash, a time-out, a limit or a mistake in the script still fails the case.`,
 		Doc: `Waits until no other case holds any of the names, and holds them until this case ends.
 
 A case takes all its locks in one call. The wait does not count against its time limit.`,
-		Fn: func(c *interp.Call) (starlark.Value, error) {
+		Fn: func(c *eval.Call) (starlark.Value, error) {
 			names := c.TextsOf("names", c.Rest())
 			return act(c, func(w *world.World) error { return w.Lock(names...) })
 		},
 	}, {
 		Name: "set_timeout", Params: "duration",
 		Doc: "Sets the case's time limit, counted from its start.",
-		Fn: func(c *interp.Call) (starlark.Value, error) {
+		Fn: func(c *eval.Call) (starlark.Value, error) {
 			limit := c.Limit("duration")
 			return act(c, func(w *world.World) error { w.SetTimeout(limit); return nil })
 		},
 	}, {
 		Name: "sleep", Params: "duration",
 		Doc: `Waits for some seconds, or a duration such as "250ms".`,
-		Fn: func(c *interp.Call) (starlark.Value, error) {
+		Fn: func(c *eval.Call) (starlark.Value, error) {
 			d := c.Duration("duration")
 			return act(c, func(w *world.World) error { return w.Sleep(d) })
 		},
 	}, {
 		Name: "print", Deep: true, Params: `*values, sep=" "`,
 		Doc: "Adds a line to the report, shown with -v or when the case fails.",
-		Fn: func(c *interp.Call) (starlark.Value, error) {
+		Fn: func(c *eval.Call) (starlark.Value, error) {
 			line := joined(c.Rest(), c.Text("sep"))
 			return act(c, func(w *world.World) error { w.Print(line); return nil })
 		},
@@ -71,14 +71,14 @@ A case takes all its locks in one call. The wait does not count against its time
 }
 
 // act does the work of a built-in that returns None, if its arguments were right.
-func act(c *interp.Call, work func(*world.World) error) (starlark.Value, error) {
+func act(c *eval.Call, work func(*world.World) error) (starlark.Value, error) {
 	if err := c.Err(); err != nil {
 		return nil, err
 	}
 	return nil, limited(work(c.World()))
 }
 
-func each(c *interp.Call) (starlark.Value, error) {
+func each(c *eval.Call) (starlark.Value, error) {
 	table := &value.Table{Fn: c.Func("fn", 1), Rows: map[string]starlark.Value{}}
 	add := func(key, row starlark.Value) {
 		name := rowName(c, key)
@@ -106,7 +106,7 @@ func each(c *interp.Call) (starlark.Value, error) {
 }
 
 // rowName names a row so that its id is the same on every machine and in every run.
-func rowName(c *interp.Call, key starlark.Value) string {
+func rowName(c *eval.Call, key starlark.Value) string {
 	name := cmp.Or(value.Text(key), `""`)
 	w := c.World()
 	if w == nil || !filepath.IsAbs(name) {
@@ -124,7 +124,7 @@ func rowName(c *interp.Call, key starlark.Value) string {
 	return name
 }
 
-func require(c *interp.Call) (starlark.Value, error) {
+func require(c *eval.Call) (starlark.Value, error) {
 	programs := c.TextsOf("programs", c.Rest())
 	if len(programs) == 0 {
 		_ = c.Invalid("programs", "must name at least one")
@@ -139,7 +139,7 @@ func require(c *interp.Call) (starlark.Value, error) {
 	})
 }
 
-func xfail(c *interp.Call) (starlark.Value, error) {
+func xfail(c *eval.Call) (starlark.Value, error) {
 	reason := cmp.Or(c.Text("reason"), "no reason given")
 	unexpected := event.Failure{
 		Kind:    event.KindCheck,
@@ -150,7 +150,7 @@ func xfail(c *interp.Call) (starlark.Value, error) {
 	return act(c, func(w *world.World) error { w.ExpectFailure(reason, unexpected); return nil })
 }
 
-func deferCall(c *interp.Call) (starlark.Value, error) {
+func deferCall(c *eval.Call) (starlark.Value, error) {
 	call := c.Later(c.Func("fn", 0))
 	return act(c, func(w *world.World) error {
 		w.Defer(func() error { return call(w) })

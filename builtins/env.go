@@ -5,15 +5,15 @@ import (
 
 	"go.starlark.net/starlark"
 
-	"github.com/starcheck/starcheck/interp"
-	"github.com/starcheck/starcheck/world"
+	"github.com/starcheck/starcheck/internal/run/world"
+	"github.com/starcheck/starcheck/internal/script/eval"
 )
 
-func environment() []interp.Builtin {
-	return []interp.Builtin{{
+func environment() []eval.Builtin {
+	return []eval.Builtin{{
 		Name: "getenv", Params: "name, default=None",
 		Doc: "Returns a variable of the case's environment, or default if it is not set.",
-		Fn: func(c *interp.Call) (starlark.Value, error) {
+		Fn: func(c *eval.Call) (starlark.Value, error) {
 			if text, ok := c.World().LookupEnv(c.Text("name")); ok {
 				return starlark.String(text), nil
 			}
@@ -22,7 +22,7 @@ func environment() []interp.Builtin {
 	}, {
 		Name: "setenv", Params: "name, value",
 		Doc: "Sets a variable for the commands that follow. None removes it.",
-		Fn: func(c *interp.Call) (starlark.Value, error) {
+		Fn: func(c *eval.Call) (starlark.Value, error) {
 			name := c.Text("name")
 			if !c.Given("value") {
 				return act(c, func(w *world.World) error { w.Unsetenv(name); return nil })

@@ -10,17 +10,17 @@ import (
 	"go.starlark.net/starlark"
 
 	"github.com/starcheck/starcheck/event"
-	"github.com/starcheck/starcheck/internal/filecheck"
 	"github.com/starcheck/starcheck/internal/match"
-	"github.com/starcheck/starcheck/internal/value"
-	"github.com/starcheck/starcheck/internal/wide"
-	"github.com/starcheck/starcheck/interp"
+	"github.com/starcheck/starcheck/internal/match/filecheck"
+	"github.com/starcheck/starcheck/internal/script/eval"
+	"github.com/starcheck/starcheck/internal/script/value"
+	"github.com/starcheck/starcheck/internal/text/wide"
 )
 
 // filecheckMode is the mode of check_lines that has an engine of its own.
 const filecheckMode match.Mode = "filecheck"
 
-func checkDirectives(c *interp.Call, actual subject, want match.Expectation, scope match.Scope, strict, must bool) (starlark.Value, error) {
+func checkDirectives(c *eval.Call, actual subject, want match.Expectation, scope match.Scope, strict, must bool) (starlark.Value, error) {
 	if want.IsList {
 		if i := slices.IndexFunc(want.Lines, func(line string) bool { return strings.Contains(line, "\n") }); i >= 0 {
 			return nil, patternFailure(c, "expected", &match.PatternError{Index: i, Message: "an item of the list holds more than one line"})
@@ -62,7 +62,7 @@ func checkDirectives(c *interp.Call, actual subject, want match.Expectation, sco
 	return offerRewrite(c, actual.blame(atDirective(c, failed(c, message), p)), scope, actual.text, match.Options{Mode: filecheckMode})
 }
 
-func directiveError(c *interp.Call, err error) error {
+func directiveError(c *eval.Call, err error) error {
 	if p, ok := errors.AsType[*filecheck.Problem](err); ok {
 		return atDirective(c, &event.Failure{Kind: p.Kind, Message: p.Message}, p)
 	}
@@ -70,9 +70,9 @@ func directiveError(c *interp.Call, err error) error {
 }
 
 // atDirective gives f the place and the evidence of p.
-func atDirective(c *interp.Call, f *event.Failure, p *filecheck.Problem) *event.Failure {
+func atDirective(c *eval.Call, f *event.Failure, p *filecheck.Problem) *event.Failure {
 	f.Diff, f.Notes = p.Diff, p.Notes
-	c.LocateText(f, "expected", interp.Span{Line: p.Line - 1, Offset: p.Offset, Length: p.Length})
+	c.LocateText(f, "expected", eval.Span{Line: p.Line - 1, Offset: p.Offset, Length: p.Length})
 	if p.Line > 0 && !strings.Contains(f.Source, p.Source[p.Offset:][:p.Length]) { // it was read from a file, or computed
 		f.Notes = append(f.Notes, event.Note{Label: fmt.Sprintf("expected line %d", p.Line), Text: strings.TrimSpace(p.Source)})
 	}

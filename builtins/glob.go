@@ -14,12 +14,12 @@ import (
 	"go.starlark.net/starlark"
 
 	"github.com/starcheck/starcheck/event"
-	"github.com/starcheck/starcheck/internal/phrase"
-	"github.com/starcheck/starcheck/interp"
+	"github.com/starcheck/starcheck/internal/script/eval"
+	"github.com/starcheck/starcheck/internal/text/phrase"
 )
 
-func globBuiltin() interp.Builtin {
-	return interp.Builtin{
+func globBuiltin() eval.Builtin {
+	return eval.Builtin{
 		Name: "glob", Params: "pattern, allow_empty=None", Fn: glob,
 		Doc: `Returns the sorted paths that match a pattern with *, ?, [a-z], {a,b} and ** for any depth.
 
@@ -31,7 +31,7 @@ With False, no match is an error outside a loop too.`,
 	}
 }
 
-func glob(c *interp.Call) (starlark.Value, error) {
+func glob(c *eval.Call) (starlark.Value, error) {
 	allowEmpty := c.Given("allow_empty") && c.Bool("allow_empty")
 	base, pattern := splitGlob(c, c.World().ExpandPath(c.Text("pattern")))
 	if !doublestar.ValidatePattern(pattern) || pattern == "" || slices.Contains(strings.Split(pattern, "/"), "..") {
@@ -64,7 +64,7 @@ func glob(c *interp.Call) (starlark.Value, error) {
 
 // splitGlob cuts off the directories before the first wildcard. The path of the
 // project or of one of the case's directories is never a pattern, whatever brackets it has.
-func splitGlob(c *interp.Call, full string) (base, pattern string) {
+func splitGlob(c *eval.Call, full string) (base, pattern string) {
 	known := ""
 	for _, dir := range slices.AppendSeq([]string{caseDir(c), c.Root()}, maps.Values(c.World().Dirs())) {
 		if strings.HasPrefix(full, dir+"/") && len(dir) > len(known) {
@@ -77,7 +77,7 @@ func splitGlob(c *interp.Call, full string) (base, pattern string) {
 
 // sandboxFS is the files below dir that the script may read.
 type sandboxFS struct {
-	call    *interp.Call
+	call    *eval.Call
 	dir     string
 	refusal error // the first; doublestar passes over errors
 }

@@ -13,18 +13,18 @@ import (
 	"go.starlark.net/starlark"
 
 	"github.com/starcheck/starcheck/event"
-	"github.com/starcheck/starcheck/internal/diff"
-	"github.com/starcheck/starcheck/internal/fsutil"
-	"github.com/starcheck/starcheck/internal/golden"
 	"github.com/starcheck/starcheck/internal/match"
-	"github.com/starcheck/starcheck/internal/value"
-	"github.com/starcheck/starcheck/interp"
-	"github.com/starcheck/starcheck/world"
+	"github.com/starcheck/starcheck/internal/match/diff"
+	"github.com/starcheck/starcheck/internal/run/world"
+	"github.com/starcheck/starcheck/internal/script/eval"
+	"github.com/starcheck/starcheck/internal/script/value"
+	"github.com/starcheck/starcheck/internal/store/golden"
+	"github.com/starcheck/starcheck/internal/sys/fsutil"
 )
 
-func (s *set) goldenChecks() []interp.Builtin {
+func (s *set) goldenChecks() []eval.Builtin {
 	twins := new(golden.Twins)
-	return []interp.Builtin{{
+	return []eval.Builtin{{
 		Name: "golden", Deep: true, Params: "value, name=None, scrub={}, file=None", Pattern: "scrub",
 		Doc: `Compares a value, byte for byte, with a file under testdata/golden/ beside the case file.
 
@@ -36,11 +36,11 @@ case goes on. --update writes the file.
 - name: tells apart the values of one case.
 - scrub: a dict from pattern to the text that replaces each match, applied in order.
 - file: another file to compare with, from the case file and inside the project.`,
-		Fn: func(c *interp.Call) (starlark.Value, error) { return s.golden(c, twins) },
+		Fn: func(c *eval.Call) (starlark.Value, error) { return s.golden(c, twins) },
 	}}
 }
 
-func (s *set) golden(c *interp.Call, twins *golden.Twins) (starlark.Value, error) {
+func (s *set) golden(c *eval.Call, twins *golden.Twins) (starlark.Value, error) {
 	w := c.World()
 	actual, err := goldenSubject(c)
 	if err != nil {
@@ -88,7 +88,7 @@ func goldenMismatch(v world.Value, subject, file string) *event.Failure {
 }
 
 // goldenSubject returns the value as it is stored, before scrubbing.
-func goldenSubject(c *interp.Call) (subject, error) {
+func goldenSubject(c *eval.Call) (subject, error) {
 	portable := c.World().Portable
 	switch v := c.Value("value").(type) {
 	case *tree:
@@ -111,7 +111,7 @@ func goldenSubject(c *interp.Call) (subject, error) {
 	}
 }
 
-func (s *set) scrub(c *interp.Call, text string) string {
+func (s *set) scrub(c *eval.Call, text string) string {
 	entries := c.Entries("scrub")
 	if len(entries) == 0 {
 		return text
@@ -133,7 +133,7 @@ func (s *set) scrub(c *interp.Call, text string) string {
 }
 
 // goldenFile returns the real path of the file to compare with.
-func goldenFile(c *interp.Call, twins *golden.Twins) string {
+func goldenFile(c *eval.Call, twins *golden.Twins) string {
 	w := c.World()
 	name, param := c.Text("name"), "name"
 	file := w.Root() + "/" + golden.Path(w.Case(), name)
@@ -165,7 +165,7 @@ func goldenFile(c *interp.Call, twins *golden.Twins) string {
 
 // projectPath returns the absolute, uncleaned path of a file named from the
 // case file, or from the root after "//".
-func projectPath(c *interp.Call, name string) string {
+func projectPath(c *eval.Call, name string) string {
 	if rest, ok := strings.CutPrefix(name, "//"); ok {
 		return c.Root() + "/" + rest
 	}
@@ -178,6 +178,6 @@ func projectPath(c *interp.Call, name string) string {
 	return caseDir(c) + "/" + name
 }
 
-func caseDir(c *interp.Call) string {
+func caseDir(c *eval.Call) string {
 	return filepath.Join(c.Root(), path.Dir(c.World().Case().File))
 }

@@ -11,14 +11,14 @@ import (
 
 	"github.com/starcheck/starcheck/dox"
 	"github.com/starcheck/starcheck/event"
-	"github.com/starcheck/starcheck/internal/value"
-	"github.com/starcheck/starcheck/interp"
+	"github.com/starcheck/starcheck/internal/run/world"
+	"github.com/starcheck/starcheck/internal/script/eval"
+	"github.com/starcheck/starcheck/internal/script/value"
 	"github.com/starcheck/starcheck/report"
-	"github.com/starcheck/starcheck/world"
 )
 
-func goTests() []interp.Builtin {
-	return []interp.Builtin{{
+func goTests() []eval.Builtin {
+	return []eval.Builtin{{
 		Name: "gotest_dox", Params: "*args, dir=None, events=None, check=True", Fn: gotestDox,
 		Doc: `Runs go test -json with args, and fails the case unless a test or benchmark passed and nothing went wrong.
 
@@ -32,7 +32,7 @@ and tests, each with package, name, sentence, status, elapsed and output.
 	}, {
 		Name: "sentence", Params: "name", Pure: true,
 		Doc: `Returns the name of a Go test as a sentence: "HTML escape" for "TestHTMLEscape".`,
-		Fn: func(c *interp.Call) (starlark.Value, error) {
+		Fn: func(c *eval.Call) (starlark.Value, error) {
 			return starlark.String(dox.Sentence(c.Text("name"))), nil
 		},
 	}}
@@ -46,7 +46,7 @@ type goTestRun struct {
 	command     *event.Command // nil if go was not run
 }
 
-func gotestDox(c *interp.Call) (starlark.Value, error) {
+func gotestDox(c *eval.Call) (starlark.Value, error) {
 	args, dir, check := c.TextsOf("args", c.Rest()), c.Text("dir"), c.Bool("check")
 	var events string
 	if c.Given("events") {

@@ -11,27 +11,27 @@ import (
 	"go.starlark.net/starlark"
 
 	"github.com/starcheck/starcheck/event"
-	"github.com/starcheck/starcheck/internal/value"
-	"github.com/starcheck/starcheck/interp"
+	"github.com/starcheck/starcheck/internal/script/eval"
+	"github.com/starcheck/starcheck/internal/script/value"
 )
 
 const indentParams = `*, prefix="", indent="\t"`
 
-func jsonModule() []interp.Builtin {
-	return []interp.Builtin{{
+func jsonModule() []eval.Builtin {
+	return []eval.Builtin{{
 		Name: "json.decode", Params: "text, default=fail", Pure: true, Fn: decodeJSON,
 		Doc: "Returns the value of a JSON text. If the text is not JSON it fails, or returns default if one is given.",
 	}, {
 		Name: "json.encode", Deep: true, Params: "value", Pure: true,
 		Doc: `Returns a value as compact JSON with sorted keys. A byte 0xNN that is not UTF-8 is written \udcNN.`,
-		Fn: func(c *interp.Call) (starlark.Value, error) {
+		Fn: func(c *eval.Call) (starlark.Value, error) {
 			text, err := encodeJSON(c)
 			return starlark.String(text), err
 		},
 	}, {
 		Name: "json.encode_indent", Deep: true, Params: "value, " + indentParams, Pure: true,
 		Doc: "Is json.encode() followed by json.indent().",
-		Fn: func(c *interp.Call) (starlark.Value, error) {
+		Fn: func(c *eval.Call) (starlark.Value, error) {
 			text, err := encodeJSON(c)
 			if err != nil {
 				return nil, err
@@ -41,16 +41,16 @@ func jsonModule() []interp.Builtin {
 	}, {
 		Name: "json.indent", Params: "text, " + indentParams, Pure: true,
 		Doc: "Returns a JSON text with one element a line.",
-		Fn:  func(c *interp.Call) (starlark.Value, error) { return indentJSON(c, c.Text("text")) },
+		Fn:  func(c *eval.Call) (starlark.Value, error) { return indentJSON(c, c.Text("text")) },
 	}}
 }
 
-func encodeJSON(c *interp.Call) (string, error) {
+func encodeJSON(c *eval.Call) (string, error) {
 	text, err := value.EncodeJSON(plain(c, "value"), func(text string) string { return text })
 	return text, limited(err)
 }
 
-func indentJSON(c *interp.Call, text string) (starlark.Value, error) {
+func indentJSON(c *eval.Call, text string) (starlark.Value, error) {
 	if err := value.CheckJSONDepth(text); err != nil {
 		return nil, limited(err)
 	}
@@ -59,7 +59,7 @@ func indentJSON(c *interp.Call, text string) (starlark.Value, error) {
 	return starlark.String(indented.String()), err
 }
 
-func decodeJSON(c *interp.Call) (starlark.Value, error) {
+func decodeJSON(c *eval.Call) (starlark.Value, error) {
 	text := strings.TrimPrefix(c.Text("text"), "\uFEFF")
 	if err := errors.Join(c.Err(), value.CheckJSONDepth(text)); err != nil {
 		return nil, limited(err)

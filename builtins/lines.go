@@ -10,16 +10,16 @@ import (
 
 	"github.com/starcheck/starcheck/event"
 	"github.com/starcheck/starcheck/internal/match"
-	"github.com/starcheck/starcheck/internal/phrase"
-	"github.com/starcheck/starcheck/internal/suggest"
-	"github.com/starcheck/starcheck/internal/value"
-	"github.com/starcheck/starcheck/interp"
+	"github.com/starcheck/starcheck/internal/script/eval"
+	"github.com/starcheck/starcheck/internal/script/value"
+	"github.com/starcheck/starcheck/internal/text/phrase"
+	"github.com/starcheck/starcheck/internal/text/suggest"
 )
 
 const lineParams = `actual, expected, mode="exact", strict=False, window=None, vars={}, msg=None`
 
-func (s *set) lineChecks() []interp.Builtin {
-	return []interp.Builtin{{
+func (s *set) lineChecks() []eval.Builtin {
+	return []eval.Builtin{{
 		Name: "check_lines", Params: lineParams, Pattern: "expected",
 		Doc: `Fails the case unless the lines of actual match the expected ones, and returns the captured values as attributes.
 
@@ -31,16 +31,16 @@ in which {{...}} is a pattern and a line of ... stands for any number of lines.
 - window: with "ordered", how many lines a match may be from the one before.
 - vars: names for {{name}} that stand for literal text; a dict, or an earlier check's captures.
 - msg: words to put before the failure's own.`,
-		Fn: func(c *interp.Call) (starlark.Value, error) { return s.checkLines(c, true) },
+		Fn: func(c *eval.Call) (starlark.Value, error) { return s.checkLines(c, true) },
 	}, {
 		Name: "match_lines", Params: lineParams, Pattern: "expected",
 		Unused: "use check_lines() to fail on a mismatch, or test the result with if",
 		Doc:    `Is check_lines() that returns None in place of failing. Its value is otherwise true, with captures or without.`,
-		Fn:     func(c *interp.Call) (starlark.Value, error) { return s.checkLines(c, false) },
+		Fn:     func(c *eval.Call) (starlark.Value, error) { return s.checkLines(c, false) },
 	}}
 }
 
-func (s *set) checkLines(c *interp.Call, must bool) (starlark.Value, error) {
+func (s *set) checkLines(c *eval.Call, must bool) (starlark.Value, error) {
 	subjects, want, options := []subject{subjectOf(c, "actual")}, expectation(c), lineOptions(c)
 	scope := s.scope(c)
 	scope.Vars = vars(c)
@@ -73,7 +73,7 @@ func (s *set) checkLines(c *interp.Call, must bool) (starlark.Value, error) {
 					f.Notes = append(f.Notes, phrase.Hint("stderr does match; check the result's .stderr, or run with merge = True"))
 				}
 			}
-			c.LocateText(f, "expected", interp.Span{Line: m.Index})
+			c.LocateText(f, "expected", eval.Span{Line: m.Index})
 			return offerRewrite(c, actual.blame(f), scope, actual.text, options)
 		} else if m != nil {
 			c.World().Asked("match_lines: " + actual.name() + " " + m.Message)
@@ -87,7 +87,7 @@ func (s *set) checkLines(c *interp.Call, must bool) (starlark.Value, error) {
 // checkToEnd checks a subject. If the script would go on because something is missing, the
 // subject is first completed with what the command's children are still writing.
 func checkToEnd(
-	c *interp.Call, scope match.Scope, actual *subject, want match.Expectation, o match.Options, must bool,
+	c *eval.Call, scope match.Scope, actual *subject, want match.Expectation, o match.Options, must bool,
 ) (match.Outcome, error) {
 	outcome, err := scope.Check(c.Context(), actual.text, want, o)
 	missing := o.Mode == match.Absent || outcome.Lines == 0
@@ -118,14 +118,14 @@ func held(actual subject, mode match.Mode, lines int) string {
 	return actual.name() + " matches " + count
 }
 
-func expectation(c *interp.Call) match.Expectation {
-	if _, isList := interp.Items(c.Value("expected")); isList {
+func expectation(c *eval.Call) match.Expectation {
+	if _, isList := eval.Items(c.Value("expected")); isList {
 		return match.Expectation{Lines: c.Texts("expected"), IsList: true}
 	}
 	return match.Expectation{Text: c.Text("expected")}
 }
 
-func lineOptions(c *interp.Call) match.Options {
+func lineOptions(c *eval.Call) match.Options {
 	mode := c.Text("mode")
 	if modes := append(match.Modes(), string(filecheckMode)); !slices.Contains(modes, mode) {
 		_ = c.Invalid("mode", "must be one of %s, not %q%s", strings.Join(modes, ", "), mode, suggest.Hint(mode, modes))
@@ -137,7 +137,7 @@ func lineOptions(c *interp.Call) match.Options {
 	return o
 }
 
-func vars(c *interp.Call) map[string]string {
+func vars(c *eval.Call) map[string]string {
 	entries := c.Entries("vars")
 	if len(entries) == 0 {
 		return nil
@@ -155,12 +155,12 @@ func vars(c *interp.Call) map[string]string {
 }
 
 // patternFailure points an error of the matcher at its place in the argument for param.
-func patternFailure(c *interp.Call, param string, err error) error {
+func patternFailure(c *eval.Call, param string, err error) error {
 	bad, ok := errors.AsType[*match.PatternError](err)
 	if !ok {
 		return limited(err)
 	}
 	f := &event.Failure{Kind: event.KindError, Message: bad.Message}
-	c.LocateText(f, param, interp.Span{Line: bad.Index, Offset: bad.Offset, Length: bad.Length})
+	c.LocateText(f, param, eval.Span{Line: bad.Index, Offset: bad.Offset, Length: bad.Length})
 	return f
 }

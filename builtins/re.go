@@ -9,24 +9,24 @@ import (
 
 	"go.starlark.net/starlark"
 
-	"github.com/starcheck/starcheck/interp"
+	"github.com/starcheck/starcheck/internal/script/eval"
 )
 
-func (s *set) reModule() []interp.Builtin {
+func (s *set) reModule() []eval.Builtin {
 	const unused = "wrap it in assert_true(), or use check_lines()"
-	return []interp.Builtin{{
+	return []eval.Builtin{{
 		Name: "re.search", Params: "pattern, text", Pure: true, Unused: unused,
 		Doc: `Returns the first match of a regular expression (Go syntax) in a text, or None.
 
 A match has group(n_or_name=0), groups(), groupdict(), start(n=0) and end(n=0), and
 match[n] is match.group(n). Positions count bytes.`,
-		Fn: s.withRegexp(func(_ *interp.Call, re *regexp.Regexp, text string) (starlark.Value, error) {
+		Fn: s.withRegexp(func(_ *eval.Call, re *regexp.Regexp, text string) (starlark.Value, error) {
 			return newMatch(re, text, re.FindStringSubmatchIndex(text)), nil
 		}),
 	}, {
 		Name: "re.match", Params: "pattern, text", Pure: true, Unused: unused,
 		Doc: "Is re.search() for a match that starts where the text does.",
-		Fn: s.withRegexp(func(_ *interp.Call, re *regexp.Regexp, text string) (starlark.Value, error) {
+		Fn: s.withRegexp(func(_ *eval.Call, re *regexp.Regexp, text string) (starlark.Value, error) {
 			if at := re.FindStringSubmatchIndex(text); at != nil && at[0] == 0 {
 				return newMatch(re, text, at), nil
 			}
@@ -50,8 +50,8 @@ groups, \n and \t for those characters and \\ for a backslash.`,
 	}}
 }
 
-func (s *set) withRegexp(use func(*interp.Call, *regexp.Regexp, string) (starlark.Value, error)) func(*interp.Call) (starlark.Value, error) {
-	return func(c *interp.Call) (starlark.Value, error) {
+func (s *set) withRegexp(use func(*eval.Call, *regexp.Regexp, string) (starlark.Value, error)) func(*eval.Call) (starlark.Value, error) {
+	return func(c *eval.Call) (starlark.Value, error) {
 		re, err := s.patterns.Regexp(c.Text("pattern"))
 		if err != nil {
 			_ = c.Invalid("pattern", "is wrong: %v", err)
@@ -65,14 +65,14 @@ func (s *set) withRegexp(use func(*interp.Call, *regexp.Regexp, string) (starlar
 }
 
 // matches returns up to as many matches as param says, where 0 means all.
-func matches(c *interp.Call, param string, re *regexp.Regexp, text string) [][]int {
+func matches(c *eval.Call, param string, re *regexp.Regexp, text string) [][]int {
 	if n := c.Int(param, 0); n > 0 {
 		return re.FindAllStringSubmatchIndex(text, n)
 	}
 	return re.FindAllStringSubmatchIndex(text, -1)
 }
 
-func findAll(_ *interp.Call, re *regexp.Regexp, text string) (starlark.Value, error) {
+func findAll(_ *eval.Call, re *regexp.Regexp, text string) (starlark.Value, error) {
 	var found []starlark.Value
 	for _, groups := range re.FindAllStringSubmatch(text, -1) {
 		if len(groups) <= 2 {
@@ -84,7 +84,7 @@ func findAll(_ *interp.Call, re *regexp.Regexp, text string) (starlark.Value, er
 	return starlark.NewList(found), nil
 }
 
-func split(c *interp.Call, re *regexp.Regexp, text string) (starlark.Value, error) {
+func split(c *eval.Call, re *regexp.Regexp, text string) (starlark.Value, error) {
 	var pieces []starlark.Value
 	done := 0
 	for _, at := range matches(c, "maxsplit", re, text) {
@@ -95,7 +95,7 @@ func split(c *interp.Call, re *regexp.Regexp, text string) (starlark.Value, erro
 	return starlark.NewList(append(pieces, starlark.String(text[done:]))), nil
 }
 
-func substitute(c *interp.Call, re *regexp.Regexp, text string) (starlark.Value, error) {
+func substitute(c *eval.Call, re *regexp.Regexp, text string) (starlark.Value, error) {
 	fn, isFunction := c.Value("replacement").(starlark.Callable)
 	template := ""
 	if !isFunction {

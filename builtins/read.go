@@ -11,18 +11,18 @@ import (
 	"go.starlark.net/starlark"
 	"go.starlark.net/syntax"
 
-	"github.com/starcheck/starcheck/internal/fsutil"
-	"github.com/starcheck/starcheck/internal/golden"
-	"github.com/starcheck/starcheck/internal/value"
-	"github.com/starcheck/starcheck/interp"
-	"github.com/starcheck/starcheck/world"
+	"github.com/starcheck/starcheck/internal/run/world"
+	"github.com/starcheck/starcheck/internal/script/eval"
+	"github.com/starcheck/starcheck/internal/script/value"
+	"github.com/starcheck/starcheck/internal/store/golden"
+	"github.com/starcheck/starcheck/internal/sys/fsutil"
 )
 
-func fileReaders() []interp.Builtin {
-	return []interp.Builtin{{
+func fileReaders() []eval.Builtin {
+	return []eval.Builtin{{
 		Name: "read", Params: "path",
 		Doc: "Returns a file's content, byte for byte.",
-		Fn: reading("path", func(_ *interp.Call, path string) (starlark.Value, error) {
+		Fn: reading("path", func(_ *eval.Call, path string) (starlark.Value, error) {
 			text, err := fsutil.ReadFile(path, maxText)
 			return starlark.String(text), err
 		}),
@@ -33,27 +33,27 @@ func fileReaders() []interp.Builtin {
 	}, globBuiltin(), {
 		Name: "tree", Params: `dir="."`, Unused: "pass it to golden()",
 		Doc: "Returns a directory's names, executable bits, links and contents as they are now, for golden() or assert_eq().",
-		Fn: reading("dir", func(c *interp.Call, dir string) (starlark.Value, error) {
+		Fn: reading("dir", func(c *eval.Call, dir string) (starlark.Value, error) {
 			listing, err := golden.Tree(c.Context(), dir, c.World().Original)
 			return &tree{text: listing.Text, modes: listing.Modes}, err
 		}),
 	}, {
 		Name: "cd", Params: "path",
 		Doc: "Changes the case's current directory.",
-		Fn: func(c *interp.Call) (starlark.Value, error) {
+		Fn: func(c *eval.Call) (starlark.Value, error) {
 			path := c.Text("path")
 			return act(c, func(w *world.World) error { return w.Chdir(path) })
 		},
 	}, {
 		Name: "abspath", Params: `path="."`,
 		Doc: "Returns the absolute path of path, from the case's current directory. A leading ~ or $HOME expands.",
-		Fn: func(c *interp.Call) (starlark.Value, error) {
+		Fn: func(c *eval.Call) (starlark.Value, error) {
 			return starlark.String(filepath.Clean(c.World().Abs(c.Text("path")))), nil
 		},
 	}}
 }
 
-func exists(c *interp.Call) (starlark.Value, error) {
+func exists(c *eval.Call) (starlark.Value, error) {
 	path := c.Text("path")
 	resolved, err := readable(c, path)
 	if err != nil && c.Err() == nil {
@@ -78,8 +78,8 @@ func isLink(path string) bool {
 }
 
 // reading makes the function of a built-in that reads at one path.
-func reading(param string, read func(*interp.Call, string) (starlark.Value, error)) func(*interp.Call) (starlark.Value, error) {
-	return func(c *interp.Call) (starlark.Value, error) {
+func reading(param string, read func(*eval.Call, string) (starlark.Value, error)) func(*eval.Call) (starlark.Value, error) {
+	return func(c *eval.Call) (starlark.Value, error) {
 		resolved, err := readable(c, c.Text(param))
 		if err != nil {
 			return nil, err
@@ -90,7 +90,7 @@ func reading(param string, read func(*interp.Call, string) (starlark.Value, erro
 }
 
 // readable lets path through the sandbox. Reading the project is the same in every case.
-func readable(c *interp.Call, path string) (string, error) {
+func readable(c *eval.Call, path string) (string, error) {
 	if err := c.Err(); err != nil {
 		return "", err
 	}

@@ -6,7 +6,7 @@ import (
 
 	"go.starlark.net/starlark"
 
-	"github.com/starcheck/starcheck/internal/value"
+	"github.com/starcheck/starcheck/internal/script/value"
 )
 
 // A reMatch is one match of a regular expression.

@@ -12,18 +12,18 @@ import (
 	"go.starlark.net/starlark"
 
 	"github.com/starcheck/starcheck/event"
-	"github.com/starcheck/starcheck/internal/phrase"
-	"github.com/starcheck/starcheck/internal/repeat"
-	"github.com/starcheck/starcheck/internal/value"
-	"github.com/starcheck/starcheck/interp"
-	"github.com/starcheck/starcheck/world"
+	"github.com/starcheck/starcheck/internal/run/repeat"
+	"github.com/starcheck/starcheck/internal/run/world"
+	"github.com/starcheck/starcheck/internal/script/eval"
+	"github.com/starcheck/starcheck/internal/script/value"
+	"github.com/starcheck/starcheck/internal/text/phrase"
 )
 
 // maxParallel bounds the rounds at once, each of which has directories and a thread.
 const maxParallel = 1000
 
-func repetition() []interp.Builtin {
-	return []interp.Builtin{{
+func repetition() []eval.Builtin {
+	return []eval.Builtin{{
 		Name: "repeat", Fn: repeatRounds,
 		Params: "what, n=None, duration=None, parallel=1, keep_going=False, timeout=None, allow_failures=0",
 		Doc: `Runs a command or a function again and again, and fails the case if too many rounds fail or none passes.
@@ -40,7 +40,7 @@ cause, count and first_round) and durations (min, median, p95 and max, in second
 	}}
 }
 
-func repeatRounds(c *interp.Call) (starlark.Value, error) {
+func repeatRounds(c *eval.Call) (starlark.Value, error) {
 	o := repeat.Options{
 		N: c.Int("n", 1), Duration: c.Limit("duration"), Parallel: c.Int("parallel", 1),
 		KeepGoing: c.Bool("keep_going"), AllowFailures: c.Int("allow_failures", 0),
@@ -77,7 +77,7 @@ func repeatRounds(c *interp.Call) (starlark.Value, error) {
 }
 
 // roundBody returns what each round does in its world.
-func roundBody(c *interp.Call, shared bool) func(round *world.World, number int) error {
+func roundBody(c *eval.Call, shared bool) func(round *world.World, number int) error {
 	fn, isFunction := c.Value("what").(starlark.Callable)
 	if !isFunction {
 		cmd, want := world.Command{Args: words(c, "what")}, status{accepted: []string{"0"}}
@@ -89,8 +89,8 @@ func roundBody(c *interp.Call, shared bool) func(round *world.World, number int)
 			return err
 		}
 	}
-	numbered := !interp.Accepts(fn, 0)
-	if numbered && !interp.Accepts(fn, 1) {
+	numbered := !eval.Accepts(fn, 0)
+	if numbered && !eval.Accepts(fn, 1) {
 		_ = c.Invalid("what", "must take no argument, or just the round's number")
 	}
 	if shared {
@@ -108,7 +108,7 @@ func roundBody(c *interp.Call, shared bool) func(round *world.World, number int)
 }
 
 // roundsVerdict returns why the rounds end the case, or nil.
-func roundsVerdict(c *interp.Call, s *repeat.Summary, o repeat.Options) error {
+func roundsVerdict(c *eval.Call, s *repeat.Summary, o repeat.Options) error {
 	cause := world.Cause(c.Context())
 	_, timedOut := errors.AsType[*event.Failure](cause)
 	switch {

@@ -9,9 +9,9 @@ import (
 	"go.starlark.net/syntax"
 
 	"github.com/starcheck/starcheck/event"
-	"github.com/starcheck/starcheck/internal/value"
-	"github.com/starcheck/starcheck/interp"
-	"github.com/starcheck/starcheck/world"
+	"github.com/starcheck/starcheck/internal/run/world"
+	"github.com/starcheck/starcheck/internal/script/eval"
+	"github.com/starcheck/starcheck/internal/script/value"
 )
 
 // A result is a command that has ended.
@@ -76,7 +76,7 @@ type subject struct {
 }
 
 // subjectOf takes a text, or a result for its stdout.
-func subjectOf(c *interp.Call, param string) subject {
+func subjectOf(c *eval.Call, param string) subject {
 	switch v := c.Value(param).(type) {
 	case *result:
 		return subject{text: v.world.AwaitedStream(v.command.Stdout), command: &v.command, stream: "stdout"}

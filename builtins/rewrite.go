@@ -7,18 +7,18 @@ import (
 	"go.starlark.net/starlark"
 
 	"github.com/starcheck/starcheck/event"
-	"github.com/starcheck/starcheck/internal/literal"
 	"github.com/starcheck/starcheck/internal/match"
-	"github.com/starcheck/starcheck/internal/value"
-	"github.com/starcheck/starcheck/interp"
-	"github.com/starcheck/starcheck/world"
+	"github.com/starcheck/starcheck/internal/run/world"
+	"github.com/starcheck/starcheck/internal/script/eval"
+	"github.com/starcheck/starcheck/internal/script/literal"
+	"github.com/starcheck/starcheck/internal/script/value"
 )
 
 // maxRewritten keeps a rewritten script within the limit on a script's size.
 const maxRewritten = 4 << 20
 
 // expectedLiteral returns the call's expectation as a value that an update could replace.
-func expectedLiteral(c *interp.Call) (world.Value, bool) {
+func expectedLiteral(c *eval.Call) (world.Value, bool) {
 	source, start, end, ok := c.Literal("expected")
 	return world.Value{
 		Path: filepath.Join(c.Root(), c.World().Case().File), Exists: true,
@@ -28,7 +28,7 @@ func expectedLiteral(c *interp.Call) (world.Value, bool) {
 
 // holdLiteral records that a check is content with its literal, so that another
 // run of the same check cannot have it rewritten.
-func holdLiteral(c *interp.Call) error {
+func holdLiteral(c *eval.Call) error {
 	if !c.World().Updating() {
 		return nil
 	}
@@ -40,7 +40,7 @@ func holdLiteral(c *interp.Call) error {
 
 // offerRewrite handles the failure f of a check_lines. In an update it proposes
 // a new literal, and the case goes on with what that captures.
-func offerRewrite(c *interp.Call, f *event.Failure, scope match.Scope, actual string, o match.Options) (starlark.Value, error) {
+func offerRewrite(c *eval.Call, f *event.Failure, scope match.Scope, actual string, o match.Options) (starlark.Value, error) {
 	w := c.World()
 	v, isLiteral := expectedLiteral(c)
 	why := ""

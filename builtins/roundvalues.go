@@ -8,10 +8,10 @@ import (
 	"sync"
 
 	"github.com/starcheck/starcheck/event"
-	"github.com/starcheck/starcheck/internal/diff"
-	"github.com/starcheck/starcheck/internal/phrase"
-	"github.com/starcheck/starcheck/internal/repeat"
-	"github.com/starcheck/starcheck/world"
+	"github.com/starcheck/starcheck/internal/match/diff"
+	"github.com/starcheck/starcheck/internal/run/repeat"
+	"github.com/starcheck/starcheck/internal/run/world"
+	"github.com/starcheck/starcheck/internal/text/phrase"
 )
 
 // roundValues gathers the golden values of rounds. A value that waits to be

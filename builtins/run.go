@@ -5,16 +5,16 @@ import (
 
 	"go.starlark.net/starlark"
 
-	"github.com/starcheck/starcheck/internal/cmdline"
-	"github.com/starcheck/starcheck/interp"
-	"github.com/starcheck/starcheck/world"
+	"github.com/starcheck/starcheck/internal/run/world"
+	"github.com/starcheck/starcheck/internal/script/eval"
+	"github.com/starcheck/starcheck/internal/sys/cmdline"
 )
 
 const runOptions = "stdin=None, env={}, cwd=None, status=0, timeout=None, merge=False, tty=False, echo=True, " +
 	"allow_crash=False"
 
-func (s *set) commands() []interp.Builtin {
-	return []interp.Builtin{{
+func (s *set) commands() []eval.Builtin {
+	return []eval.Builtin{{
 		Name: "run", Params: "cmd, " + runOptions,
 		Doc: `Runs a program and fails the case unless it ends with the wanted status.
 
@@ -35,9 +35,9 @@ The result has stdout, stderr, status, signal, duration (seconds) and command.
 }
 
 // words returns a command given as a text or as a list.
-func words(c *interp.Call, param string) []string {
+func words(c *eval.Call, param string) []string {
 	v := c.Value(param)
-	if _, isList := interp.Items(v); isList {
+	if _, isList := eval.Items(v); isList {
 		list := c.Texts(param)
 		if len(list) == 0 {
 			_ = c.Invalid(param, "is empty")
@@ -57,7 +57,7 @@ func words(c *interp.Call, param string) []string {
 }
 
 // withOptions adds the arguments of runOptions, all but status, to cmd.
-func withOptions(c *interp.Call, cmd world.Command) world.Command {
+func withOptions(c *eval.Call, cmd world.Command) world.Command {
 	if c.Given("stdin") {
 		cmd.Stdin = subjectOf(c, "stdin").text
 	}
@@ -85,7 +85,7 @@ func withOptions(c *interp.Call, cmd world.Command) world.Command {
 	return cmd
 }
 
-func terminal(c *interp.Call) *world.Terminal {
+func terminal(c *eval.Call) *world.Terminal {
 	const largest = 1000
 	t := &world.Terminal{Cols: 80, Rows: 24, NoEcho: !c.Bool("echo")}
 	switch tty := c.Value("tty"); tty {
@@ -96,7 +96,7 @@ func terminal(c *interp.Call) *world.Terminal {
 		}
 		return nil
 	default:
-		size, _ := interp.Items(tty)
+		size, _ := eval.Items(tty)
 		if len(size) != 2 || starlark.AsInt(size[0], &t.Cols) != nil || starlark.AsInt(size[1], &t.Rows) != nil ||
 			min(t.Cols, t.Rows) < 1 || max(t.Cols, t.Rows) > largest {
 			_ = c.Invalid("tty", "must be True, False or (cols, rows), each from 1 to %d, not %s", largest, brief(tty))
@@ -105,7 +105,7 @@ func terminal(c *interp.Call) *world.Terminal {
 	return t
 }
 
-func (s *set) run(c *interp.Call) (starlark.Value, error) {
+func (s *set) run(c *eval.Call) (starlark.Value, error) {
 	cmd, want := withOptions(c, world.Command{Args: words(c, "cmd")}), wantedStatus(c, false)
 	if err := c.Err(); err != nil {
 		return nil, err

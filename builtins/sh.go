@@ -9,14 +9,14 @@ import (
 
 	"github.com/starcheck/starcheck/event"
 	"github.com/starcheck/starcheck/internal/match"
-	"github.com/starcheck/starcheck/internal/phrase"
-	"github.com/starcheck/starcheck/internal/shell"
-	"github.com/starcheck/starcheck/interp"
-	"github.com/starcheck/starcheck/world"
+	"github.com/starcheck/starcheck/internal/run/world"
+	"github.com/starcheck/starcheck/internal/script/eval"
+	"github.com/starcheck/starcheck/internal/sys/shell"
+	"github.com/starcheck/starcheck/internal/text/phrase"
 )
 
-func shBuiltin(s *set) interp.Builtin {
-	return interp.Builtin{
+func shBuiltin(s *set) eval.Builtin {
+	return eval.Builtin{
 		Name: "sh", Params: "script, *args, " + runOptions + ", shell=None, strict=True", Fn: s.sh,
 		Doc: `Runs a script in /bin/sh, in which every statement must succeed, with the options and the result of run().
 
@@ -29,7 +29,7 @@ killed (126, 127 and 129 to 192) count as neither "nonzero" nor "any".
 	}
 }
 
-func (s *set) sh(c *interp.Call) (starlark.Value, error) {
+func (s *set) sh(c *eval.Call) (starlark.Value, error) {
 	// Dedented, or an indented here-document would swallow the rest of the script.
 	written := c.Text("script")
 	text := world.ShellText{Script: match.Dedent(written), Args: c.TextsOf("args", c.Rest()), Plain: !c.Bool("strict")}
@@ -89,11 +89,11 @@ func hiddenFailure(hidden shell.Finding, done event.Command, want status) *event
 }
 
 // spanIn returns the place in written of the first line of some bytes of its dedented form.
-func spanIn(written, dedented string, start, end int) interp.Span {
+func spanIn(written, dedented string, start, end int) eval.Span {
 	start = min(start, max(len(strings.TrimRight(dedented, "\n"))-1, 0))
 	lineStart := strings.LastIndexByte(dedented[:start], '\n') + 1
 	line, _, _ := strings.Cut(dedented[lineStart:], "\n")
-	span := interp.Span{Line: strings.Count(dedented[:start], "\n"), Offset: start - lineStart}
+	span := eval.Span{Line: strings.Count(dedented[:start], "\n"), Offset: start - lineStart}
 	span.Length = max(min(end-start, len(line)-span.Offset), 1)
 	if written != dedented {
 		span.Line++

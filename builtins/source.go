@@ -10,9 +10,9 @@ import (
 
 	"go.starlark.net/starlark"
 
-	"github.com/starcheck/starcheck/internal/fsutil"
-	"github.com/starcheck/starcheck/interp"
-	"github.com/starcheck/starcheck/world"
+	"github.com/starcheck/starcheck/internal/run/world"
+	"github.com/starcheck/starcheck/internal/script/eval"
+	"github.com/starcheck/starcheck/internal/sys/fsutil"
 )
 
 // sources holds the paths that source() has given, which no case may change. A top level may be
@@ -22,8 +22,8 @@ type sources struct {
 	byFile map[string]map[string]bool
 }
 
-func (s *sources) builtins() []interp.Builtin {
-	return []interp.Builtin{{
+func (s *sources) builtins() []eval.Builtin {
+	return []eval.Builtin{{
 		Name: "source", Params: "path", Pure: true, Fn: s.source,
 		Doc: `Returns the absolute path of a file beside the case file, or from the project root after "//".
 
@@ -31,7 +31,7 @@ A case that changes that file fails; work on a copy().`,
 	}}
 }
 
-func (s *sources) source(c *interp.Call) (starlark.Value, error) {
+func (s *sources) source(c *eval.Call) (starlark.Value, error) {
 	name := c.Text("path")
 	if c.World() == nil && !strings.HasPrefix(name, "//") {
 		return nil, c.Invalid("path", `must start with "//" here, where there is no case file`)
@@ -65,7 +65,7 @@ func (s *sources) add(file, path string) {
 }
 
 // gave reports whether source() has given path, or a directory above it, to the case's file.
-func (s *sources) gave(c *interp.Call, path string) bool {
+func (s *sources) gave(c *eval.Call, path string) bool {
 	s.mu.RLock()
 	defer s.mu.RUnlock()
 	own, loaded := s.byFile[c.World().Case().File], s.byFile[""]
@@ -79,7 +79,7 @@ func (s *sources) gave(c *interp.Call, path string) bool {
 
 // watch has the case's end look at the paths from source() that a command is about to get: in
 // texts, in its variables or as its directory.
-func (s *sources) watch(c *interp.Call, cmd world.Command, texts []string) {
+func (s *sources) watch(c *eval.Call, cmd world.Command, texts []string) {
 	root, w := c.Root(), c.World()
 	texts = append(slices.AppendSeq(slices.Clip(texts), maps.Values(cmd.Env)), w.Abs(cmp.Or(cmd.Dir, ".")))
 	for _, text := range texts {

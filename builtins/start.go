@@ -11,15 +11,15 @@ import (
 	"go.starlark.net/starlark"
 
 	"github.com/starcheck/starcheck/event"
-	"github.com/starcheck/starcheck/internal/proc"
-	"github.com/starcheck/starcheck/internal/suggest"
-	"github.com/starcheck/starcheck/internal/value"
-	"github.com/starcheck/starcheck/interp"
-	"github.com/starcheck/starcheck/world"
+	"github.com/starcheck/starcheck/internal/run/world"
+	"github.com/starcheck/starcheck/internal/script/eval"
+	"github.com/starcheck/starcheck/internal/script/value"
+	"github.com/starcheck/starcheck/internal/sys/proc"
+	"github.com/starcheck/starcheck/internal/text/suggest"
 )
 
-func (s *set) livePrograms() []interp.Builtin {
-	return []interp.Builtin{{
+func (s *set) livePrograms() []eval.Builtin {
+	return []eval.Builtin{{
 		Name: "start", Params: "cmd, " + runOptions, Fn: s.start,
 		Doc: `Starts a program with run()'s options and returns it at once. It has pid, and the methods that follow.
 
@@ -28,7 +28,7 @@ latest. If it ends otherwise than status says while nobody waits, the case fails
 	}, {
 		Name: "free_port", Unused: "give the port to a program",
 		Doc: "Returns a TCP port that nothing uses, and that no other running case has been given.",
-		Fn: func(c *interp.Call) (starlark.Value, error) {
+		Fn: func(c *eval.Call) (starlark.Value, error) {
 			port, err := c.World().FreePort()
 			return starlark.MakeInt(port), err
 		},
@@ -47,7 +47,7 @@ type program struct {
 	signalled []string
 }
 
-func (s *set) start(c *interp.Call) (starlark.Value, error) {
+func (s *set) start(c *eval.Call) (starlark.Value, error) {
 	cmd := withOptions(c, world.Command{Args: words(c, "cmd")})
 	p := &program{set: s, want: wantedStatus(c, false)}
 	if err := c.Err(); err != nil {
@@ -127,15 +127,15 @@ func (p *program) Attr(name string) (starlark.Value, error) {
 	}
 	for _, method := range p.methods() {
 		if method.Name == "p."+name {
-			return interp.Method(method), nil
+			return eval.Method(method), nil
 		}
 	}
 	return nil, nil
 }
 
 // methods is also called on a nil program, for their docs.
-func (p *program) methods() []interp.Builtin {
-	return []interp.Builtin{{
+func (p *program) methods() []eval.Builtin {
+	return []eval.Builtin{{
 		Name: "p.wait_for", Params: `pattern, timeout="10s"`, Fn: p.waitFor,
 		Doc: `Waits until the program's output after the previous match holds pattern, and returns its captures.
 
@@ -147,7 +147,7 @@ could still grow waits for its end. It fails at once if the program ends first.`
 	}, {
 		Name: "p.close_stdin",
 		Doc:  "Ends the program's input; on a terminal, by typing Ctrl-D.",
-		Fn:   func(c *interp.Call) (starlark.Value, error) { return nil, p.explain(p.CloseInput(c.Context())) },
+		Fn:   func(c *eval.Call) (starlark.Value, error) { return nil, p.explain(p.CloseInput(c.Context())) },
 	}, {
 		Name: "p.signal", Params: "name", Fn: p.signal,
 		Doc: `Sends a signal such as "SIGHUP" to the program itself, and not to its children.`,
@@ -160,7 +160,7 @@ could still grow waits for its end. It fails at once if the program ends first.`
 	}, {
 		Name: "p.screen",
 		Doc:  "Returns the text that a person would now see on the program's terminal.",
-		Fn: func(c *interp.Call) (starlark.Value, error) {
+		Fn: func(c *eval.Call) (starlark.Value, error) {
 			text, err := p.Screen(c.Context())
 			return starlark.String(text), err
 		},
@@ -168,7 +168,7 @@ could still grow waits for its end. It fails at once if the program ends first.`
 }
 
 // within returns the call's context, limited to its timeout argument if it has one.
-func within(c *interp.Call, doing string) (context.Context, context.CancelFunc) {
+func within(c *eval.Call, doing string) (context.Context, context.CancelFunc) {
 	limit := c.Limit("timeout")
 	if limit == 0 {
 		return context.WithCancel(c.Context())
@@ -178,7 +178,7 @@ func within(c *interp.Call, doing string) (context.Context, context.CancelFunc) 
 	})
 }
 
-func (p *program) waitFor(c *interp.Call) (starlark.Value, error) {
+func (p *program) waitFor(c *eval.Call) (starlark.Value, error) {
 	wanted := c.Text("pattern")
 	ctx, cancel := within(c, "waiting for the program's output")
 	defer cancel()
@@ -197,12 +197,12 @@ func (p *program) waitFor(c *interp.Call) (starlark.Value, error) {
 	return value.Texts("captures", captures), nil
 }
 
-func (p *program) send(c *interp.Call) (starlark.Value, error) {
+func (p *program) send(c *eval.Call) (starlark.Value, error) {
 	text := c.Text("text")
 	return act(c, func(*world.World) error { return p.explain(p.Send(c.Context(), text)) })
 }
 
-func (p *program) signal(c *interp.Call) (starlark.Value, error) {
+func (p *program) signal(c *eval.Call) (starlark.Value, error) {
 	name := c.Text("name")
 	signal, known := proc.ParseSignal(name)
 	if !known {
@@ -223,7 +223,7 @@ func (p *program) explain(err error) error {
 	return &event.Failure{Kind: event.KindError, Message: "the program has already ended", Command: new(p.SoFar())}
 }
 
-func (p *program) wait(c *interp.Call) (starlark.Value, error) {
+func (p *program) wait(c *eval.Call) (starlark.Value, error) {
 	want := p.want
 	if c.Given("status") {
 		want.accepted = acceptedStatuses(c)
@@ -255,7 +255,7 @@ func (p *program) wait(c *interp.Call) (starlark.Value, error) {
 
 // stop accepts whatever stopping brings about, short of a crash. It does not hide an
 // earlier death by a signal, nor, when deferred, an earlier bad status, which nobody will look at.
-func (p *program) stop(c *interp.Call) (starlark.Value, error) {
+func (p *program) stop(c *eval.Call) (starlark.Value, error) {
 	first := p.collect("stop()") == ""
 	p.Stop()
 	done, err := p.Wait()

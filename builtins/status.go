@@ -10,13 +10,13 @@ import (
 	"go.starlark.net/starlark"
 
 	"github.com/starcheck/starcheck/event"
-	"github.com/starcheck/starcheck/internal/crash"
-	"github.com/starcheck/starcheck/internal/phrase"
-	"github.com/starcheck/starcheck/internal/proc"
-	"github.com/starcheck/starcheck/internal/shell"
-	"github.com/starcheck/starcheck/internal/suggest"
-	"github.com/starcheck/starcheck/interp"
-	"github.com/starcheck/starcheck/world"
+	"github.com/starcheck/starcheck/internal/run/world"
+	"github.com/starcheck/starcheck/internal/script/eval"
+	"github.com/starcheck/starcheck/internal/sys/crash"
+	"github.com/starcheck/starcheck/internal/sys/proc"
+	"github.com/starcheck/starcheck/internal/sys/shell"
+	"github.com/starcheck/starcheck/internal/text/phrase"
+	"github.com/starcheck/starcheck/internal/text/suggest"
 )
 
 // A shell reports death by a signal as signalBase plus its number.
@@ -34,13 +34,13 @@ type status struct {
 }
 
 // wantedStatus reads the options of run() that say how a command may end.
-func wantedStatus(c *interp.Call, shell bool) status {
+func wantedStatus(c *eval.Call, shell bool) status {
 	return status{accepted: acceptedStatuses(c), shell: shell, allowCrash: c.Bool("allow_crash")}
 }
 
-func acceptedStatuses(c *interp.Call) (accepted []string) {
+func acceptedStatuses(c *eval.Call) (accepted []string) {
 	const param = "status"
-	items, isList := interp.Items(c.Value(param))
+	items, isList := eval.Items(c.Value(param))
 	if !isList {
 		items = []starlark.Value{c.Value(param)}
 	} else if len(items) == 0 {
@@ -52,7 +52,7 @@ func acceptedStatuses(c *interp.Call) (accepted []string) {
 	return accepted
 }
 
-func statusName(c *interp.Call, param string, v starlark.Value) string {
+func statusName(c *eval.Call, param string, v starlark.Value) string {
 	const forms = `a number from 0 to 255, "nonzero", "any" or a signal's name such as "SIGTERM"`
 	switch v := v.(type) {
 	case starlark.Int:

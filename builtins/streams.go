@@ -8,9 +8,9 @@ import (
 	"go.starlark.net/starlark"
 
 	"github.com/starcheck/starcheck/event"
-	"github.com/starcheck/starcheck/internal/phrase"
-	"github.com/starcheck/starcheck/interp"
-	"github.com/starcheck/starcheck/world"
+	"github.com/starcheck/starcheck/internal/run/world"
+	"github.com/starcheck/starcheck/internal/script/eval"
+	"github.com/starcheck/starcheck/internal/text/phrase"
 )
 
 // identical converts text to a value that keeps its identity even if it is empty, which a plain
@@ -29,13 +29,13 @@ var streamChecks = map[string][]string{
 }
 
 // guardStreams keeps checks from passing because of output that they could not have seen.
-func guardStreams(checks []interp.Builtin) []interp.Builtin {
+func guardStreams(checks []eval.Builtin) []eval.Builtin {
 	for i, b := range checks {
 		params, guarded := streamChecks[b.Name]
 		if !guarded {
 			continue
 		}
-		checks[i].Fn = func(c *interp.Call) (starlark.Value, error) {
+		checks[i].Fn = func(c *eval.Call) (starlark.Value, error) {
 			merged := mergedStderr(c, params)
 			open := openStreams(c, b.Name, params)
 			v, err := b.Fn(c)
@@ -52,7 +52,7 @@ func guardStreams(checks []interp.Builtin) []interp.Builtin {
 }
 
 // mergedStderr refuses a check of a stderr that went into stdout, or of something made from that alone.
-func mergedStderr(c *interp.Call, params []string) error {
+func mergedStderr(c *eval.Call, params []string) error {
 	read := c.World().ReadOnlyMergedStderr()
 	given := slices.ContainsFunc(params, func(param string) bool {
 		text, ok := c.Value(param).(starlark.String)
@@ -72,7 +72,7 @@ func mergedStderr(c *interp.Call, params []string) error {
 }
 
 // openStreams returns the texts on whose end the named check relies, if it says that there is nothing.
-func openStreams(c *interp.Call, check string, params []string) (texts []string) {
+func openStreams(c *eval.Call, check string, params []string) (texts []string) {
 	isEmpty := func(param string) bool {
 		if r, ok := c.Value(param).(*result); ok {
 			return r.command.Stdout == ""
@@ -99,7 +99,7 @@ func openStreams(c *interp.Call, check string, params []string) (texts []string)
 }
 
 // wantNoMore waits for the end of a stream, and fails if more has come than text.
-func wantNoMore(c *interp.Call, text string) error {
+func wantNoMore(c *eval.Call, text string) error {
 	whole, err := c.World().AwaitStream(text)
 	if err != nil || len(whole) == len(text) {
 		return err

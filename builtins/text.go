@@ -4,14 +4,14 @@ import (
 	"go.starlark.net/lib/math"
 	"go.starlark.net/starlark"
 
-	"github.com/starcheck/starcheck/internal/ansi"
 	"github.com/starcheck/starcheck/internal/match"
-	"github.com/starcheck/starcheck/internal/value"
-	"github.com/starcheck/starcheck/interp"
+	"github.com/starcheck/starcheck/internal/script/eval"
+	"github.com/starcheck/starcheck/internal/script/value"
+	"github.com/starcheck/starcheck/internal/text/ansi"
 )
 
-func text() []interp.Builtin {
-	return []interp.Builtin{{
+func text() []eval.Builtin {
+	return []eval.Builtin{{
 		Name: "dedent", Params: "text", Pure: true, Fn: editing(match.Dedent),
 		Doc: "Takes from a text that starts with a newline that newline and the indentation that all its lines share.",
 	}, {
@@ -23,7 +23,7 @@ func text() []interp.Builtin {
 	}, {
 		Name: "struct", Params: "**fields", Pure: true,
 		Doc: "Returns a value with the given fields as its attributes.",
-		Fn: func(c *interp.Call) (starlark.Value, error) {
+		Fn: func(c *eval.Call) (starlark.Value, error) {
 			fields := starlark.StringDict{}
 			for _, pair := range c.Extra() {
 				name := value.Text(pair[0])
@@ -40,11 +40,11 @@ func text() []interp.Builtin {
 	}}
 }
 
-func editing(edit func(string) string) func(*interp.Call) (starlark.Value, error) {
-	return func(c *interp.Call) (starlark.Value, error) { return starlark.String(edit(c.Text("text"))), nil }
+func editing(edit func(string) string) func(*eval.Call) (starlark.Value, error) {
+	return func(c *eval.Call) (starlark.Value, error) { return starlark.String(edit(c.Text("text"))), nil }
 }
 
-func toBytes(c *interp.Call) (starlark.Value, error) {
+func toBytes(c *eval.Call) (starlark.Value, error) {
 	switch v := c.Value("value").(type) {
 	case starlark.String, *result:
 		return starlark.Bytes(c.Text("value")), nil

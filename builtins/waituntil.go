@@ -11,14 +11,14 @@ import (
 	"go.starlark.net/starlark"
 
 	"github.com/starcheck/starcheck/event"
-	"github.com/starcheck/starcheck/interp"
-	"github.com/starcheck/starcheck/world"
+	"github.com/starcheck/starcheck/internal/run/world"
+	"github.com/starcheck/starcheck/internal/script/eval"
 )
 
 const longestPause = 100 * time.Millisecond
 
-func waitUntil() interp.Builtin {
-	return interp.Builtin{
+func waitUntil() eval.Builtin {
+	return eval.Builtin{
 		Name: "wait_until", Params: `fn, timeout="10s"`, Fn: retry,
 		Doc: `Calls fn until it succeeds, and returns its value. At the time-out it reports the last failure.
 
@@ -27,7 +27,7 @@ value. None is success only if fn ended with a check or a command that held.`,
 	}
 }
 
-func retry(c *interp.Call) (starlark.Value, error) {
+func retry(c *eval.Call) (starlark.Value, error) {
 	fn, w := c.Func("fn", 0), c.World()
 	ctx, cancel := within(c, "of trying")
 	defer cancel()
@@ -71,7 +71,7 @@ func retry(c *interp.Call) (starlark.Value, error) {
 
 // isNotYet judges what a try returned. None is success only after a check or a
 // command, and not from a function that says True when it means it.
-func isNotYet(c *interp.Call, fn starlark.Callable, v starlark.Value, heldBefore int) bool {
+func isNotYet(c *eval.Call, fn starlark.Callable, v starlark.Value, heldBefore int) bool {
 	if v != starlark.None {
 		return !bool(v.Truth())
 	}

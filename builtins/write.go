@@ -13,10 +13,10 @@ import (
 	"golang.org/x/sys/unix"
 	"golang.org/x/tools/txtar"
 
-	"github.com/starcheck/starcheck/internal/fsutil"
 	"github.com/starcheck/starcheck/internal/match"
-	"github.com/starcheck/starcheck/interp"
-	"github.com/starcheck/starcheck/world"
+	"github.com/starcheck/starcheck/internal/run/world"
+	"github.com/starcheck/starcheck/internal/script/eval"
+	"github.com/starcheck/starcheck/internal/sys/fsutil"
 )
 
 const (
@@ -24,11 +24,11 @@ const (
 	executableMode = 0o755
 )
 
-func fileWriters() []interp.Builtin {
-	return []interp.Builtin{{
+func fileWriters() []eval.Builtin {
+	return []eval.Builtin{{
 		Name: "write", Params: "path, text, executable=False",
 		Doc: "Writes a text or bytes to a file as it is, making the directories above it.",
-		Fn: func(c *interp.Call) (starlark.Value, error) {
+		Fn: func(c *eval.Call) (starlark.Value, error) {
 			path, text, executable := c.Text("path"), c.Text("text"), c.Bool("executable")
 			return act(c, func(w *world.World) error { return writeFile(w, path, text, executable) })
 		},
@@ -40,13 +40,13 @@ Texts are dedented.`,
 	}, {
 		Name: "mkdir", Params: "path",
 		Doc: "Makes a directory and those above it.",
-		Fn: onPath((*world.World).Writable, func(_ *interp.Call, path string) error {
+		Fn: onPath((*world.World).Writable, func(_ *eval.Call, path string) error {
 			return fsutil.MkdirAllExact(path, executableMode)
 		}),
 	}, {
 		Name: "remove", Params: "path",
 		Doc: "Removes a file, a link, or a directory with all that is in it. The path must exist.",
-		Fn: onPath((*world.World).WritableEntry, func(_ *interp.Call, path string) error {
+		Fn: onPath((*world.World).WritableEntry, func(_ *eval.Call, path string) error {
 			if _, err := os.Lstat(path); err != nil {
 				return err
 			}
@@ -59,7 +59,7 @@ Texts are dedented.`,
 	}, {
 		Name: "symlink", Params: "target, path",
 		Doc: "Makes path a symbolic link to target, which need not exist.",
-		Fn: onPath((*world.World).WritableEntry, func(c *interp.Call, path string) error {
+		Fn: onPath((*world.World).WritableEntry, func(c *eval.Call, path string) error {
 			target := c.Text("target")
 			if err := errors.Join(c.Err(), fsutil.MkdirAllExact(filepath.Dir(path), executableMode)); err != nil {
 				return err
@@ -76,8 +76,8 @@ A link of the project's that would lead back into the project is replaced by wha
 
 // onPath makes the function of a built-in that acts on its path argument, once
 // allowed has resolved that and let it through the sandbox.
-func onPath(allowed func(*world.World, string) (string, error), work func(*interp.Call, string) error) func(*interp.Call) (starlark.Value, error) {
-	return func(c *interp.Call) (starlark.Value, error) {
+func onPath(allowed func(*world.World, string) (string, error), work func(*eval.Call, string) error) func(*eval.Call) (starlark.Value, error) {
+	return func(c *eval.Call) (starlark.Value, error) {
 		path := c.Text("path")
 		return act(c, func(w *world.World) error {
 			resolved, err := allowed(w, path)
@@ -104,7 +104,7 @@ func writeFile(w *world.World, path, text string, executable bool) error {
 	return fsutil.WriteFileExact(resolved, text, mode)
 }
 
-func writeFiles(c *interp.Call) (starlark.Value, error) {
+func writeFiles(c *eval.Call) (starlark.Value, error) {
 	var files []txtar.File
 	if _, isDict := c.Value("files").(*starlark.Dict); isDict {
 		for _, entry := range c.Entries("files") {
@@ -131,7 +131,7 @@ func writeFiles(c *interp.Call) (starlark.Value, error) {
 	})
 }
 
-func chmod(c *interp.Call, path string) error {
+func chmod(c *eval.Call, path string) error {
 	given := c.Value("mode")
 	digits, base := given.String(), 10
 	if text, ok := given.(starlark.String); ok {
@@ -150,7 +150,7 @@ func chmod(c *interp.Call, path string) error {
 	return nil
 }
 
-func copyFiles(c *interp.Call) (starlark.Value, error) {
+func copyFiles(c *eval.Call) (starlark.Value, error) {
 	src, dst := c.Text("src"), c.Text("dst")
 	return act(c, func(w *world.World) error {
 		from, err := w.Readable(src)

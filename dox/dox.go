@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/starcheck/starcheck/internal/phrase"
+	"github.com/starcheck/starcheck/internal/text/phrase"
 )
 
 // A Status says how a test or a package ended.

@@ -11,7 +11,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/starcheck/starcheck/internal/fuzztest"
+	"github.com/starcheck/starcheck/internal/testkit/fuzztest"
 )
 
 func streams() []string {

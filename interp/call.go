@@ -1,118 +1,90 @@
 package interp
 
 import (
-	"cmp"
 	"context"
-	"fmt"
-	"maps"
-	"slices"
+	"time"
 
 	"go.starlark.net/starlark"
 
-	"github.com/starcheck/starcheck/event"
-	"github.com/starcheck/starcheck/internal/phrase"
-	"github.com/starcheck/starcheck/internal/value"
+	"github.com/starcheck/starcheck/internal/script/eval"
 	"github.com/starcheck/starcheck/world"
 )
 
 // A Call is one call of a built-in. Its getters take a parameter's name. The
 // first wrong argument is remembered, and the getters go on with zero values:
 // get every argument, then check Err once before acting.
-type Call struct {
-	thread *thread
-	decl   *declaration
-	params *params
-	args   []starlark.Value
-	rest   starlark.Tuple
-	extra  []starlark.Tuple
-	pure   bool
-	err    error
-}
+type Call call
+
+type call = eval.Call
+
+func (c *Call) call() *call { return (*call)(c) }
 
 // World is the case's world. It can be nil only for a Pure built-in.
-func (c *Call) World() *world.World { return c.thread.run.world }
+func (c *Call) World() *world.World { return (*world.World)(c.call().World()) }
 
 // Context ends when the script must.
-func (c *Call) Context() context.Context { return c.thread.ctx }
-
-// Root is the absolute path of the project root.
-func (c *Call) Root() string { return c.thread.run.in.options.Root }
-
-// Pure says that this call was as a Pure built-in's, though others may not be.
-func (c *Call) Pure() { c.pure = true }
+func (c *Call) Context() context.Context { return c.call().Context() }
 
 // Err returns the first wrong argument's failure, or nil.
-func (c *Call) Err() error { return c.err }
+func (c *Call) Err() error { return c.call().Err() }
 
 // Invalid records that an argument is wrong, and returns Err. The text follows
 // the parameter's name: "must not be empty".
 func (c *Call) Invalid(param, format string, args ...any) error {
-	if c.err == nil {
-		f := &event.Failure{Kind: event.KindError, Message: c.decl.Name + ": " + param + " " + fmt.Sprintf(format, args...)}
-		c.locateArgument(f, param)
-		c.err = f
-	}
-	return c.err
+	return c.call().Invalid(param, format, args...)
 }
 
-// WrongType is Invalid for a value v, the argument or a part of it, that is not
-// what is wanted, such as "a string". A value with a Misuse method adds advice.
-func (c *Call) WrongType(param, wanted string, v starlark.Value) {
-	advice := ""
-	if m, ok := v.(interface{ Misuse() string }); ok {
-		advice = "; " + m.Misuse()
-	}
-	_ = c.Invalid(param, "must be %s, not %s%s", wanted, v.Type(), advice)
+// Value returns an argument as it is.
+func (c *Call) Value(param string) starlark.Value { return c.call().Value(param) }
+
+// Given reports whether an argument is anything but None.
+func (c *Call) Given(param string) bool { return c.call().Given(param) }
+
+// Rest returns the arguments that *args took.
+func (c *Call) Rest() starlark.Tuple { return c.call().Rest() }
+
+// Extra returns the pairs of name and value that **kwargs took.
+func (c *Call) Extra() []starlark.Tuple { return c.call().Extra() }
+
+// Text returns a string or bytes argument, or "" for a default of None.
+func (c *Call) Text(param string) string { return c.call().Text(param) }
+
+// TextOf converts v, the argument for param or a part of it, as Text does.
+func (c *Call) TextOf(param string, v starlark.Value) string { return c.call().TextOf(param, v) }
+
+// Texts returns a list or tuple of texts, or nil for a default of None.
+func (c *Call) Texts(param string) []string { return c.call().Texts(param) }
+
+// TextsOf converts v as Texts does.
+func (c *Call) TextsOf(param string, v starlark.Value) []string { return c.call().TextsOf(param, v) }
+
+// An Entry is one key of a dict, with its value.
+type Entry = struct {
+	Key   string
+	Value starlark.Value
 }
 
-// Invoke calls one of the script's functions. An error is located already.
+// Entries returns, in order, the entries of a dict with string keys, or the fields of a struct.
+func (c *Call) Entries(param string) []Entry { return c.call().Entries(param) }
+
+// Bool returns an argument that is True or False.
+func (c *Call) Bool(param string) bool { return c.call().Bool(param) }
+
+// Int returns a whole number no less than least, or 0 for a default of None.
+func (c *Call) Int(param string, least int) int { return c.call().Int(param, least) }
+
+// Duration returns seconds or a text such as "1m30s", or 0 for a default of None.
+func (c *Call) Duration(param string) time.Duration { return c.call().Duration(param) }
+
+// Limit is Duration for a time limit, which cannot be zero.
+func (c *Call) Limit(param string) time.Duration { return c.call().Limit(param) }
+
+// Func returns a callable argument that can be called with so many arguments.
+func (c *Call) Func(param string, arguments int) starlark.Callable {
+	return c.call().Func(param, arguments)
+}
+
+// Invoke calls one of the script's functions.
 func (c *Call) Invoke(fn starlark.Callable, args ...starlark.Value) (starlark.Value, error) {
-	v, err := starlark.Call(c.thread.Thread, fn, args, nil)
-	return v, c.thread.outcome(err)
-}
-
-// Later returns a function that calls fn on a thread of its own, in the world
-// that it is given and under that world's context, even after this call has
-// returned. As in a test, a result that looks like a forgotten check is an error.
-func (c *Call) Later(fn starlark.Callable) func(*world.World, ...starlark.Value) error {
-	in, script, origin := c.thread.run.in, c.thread.run.script, slices.Clone(c.thread.stack())
-	return func(w *world.World, args ...starlark.Value) error {
-		r := &run{in: in, script: script, world: w, origin: origin}
-		return r.do(w.Context(), func(t *thread) error {
-			v, err := starlark.Call(t.Thread, fn, args, nil)
-			if verdict, ok := v.(starlark.Bool); ok {
-				return &event.Failure{
-					Kind: event.KindError, Message: fmt.Sprintf("%s returned %v, which checks nothing", fn.Name(), verdict),
-					Notes: []event.Note{phrase.Hint(returnAdvice)},
-				}
-			}
-			return cmp.Or(err, script.checkReturn(fn))
-		})
-	}
-}
-
-// CanReturnTrue reports whether fn is a def of the case file with a "return True" in it.
-func (c *Call) CanReturnTrue(callable starlark.Callable) bool {
-	fn, ok := callable.(*starlark.Function)
-	return ok && c.thread.run.script.index().returnsTrue[position(fn.Position())]
-}
-
-// Share freezes all that fn can reach, the script's globals too, so that several
-// goroutines may call it at once.
-func (c *Call) Share(fn starlark.Callable) error {
-	roots := []starlark.Value{fn}
-	for depth := range c.thread.CallStackDepth() {
-		if caller, ok := c.thread.DebugFrame(depth).Callable().(*starlark.Function); ok {
-			roots = slices.AppendSeq(roots, maps.Values(caller.Globals()))
-		}
-	}
-	return value.Freeze(roots...)
-}
-
-// Patiently promises that the built-in will return after its context has ended,
-// though it may take long, as deferred work can. Until done is called, the script
-// is not given up on.
-func (c *Call) Patiently() (done func()) {
-	c.thread.patient.Add(1)
-	return func() { c.thread.patient.Add(-1) }
+	return c.call().Invoke(fn, args...)
 }

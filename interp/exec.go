@@ -1,180 +1,60 @@
+// Package interp declares built-ins for scripts, and runs a script that is in memory.
 package interp
 
 import (
-	"cmp"
 	"context"
-	"fmt"
-	"maps"
+	"io/fs"
 	"path/filepath"
-	"slices"
-	"strings"
-	"sync/atomic"
-	"unicode/utf8"
-
-	"go.starlark.net/starlark"
 
 	"github.com/starcheck/starcheck/event"
-	"github.com/starcheck/starcheck/internal/value"
-	"github.com/starcheck/starcheck/world"
+	"github.com/starcheck/starcheck/internal/format/star"
+	"github.com/starcheck/starcheck/internal/run/plan"
+	"github.com/starcheck/starcheck/internal/run/runner"
+	"github.com/starcheck/starcheck/internal/run/world"
+	"github.com/starcheck/starcheck/internal/script/eval"
 )
 
-// sharedSetUp holds the frozen globals of a top level that had no effects, and
-// so would come out the same for every case.
-type sharedSetUp = atomic.Pointer[starlark.StringDict]
+// Options say what a script can use.
+type Options struct {
+	Root     string    // the project root; "" is the current directory
+	Builtins []Builtin // a later one replaces an earlier one of the same name
 
-// Run runs the top level of a script without tests, as the case that w belongs to.
-// The error, here and in RunTest, is for w.End.
-func (s *Script) Run(w *world.World) error {
-	r := &run{in: s.in, script: s, world: w}
-	return r.do(w.Context(), func(t *thread) error {
-		globals, err := s.program.Init(t.Thread, s.in.predeclared)
-		if err != nil {
-			return err
-		}
-		return s.checkGlobals(globals)
-	})
+	// Libraries maps a name to the files that load("@name//file.star") finds,
+	// unless the project's own directory of that name has the file. "stdlib" is always there.
+	Libraries map[string]fs.FS
+
+	// AllowProgram, if set, can forbid any program by returning an error.
+	AllowProgram func(path string, args []string) error
 }
 
-// RunLater returns a Run that keeps only the source, and compiles it again when
-// called: a compiled script takes many times the memory.
-func (s *Script) RunLater() func(*world.World) error {
-	in, name, source := s.in, s.name, s.raw
-	return func(w *world.World) error {
-		again, err := in.Compile(name, source)
-		if err != nil {
-			return err
-		}
-		return again.Run(w)
+// Exec runs the cases of a script that is in memory, one after another, and returns how each ended.
+// name places it under o.Root. A failed case is a result; a script that does not compile is an error.
+func Exec(ctx context.Context, o Options, name, source string) (ends []event.CaseEnd, err error) {
+	if o.Root, err = filepath.Abs(o.Root); err != nil {
+		return nil, err
 	}
-}
-
-// checkGlobals refuses a table that is bound to no test's name, and so would never
-// run, and an answer that nothing reads.
-func (s *Script) checkGlobals(globals starlark.StringDict) error {
-	var strays []string
-	for name, v := range globals {
-		if _, ok := v.(*value.Table); ok && !strings.HasPrefix(name, testPrefix) {
-			strays = append(strays, name)
-		}
+	if o.Root, err = filepath.EvalSymlinks(o.Root); err != nil {
+		return nil, err
 	}
-	for _, name := range slices.Sorted(slices.Values(strays)) {
-		table := globals[name].(*value.Table)
-		if !slices.ContainsFunc(s.tests, func(test Test) bool { bound, _ := globals[test.Name].(*value.Table); return bound == table }) {
-			return s.refuse(s.index().bindings[name], utf8.RuneCountInString(name), name+" is a table that would never run", "a case's name starts with test_")
-		}
+	options := eval.Options{Root: o.Root, Libraries: o.Libraries}
+	for _, b := range o.Builtins {
+		options.Builtins = append(options.Builtins, eval.Adapt(eval.Spec[Call](b), func(c *call) *Call { return (*Call)(c) }))
 	}
-	if s.unread != nil {
-		return new(*s.unread) // each case adds to its own failure
-	}
-	return nil
-}
-
-// RunTest runs the set-up and then one test. If that is a table, pick gets the
-// names of its rows and chooses one; otherwise it gets nil. Its error ends the case.
-func (s *Script) RunTest(w *world.World, test Test, pick func(rows []string) (string, error)) error {
-	r := &run{in: s.in, script: s, world: w}
-	return r.do(w.Context(), func(t *thread) error {
-		globals, err := s.setUp(t)
-		if err != nil {
-			return err
-		}
-		if t.ctx.Err() != nil { // the case may have been given up on, and pick must not outlive it
-			return world.Cause(t.ctx)
-		}
-		fn, args, err := s.callFor(test, globals[test.Name], pick)
-		if err != nil {
-			return err
-		}
-		v, err := starlark.Call(t.Thread, fn, args, nil)
-		if verdict, ok := v.(starlark.Bool); ok {
-			return s.refuseTest(test, fmt.Sprintf("returned %v, which checks nothing", verdict), returnAdvice)
-		}
-		err = cmp.Or(err, s.checkReturn(fn))
-		if err == nil && test.inert {
-			return s.refuseTest(test, "itself runs no command and makes no check", "call run() or a check such as assert_eq(), or skip(reason)")
-		}
-		return err
-	})
-}
-
-const returnAdvice = "use assert_eq(got, want) or assert_true()"
-
-// checkReturn refuses a function whose result is dropped, if it returns that of a query such as match_lines.
-func (s *Script) checkReturn(callable starlark.Callable) error {
-	if fn, ok := callable.(*starlark.Function); ok {
-		if query := s.queries[position(fn.Position())]; query != nil {
-			return s.checkStatement(query)
-		}
-	}
-	return nil
-}
-
-func (s *Script) setUp(t *thread) (starlark.StringDict, error) {
-	if shared := s.shared.Load(); shared != nil {
-		return *shared, nil
-	}
-	globals, err := s.define(t)
-	if err == nil {
-		err = s.checkGlobals(globals)
-	}
-	if err == nil && !t.run.effects {
-		s.shared.Store(&globals)
-	}
-	return globals, err
-}
-
-// define runs the top level and freezes its globals.
-func (s *Script) define(t *thread) (starlark.StringDict, error) {
-	globals, err := s.program.Init(t.Thread, s.in.predeclared)
+	script, err := eval.New(options).Compile(name, source)
 	if err != nil {
 		return nil, err
 	}
-	return globals, value.Freeze(slices.Collect(maps.Values(globals))...)
-}
-
-func (s *Script) callFor(test Test, bound starlark.Value, pick func([]string) (string, error)) (starlark.Callable, starlark.Tuple, error) {
-	switch bound := bound.(type) {
-	case nil:
-		return nil, nil, s.refuseTest(test, "was not defined when the top level ran", "define it always, and call skip(reason) inside it")
-	case *value.Table:
-		name, err := pick(bound.Names)
-		if err != nil {
-			return nil, nil, s.refuseTest(test, err.Error(), "")
-		}
-		row, ok := bound.Rows[name]
-		if !ok {
-			return nil, nil, s.refuseTest(test, fmt.Sprintf("has no row %q this time", name), "the set-up runs for each row, and must give the same names each time")
-		}
-		return bound.Fn, starlark.Tuple{row}, nil
-	case starlark.Callable:
-		if !Accepts(bound, 0) {
-			return nil, nil, s.refuseTest(test, "takes parameters, but a test is called with none", notATestAdvice)
-		}
-		if _, err := pick(nil); err != nil {
-			return nil, nil, s.refuseTest(test, err.Error(), "")
-		}
-		return bound, nil, nil
-	}
-	return nil, nil, s.refuseTest(test, "is not a function or a table, but of type "+bound.Type(), notATestAdvice)
-}
-
-func (s *Script) refuseTest(test Test, what, hint string) *event.Failure {
-	return s.refuse(test.pos, utf8.RuneCountInString(test.Name), test.Name+" "+what, hint)
-}
-
-// Configure runs the file at name outside any case, so with Pure built-ins only.
-func (in *Interpreter) Configure(ctx context.Context, name string) error {
-	source, err := readSource(filepath.Join(in.options.Root, name), name)
-	if err != nil {
-		return err
-	}
-	s, err := in.compile(name, source, nil)
-	if err != nil {
-		return err
-	}
-	r := &run{in: in, script: s, withoutWorld: name + " only configures"}
-	return r.do(ctx, func(t *thread) error {
-		_, err := s.program.Init(t.Thread, in.predeclared)
-		return err
+	session, err := runner.New(plan.Of(o.Root, name, star.Cases(script)), runner.Options{
+		Jobs: 1, World: world.Settings{AllowProgram: o.AllowProgram},
 	})
+	if err != nil {
+		return nil, err
+	}
+	_, err = session.Run(ctx, event.ReporterFunc(func(e event.Event) error {
+		if end, ok := e.(event.CaseEnd); ok {
+			ends = append(ends, end)
+		}
+		return nil
+	}))
+	return ends, err
 }

@@ -8,7 +8,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/starcheck/starcheck/event"
-	"github.com/starcheck/starcheck/internal/visible"
+	"github.com/starcheck/starcheck/internal/text/visible"
 )
 
 // title names a case in the list: as a sentence, or by its path if it is a whole file.

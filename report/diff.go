@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"github.com/starcheck/starcheck/event"
-	"github.com/starcheck/starcheck/internal/phrase"
-	"github.com/starcheck/starcheck/internal/visible"
+	"github.com/starcheck/starcheck/internal/text/phrase"
+	"github.com/starcheck/starcheck/internal/text/visible"
 )
 
 // contextBytes bounds a line that is no difference.

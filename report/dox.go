@@ -9,7 +9,7 @@ import (
 
 	"github.com/starcheck/starcheck/dox"
 	"github.com/starcheck/starcheck/event"
-	"github.com/starcheck/starcheck/internal/visible"
+	"github.com/starcheck/starcheck/internal/text/visible"
 )
 
 // Dox lays out the results of Go tests as sentences.

@@ -8,8 +8,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/starcheck/starcheck/event"
-	"github.com/starcheck/starcheck/internal/phrase"
-	"github.com/starcheck/starcheck/internal/visible"
+	"github.com/starcheck/starcheck/internal/text/phrase"
+	"github.com/starcheck/starcheck/internal/text/visible"
 )
 
 // FormatFailure gives one failure's evidence as lines that each end in a newline,

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/starcheck/starcheck/event"
-	"github.com/starcheck/starcheck/internal/history"
+	"github.com/starcheck/starcheck/internal/store/history"
 )
 
 const (

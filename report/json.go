@@ -5,7 +5,7 @@ import (
 	"io"
 
 	"github.com/starcheck/starcheck/event"
-	"github.com/starcheck/starcheck/internal/eventjson"
+	"github.com/starcheck/starcheck/internal/store/eventjson"
 )
 
 // jsonTextBytes bounds each text of an event, since a command may write 256 MiB.

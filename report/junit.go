@@ -12,7 +12,8 @@ import (
 	"time"
 
 	"github.com/starcheck/starcheck/event"
-	"github.com/starcheck/starcheck/internal/visible"
+	"github.com/starcheck/starcheck/internal/text/caseid"
+	"github.com/starcheck/starcheck/internal/text/visible"
 )
 
 // Bounds on evidence, in bytes before XML's escapes. GitLab refuses a file of 30 MB.
@@ -254,7 +255,7 @@ func caseName(c event.Case) string {
 	if c.Name == "" {
 		return distinct(c.ID)
 	}
-	return distinct(strings.TrimPrefix(c.ID, c.File+"::"))
+	return distinct(caseid.Of(c).InFile())
 }
 
 // distinct escapes a name so that no other comes out the same.

@@ -4,7 +4,7 @@ import (
 	"strings"
 
 	"github.com/starcheck/starcheck/event"
-	"github.com/starcheck/starcheck/internal/visible"
+	"github.com/starcheck/starcheck/internal/text/visible"
 )
 
 // A ledger follows a run for a report that programs read: the order of the

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/starcheck/starcheck/event"
-	"github.com/starcheck/starcheck/internal/fsutil"
+	"github.com/starcheck/starcheck/internal/sys/fsutil"
 )
 
 // paths names the project's files as the user must type them. With no root or no

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/starcheck/starcheck/internal/visible"
+	"github.com/starcheck/starcheck/internal/text/visible"
 )
 
 // tickEvery is how long text may wait, and how often the progress line is redrawn.

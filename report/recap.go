@@ -6,9 +6,9 @@ import (
 	"strings"
 
 	"github.com/starcheck/starcheck/event"
-	"github.com/starcheck/starcheck/internal/cmdline"
-	"github.com/starcheck/starcheck/internal/phrase"
-	"github.com/starcheck/starcheck/internal/visible"
+	"github.com/starcheck/starcheck/internal/sys/cmdline"
+	"github.com/starcheck/starcheck/internal/text/phrase"
+	"github.com/starcheck/starcheck/internal/text/visible"
 )
 
 // recapFailures bounds the failures shown for a case, unless the report is verbose.

@@ -6,9 +6,9 @@ import (
 	"strings"
 
 	"github.com/starcheck/starcheck/event"
-	"github.com/starcheck/starcheck/internal/cmdline"
-	"github.com/starcheck/starcheck/internal/diff"
-	"github.com/starcheck/starcheck/internal/visible"
+	"github.com/starcheck/starcheck/internal/match/diff"
+	"github.com/starcheck/starcheck/internal/sys/cmdline"
+	"github.com/starcheck/starcheck/internal/text/visible"
 )
 
 // Review lays out the texts of a review.

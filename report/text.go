@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/starcheck/starcheck/event"
-	"github.com/starcheck/starcheck/internal/visible"
+	"github.com/starcheck/starcheck/internal/text/visible"
 )
 
 // Text is the report for people: cases as sentences in the plan's order, a recap

@@ -1,10 +1,14 @@
 package suite
 
 import (
+	"context"
 	"slices"
 	"testing"
 
 	"github.com/starcheck/starcheck/event"
+	"github.com/starcheck/starcheck/internal/run/project"
+	"github.com/starcheck/starcheck/internal/run/runner"
+	"github.com/starcheck/starcheck/internal/testkit"
 )
 
 func TestASetUpThatFailsOnlyOnceCountsUnderADriver(t *testing.T) {
@@ -15,7 +19,7 @@ func TestASetUpThatFailsOnlyOnceCountsUnderADriver(t *testing.T) {
 		{event.Counts{Fail: 1}, []event.Verdict{event.Fail}},
 		{event.Counts{Pass: 1, Flaky: 1, Unclassified: 1}, []event.Verdict{event.Pass, event.Unclassified}},
 	} {
-		d, err := Drive(t.Context(), Config{Retries: retries, Dir: writeTree(t, map[string]string{"t.star": `
+		d, err := drive(t.Context(), Config{Retries: retries, Dir: testkit.WriteTree(t, map[string]string{"t.star": `
 print("clue")
 sh('test -e "$ROOT/tried" || { touch "$ROOT/tried"; exit 1; }')
 test_t = each(["a", "b"], lambda row: golden(row) if row == "b" else None)
@@ -25,24 +29,25 @@ test_t = each(["a", "b"], lambda row: golden(row) if row == "b" else None)
 		}
 		cases := d.Cases()
 		d.Choose(cases[0])
-		if rows := d.Rows(cases[0]); rows != nil {
+		var watched []event.Verdict
+		printed := 0
+		watch := event.ReporterFunc(func(e event.Event) error {
+			if end, ok := e.(event.CaseEnd); ok {
+				watched = append(watched, end.Verdict)
+			}
+			if step, ok := e.(event.Step); ok && step.Print == "clue\n" {
+				printed++
+			}
+			return nil
+		})
+		if rows, isTable, _ := d.Run(cases[0], watch); isTable {
 			cases = rows
 			for _, row := range rows {
 				d.Choose(row)
 			}
-		}
-		var watched []event.Verdict
-		printed := 0
-		for _, c := range cases {
-			d.Run(c, event.ReporterFunc(func(e event.Event) error {
-				if end, ok := e.(event.CaseEnd); ok {
-					watched = append(watched, end.Verdict)
-				}
-				if step, ok := e.(event.Step); ok && step.Print == "clue\n" {
-					printed++
-				}
-				return nil
-			}))
+			for _, row := range rows {
+				d.Run(row, watch)
+			}
 		}
 		if printed != len(cases) {
 			t.Errorf("with %d retries: %d prints were reported for %d cases", retries, printed, len(cases))
@@ -51,4 +56,12 @@ test_t = each(["a", "b"], lambda row: golden(row) if row == "b" else None)
 			t.Errorf("with %d retries: watched %v, and got %+v, %v", retries, watched, result.Counts, err)
 		}
 	}
+}
+
+func drive(ctx context.Context, cfg Config) (*runner.Driver, error) {
+	s, err := project.Open(ctx, project.Config(cfg), project.Selection{})
+	if err != nil {
+		return nil, err
+	}
+	return s.Drive(ctx), nil
 }

@@ -7,6 +7,8 @@ import (
 	"testing"
 
 	"github.com/starcheck/starcheck/event"
+	"github.com/starcheck/starcheck/internal/run/project"
+	"github.com/starcheck/starcheck/internal/testkit"
 	"github.com/starcheck/starcheck/world"
 )
 
@@ -22,7 +24,7 @@ func TestAFuncThatDoesNotPassOrSkipFails(t *testing.T) {
 		"panic":  func(*world.World) error { panic("no") },
 		"goexit": func(*world.World) error { runtime.Goexit(); return nil },
 	} {
-		cfg := Config{Dir: writeTree(t, map[string]string{"a": "", "b": "", "c": ""})}
+		cfg := Config{Dir: testkit.WriteTree(t, map[string]string{"a": "", "b": "", "c": ""})}
 		skips := func(*world.World) error { return world.Skip("later") }
 		result, err := RunFuncs(t.Context(), cfg, Funcs{Cases: []Func{{"a", run}, {"b", passes}, {"c", skips}}})
 		if err != nil || result.Counts != (event.Counts{Pass: 1, Fail: 1, Skip: 1}) {
@@ -32,7 +34,7 @@ func TestAFuncThatDoesNotPassOrSkipFails(t *testing.T) {
 }
 
 func TestFuncsAreChosenByShardAndByTheirLastVerdict(t *testing.T) {
-	dir := writeTree(t, map[string]string{"a": "", "b": ""})
+	dir := testkit.WriteTree(t, map[string]string{"a": "", "b": ""})
 	funcs := Funcs{Cases: []Func{{"a", passes}, {"b", func(*world.World) error { return errors.New("no") }}}}
 	for _, c := range []struct {
 		cfg  Config
@@ -53,7 +55,7 @@ func TestFuncsAreChosenByShardAndByTheirLastVerdict(t *testing.T) {
 func failedRows(t *testing.T, rows string) Config {
 	t.Helper()
 	script := `test_a = each(getenv("ROWS").split(), fail)`
-	dir := writeTree(t, map[string]string{"starcheck.star": `suite(pass_env = ["ROWS"])`, "t.star": script})
+	dir := testkit.WriteTree(t, map[string]string{"starcheck.star": `suite(pass_env = ["ROWS"])`, "t.star": script})
 	if result, err := Run(t.Context(), Config{Dir: dir, History: true, Env: []string{"ROWS=a b"}}); result.Fail != 2 {
 		t.Fatal(result, err)
 	}
@@ -61,7 +63,7 @@ func failedRows(t *testing.T, rows string) Config {
 }
 
 func TestRunsOfOneSessionEachNarrowTheirOwnRows(t *testing.T) {
-	s, err := Open(t.Context(), failedRows(t, "c"))
+	s, err := project.Open(t.Context(), project.Config(failedRows(t, "c")), project.Selection{})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -70,7 +72,7 @@ func TestRunsOfOneSessionEachNarrowTheirOwnRows(t *testing.T) {
 	for range 4 {
 		runs.Go(func() {
 			notices := 0
-			result, err := s.Run(t.Context(), event.ReporterFunc(func(e event.Event) error {
+			result, err := s.Rerun(t.Context(), event.ReporterFunc(func(e event.Event) error {
 				if _, ok := e.(event.Notice); ok {
 					notices++
 				}
@@ -88,13 +90,14 @@ func TestADrivenRowGetsItsEndWhateverItsName(t *testing.T) {
 	masked := failedRows(t, "only-hidden")
 	masked.Failed, masked.Env = false, append(masked.Env, "A_TOKEN=only-hidden")
 	for want, cfg := range map[string]Config{"***A_TOKEN***": masked, "b": failedRows(t, "b c")} {
-		d, err := Drive(t.Context(), cfg)
+		d, err := drive(t.Context(), cfg)
 		if err != nil {
 			t.Fatal(err)
 		}
 		d.Choose(d.Cases()[0])
 		var ends []event.CaseEnd
-		for _, row := range d.Rows(d.Cases()[0]) {
+		rows, _, _ := d.Run(d.Cases()[0], event.ReporterFunc(func(event.Event) error { return nil }))
+		for _, row := range rows {
 			d.Choose(row)
 			d.Run(row, event.ReporterFunc(func(e event.Event) error {
 				if end, ok := e.(event.CaseEnd); ok {

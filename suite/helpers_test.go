@@ -2,8 +2,6 @@ package suite
 
 import (
 	"context"
-	"os"
-	"path/filepath"
 	"testing"
 
 	"go.uber.org/goleak"
@@ -14,27 +12,11 @@ import (
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 
-// writeTree makes a directory that holds files.
-func writeTree(t testing.TB, files map[string]string) string {
-	t.Helper()
-	dir := testkit.RealTempDir(t)
-	for name, text := range files {
-		path := filepath.Join(dir, name)
-		if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-			t.Fatal(err)
-		}
-		if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
-			t.Fatal(err)
-		}
-	}
-	return dir
-}
-
 // runChecked runs a project of files, and fails t unless the events keep their promises.
 func runChecked(ctx context.Context, t *testing.T, cfg Config, files map[string]string) (Result, []event.CaseEnd, error) {
 	t.Helper()
 	var events []event.Event
-	cfg.Dir = writeTree(t, files)
+	cfg.Dir = testkit.WriteTree(t, files)
 	cfg.Reporters = append(cfg.Reporters, event.ReporterFunc(func(e event.Event) error {
 		events = append(events, e)
 		return nil

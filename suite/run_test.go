@@ -13,6 +13,7 @@ import (
 	"go.starlark.net/starlark"
 
 	"github.com/starcheck/starcheck/event"
+	"github.com/starcheck/starcheck/internal/testkit"
 	"github.com/starcheck/starcheck/interp"
 )
 
@@ -36,7 +37,7 @@ func TestEachPlannedCaseEndsOnceHoweverTheRunEnds(t *testing.T) {
 					return nil
 				})}
 				if ending == "build" {
-					files[configFile] = "suite(build = 'exit 3')"
+					files["starcheck.star"] = "suite(build = 'exit 3')"
 				}
 				result, _, err := runChecked(ctx, t, cfg, files)
 				cancel()
@@ -173,7 +174,7 @@ func benchmarkCases(b *testing.B, cases int) {
 	for i := range cases {
 		files[fmt.Sprintf("tests/%d.star", i)] = fmt.Sprintf(`check_lines(run("echo case %d"), "case %[1]d")`, i)
 	}
-	cfg := Config{Dir: writeTree(b, files)}
+	cfg := Config{Dir: testkit.WriteTree(b, files)}
 	b.ReportAllocs()
 	for b.Loop() {
 		if result, err := Run(b.Context(), cfg); err != nil || result.Pass != cases {

@@ -3,11 +3,13 @@ package suite
 
 import (
 	"context"
-	"errors"
 	"io/fs"
 	"time"
 
 	"github.com/starcheck/starcheck/event"
+	"github.com/starcheck/starcheck/internal/run/plan"
+	"github.com/starcheck/starcheck/internal/run/project"
+	"github.com/starcheck/starcheck/internal/run/runner"
 	"github.com/starcheck/starcheck/interp"
 )
 
@@ -53,10 +55,12 @@ type Config struct {
 	Abort <-chan struct{}
 }
 
+// A Shard is part Index, from 1, of Count parts of the selected cases. Its zero value is all of them.
+type Shard = struct{ Index, Count int }
+
 // Result is what came of a run.
 type Result struct {
 	event.Counts
-	Shard   Shard    // the part of the cases that ran
 	Updated []string // the files written, from the project root
 }
 
@@ -64,7 +68,10 @@ type Result struct {
 func (r Result) OK() bool { return r.Pass > 0 && r.Pass+r.Skip == r.Total() }
 
 // ErrReported is in an error whose cause the reporters have been told already.
-var ErrReported = errors.New("see the report")
+var ErrReported = runner.ErrReported
+
+// ErrNothingToRerun is in the error of a run for which Failed or Unclassified selects no case.
+var ErrNothingToRerun = plan.ErrNothingToRerun
 
 // Run runs the cases under paths, which may be ids too; with none, the
 // project's own. A failed case is a result. An error says that the run could not
@@ -72,27 +79,6 @@ var ErrReported = errors.New("see the report")
 // place), a failed build, no case selected, a report or update that could not be
 // written, or the end of ctx.
 func Run(ctx context.Context, cfg Config, paths ...string) (Result, error) {
-	s, err := prepare(ctx, cfg, paths)
-	if err != nil {
-		return Result{}, err
-	}
-	return s.runner(cfg.Reporters).run(ctx, true)
-}
-
-// A Listed is a case that Run would run, or a table of them.
-type Listed struct {
-	event.Case
-	Problem error // why its file cannot run, if so
-}
-
-// List returns what Run would run, with the project's root, and runs nothing.
-func List(ctx context.Context, cfg Config, paths ...string) (root string, cases []Listed, err error) {
-	p, err := makePlan(ctx, cfg, paths)
-	if err != nil {
-		return "", nil, err
-	}
-	for _, u := range p.units {
-		cases = append(cases, Listed{u.Case, u.problem})
-	}
-	return p.root, cases, nil
+	result, err := project.Run(ctx, project.Config(cfg), project.Selection{Paths: paths})
+	return Result(result), err
 }

@@ -9,8 +9,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/starcheck/starcheck/internal/history"
-	"github.com/starcheck/starcheck/internal/visible"
+	"github.com/starcheck/starcheck/internal/store/history"
+	"github.com/starcheck/starcheck/internal/text/visible"
 )
 
 func classifyCommand() *cobra.Command {

@@ -13,11 +13,11 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/starcheck/starcheck/event"
-	"github.com/starcheck/starcheck/internal/proc"
-	"github.com/starcheck/starcheck/internal/suggest"
-	"github.com/starcheck/starcheck/internal/visible"
+	"github.com/starcheck/starcheck/internal/run/runner"
+	"github.com/starcheck/starcheck/internal/sys/proc"
+	"github.com/starcheck/starcheck/internal/text/suggest"
+	"github.com/starcheck/starcheck/internal/text/visible"
 	"github.com/starcheck/starcheck/report"
-	"github.com/starcheck/starcheck/suite"
 )
 
 // The exit statuses. After signal N it is exitSignal+N.
@@ -78,7 +78,7 @@ func (a *app) explain(err error) int {
 		return exitOK
 	case known:
 		return int(status)
-	case errors.Is(err, suite.ErrReported):
+	case errors.Is(err, runner.ErrReported):
 	case errors.Is(err, syscall.EPIPE):
 		return exitSignal + int(syscall.SIGPIPE)
 	case located:

@@ -18,23 +18,23 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/starcheck/starcheck/event"
-	"github.com/starcheck/starcheck/internal/bazel"
-	"github.com/starcheck/starcheck/internal/clitest"
-	"github.com/starcheck/starcheck/internal/cmdline"
-	"github.com/starcheck/starcheck/internal/visible"
+	"github.com/starcheck/starcheck/internal/format"
+	"github.com/starcheck/starcheck/internal/format/clitest"
+	"github.com/starcheck/starcheck/internal/format/gofunc"
+	"github.com/starcheck/starcheck/internal/run/project"
+	"github.com/starcheck/starcheck/internal/run/world"
+	"github.com/starcheck/starcheck/internal/sys/cmdline"
+	"github.com/starcheck/starcheck/internal/text/visible"
 	"github.com/starcheck/starcheck/report"
-	"github.com/starcheck/starcheck/suite"
-	"github.com/starcheck/starcheck/world"
 )
 
 const (
-	clitestConfig     = "clitest.yml"
 	clitestTimeoutVar = "CLITEST_CASE_TIMEOUT"
 	clitestTimeout    = 3 * time.Minute
 )
 
 type clitestFlags struct {
-	cfg                         suite.Config
+	cfg                         project.Config
 	text                        report.TextOptions
 	config, dir, shell          string
 	session, version, noHistory bool
@@ -64,9 +64,10 @@ It exits with 1 if a case failed, and with 2 for a bad configuration, a failed b
 		},
 	}
 	flags := cmd.Flags()
+	selectionFlags(flags, &f.cfg)
 	confineFlags(flags, &f.cfg)
 	a.formatFlags(flags)
-	flags.StringVar(&f.config, "config", clitestConfig, "the configuration `FILE`, which -dir can do without")
+	flags.StringVar(&f.config, "config", clitest.ConfigFile, "the configuration `FILE`, which -dir can do without")
 	flags.StringVar(&f.dir, "dir", "", "run the cases in `DIR`, in place of test_dirs")
 	flags.IntVar(&f.cfg.Jobs, "parallel", runtime.NumCPU(), "run `N` cases at once")
 	flags.BoolVarP(&f.text.Verbose, "verbose", "v", false, "show the output of every act.sh")
@@ -128,13 +129,12 @@ func (a *app) clitest(ctx context.Context, f clitestFlags) error {
 		return err
 	}
 	f.cfg.Jobs, f.cfg.History, f.text.Rerun = max(f.cfg.Jobs, 1), !f.noHistory, f.rerun
-	return a.report(ctx, f.cfg, f.text, func(ctx context.Context, cfg suite.Config) (suite.Result, error) {
-		return runClitest(ctx, cfg, config, found.Cases, clitest.Run)
-	})
+	dirs := clitest.Directories{Options: func() (clitest.Options, error) { return config.Case, nil }}
+	return a.run(ctx, f.cfg, f.text, clitestSelection(config, dirs, found.Cases...))
 }
 
 func (f clitestFlags) load() (clitest.Config, error) {
-	if _, err := os.Lstat(f.config); f.config != clitestConfig || !errors.Is(err, fs.ErrNotExist) {
+	if _, err := os.Lstat(f.config); f.config != clitest.ConfigFile || !errors.Is(err, fs.ErrNotExist) {
 		return clitest.LoadConfig(f.config)
 	}
 	if f.dir == "" {
@@ -145,7 +145,7 @@ func (f clitestFlags) load() (clitest.Config, error) {
 
 func (f clitestFlags) rerun(_ event.Case, target string) (rerun, accept string) {
 	words := []string{"starcheck", "clitest"}
-	if f.config != clitestConfig {
+	if f.config != clitest.ConfigFile {
 		words = append(words, "-config", f.config)
 	}
 	return cmdline.Join(append(words, "-dir", target)), ""
@@ -163,48 +163,30 @@ func clitestTimeLimit() (time.Duration, error) {
 	return cmp.Or(limit, world.NoTimeout), nil
 }
 
-// runClitest builds, and then calls run for each of dirs in a world of its own.
-func runClitest(ctx context.Context, cfg suite.Config, config clitest.Config, dirs []string, run func(*world.World, clitest.Options) error) (suite.Result, error) {
-	funcs := suite.Funcs{Root: config.Root, Build: config.BuildScripts()}
-	for _, dir := range dirs {
-		options := config.Case
-		options.Dir = dir
-		funcs.Cases = append(funcs.Cases, suite.Func{Path: dir, Run: func(w *world.World) error { return run(w, options) }})
-	}
-	funcs.BuildPos = config.BuildPos
-	return suite.RunFuncs(ctx, cfg, funcs)
+func clitestSelection(config clitest.Config, only format.Format, dirs ...string) project.Selection {
+	build := format.Build{Scripts: config.BuildScripts(), Pos: config.BuildPos}
+	return project.Selection{Paths: dirs, Only: only, Root: config.Root, Build: build}
 }
 
-func (a *app) clitestSession(ctx context.Context, f clitestFlags, config clitest.Config) error {
-	ctx = bazel.With(ctx, bazel.Request{}) // the one case has been named
-	dir, err := filepath.Abs(f.dir)
-	if err != nil {
+func (a *app) clitestSession(ctx context.Context, f clitestFlags, config clitest.Config) (err error) {
+	o := config.Case
+	if o.Dir, err = filepath.Abs(f.dir); err != nil {
 		return err
 	}
-	config.Case.Binary = cmp.Or(config.Case.Binary, "app")
-	var status int
-	var failure error
-	cfg := suite.Config{Timeout: f.cfg.Timeout, Confine: f.cfg.Confine, Writable: f.cfg.Writable, Abort: a.abort}
-	cfg.Reporters = []event.Reporter{event.ReporterFunc(func(e event.Event) error {
-		if end, ok := e.(event.BuildEnd); ok && end.Failure != nil {
-			failure = end.Failure
-		} else if end, ok := e.(event.CaseEnd); ok && len(end.Failures) > 0 {
-			failure = &end.Failures[0]
-		}
-		return nil
-	})}
-	_, err = runClitest(ctx, cfg, config, []string{dir}, func(w *world.World, o clitest.Options) (err error) {
-		if err := clitest.Prepare(w, o); err != nil {
-			return err
-		}
+	o.Binary = cmp.Or(o.Binary, "app")
+	prepare := gofunc.Funcs{o.Dir: func(w *world.World) error {
 		w.Checked("the case is set up")
-		fmt.Fprintf(os.Stderr, "starcheck: this shell is set up for %s; ./act.sh runs it, and its directories go when it exits\n", visible.Escape(w.Case().ID))
-		if status, err = openShell(w, f.sessionShell()); err != nil && w.Context().Err() == nil {
-			failure = err
+		return clitest.Prepare(w, o)
+	}}
+	cfg := project.Config{Timeout: f.cfg.Timeout, Confine: f.cfg.Confine, Writable: f.cfg.Writable}
+	return a.inspect(ctx, cfg, clitestSelection(config, prepare, o.Dir), func(w *world.World, failures []event.Failure) (int, error) {
+		if len(failures) > 0 {
+			return 0, &failures[0]
 		}
-		return err
+		fmt.Fprintf(os.Stderr, "starcheck: this shell is set up for %s; ./act.sh runs it, and its directories go when it exits\n",
+			visible.Escape(w.Case().ID))
+		return openShell(w, f.sessionShell())
 	})
-	return cmp.Or(failure, err, error(exitStatus(status)))
 }
 
 // sessionShell leaves out start-up files, which could undo the case's PATH.

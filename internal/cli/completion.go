@@ -8,8 +8,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/starcheck/starcheck/internal/visible"
-	"github.com/starcheck/starcheck/suite"
+	"github.com/starcheck/starcheck/internal/run/project"
+	"github.com/starcheck/starcheck/internal/text/visible"
 )
 
 func completionCommand() *cobra.Command {
@@ -97,7 +97,7 @@ func completeIDs(cmd *cobra.Command, args []string, typed string) ([]string, cob
 	if info, err := os.Stat(file); err == nil && !info.IsDir() {
 		paths = []string{file}
 	}
-	_, cases, _ := suite.List(cmd.Context(), suite.Config{}, paths...)
+	cases, _ := project.List(cmd.Context(), project.Config{}, paths...)
 	for _, c := range cases {
 		if paths != nil { // spell it as it was typed
 			c.ID, c.File = file+strings.TrimPrefix(c.ID, c.File), file

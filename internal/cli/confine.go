@@ -7,11 +7,11 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/starcheck/starcheck/event"
-	"github.com/starcheck/starcheck/internal/cmdline"
-	"github.com/starcheck/starcheck/suite"
+	"github.com/starcheck/starcheck/internal/run/project"
+	"github.com/starcheck/starcheck/internal/sys/cmdline"
 )
 
-func confineFlags(flags *pflag.FlagSet, cfg *suite.Config) {
+func confineFlags(flags *pflag.FlagSet, cfg *project.Config) {
 	flags.BoolVar(&cfg.Confine, "confine", false, "let programs write only in their case's directories, /dev and what is writable (Linux)")
 	flags.Func("writable", "let confined programs write in `PATH` too; can be repeated", func(path string) error {
 		if path == "" {
@@ -27,7 +27,7 @@ type rerunFunc = func(c event.Case, target string) (rerun, accept string)
 
 // rerunConfined adds cfg's confinement to the commands that a report advises,
 // which could end otherwise without it.
-func rerunConfined(cfg suite.Config, advise rerunFunc) rerunFunc {
+func rerunConfined(cfg project.Config, advise rerunFunc) rerunFunc {
 	var flags string
 	if cfg.Confine {
 		flags = " --confine"

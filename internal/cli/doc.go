@@ -9,8 +9,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/starcheck/starcheck/internal/reference"
-	"github.com/starcheck/starcheck/suite"
+	"github.com/starcheck/starcheck/internal/cli/reference"
+	"github.com/starcheck/starcheck/internal/run/project"
 )
 
 func docCommand() *cobra.Command {
@@ -48,7 +48,7 @@ those in the project's own stdlib directory.`,
 }
 
 func loadBook() (reference.Book, error) {
-	root, _, err := suite.Locate(suite.Config{})
+	root, _, err := project.Locate(project.Config{})
 	if err != nil {
 		return nil, err
 	}

@@ -16,9 +16,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/starcheck/starcheck/event"
-	"github.com/starcheck/starcheck/internal/filecheck"
-	"github.com/starcheck/starcheck/internal/secret"
-	"github.com/starcheck/starcheck/internal/suggest"
+	"github.com/starcheck/starcheck/internal/match/filecheck"
+	"github.com/starcheck/starcheck/internal/text/secret"
+	"github.com/starcheck/starcheck/internal/text/suggest"
 	"github.com/starcheck/starcheck/report"
 )
 

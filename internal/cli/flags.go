@@ -12,8 +12,9 @@ import (
 
 	"golang.org/x/term"
 
-	"github.com/starcheck/starcheck/interp"
-	"github.com/starcheck/starcheck/suite"
+	"github.com/starcheck/starcheck/internal/run/plan"
+	"github.com/starcheck/starcheck/internal/run/project"
+	"github.com/starcheck/starcheck/internal/script/eval"
 )
 
 // A colorFlag is "auto", "always" or "never".
@@ -55,7 +56,7 @@ func (d *durationFlag) String() string {
 }
 
 func (d *durationFlag) Set(text string) error {
-	parsed, err := interp.ParseDuration(text)
+	parsed, err := eval.ParseDuration(text)
 	if err != nil || parsed == 0 {
 		return errors.New("want a number of seconds above zero, or a duration such as 1m30s")
 	}
@@ -79,7 +80,7 @@ func (n *countFlag) Set(text string) error {
 }
 
 // A shardFlag is I/N.
-type shardFlag suite.Shard
+type shardFlag plan.Shard
 
 func (s *shardFlag) Type() string { return "I/N" }
 
@@ -121,12 +122,12 @@ func (s seedFlag) Set(text string) error {
 }
 
 // detachedSeed explains "--shuffle 5", where the seed would be taken for a path.
-func detachedSeed(cfg suite.Config, paths []string) error {
+func detachedSeed(cfg project.Config, paths []string) error {
 	for _, path := range paths {
 		if _, err := strconv.ParseUint(path, 10, 64); err != nil || cfg.Shuffle == nil {
 			continue
 		}
-		if root, _, _ := suite.Locate(cfg); !exists(path) && !exists(filepath.Join(root, path)) {
+		if root, _, _ := project.Locate(cfg); !exists(path) && !exists(filepath.Join(root, path)) {
 			return fmt.Errorf("%s: no such file or directory; did you mean --shuffle=%[1]s?", path)
 		}
 	}

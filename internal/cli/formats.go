@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"os"
 	"path/filepath"
@@ -14,8 +15,9 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/starcheck/starcheck/event"
+	"github.com/starcheck/starcheck/internal/run/plan"
+	"github.com/starcheck/starcheck/internal/run/project"
 	"github.com/starcheck/starcheck/report"
-	"github.com/starcheck/starcheck/suite"
 )
 
 // formats says which reports a run writes.
@@ -140,8 +142,14 @@ func (a *app) nothingToRun(why string, reporters []event.Reporter) error {
 	return errors.Join(reportNoCases(notice, reporters[1:]...), say(strings.Split(why, "\n")...))
 }
 
-// report calls run with the command's reporters, and turns what comes of it into an exit status.
-func (a *app) report(ctx context.Context, cfg suite.Config, text report.TextOptions, run func(context.Context, suite.Config) (suite.Result, error)) error {
+// run runs the selected cases with the command's reporters, and turns what comes of it into an exit status.
+func (a *app) run(ctx context.Context, cfg project.Config, text report.TextOptions, sel project.Selection) error {
+	given := cfg.Run
+	warnings, err := followBazel(&cfg)
+	if err != nil {
+		return err
+	}
+	sel.Warnings = warnings
 	ctx, memory := watchMemory(ctx)
 	defer memory.stop()
 	cfg.Abort, text.Rerun = a.abort, rerunConfined(cfg, text.Rerun)
@@ -149,19 +157,21 @@ func (a *app) report(ctx context.Context, cfg suite.Config, text report.TextOpti
 	if err != nil {
 		return err
 	}
-	cfg.Reporters = append(slices.Clone(reporters), memory, event.ReporterFunc(func(e event.Event) error {
+	cfg.Reporters = append(slices.Concat(reporters, cfg.Reporters), memory, event.ReporterFunc(func(e event.Event) error {
 		_, a.formats.settled = e.(event.RunEnd)
 		return nil
 	}))
 	makeRoomForJobs(cfg.Jobs)
-	result, err := run(ctx, cfg)
+	result, err := project.Run(ctx, cfg, sel)
 	switch {
 	case errors.Is(err, context.Cause(ctx)) && memory.tripped() && result.Total() > 0:
 		return exitStatus(exitFailed)
-	case errors.Is(err, suite.ErrNothingToRerun):
+	case errors.Is(err, plan.ErrNothingToRerun):
 		return a.nothingToRun(err.Error(), reporters)
+	case err != nil && cfg.Run != given && strings.Contains(err.Error(), "--run"):
+		return fmt.Errorf("%w\n--run is from TESTBRIDGE_TEST_ONLY", err)
 	case err != nil:
 		return err
 	}
-	return statusOf(result)
+	return statusOf(result.Counts, cfg.Shard)
 }

@@ -6,16 +6,16 @@ import (
 	"io"
 	"os"
 	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/starcheck/starcheck/event"
-	"github.com/starcheck/starcheck/internal/history"
-	"github.com/starcheck/starcheck/internal/literal"
-	"github.com/starcheck/starcheck/internal/suggest"
+	"github.com/starcheck/starcheck/internal/run/project"
+	"github.com/starcheck/starcheck/internal/script/literal"
+	"github.com/starcheck/starcheck/internal/store/history"
+	"github.com/starcheck/starcheck/internal/text/caseid"
+	"github.com/starcheck/starcheck/internal/text/suggest"
 	"github.com/starcheck/starcheck/report"
-	"github.com/starcheck/starcheck/suite"
 )
 
 func (a *app) historyCommand() *cobra.Command {
@@ -47,7 +47,7 @@ rate, the timing, and the run in which a failure began.`,
 
 // openHistory returns the history of the project that paths are in, and the paths as ids.
 func openHistory(paths []string) (*history.Store, []string, error) {
-	root, ids, err := suite.Locate(suite.Config{}, paths...)
+	root, ids, err := project.Locate(project.Config{}, paths...)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -87,5 +87,5 @@ func openDesk(paths []string) (*history.Store, *history.Desk, []*history.Entry, 
 
 // names reports whether id is that of c, or of a table, file or directory that holds it.
 func names(id string, c event.Case) bool {
-	return id == "." || id == c.ID || id == c.File || id == c.File+"::"+c.Name || strings.HasPrefix(c.File, id+"/")
+	return caseid.Of(c).IsUnder(id)
 }

@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/starcheck/starcheck/internal/scaffold"
+	"github.com/starcheck/starcheck/internal/cli/scaffold"
 )
 
 func initCommand() *cobra.Command {

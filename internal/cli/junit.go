@@ -13,7 +13,7 @@ import (
 	"time"
 
 	"github.com/starcheck/starcheck/event"
-	"github.com/starcheck/starcheck/internal/fsutil"
+	"github.com/starcheck/starcheck/internal/sys/fsutil"
 	"github.com/starcheck/starcheck/report"
 )
 

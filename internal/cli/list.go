@@ -8,19 +8,19 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/starcheck/starcheck/internal/visible"
-	"github.com/starcheck/starcheck/suite"
+	"github.com/starcheck/starcheck/internal/run/project"
+	"github.com/starcheck/starcheck/internal/text/visible"
 )
 
 func (a *app) listCommand() *cobra.Command {
-	var cfg suite.Config
+	var cfg project.Config
 	cmd := &cobra.Command{
 		Use:   "list [PATH|ID...]",
 		Short: "Print the ids of the cases, without running anything",
 		Long: `list prints one id a line; a table is one id. A script that cannot run is listed
 by its path and explained on standard error, and the exit status is then 1.`,
 		RunE: func(cmd *cobra.Command, paths []string) error {
-			_, cases, err := suite.List(cmd.Context(), cfg, paths...)
+			cases, err := project.List(cmd.Context(), cfg, paths...)
 			if err != nil {
 				return err
 			}

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"strings"
@@ -9,15 +8,14 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/starcheck/starcheck/event"
-	"github.com/starcheck/starcheck/internal/cmdline"
-	"github.com/starcheck/starcheck/internal/littlecheck"
+	"github.com/starcheck/starcheck/internal/format/littlecheck"
+	"github.com/starcheck/starcheck/internal/run/project"
+	"github.com/starcheck/starcheck/internal/sys/cmdline"
 	"github.com/starcheck/starcheck/report"
-	"github.com/starcheck/starcheck/suite"
-	"github.com/starcheck/starcheck/world"
 )
 
 func (a *app) littlecheckCommand() *cobra.Command {
-	cfg := suite.Config{Jobs: 1} // the files share a directory
+	cfg := project.Config{Jobs: 1} // the files share a directory
 	var text report.TextOptions
 	var pairs []string
 	var progress, forceColor, noHistory bool
@@ -31,7 +29,7 @@ It exits with 0 if all is well, 1 if a file failed, 2 if the run could not happe
 as asked, and 125 if every file was skipped.`,
 		Example: "  starcheck littlecheck -p -s fish=build/fish checks/*.fish",
 		RunE: func(cmd *cobra.Command, paths []string) error {
-			funcs, err := littlecheckFiles(paths, pairs)
+			options, err := littlecheckOptions(paths, pairs)
 			if err != nil {
 				return err
 			}
@@ -46,12 +44,11 @@ as asked, and 125 if every file was skipped.`,
 				}
 				return cmdline.Join(append(words, target, "-v")), ""
 			}
-			return a.report(cmd.Context(), cfg, text, func(ctx context.Context, cfg suite.Config) (suite.Result, error) {
-				return suite.RunFuncs(ctx, cfg, funcs)
-			})
+			return a.run(cmd.Context(), cfg, text, project.Selection{Paths: paths, Only: options})
 		},
 	}
 	flags := cmd.Flags()
+	selectionFlags(flags, &cfg)
 	confineFlags(flags, &cfg)
 	a.formatFlags(flags)
 	flags.StringArrayVarP(&pairs, "substitute", "s", nil, "given `KEY=VALUE`, replace %KEY in commands")
@@ -64,23 +61,18 @@ as asked, and 125 if every file was skipped.`,
 	return cmd
 }
 
-// littlecheckFiles makes a case of each path. The pairs are the values of -s.
-func littlecheckFiles(paths, pairs []string) (funcs suite.Funcs, err error) {
+// littlecheckOptions gives the verdicts of littlecheck itself. The pairs are the values of -s.
+func littlecheckOptions(paths, pairs []string) (o littlecheck.Options, err error) {
 	if len(paths) == 0 {
-		return funcs, errors.New("littlecheck needs at least one file")
+		return o, errors.New("littlecheck needs at least one file")
 	}
-	substitutions := map[string]string{}
+	o = littlecheck.Options{Substitutions: map[string]string{}, CallerDir: currentDir(), AllowNearMisses: true}
 	for _, pair := range pairs {
 		key, value, _ := strings.Cut(pair, "=")
 		if key == "" || value == "" {
-			return funcs, fmt.Errorf("-s %s: want KEY=VALUE, with neither empty", cmdline.Quote(pair))
+			return o, fmt.Errorf("-s %s: want KEY=VALUE, with neither empty", cmdline.Quote(pair))
 		}
-		substitutions[key] = value
+		o.Substitutions[key] = value
 	}
-	dir := currentDir() // without one, no run starts
-	for _, path := range paths {
-		options := littlecheck.Options{Path: path, Substitutions: substitutions, CallerDir: dir, AllowNearMisses: true}
-		funcs.Cases = append(funcs.Cases, suite.Func{Path: path, Run: func(w *world.World) error { return littlecheck.Run(w, options) }})
-	}
-	return funcs, nil
+	return o, nil
 }

@@ -7,8 +7,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/starcheck/starcheck/internal/visible"
-	"github.com/starcheck/starcheck/suite"
+	"github.com/starcheck/starcheck/internal/run/project"
+	"github.com/starcheck/starcheck/internal/text/visible"
 )
 
 func (a *app) pruneCommand() *cobra.Command {
@@ -23,7 +23,7 @@ may exist on another machine. It may run the build and a script's set-up, to lea
 rows of its tables.`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			root, files, err := suite.Orphans(cmd.Context(), suite.Config{Abort: a.abort})
+			root, files, err := project.Orphans(cmd.Context(), project.Config{Abort: a.abort})
 			if err != nil {
 				return err
 			}

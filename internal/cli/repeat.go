@@ -11,9 +11,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/starcheck/starcheck/event"
-	"github.com/starcheck/starcheck/internal/repeat"
+	"github.com/starcheck/starcheck/internal/run/project"
+	"github.com/starcheck/starcheck/internal/run/repeat"
 	"github.com/starcheck/starcheck/report"
-	"github.com/starcheck/starcheck/suite"
 )
 
 const defaultKillout = 2 * time.Second
@@ -26,7 +26,7 @@ type repeatFlags struct {
 	force            bool
 	allowCrash       bool
 	timeout, killout time.Duration
-	cases            suite.Config // only its confinement is set
+	cases            project.Config // only its confinement is set
 }
 
 // A repeatable is something ready to be run in rounds.

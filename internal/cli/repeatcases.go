@@ -2,21 +2,27 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/starcheck/starcheck/event"
-	"github.com/starcheck/starcheck/internal/repeat"
+	"github.com/starcheck/starcheck/internal/format/star"
+	"github.com/starcheck/starcheck/internal/run/project"
+	"github.com/starcheck/starcheck/internal/run/repeat"
+	"github.com/starcheck/starcheck/internal/run/runner"
+	"github.com/starcheck/starcheck/internal/text/caseid"
 	"github.com/starcheck/starcheck/report"
-	"github.com/starcheck/starcheck/suite"
 )
 
-// namesCases reports whether a target is a script, an id, or a directory without Go files.
+// namesCases reports whether a target is a file of cases, an id, or a directory without Go files.
 func namesCases(target string) bool {
-	if strings.HasSuffix(target, ".star") || strings.Contains(target, ".star::") {
-		return true
+	for _, id := range caseid.Readings(target) {
+		if info, err := os.Stat(id.File); err == nil && !info.IsDir() || strings.HasSuffix(id.File, star.Suffix) {
+			return filepath.Ext(id.File) != ".go"
+		}
 	}
 	entries, err := os.ReadDir(target)
 	return err == nil && !slices.ContainsFunc(entries, func(e os.DirEntry) bool { return filepath.Ext(e.Name()) == ".go" })
@@ -24,18 +30,25 @@ func namesCases(target string) bool {
 
 // repeatedCases runs a selection of cases once per round, one case after another.
 type repeatedCases struct {
-	*suite.Session
+	*runner.Session
 	text report.TextOptions
 }
 
 func (a *app) openCases(ctx context.Context, f repeatFlags, target string) (repeatable, error) {
-	session, err := suite.Open(ctx, suite.Config{Jobs: 1, Timeout: f.timeout, Confine: f.cases.Confine, Writable: f.cases.Writable, Abort: a.abort}, target)
-	return &repeatedCases{session, report.TextOptions{Verbose: f.text.Verbose, Quiet: !f.text.Verbose, Dir: currentDir()}}, err
+	cfg := project.Config{Jobs: 1, Timeout: f.timeout, Confine: f.cases.Confine, Writable: f.cases.Writable, Abort: a.abort}
+	session, err := project.Open(ctx, cfg, project.Selection{Paths: []string{target}})
+	if err != nil {
+		return nil, err
+	}
+	if err := session.RunBuild(ctx); err != nil {
+		return nil, errors.Join(err, session.Close())
+	}
+	return &repeatedCases{session, report.TextOptions{Verbose: f.text.Verbose, Quiet: !f.text.Verbose, Dir: currentDir()}}, nil
 }
 
 func (r *repeatedCases) round(ctx context.Context, _ int) (round repeat.Round) {
 	var text strings.Builder
-	result, err := r.Run(ctx, report.NewText(&text, r.text), event.ReporterFunc(func(e event.Event) error {
+	result, err := r.Rerun(ctx, report.NewText(&text, r.text), event.ReporterFunc(func(e event.Event) error {
 		switch e := e.(type) {
 		case event.CaseEnd:
 			if e.Verdict != event.NotRun {

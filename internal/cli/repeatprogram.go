@@ -14,13 +14,13 @@ import (
 	"syscall"
 
 	"github.com/starcheck/starcheck/event"
-	"github.com/starcheck/starcheck/internal/cmdline"
-	"github.com/starcheck/starcheck/internal/crash"
-	"github.com/starcheck/starcheck/internal/fsutil"
-	"github.com/starcheck/starcheck/internal/proc"
-	"github.com/starcheck/starcheck/internal/repeat"
-	"github.com/starcheck/starcheck/internal/secret"
-	"github.com/starcheck/starcheck/world"
+	"github.com/starcheck/starcheck/internal/run/repeat"
+	"github.com/starcheck/starcheck/internal/run/world"
+	"github.com/starcheck/starcheck/internal/sys/cmdline"
+	"github.com/starcheck/starcheck/internal/sys/crash"
+	"github.com/starcheck/starcheck/internal/sys/fsutil"
+	"github.com/starcheck/starcheck/internal/sys/proc"
+	"github.com/starcheck/starcheck/internal/text/secret"
 )
 
 // A repeatedProgram is an executable, or the tests of a Go package.

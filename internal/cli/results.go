@@ -9,9 +9,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/starcheck/starcheck/event"
-	"github.com/starcheck/starcheck/internal/cmdline"
+	"github.com/starcheck/starcheck/internal/run/plan"
+	"github.com/starcheck/starcheck/internal/sys/cmdline"
 	"github.com/starcheck/starcheck/report"
-	"github.com/starcheck/starcheck/suite"
 )
 
 func (a *app) resultsCommand() *cobra.Command {
@@ -60,5 +60,5 @@ func (a *app) results(name string, text report.TextOptions) error {
 		current, _ = e.(event.CaseEnd)
 		return out.Report(e)
 	}))
-	return cmp.Or(err, statusOf(suite.Result{Counts: counts}))
+	return cmp.Or(err, statusOf(counts, plan.Shard{}))
 }

@@ -16,7 +16,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/starcheck/starcheck/event"
-	"github.com/starcheck/starcheck/internal/history"
+	"github.com/starcheck/starcheck/internal/store/history"
 	"github.com/starcheck/starcheck/report"
 )
 

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -13,13 +12,16 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/starcheck/starcheck/internal/suggest"
+	"github.com/starcheck/starcheck/event"
+	"github.com/starcheck/starcheck/internal/run/plan"
+	"github.com/starcheck/starcheck/internal/run/project"
+	"github.com/starcheck/starcheck/internal/text/suggest"
 	"github.com/starcheck/starcheck/report"
 	"github.com/starcheck/starcheck/suite"
 )
 
 func (a *app) runCommand() *cobra.Command {
-	var cfg suite.Config
+	var cfg project.Config
 	var text report.TextOptions
 	var noHistory, watching bool
 	cmd := &cobra.Command{
@@ -36,8 +38,6 @@ signal N.`,
   starcheck --update`,
 		Args:    cobra.ArbitraryArgs,
 		Version: version(),
-
-		PersistentPreRunE: followBazel,
 		RunE: func(cmd *cobra.Command, paths []string) error {
 			if text.Verbose && text.Quiet {
 				return errors.New("-v and -q ask for opposite things; give one")
@@ -52,7 +52,7 @@ signal N.`,
 			if watching {
 				return a.watch(cmd.Context(), cfg, text, paths)
 			}
-			return a.run(cmd.Context(), cfg, text, paths)
+			return a.run(cmd.Context(), cfg, text, project.Selection{Paths: paths})
 		},
 	}
 	cmd.SetVersionTemplate("starcheck {{.Version}}\n")
@@ -92,24 +92,19 @@ func misspeltCommand(root *cobra.Command, paths []string) error {
 	return fmt.Errorf("%s: no such file, directory or command; did you mean %s?", paths[0], near)
 }
 
-func selectionFlags(flags *pflag.FlagSet, cfg *suite.Config) {
+func selectionFlags(flags *pflag.FlagSet, cfg *project.Config) {
 	flags.StringVar(&cfg.Run, "run", "", "only the cases whose id matches `REGEX`")
 	flags.Var((*shardFlag)(&cfg.Shard), "shard", "only part I of N of the cases")
 	flags.StringVar(&cfg.Skip, "skip", "", "none of the cases whose id matches `REGEX`")
 }
 
-func (a *app) run(ctx context.Context, cfg suite.Config, text report.TextOptions, paths []string) error {
-	return a.report(ctx, cfg, text, func(ctx context.Context, cfg suite.Config) (suite.Result, error) {
-		return suite.Run(ctx, cfg, paths...)
-	})
-}
-
 // statusOf is nil, or the exit status that a run's verdicts call for.
-func statusOf(result suite.Result) error {
+func statusOf(counts event.Counts, shard plan.Shard) error {
+	result := suite.Result{Counts: counts}
 	switch {
 	case result.OK(), result.Total() == 0: // only an empty shard, or a rerun of rows that are gone, has no case
 		return nil
-	case result.Skip == result.Total() && result.Shard.Count > 1: // only the split made it so
+	case result.Skip == result.Total() && shard.Count > 1: // only the split made it so
 		return nil
 	case result.Skip == result.Total():
 		return exitStatus(exitAllSkipped)

@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"maps"
@@ -16,15 +17,15 @@ import (
 	"golang.org/x/term"
 
 	"github.com/starcheck/starcheck/event"
-	"github.com/starcheck/starcheck/internal/proc"
-	"github.com/starcheck/starcheck/internal/visible"
+	"github.com/starcheck/starcheck/internal/run/project"
+	"github.com/starcheck/starcheck/internal/run/world"
+	"github.com/starcheck/starcheck/internal/sys/proc"
+	"github.com/starcheck/starcheck/internal/text/visible"
 	"github.com/starcheck/starcheck/report"
-	"github.com/starcheck/starcheck/suite"
-	"github.com/starcheck/starcheck/world"
 )
 
 func (a *app) shellCommand() *cobra.Command {
-	var cfg suite.Config
+	var cfg project.Config
 	cmd := &cobra.Command{
 		Use:   "shell ID",
 		Short: "Run one case, and open $SHELL where it failed or ended",
@@ -33,19 +34,33 @@ where it failed or ended: its background programs still run, and its deferred
 functions have not. It cleans up when the shell exits, and exits with its status.`,
 		Args: cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			cfg.Abort = a.abort
-			status := 0
-			_, err := suite.Inspect(cmd.Context(), cfg, args[0], func(w *world.World, failures []event.Failure) (err error) {
+			sel := project.Selection{Paths: args}
+			return a.inspect(cmd.Context(), cfg, sel, func(w *world.World, failures []event.Failure) (int, error) {
 				a.introduce(w, failures)
-				status, err = openShell(w, world.Command{Args: []string{cmp.Or(os.Getenv("SHELL"), "/bin/sh")}})
-				return err
+				return openShell(w, world.Command{Args: []string{cmp.Or(os.Getenv("SHELL"), "/bin/sh")}})
 			})
-			return cmp.Or(err, error(exitStatus(status)))
 		},
 	}
 	cmd.Flags().Var((*durationFlag)(&cfg.Timeout), "timeout", "the case's time limit; the shell has none")
 	confineFlags(cmd.Flags(), &cfg)
 	return cmd
+}
+
+// inspect runs one case, calls look where it failed or ended, and exits with the status that look returns.
+func (a *app) inspect(
+	ctx context.Context, cfg project.Config, sel project.Selection, look func(*world.World, []event.Failure) (int, error),
+) error {
+	cfg.Abort = a.abort
+	session, err := project.Open(ctx, cfg, sel)
+	if err != nil {
+		return err
+	}
+	status := 0
+	err = session.Inspect(ctx, sel.Paths[0], func(w *world.World, failures []event.Failure) (err error) {
+		status, err = look(w, failures)
+		return err
+	})
+	return cmp.Or(errors.Join(err, session.Close()), error(exitStatus(status)))
 }
 
 func (a *app) introduce(w *world.World, failures []event.Failure) {

@@ -6,7 +6,7 @@ import (
 	"os/signal"
 	"syscall"
 
-	"github.com/starcheck/starcheck/internal/proc"
+	"github.com/starcheck/starcheck/internal/sys/proc"
 )
 
 // An interrupt is the signal that stopped the command.

@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"os"
 
-	"github.com/starcheck/starcheck/internal/proc"
-	"github.com/starcheck/starcheck/internal/visible"
+	"github.com/starcheck/starcheck/internal/sys/proc"
+	"github.com/starcheck/starcheck/internal/text/visible"
 )
 
 // supervised calls work, under supervision if args may start programs. It looks

@@ -11,21 +11,22 @@ import (
 	"strings"
 
 	"github.com/starcheck/starcheck/event"
-	"github.com/starcheck/starcheck/internal/fsutil"
-	"github.com/starcheck/starcheck/internal/visible"
-	"github.com/starcheck/starcheck/internal/watch"
+	"github.com/starcheck/starcheck/internal/cli/watch"
+	"github.com/starcheck/starcheck/internal/run/plan"
+	"github.com/starcheck/starcheck/internal/run/project"
+	"github.com/starcheck/starcheck/internal/sys/fsutil"
+	"github.com/starcheck/starcheck/internal/text/visible"
 	"github.com/starcheck/starcheck/report"
-	"github.com/starcheck/starcheck/suite"
 )
 
 // watch runs the cases, and again after each change, until a signal or closed output ends it.
-func (a *app) watch(ctx context.Context, cfg suite.Config, text report.TextOptions, paths []string) error {
-	root, _, err := suite.Locate(cfg, paths...)
+func (a *app) watch(ctx context.Context, cfg project.Config, text report.TextOptions, paths []string) error {
+	root, _, err := project.Locate(cfg, paths...)
 	if err != nil {
 		return err
 	}
 	// A script may be mended while we watch; the command line can't.
-	if _, _, err := suite.List(ctx, cfg, paths...); len(paths) > 0 && err != nil && !errors.As(err, new(*event.Failure)) && !errors.Is(err, suite.ErrNothingToRerun) {
+	if _, err := project.List(ctx, cfg, paths...); len(paths) > 0 && err != nil && !errors.As(err, new(*event.Failure)) && !errors.Is(err, plan.ErrNothingToRerun) {
 		return err
 	}
 	files, err := watch.New(root, a.ownFiles())
@@ -42,12 +43,13 @@ func (a *app) watch(ctx context.Context, cfg suite.Config, text report.TextOptio
 	})
 	for first := []event.Reporter{noteBuild}; ; first = nil {
 		cfg.First = slices.Collect(maps.Values(failed))
-		err := a.report(ctx, cfg, text, func(ctx context.Context, cfg suite.Config) (suite.Result, error) {
-			cfg.Reporters = slices.Concat(cfg.Reporters, first, []event.Reporter{failed})
-			result, err := suite.Run(ctx, cfg, paths...)
-			files.Wrote(result.Updated...)
-			return result, err
-		})
+		cfg.Reporters = append(first, failed, event.ReporterFunc(func(e event.Event) error {
+			if end, ok := e.(event.RunEnd); ok {
+				files.Wrote(end.Updated...)
+			}
+			return nil
+		}))
+		err := a.run(ctx, cfg, text, project.Selection{Paths: paths})
 		if ctx.Err() != nil {
 			return context.Cause(ctx)
 		}

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/starcheck/starcheck/internal/suggest"
-	"github.com/starcheck/starcheck/internal/wide"
+	"github.com/starcheck/starcheck/internal/text/suggest"
+	"github.com/starcheck/starcheck/internal/text/wide"
 )
 
 // A matcher is the state of one check. Throughout, i indexes wants and j the

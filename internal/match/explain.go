@@ -4,7 +4,7 @@ import (
 	"fmt"
 
 	"github.com/starcheck/starcheck/event"
-	"github.com/starcheck/starcheck/internal/phrase"
+	"github.com/starcheck/starcheck/internal/text/phrase"
 )
 
 const lacksLine = "lacks an expected line"

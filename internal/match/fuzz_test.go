@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/starcheck/starcheck/internal/fuzztest"
+	"github.com/starcheck/starcheck/internal/testkit/fuzztest"
 )
 
 func FuzzAnyPatternGetsAVerdictOrAPlacedError(f *testing.F) {

@@ -8,7 +8,7 @@ import (
 	"unicode"
 
 	"github.com/starcheck/starcheck/event"
-	"github.com/starcheck/starcheck/internal/phrase"
+	"github.com/starcheck/starcheck/internal/text/phrase"
 )
 
 const (

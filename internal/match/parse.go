@@ -8,7 +8,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/starcheck/starcheck/internal/suggest"
+	"github.com/starcheck/starcheck/internal/text/suggest"
 )
 
 // A piece is literal text or, if it has expr or ref, a hole.

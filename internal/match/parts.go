@@ -1,8 +1,8 @@
 package match
 
 import (
-	"github.com/starcheck/starcheck/internal/ansi"
-	"github.com/starcheck/starcheck/internal/wide"
+	"github.com/starcheck/starcheck/internal/text/ansi"
+	"github.com/starcheck/starcheck/internal/text/wide"
 )
 
 // manyLines is where a table of the output's lines starts to pay.

@@ -11,7 +11,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/starcheck/starcheck/internal/golden"
+	"github.com/starcheck/starcheck/internal/store/golden"
 )
 
 // A Revision is how an exact expectation must change so that it holds.

@@ -2,7 +2,7 @@ package match
 
 import (
 	"github.com/starcheck/starcheck/event"
-	"github.com/starcheck/starcheck/internal/diff"
+	"github.com/starcheck/starcheck/internal/match/diff"
 )
 
 const (

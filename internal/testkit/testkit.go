@@ -2,6 +2,7 @@
 package testkit
 
 import (
+	"os"
 	"path/filepath"
 	"testing"
 )
@@ -19,5 +20,21 @@ func RealTempDir(t testing.TB) string {
 	t.Helper()
 	dir, err := filepath.EvalSymlinks(t.TempDir())
 	Must(t, err)
+	return dir
+}
+
+// WriteTree makes a directory that holds files.
+func WriteTree(t testing.TB, files map[string]string) string {
+	t.Helper()
+	dir := RealTempDir(t)
+	for name, text := range files {
+		path := filepath.Join(dir, name)
+		if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+			t.Fatal(err)
+		}
+		if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
 	return dir
 }

@@ -17,7 +17,9 @@ import (
 	"time"
 
 	"github.com/starcheck/starcheck/event"
-	"github.com/starcheck/starcheck/internal/cmdline"
+	"github.com/starcheck/starcheck/internal/run/project"
+	"github.com/starcheck/starcheck/internal/run/runner"
+	"github.com/starcheck/starcheck/internal/sys/cmdline"
 	"github.com/starcheck/starcheck/report"
 	"github.com/starcheck/starcheck/suite"
 )
@@ -40,12 +42,13 @@ func Run(t *testing.T, cfg suite.Config, paths ...string) {
 		cfg.FailFast = true
 	}
 	ctx := beforeDeadline(t, &cfg)
-	d, err := suite.Drive(ctx, cfg, paths...)
+	session, err := project.Open(ctx, project.Config(cfg), project.Selection{Paths: paths})
 	if f, ok := errors.AsType[*event.Failure](err); ok {
 		t.Fatal("\n" + report.FormatFailure(*f, report.TextOptions{}))
 	} else if err != nil {
 		t.Fatal(err)
 	}
+	d := session.Drive(ctx, cfg.Reporters...)
 	t.Cleanup(func() {
 		result, err := d.Close()
 		for _, file := range result.Updated {
@@ -63,25 +66,18 @@ func Run(t *testing.T, cfg suite.Config, paths ...string) {
 	}
 }
 
-func subtest(t *testing.T, d *suite.Driver, c event.Case, name string) {
+func subtest(t *testing.T, d *runner.Driver, c event.Case, name string) {
 	t.Run(name, func(t *testing.T) {
 		d.Choose(c)
 		t.Parallel()
-		var rows []event.Case
-		if c.Row == "" {
-			rows = d.Rows(c)
-		}
-		for _, row := range rows {
+		for _, row := range runCase(t, d, c) {
 			subtest(t, d, row, row.Row)
-		}
-		if rows == nil {
-			runCase(t, d, c)
 		}
 	})
 }
 
-// runCase shows one case as the text report would.
-func runCase(t *testing.T, d *suite.Driver, c event.Case) {
+// runCase shows one case as the text report would, or returns a table's rows.
+func runCase(t *testing.T, d *runner.Driver, c event.Case) []event.Case {
 	dir, _ := os.Getwd() // without it, files are named from the root
 	var shown strings.Builder
 	text := report.NewText(&shown, report.TextOptions{
@@ -94,7 +90,7 @@ func runCase(t *testing.T, d *suite.Driver, c event.Case) {
 	var end event.CaseEnd
 	// A report into memory cannot fail.
 	_ = text.Report(event.RunStart{Root: d.Root(), Plan: []event.Case{c}})
-	waits := d.Run(c, event.ReporterFunc(func(e event.Event) error {
+	rows, isTable, waits := d.Run(c, event.ReporterFunc(func(e event.Event) error {
 		if ended, ok := e.(event.CaseEnd); ok {
 			end = ended
 		}
@@ -103,6 +99,9 @@ func runCase(t *testing.T, d *suite.Driver, c event.Case) {
 		}
 		return text.Report(e)
 	}))
+	if isTable {
+		return rows
+	}
 	_ = text.Report(event.RunEnd{})
 	out := t.Output()
 	if os.Getenv("GITHUB_ACTIONS") == "true" {
@@ -122,6 +121,7 @@ func runCase(t *testing.T, d *suite.Driver, c event.Case) {
 	default:
 		t.Fail()
 	}
+	return nil
 }
 
 // selector is the argument of -run that selects only the named test.

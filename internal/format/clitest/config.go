@@ -1,0 +1,238 @@
+package clitest
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/starcheck/starcheck/event"
+	"github.com/starcheck/starcheck/internal/run/world"
+	"github.com/starcheck/starcheck/internal/sys/fsutil"
+	"github.com/starcheck/starcheck/internal/text/phrase"
+	"github.com/starcheck/starcheck/internal/text/suggest"
+)
+
+// maxConfigBytes is far above any configuration, and keeps parsing quick.
+const maxConfigBytes = 1 << 20
+
+// Config is what a clitest.yml says. Its zero value serves where there is none.
+type Config struct {
+	Root         string // absolute
+	Build        string // shell text
+	BuildPos     event.Position
+	TestDirs     []string // globs from Root
+	NonRecursive bool
+	Case         Options // what all cases share
+}
+
+// LoadConfig reads the file at path. An error in it is a *event.Failure that names it by that path.
+func LoadConfig(path string) (Config, error) {
+	text, err := fsutil.ReadFile(path, maxConfigBytes)
+	if err != nil {
+		return Config{}, err
+	}
+	file := &configFile{path: path, text: strings.TrimPrefix(text, "\ufeff")}
+	if err := file.parse(); err != nil {
+		return Config{}, err
+	}
+	c := Config{BuildPos: event.Position{File: path, Line: file.values["build_command"].Line}}
+	var root, marker string
+	recursive := true
+	readers := map[string]func(*yaml.Node) error{
+		"binary_name":         into(&c.Case.Binary, "a text"),
+		"build_command":       into(&c.Build, "one text, for sh -c"),
+		"copy_globs":          into(&c.Case.CopyGlobs, "a list of globs"),
+		"environment":         into(&c.Case.Env, "a map from distinct names to texts"),
+		"patterns":            into(&c.Case.Patterns, "a map from distinct names to regular expressions; quote any that starts with [ or {"),
+		"project_root_marker": into(&marker, "a file's name"),
+		"recursive":           into(&recursive, "true or false"),
+		"root":                into(&root, "a path"),
+		"test_dirs":           into(&c.TestDirs, "a list of directories, such as [tests]"),
+	}
+	if err := file.read(readers); err != nil {
+		return Config{}, err
+	}
+	if err := file.validate(c); err != nil {
+		return Config{}, err
+	}
+	c.Build, c.NonRecursive = strings.TrimSpace(c.Build), !recursive
+	c.Root, err = file.findRoot(strings.TrimSpace(root), cmp.Or(marker, "go.mod"))
+	return c, err
+}
+
+func into[T any](target *T, form string) func(*yaml.Node) error {
+	return func(n *yaml.Node) error {
+		if n.Decode(target) != nil {
+			return errors.New("must be " + form)
+		}
+		return nil
+	}
+}
+
+type configFile struct {
+	path, text string
+	top        *yaml.Node
+	values     map[string]yaml.Node
+}
+
+func (f *configFile) parse() error {
+	var doc yaml.Node
+	if err := yaml.Unmarshal([]byte(f.text), &doc); err != nil {
+		return f.syntaxError(err)
+	}
+	f.top = &yaml.Node{}
+	if len(doc.Content) == 0 || doc.Content[0].Tag == "!!null" {
+		return nil
+	}
+	if f.top = doc.Content[0]; f.top.Kind != yaml.MappingNode {
+		return f.at(f.top, "want keys with values, such as test_dirs: [tests]")
+	}
+	if err := f.top.Decode(&f.values); err != nil {
+		return f.syntaxError(err)
+	}
+	return nil
+}
+
+// syntaxError takes the line from the library's message, which is where it gives it.
+func (f *configFile) syntaxError(err error) error {
+	message := strings.TrimPrefix(err.Error(), "yaml: ")
+	if several, ok := errors.AsType[*yaml.TypeError](err); ok && len(several.Errors) > 0 {
+		message = several.Errors[0]
+	}
+	place, rest, _ := strings.Cut(message, ": ")
+	line, err := strconv.Atoi(strings.TrimPrefix(place, "line "))
+	if err == nil {
+		message = rest
+	}
+	if strings.Contains(message, "unknown escape") {
+		message += "; put a regular expression in single quotes"
+	}
+	failure := f.at(&yaml.Node{Line: line}, "invalid YAML: "+message)
+	failure.Notes = f.falseSpaces()
+	return failure
+}
+
+// falseSpaces points out the first line with what looks like a space, and is none to YAML.
+func (f *configFile) falseSpaces() []event.Note {
+	for i, line := range strings.Split(f.text, "\n") {
+		switch indented := strings.TrimLeft(line, " "); {
+		case strings.HasPrefix(indented, "\t"):
+			return []event.Note{phrase.Hintf("line %d is indented with a tab; YAML needs spaces", i+1)}
+		case strings.HasPrefix(indented, "\u00a0") || strings.Contains(line, ":\u00a0"):
+			return []event.Note{phrase.Hintf("line %d has a no-break space; YAML needs a plain one", i+1)}
+		}
+	}
+	return nil
+}
+
+// read gives each value to its key's reader, in the order of the file.
+func (f *configFile) read(readers map[string]func(*yaml.Node) error) error {
+	keys := slices.SortedFunc(maps.Keys(f.values), func(a, b string) int {
+		return cmp.Or(f.values[a].Line-f.values[b].Line, strings.Compare(a, b))
+	})
+	for _, key := range keys {
+		value := f.values[key]
+		read, known := readers[key]
+		if !known {
+			names := slices.Sorted(maps.Keys(readers))
+			advice := cmp.Or(suggest.Hint(key, names), "; the keys are "+strings.Join(names, ", "))
+			name, _ := entry(f.top, key)
+			return f.at(name, fmt.Sprintf("unknown key %q%s", key, advice))
+		}
+		if err := read(&value); err != nil {
+			return f.at(&value, key+" "+err.Error())
+		}
+	}
+	return nil
+}
+
+// entry finds a key and its value in a mapping. The mapping stands in for those that it merges.
+func entry(mapping *yaml.Node, name string) (key, value *yaml.Node) {
+	for pair := range slices.Chunk(mapping.Content, 2) {
+		if len(pair) == 2 && pair[0].Value == name {
+			return pair[0], pair[1]
+		}
+	}
+	return mapping, mapping
+}
+
+func (f *configFile) validate(c Config) error {
+	patterns, environment := f.values["patterns"], f.values["environment"]
+	for _, name := range slices.Sorted(maps.Keys(c.Case.Patterns)) {
+		if _, err := regexp.Compile(c.Case.Patterns[name]); err != nil {
+			_, value := entry(&patterns, name)
+			return f.at(value, fmt.Sprintf("pattern %q is an %s", name, invalidRegex(err)))
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(c.Case.Env)) {
+		if err := world.CheckVariable(name, c.Case.Env[name]); err != nil {
+			key, _ := entry(&environment, name)
+			return f.at(key, err.Error())
+		}
+	}
+	for _, key := range []string{"binary_name", "copy_globs", "test_dirs"} {
+		value := f.values[key]
+		for _, item := range append([]*yaml.Node{&value}, value.Content...) {
+			if _, err := filepath.Match(item.Value, ""); err != nil {
+				return f.at(item, fmt.Sprintf("%q is not a valid glob", item.Value))
+			}
+		}
+	}
+	return nil
+}
+
+func (f *configFile) findRoot(root, marker string) (string, error) {
+	dir, err := filepath.Abs(filepath.Dir(f.path))
+	if err != nil {
+		return "", err
+	}
+	if root != "" {
+		if !filepath.IsAbs(root) {
+			root = filepath.Join(dir, root)
+		}
+		if !fsutil.IsDir(root) {
+			return "", f.at(new(f.values["root"]), "the root, "+root+", is not a directory")
+		}
+		return root, nil
+	}
+	for at := dir; ; at = filepath.Dir(at) {
+		if holds(at, marker) {
+			return at, nil
+		}
+		if at == filepath.Dir(at) {
+			message := fmt.Sprintf("no %s in %s or above marks the project root; set root or project_root_marker", marker, dir)
+			return "", f.at(new(f.values["project_root_marker"]), message)
+		}
+	}
+}
+
+func (f *configFile) at(n *yaml.Node, message string) *event.Failure {
+	failure := &event.Failure{Kind: event.KindError, Message: message, Pos: event.Position{File: f.path, Line: n.Line, Col: n.Column}}
+	if lines := strings.Split(f.text, "\n"); n.Line > 0 && n.Line <= len(lines) {
+		failure.Source = strings.TrimRight(lines[n.Line-1], "\r")
+	}
+	failure.Width = max(len([]rune(n.Value)), 1)
+	if n.Style&(yaml.SingleQuotedStyle|yaml.DoubleQuotedStyle) != 0 {
+		failure.Width += len(`""`)
+	}
+	return failure
+}
+
+// BuildScripts returns the build as scripts for /bin/sh -e.
+func (c Config) BuildScripts() []string {
+	switch {
+	case c.Build == "":
+		return nil
+	case strings.ContainsAny(c.Build, ";\n"):
+		return []string{"set +e; " + c.Build} // as in clitest, only the last command's status counts
+	}
+	return []string{c.Build}
+}

@@ -1,0 +1,236 @@
+package clitest
+
+import (
+	"context"
+	"fmt"
+	"iter"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/agnivade/levenshtein"
+
+	"github.com/starcheck/starcheck/event"
+	"github.com/starcheck/starcheck/internal/run/world"
+	"github.com/starcheck/starcheck/internal/text/ansi"
+	"github.com/starcheck/starcheck/internal/text/phrase"
+	"github.com/starcheck/starcheck/internal/text/suggest"
+	"github.com/starcheck/starcheck/internal/text/visible"
+)
+
+const (
+	maxWeighed  = 200 // bytes of a line that count towards being the nearest
+	maxFarLines = 2000
+	minLikeness = 0.5
+)
+
+// A miss is an expectation that no line of its window met.
+type miss struct {
+	wanted, previous *expectation // previous is nil for the first
+	matches          matcher
+	start, at        cursor // of the output, and of the window
+	done             *event.Command
+}
+
+func (m miss) failure(ctx context.Context) *event.Failure {
+	searched, after := m.searched()
+	f := m.wanted.failure(event.KindCheck, m.headline(searched), 0, len(m.wanted.text))
+	f.Command = m.done
+	if m.previous != nil {
+		f.Trace = []event.Frame{{
+			Label: fmt.Sprintf("output line %d matched", m.at.line),
+			Pos:   event.Position{File: m.previous.file, Line: m.previous.line},
+		}}
+	}
+	f.Notes = m.elsewhere(ctx, after)
+	nearest := m.nearest(slices.Values(searched))
+	if nearest.Line != 0 {
+		f.Notes = append(f.Notes, m.difference(nearest)...)
+	} else if f.Notes == nil {
+		if far := m.nearest(m.firstLines); far.Line != 0 {
+			f.Notes = []event.Note{{Label: "nearest", Text: fmt.Sprintf("line %d, outside the window: %s", far.Line, visible.Line(far.Text, maxWeighed))}}
+		}
+	}
+	f.Notes = append(f.Notes, m.wanted.syntaxHints()...)
+	f.Diff = m.diff(searched, nearest.Line)
+	// Output that the window shows whole is not shown again.
+	if m.previous == nil && after.rest == "" && m.done.Stderr == "" {
+		f.Stream = "stdout"
+	}
+	return f
+}
+
+// searched returns the lines of the window, and the place after them.
+func (m miss) searched() (lines event.Diff, after cursor) {
+	after = m.at
+	for number, text := range after.lines() {
+		if lines = append(lines, event.DiffLine{Op: event.Same, Text: text, Line: number}); len(lines) == window {
+			break
+		}
+	}
+	return lines, after
+}
+
+func (m miss) firstLines(yield func(event.DiffLine) bool) {
+	for number, text := range m.start.lines() {
+		if number > maxFarLines || !yield(event.DiffLine{Text: text, Line: number}) {
+			return
+		}
+	}
+}
+
+func (m miss) headline(searched event.Diff) string {
+	switch {
+	case m.start.rest == "":
+		return "act.sh printed nothing, and this line is expected"
+	case len(searched) == 0:
+		return fmt.Sprintf("the output ends at line %d, and this line is still expected", m.at.line)
+	case len(searched) == 1:
+		return fmt.Sprintf("this line does not match line %d of the output", searched[0].Line)
+	}
+	return fmt.Sprintf("this line matches none of lines %d to %d of the output", searched[0].Line, searched[len(searched)-1].Line)
+}
+
+// diff sets the wanted line against the nearest one, or else after the window.
+func (m miss) diff(searched event.Diff, nearest int) event.Diff {
+	want := event.DiffLine{Op: event.Want, Text: m.wanted.text}
+	at := slices.IndexFunc(searched, func(l event.DiffLine) bool { return l.Line == nearest })
+	switch {
+	case len(searched) == 0:
+		return nil
+	case at < 0:
+		return append(searched, want)
+	}
+	searched[at].Op = event.Got
+	return slices.Insert(searched, at, want)
+}
+
+// elsewhere says where outside the window the line does occur.
+func (m miss) elsewhere(ctx context.Context, after cursor) []event.Note {
+	for number, text := range after.lines() {
+		if ctx.Err() != nil {
+			return nil
+		}
+		if m.matches(text) {
+			return []event.Note{phrase.Hintf("it occurs at line %d, outside the %d-line window; expect a line in between to move the window on", number, window)}
+		}
+	}
+	before := 0
+	for number, text := range m.start.lines() {
+		if number > m.at.line || ctx.Err() != nil {
+			break
+		}
+		if m.matches(text) {
+			before = number
+		}
+	}
+	stdoutLines := strings.Count(m.done.Stdout, "\n")
+	switch {
+	case before == 0:
+		return nil
+	case before == m.at.line:
+		return []event.Note{phrase.Hintf("it occurs at line %d, which the expectation before it has used", before)}
+	case before <= stdoutLines && m.at.line > stdoutLines && m.done.Stderr != "":
+		return []event.Note{phrase.Hintf("it occurs earlier, at line %d: all of stdout comes before stderr, unless act.sh has 2>&1", before)}
+	}
+	return []event.Note{phrase.Hintf("it occurs earlier, at line %d; lines must come in the order of assert.txt", before)}
+}
+
+// nearest returns the line most like the wanted one. Its number is 0 if none is much like it.
+func (m miss) nearest(lines iter.Seq[event.DiffLine]) (best event.DiffLine) {
+	fixed := m.wanted.text
+	if m.wanted.placeholders() != nil {
+		fixed = placeholder().ReplaceAllLiteralString(fixed, "")
+	}
+	want, bestLikeness := weighed(fixed), minLikeness
+	for line := range lines {
+		got := weighed(line.Text)
+		longer := max(len(want), len(got), 1)
+		likeness := 1 - float64(levenshtein.ComputeDistance(want, got))/float64(longer)
+		if want != "" && strings.Contains(got, want) {
+			likeness = (1 + likeness) / 2
+		}
+		if got != "" && likeness > bestLikeness {
+			best, bestLikeness = line, likeness
+		}
+	}
+	return best
+}
+
+func weighed(line string) string {
+	return strings.ToLower(squeezed(ansi.Strip(line[:min(len(line), maxWeighed)])))
+}
+
+func squeezed(line string) string { return strings.Join(strings.Fields(line), " ") }
+
+// difference names what keeps a line from matching, if that is easy to miss.
+func (m miss) difference(line event.DiffLine) []event.Note {
+	want, got, literal := m.wanted.text, line.Text, m.wanted.placeholders() == nil
+	var note event.Note
+	switch {
+	case m.matches(strings.TrimSpace(ansi.Strip(got))):
+		note = phrase.Hintf("line %d differs only in escape codes", line.Line)
+	case m.matches(strings.TrimPrefix(got, "\ufeff")):
+		note = phrase.Hintf("line %d differs only in its byte order mark", line.Line)
+	case !literal:
+		return nil
+	case squeezed(want) == squeezed(got):
+		note = phrase.Hintf("line %d differs only in inner whitespace, which counts in a line without a placeholder", line.Line)
+	case strings.EqualFold(want, got):
+		note = phrase.Hintf("line %d differs only in case", line.Line)
+	case m.joinsStreams(line.Line):
+		note = phrase.Hintf("stdout has no final newline, so line %d joins its end to the start of stderr", line.Line)
+	case strings.Contains(got, want):
+		note = phrase.Hintf("it is only part of line %d; a line without a placeholder must match whole", line.Line)
+	default:
+		return nil
+	}
+	return []event.Note{note}
+}
+
+func (m miss) joinsStreams(line int) bool {
+	out := m.done.Stdout
+	return out != "" && m.done.Stderr != "" && !strings.HasSuffix(out, "\n") && line == strings.Count(out, "\n")+1
+}
+
+// syntaxHints names the first thing that looks like a placeholder and is taken literally.
+func (e *expectation) syntaxHints() []event.Note {
+	for _, at := range e.placeholders() {
+		meaning, known := e.meaning(at)
+		if !known {
+			names := slices.Collect(maps.Keys(e.patterns))
+			near := suggest.Hint(e.text[at[2]:at[3]], names)
+			return []event.Note{phrase.Hintf("%s names no pattern, so it stands for itself%s", visible.Line(e.text[at[0]:at[1]], maxWeighed), near)}
+		}
+		if at[4] >= 0 && strings.Contains(meaning, "{") {
+			return []event.Note{phrase.Hint(braceRule)}
+		}
+	}
+	if _, rest, _ := strings.Cut(placeholder().ReplaceAllLiteralString(e.text, ""), "{{"); strings.Contains(rest, ":") && strings.Contains(rest, "}}") {
+		return []event.Note{phrase.Hint(braceRule)}
+	}
+	return nil
+}
+
+const braceRule = "the regex in {{name:regex}} cannot hold a }; define it under patterns instead"
+
+// scriptHints looks outside assert.txt for the cause of a mismatch.
+func scriptHints(w *world.World, o Options, done *event.Command) []event.Note {
+	notes := lineEndHints(o.Dir)
+	if !strings.Contains(done.Stdout, "not found") && !strings.Contains(done.Stderr, "not found") {
+		return notes
+	}
+	for _, pattern := range append([]string{o.Binary}, o.CopyGlobs...) {
+		if matches, _ := glob(w.Root(), pattern); pattern != "" && len(matches) == 0 {
+			notes = append(notes, phrase.Hintf("%s matches no file in the project root, so it was not copied", pattern))
+		}
+	}
+	return notes
+}
+
+func lineEndHints(dir string) []event.Note {
+	if !strings.Contains(readScript(dir), "\r\n") {
+		return nil
+	}
+	return []event.Note{phrase.Hint("act.sh has CRLF line ends, and a shell takes the CR as part of each line; save it with LF")}
+}

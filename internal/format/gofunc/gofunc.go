@@ -1,0 +1,64 @@
+// Package gofunc is the format of cases that are Go functions, each of which stands for a path.
+package gofunc
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"runtime/debug"
+
+	"github.com/starcheck/starcheck/event"
+	"github.com/starcheck/starcheck/internal/format"
+	"github.com/starcheck/starcheck/internal/run/world"
+)
+
+// World is what a function gets.
+type World = world.World
+
+// Funcs holds the functions by their paths, as those are given to the planner.
+type Funcs map[string]func(*world.World) error
+
+// Claim takes every path.
+func (Funcs) Claim(path format.Path) string { return path.Abs }
+
+// Cases returns the path's function.
+func (f Funcs) Cases(file format.File) ([]format.Case, error) {
+	return format.Whole(func(w *world.World) error { return call(f[file.Given], w) }), nil
+}
+
+// call calls run, and makes a failure of a panic, a runtime.Goexit or a plain error.
+func call(run func(*world.World) error, w *world.World) error {
+	done := make(chan error, 1)
+	go func() {
+		err := errors.New("the case's function ended its goroutine without returning")
+		defer func() {
+			if p := recover(); p != nil {
+				err = &event.Failure{
+					Kind: event.KindError, Message: fmt.Sprint("the case's function panicked: ", p),
+					Pos: event.Position{File: w.Case().File}, Notes: []event.Note{{Label: "stack", Text: string(debug.Stack())}},
+				}
+			}
+			done <- asVerdict(w, err)
+		}()
+		err = run(w)
+	}()
+	return <-done
+}
+
+// asVerdict returns err in the terms of World.End, to which a plain error means that the run stopped.
+func asVerdict(w *world.World, err error) error {
+	if joined, ok := err.(interface{ Unwrap() []error }); ok {
+		var each []error
+		for _, part := range joined.Unwrap() {
+			each = append(each, asVerdict(w, part))
+		}
+		return errors.Join(each...)
+	}
+	switch {
+	case err == nil, errors.As(err, new(*event.Failure)), errors.As(err, new(world.Skip)):
+		return err
+	case w.Context().Err() != nil:
+		return context.Cause(w.Context())
+	}
+	return &event.Failure{Kind: event.KindError, Message: err.Error(), Pos: event.Position{File: w.Case().File}}
+}

@@ -1,0 +1,121 @@
+package littlecheck
+
+import (
+	"errors"
+	"strings"
+
+	"github.com/starcheck/starcheck/event"
+	"github.com/starcheck/starcheck/internal/sys/crash"
+	"github.com/starcheck/starcheck/internal/sys/proc"
+)
+
+// The statuses by which a shell says what became of a command.
+const (
+	statusNotExecutable = 126
+	statusNotFound      = 127
+)
+
+func isNameChar(r rune) bool {
+	return 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' || '0' <= r && r <= '9' || r == '_' || r == '-'
+}
+
+// substitute replaces each %NAME by the value of the longest key that NAME starts
+// with, and the rest of NAME, as one quoted word. Without a key, only the % goes.
+func substitute(command string, values map[string]string) string {
+	var out strings.Builder
+	for {
+		before, after, found := strings.Cut(command, "%")
+		out.WriteString(before)
+		if !found {
+			return out.String()
+		}
+		if command = strings.TrimLeftFunc(after, isNameChar); strings.HasPrefix(after, "%") {
+			command = after[1:]
+		}
+		name, longest := after[:len(after)-len(command)], ""
+		for key := range values {
+			if len(key) > len(longest) && strings.HasPrefix(name, key) {
+				longest = key
+			}
+		}
+		switch {
+		case name == "":
+			out.WriteByte('%')
+		case longest == "":
+			out.WriteString(name)
+		default:
+			out.WriteString(quote(values[longest] + name[len(longest):]))
+		}
+	}
+}
+
+// quote spells a word as Python's shlex.quote does. The very spelling matters,
+// as files put substitutions inside quotes of their own.
+func quote(word string) string {
+	unsafe := func(r rune) bool { return !isNameChar(r) && !strings.ContainsRune("@%+=:,./", r) }
+	if word != "" && !strings.ContainsFunc(word, unsafe) {
+		return word
+	}
+	return "'" + strings.ReplaceAll(word, "'", `'"'"'`) + "'"
+}
+
+// words splits a command as Python's shlex.split does: it knows quotes and
+// backslashes, and nothing else of the shell. There is at least one word.
+func words(command string) (list []string, err error) {
+	var word []rune
+	var open rune
+	var begun, escaped bool
+	for _, r := range command {
+		switch {
+		case escaped:
+			if open != 0 && r != '"' && r != '\\' {
+				word = append(word, '\\')
+			}
+			word, escaped = append(word, r), false
+		case r == '\\' && open != '\'':
+			escaped, begun = true, true
+		case open != 0 && r == open:
+			open = 0
+		case open == 0 && (r == '\'' || r == '"'):
+			open, begun = r, true
+		case open != 0 || !strings.ContainsRune(" \t\r\n", r):
+			word, begun = append(word, r), true
+		case begun:
+			list, word, begun = append(list, string(word)), word[:0], false
+		}
+	}
+	switch {
+	case open != 0:
+		return nil, errors.New("the command has a " + string(open) + " that is not closed")
+	case escaped:
+		return nil, errors.New("the command ends in a backslash, but cannot go on to the next line")
+	case begun:
+		return append(list, string(word)), nil
+	case len(list) == 0:
+		return nil, errors.New("the command is empty")
+	}
+	return list, nil
+}
+
+// program returns the first word of a command that does not set a variable, or "".
+func program(command string) string {
+	list, _ := words(command) // if quotes in a substitution undo the command's, the shell has said so
+	for _, word := range list {
+		name, _, assigns := strings.Cut(word, "=")
+		if !assigns || name == "" || strings.ContainsFunc(name, func(r rune) bool { return r == '-' || !isNameChar(r) }) {
+			return word
+		}
+	}
+	return ""
+}
+
+// crashName names the signal with which a command crashed, or is "". Some shells
+// outlive the program and exit with 128+N. That is told from a program's own
+// "exit 139" by the shell's message, unless the command sends that elsewhere.
+func crashName(done *event.Command) string {
+	signal, crashed := crash.Signal(done.Status)
+	if crashed && (done.Signal != "" || strings.Contains(done.Text, "2>") || strings.Contains(strings.ToLower(done.Stderr), signal.String())) {
+		return proc.SignalName(signal)
+	}
+	return ""
+}

@@ -1,0 +1,224 @@
+package filecheck
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/starcheck/starcheck/event"
+	"github.com/starcheck/starcheck/internal/text/phrase"
+	"github.com/starcheck/starcheck/internal/text/suggest"
+)
+
+// lineAt numbers the line of the input that holds an offset. What follows the
+// final newline counts as part of the last line.
+func (c *checker) lineAt(offset int) int {
+	return 1 + strings.Count(c.input[:max(0, min(offset, len(c.input)-1))], "\n")
+}
+
+// where describes a range that was searched.
+func (c *checker) where(in span) string {
+	first, last := c.lineAt(in.start), c.lineAt(in.end)
+	text := fmt.Sprintf("in lines %d to %d", first, last)
+	if first == last {
+		text = fmt.Sprintf("in line %d", first)
+	}
+	if in.start > 0 {
+		text += ", after the previous match"
+	}
+	if in.end < len(c.input) {
+		text += " and up to the next LABEL"
+	}
+	return text
+}
+
+func (c *checker) missing(d *directive, in span, had int) *Problem {
+	p := c.about(event.KindCheck, d, "no match %s", c.where(in))
+	if d.count > 1 {
+		p = c.about(event.KindCheck, d, "found only %d of %d; no match %s", had, d.count, c.where(in))
+	}
+	p.Notes = c.values(d)
+	first := c.lineAt(in.start)
+	nearest := first
+	switch d.kind {
+	case same:
+	case next, empty:
+		nearest++
+	default:
+		nearest = c.nearest(d, in, first)
+	}
+	p.Diff = c.excerpt(first, c.lineAt(in.end), nearest, d)
+	if d.kind == empty || had > 0 {
+		return p
+	}
+	if d.pattern != nil && strings.Contains(d.wanted(), "{{") {
+		for _, class := range []string{`\d`, `\w`, `\s`} {
+			if strings.Contains(d.wanted(), class) {
+				p.Notes = append(p.Notes, phrase.Hint(class+" is only the letter in a POSIX regular expression; use a class in brackets"))
+			}
+		}
+	}
+	trial := *c // a match defines variables
+	trial.vars, trial.captures, trial.machine = c.vars.clone(), map[string]string{}, machine{ctx: c.machine.ctx}
+	if match, found, _ := trial.find(d, span{0, len(c.input)}); found && (match.start < in.start || match.end > in.end) {
+		p.Notes = append(p.Notes, phrase.Hintf("it matches in line %d, outside the range searched", c.lineAt(match.start)))
+	}
+	return p
+}
+
+func (c *checker) misplaced(d *directive, gap span, breaks int) *Problem {
+	previous, found := c.lineAt(gap.start), c.lineAt(gap.end)
+	wanted, relation := previous+1, "the line after"
+	if d.kind == same {
+		wanted, relation = previous, "the same line as"
+	}
+	place := fmt.Sprintf("in line %d", found)
+	if d.kind == empty && gap.end == len(c.input) {
+		place = "at the end"
+	}
+	p := c.about(event.KindCheck, d, "the first match is %s, not on %s the previous match (line %d)", place, relation, previous)
+	if breaks == 0 {
+		p.Diff = c.excerpt(previous, wanted, previous, nil)
+	} else {
+		p.Diff = c.excerpt(previous, found, wanted, d)
+	}
+	if breaks > found-previous && strings.Contains(c.input[gap.start:gap.end], "\r") {
+		p.Notes = []event.Note{phrase.Hint("a carriage return counts as the end of a line")}
+	}
+	return p
+}
+
+func (c *checker) overlapping(d *directive, match span) *Problem {
+	line := c.lineAt(match.start)
+	p := c.about(event.KindCheck, d, "every match overlaps that of an earlier DAG; the last is in line %d", line)
+	p.Diff, p.Notes = c.excerpt(line, line, line, nil), c.values(d)
+	return p
+}
+
+func (c *checker) forbidden(d *directive, in, match span) *Problem {
+	line := c.lineAt(match.start)
+	p := c.about(event.KindCheck, d, "line %d has what must not occur", line)
+	p.Diff = c.excerpt(c.lineAt(in.start), c.lineAt(in.end), line, nil)
+	p.Notes = append(c.values(d), event.Note{Label: "found", Text: c.input[match.start:match.end]})
+	if d.line == 0 {
+		p.Notes = append(p.Notes, event.Note{Label: "pattern", Text: d.wanted()})
+	}
+	return p
+}
+
+func (c *checker) unusable(d *directive, err error) *Problem {
+	hint := ""
+	if undefined, ok := errors.AsType[undefinedError](err); ok {
+		name := string(undefined)
+		_, isText := c.vars.texts[name]
+		_, captured := c.captures[name]
+		_, given := c.defined.texts[name]
+		switch {
+		case isText:
+			hint = " as a number; write [[" + name + "]]"
+		case c.vars.numbers[name] != nil:
+			hint = " as a string; write [[#" + name + "]]"
+		case captured || given || c.defined.numbers[name] != nil:
+			hint = "; with --enable-var-scope, only names that start with $ outlive a LABEL"
+		default:
+			names := slices.AppendSeq(slices.Collect(maps.Keys(c.vars.texts)), maps.Keys(c.vars.numbers))
+			hint = suggest.Hint(name, slices.AppendSeq(names, maps.Keys(c.options.Fallbacks)))
+		}
+	}
+	return c.about(event.KindError, d, "%v%s", err, hint)
+}
+
+// values tells what the variables and expressions of d stand for.
+func (c *checker) values(d *directive) (notes []event.Note) {
+	if d.pattern == nil {
+		return nil
+	}
+	for _, part := range d.pattern.parts {
+		if text, err := c.textOf(&part); err == nil && part.isSubstitution() {
+			notes = append(notes, event.Note{Label: "with", Text: fmt.Sprintf("%s = %q", part.text, text)})
+		}
+	}
+	return notes
+}
+
+// nearest numbers the line in a range that shares the most pairs of bytes with
+// the fixed text of d, or returns 0 if none shares a third of them.
+func (c *checker) nearest(d *directive, in span, first int) (best int) {
+	wanted := d.wanted()
+	if d.pattern != nil {
+		var fixed strings.Builder
+		for _, part := range d.pattern.parts {
+			if text, _ := c.textOf(&part); part.regex == nil || part.isSubstitution() {
+				fixed.WriteString(text)
+			}
+		}
+		wanted = fixed.String()
+	}
+	pair := func(text string, i int) int { return int(text[i-1]|0x20)<<8 | int(text[i]|0x20) }
+	lastSeen, pairs := make([]int32, 1<<16), 0 // for each wanted pair, 1 + the last line that had it
+	for i := 1; i < len(wanted); i++ {
+		if lastSeen[pair(wanted, i)] == 0 {
+			lastSeen[pair(wanted, i)], pairs = 1, pairs+1
+		}
+	}
+	number, most := first, pairs/3
+	for line := range strings.Lines(c.input[in.start:min(in.end, in.start+nearestBytes)]) {
+		shared := 0
+		for i := 1; i < len(line); i++ {
+			if seen := &lastSeen[pair(line, i)]; *seen != 0 && int(*seen) <= number {
+				*seen, shared = int32(number+1), shared+1
+			}
+		}
+		if shared > most {
+			best, most = number, shared
+		}
+		number++
+	}
+	return best
+}
+
+const (
+	nearestBytes = 1 << 20 // how far to look for the nearest line
+	headLines    = 4       // shown from the start of a search
+	contextLines = 2       // shown on each side of the line at fault
+)
+
+// excerpt shows the start of the lines from first to last, and those round the
+// one at fault, which is set against d if there is one. fault may be 0.
+func (c *checker) excerpt(first, last, fault int, d *directive) (diff event.Diff) {
+	shown := first
+	show := func(from, to int) {
+		from, to = max(from, shown), min(to, last)
+		if from > to {
+			return
+		}
+		if from > shown {
+			diff = append(diff, event.DiffLine{Op: event.Elided, Count: from - shown})
+		}
+		for i, text := range linesFrom(c.original, from, to-from+1) {
+			line := event.DiffLine{Op: event.Same, Text: strings.TrimSuffix(text, "\r"), Line: from + i}
+			if line.Line == fault {
+				if line.Op = event.Got; d != nil {
+					diff = append(diff, event.DiffLine{Op: event.Want, Text: d.wanted()})
+				}
+			}
+			diff = append(diff, line)
+		}
+		shown = to + 1
+	}
+	show(first, first+headLines-1)
+	if fault == 0 {
+		show(shown, shown+2*contextLines)
+	} else {
+		show(fault-contextLines, fault+contextLines)
+	}
+	if shown <= last {
+		diff = append(diff, event.DiffLine{Op: event.Elided, Count: last - shown + 1})
+	}
+	if d != nil && (fault == 0 || fault > last) {
+		diff = append(diff, event.DiffLine{Op: event.Want, Text: d.wanted()})
+	}
+	return diff
+}

@@ -1,0 +1,206 @@
+package project
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/bmatcuk/doublestar/v4"
+	"go.starlark.net/starlark"
+
+	"github.com/starcheck/starcheck/builtins"
+	"github.com/starcheck/starcheck/event"
+	"github.com/starcheck/starcheck/internal/format/star"
+	"github.com/starcheck/starcheck/internal/match"
+	"github.com/starcheck/starcheck/internal/run/plan"
+	"github.com/starcheck/starcheck/internal/run/world"
+	"github.com/starcheck/starcheck/internal/script/eval"
+	"github.com/starcheck/starcheck/internal/sys/cmdline"
+	"github.com/starcheck/starcheck/internal/sys/fsutil"
+	"github.com/starcheck/starcheck/internal/sys/proc"
+	"github.com/starcheck/starcheck/internal/sys/shell"
+	"github.com/starcheck/starcheck/interp"
+)
+
+const configTimeout = 10 * time.Second
+
+// load reads the project at root.
+func load(ctx context.Context, cfg Config, root string) (p *project, err error) {
+	p = newProject(cfg, root)
+	p.Build.Pos = event.Position{File: star.ConfigFile}
+	// Bazel lays a test's files out as links, under this directory.
+	runfiles, _ := p.LookupEnv("TEST_SRCDIR")
+	if dir, err := filepath.EvalSymlinks(runfiles); runfiles != "" && err == nil {
+		p.settings.LinkedProject = fsutil.Within(dir, root)
+	}
+	if _, err := os.Lstat(filepath.Join(root, star.ConfigFile)); !errors.Is(err, fs.ErrNotExist) {
+		if err := p.evaluate(ctx); err != nil {
+			return nil, err
+		}
+	}
+	if !p.called {
+		p.addFormats(nil)
+	}
+	p.Interpreter, err = p.interpreter(cfg.Builtins)
+	return p, err
+}
+
+func (p *project) evaluate(ctx context.Context) error {
+	declaration := Declaration()
+	declaration.Fn = p.configure
+	in, err := p.interpreter(nil, declaration)
+	if err != nil {
+		return err
+	}
+	ctx, cancel := proc.WithLimit(ctx, configTimeout, &event.Failure{
+		Kind: event.KindTimeout, Message: fmt.Sprintf("%s timed out after %v", star.ConfigFile, configTimeout),
+	})
+	defer cancel()
+	return in.Configure(ctx, star.ConfigFile)
+}
+
+// interpreter has the standard built-ins, then a host's, then own.
+func (p *project) interpreter(host []interp.Builtin, own ...eval.Builtin) (*eval.Interpreter, error) {
+	standard, err := builtins.Standard(p.Patterns)
+	return eval.New(eval.Options{
+		Root: p.Root, Builtins: append(Declared(slices.Concat(standard, host)), own...),
+		Libraries: p.cfg.Libraries, LinkedProject: p.settings.LinkedProject,
+	}), err
+}
+
+// Declared returns public declarations of built-ins as the interpreter takes them.
+func Declared(public []interp.Builtin) (all []eval.Builtin) {
+	for _, b := range public {
+		all = append(all, eval.Adapt(eval.Spec[interp.Call](b), func(c *eval.Call) *interp.Call { return (*interp.Call)(c) }))
+	}
+	return all
+}
+
+// Declaration describes the suite() of starcheck.star. It has no Fn.
+func Declaration() eval.Builtin {
+	b := eval.Builtin{
+		Name: "suite", Group: "Configuration", Pure: true,
+		Params: `*, tests=[], build=[], shell="/bin/sh", path=[], env={}, pass_env=[], patterns={}, timeout="60s", ` +
+			`confine=False, writable=[]`,
+		Doc: `Configures the project. It is called once, in starcheck.star, and nowhere else.
+
+- tests: the paths that run when none is given, from the root.
+- build: shell text, or a list of them, strict as in sh(), run once per run in the root with the caller's environment. What it puts in $BIN is first on every case's PATH.
+- shell: the shell of sh() and of the build, such as "bash".
+- path: more directories for PATH, from the root. Each must exist once the build has run.
+- env: more variables for every case. $ROOT, $WORK, $BIN and $CALLER_HOME expand in the values.
+- pass_env: variables that cases take from the caller.
+- patterns: more named patterns, as regular expressions.
+- timeout: each case's time limit.
+- confine: let the cases' programs write only in their case's directories, /dev and writable. It needs Linux 6.2.
+- writable: more files and directories for confined programs, from the root. $ROOT and $CALLER_HOME expand. Each must exist once the build has run.`,
+	}
+	for _, f := range formats {
+		if f.Listed {
+			b.Params += ", " + f.Name + "=[]"
+		}
+		if f.Params != "" {
+			b.Params += ", " + f.Params
+		}
+		if f.Doc != "" {
+			b.Doc += "\n" + f.Doc
+		}
+	}
+	return b
+}
+
+func (p *project) configure(c *eval.Call) (_ starlark.Value, err error) {
+	if p.called {
+		return nil, errors.New("is called a second time; one call holds all the settings")
+	}
+	p.called = true
+	p.source.Tests, p.Build.Scripts, p.Patterns = oneOrMore(c, "tests"), oneOrMore(c, "build"), c.TextMap("patterns")
+	s := &p.settings
+	s.Path, s.PassEnv, s.Env, s.Timeout = oneOrMore(c, "path"), oneOrMore(c, "pass_env"), c.TextMap("env"), c.Limit("timeout")
+	s.Confine, s.Writable = c.Bool("confine"), oneOrMore(c, "writable")
+
+	for name, value := range s.Env {
+		refuse(c, "env", world.CheckVariable(name, value))
+	}
+	_, err = plan.Locate(p.source.Tests, p.Root)
+	refuse(c, "tests", err)
+	_, err = match.NewLibrary(p.Patterns)
+	refuse(c, "patterns", err)
+	if s.Shell, err = cmdline.Split(c.Text("shell")); err != nil || len(s.Shell) == 0 {
+		return nil, c.Invalid("shell", `must name a shell, such as "bash"`)
+	}
+	p.locateBuild(c)
+	p.addFormats(c)
+	return nil, nil
+}
+
+// refuse makes err, unless it is nil, the fault of an argument.
+func refuse(c *eval.Call, param string, err error) {
+	if err != nil {
+		_ = c.Invalid(param, "is wrong: %v", err)
+	}
+}
+
+func oneOrMore(c *eval.Call, param string) []string {
+	if text, ok := c.Value(param).(starlark.String); ok {
+		return []string{string(text)}
+	}
+	return c.Texts(param)
+}
+
+// addFormats makes every format. c is the call of suite(), or nil.
+func (p *project) addFormats(c *eval.Call) {
+	for _, definition := range formats {
+		f := plan.Format{Format: definition.New(&p.Project, c), Definition: definition}
+		if c != nil && definition.Listed {
+			var err error
+			f.Listed, err = globFiles(p.Root, oneOrMore(c, definition.Name))
+			refuse(c, definition.Name, err)
+		}
+		p.source.Formats = append(p.source.Formats, f)
+	}
+}
+
+// locateBuild finds, while the call of suite() lasts, where the build's commands are written.
+func (p *project) locateBuild(c *eval.Call) {
+	for i, text := range p.Build.Scripts {
+		script, err := shell.Parse(text, p.settings.Shell[0])
+		if bad, ok := errors.AsType[*shell.SyntaxError](err); ok {
+			_ = c.Invalid("build", "is wrong at its line %d: %v", strings.Count(text[:bad.Offset], "\n")+1, bad)
+			return
+		}
+		places := map[shell.Site]event.Failure{}
+		for _, site := range script.Sites {
+			// A span's offset may run on past its line, so only an item of a list needs a Line.
+			var f event.Failure
+			c.LocateText(&f, "build", eval.Span{Line: i, Offset: site.Start, Length: site.End - site.Start})
+			places[site] = f
+		}
+		p.Build.Places = append(p.Build.Places, places)
+	}
+}
+
+// globFiles returns the absolute paths of the files that patterns from root match. Each must match some.
+func globFiles(root string, patterns []string) (files []string, err error) {
+	for _, pattern := range patterns {
+		matches, err := doublestar.Glob(os.DirFS(root), path.Clean(pattern), doublestar.WithFilesOnly())
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", pattern, err)
+		}
+		if len(matches) == 0 {
+			return nil, fmt.Errorf("%s matches no file", pattern)
+		}
+		for _, name := range matches {
+			files = append(files, filepath.Join(root, name))
+		}
+	}
+	slices.Sort(files)
+	return slices.Compact(files), nil
+}

@@ -1,0 +1,175 @@
+// Package project joins a project's files to the planner and the runner: it finds the root,
+// reads starcheck.star, and holds the list of formats.
+package project
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/starcheck/starcheck/event"
+	"github.com/starcheck/starcheck/internal/format"
+	"github.com/starcheck/starcheck/internal/run/plan"
+	"github.com/starcheck/starcheck/internal/run/runner"
+	"github.com/starcheck/starcheck/internal/run/world"
+	"github.com/starcheck/starcheck/internal/store/history"
+	"github.com/starcheck/starcheck/interp"
+)
+
+// Config is suite.Config, which documents it. The two convert to each other.
+type Config struct {
+	Dir string
+	Env []string
+
+	Run   string
+	Skip  string
+	Shard plan.Shard
+
+	First    []event.Case
+	Shuffle  *uint64
+	Retries  int
+	Jobs     int
+	Timeout  time.Duration
+	FailFast bool
+	Update   bool
+	Keep     bool
+
+	Confine  bool
+	Writable []string
+
+	History      bool
+	Failed       bool
+	Unclassified bool
+
+	Builtins  []interp.Builtin
+	Libraries map[string]fs.FS
+	Reporters []event.Reporter
+
+	AllowProgram func(path string, args []string) error
+	Abort        <-chan struct{}
+}
+
+// A Selection says where a run's cases are.
+type Selection struct {
+	Paths    []string // paths or ids; with none, the project's own tests
+	Warnings []string // to report with the run
+
+	// Only, if set, is the one format of all the paths, which may then lie anywhere. starcheck.star
+	// is not read. Root and Build, whose Pos is from Config.Dir, take its place.
+	Only  format.Format
+	Root  string
+	Build format.Build
+}
+
+// A project is a root and what its starcheck.star says.
+type project struct {
+	format.Project
+	source   plan.Source
+	settings world.Settings
+	cfg      Config
+	called   bool // suite() has been
+}
+
+// Open finds the selected cases, and returns them ready to run.
+func Open(ctx context.Context, cfg Config, sel Selection) (*runner.Session, error) {
+	p, planned, err := makePlan(ctx, cfg, sel)
+	if err != nil {
+		return nil, err
+	}
+	return p.session(planned)
+}
+
+// Run runs the selected cases.
+func Run(ctx context.Context, cfg Config, sel Selection) (runner.Result, error) {
+	s, err := Open(ctx, cfg, sel)
+	if err != nil {
+		return runner.Result{}, err
+	}
+	return s.Run(ctx, cfg.Reporters...)
+}
+
+// List returns what Run would run, and runs nothing.
+func List(ctx context.Context, cfg Config, paths ...string) ([]*plan.Entry, error) {
+	_, planned, err := makePlan(ctx, cfg, Selection{Paths: paths})
+	if err != nil {
+		return nil, err
+	}
+	return planned.Entries, nil
+}
+
+func makePlan(ctx context.Context, cfg Config, sel Selection) (p *project, planned *plan.Plan, err error) {
+	dir, root, err := standpoint(cfg)
+	if err != nil {
+		return nil, nil, err
+	}
+	// An id is from the project root, wherever in the project one stands.
+	targets, err := plan.Locate(sel.Paths, dir, root)
+	if err != nil {
+		return nil, nil, err
+	}
+	if len(targets) > 0 {
+		root = findRoot(targets[0].Dir(), dir)
+	}
+	if sel.Only != nil {
+		p, err = ofOneFormat(cfg, sel, cmp.Or(sel.Root, root), dir)
+	} else {
+		p, err = load(ctx, cfg, root)
+	}
+	if err != nil {
+		return nil, nil, err
+	}
+	planned, err = plan.Make(ctx, p.source, plan.Request{
+		Dir: dir, Targets: targets, Run: cfg.Run, Skip: cfg.Skip, Shard: cfg.Shard, First: cfg.First,
+		Failed: cfg.Failed, Unclassified: cfg.Unclassified, Forget: cfg.History,
+	})
+	planned.Warnings = append(planned.Warnings, sel.Warnings...)
+	return p, planned, err
+}
+
+func newProject(cfg Config, root string) *project {
+	p := &project{cfg: cfg, source: plan.Source{Root: root}}
+	p.Root, p.LookupEnv = root, func(name string) (string, bool) { return world.LookupEnv(cfg.Env, name) }
+	dir, _ := p.LookupEnv("STARCHECK_DIR")
+	if dir != "" && !filepath.IsAbs(dir) {
+		dir = filepath.Join(cfg.Dir, dir)
+	}
+	p.source.History, p.source.HistoryErr = history.Open(root, dir)
+	return p
+}
+
+func ofOneFormat(cfg Config, sel Selection, root, dir string) (*project, error) {
+	root, err := realDir(root)
+	if err != nil {
+		return nil, err
+	}
+	p := newProject(cfg, root)
+	p.source.Formats, p.source.Outside, p.Build = []plan.Format{{Format: sel.Only}}, true, sel.Build
+	if file := &p.Build.Pos.File; *file != "" {
+		if !filepath.IsAbs(*file) {
+			*file = filepath.Join(dir, *file)
+		}
+		*file, _ = filepath.Rel(root, *file) // both are absolute
+	}
+	return p, nil
+}
+
+func (p *project) session(planned *plan.Plan) (*runner.Session, error) {
+	cfg, s := p.cfg, p.settings
+	s.CallerEnv, s.Keep, s.Update, s.Abort, s.AllowProgram = cfg.Env, cfg.Keep, cfg.Update, cfg.Abort, cfg.AllowProgram
+	s.Confine, s.Writable = s.Confine || cfg.Confine, slices.Concat(s.Writable, cfg.Writable)
+	s.Timeout = cmp.Or(max(cfg.Timeout, 0), s.Timeout)
+	if s.TempDir, _ = p.LookupEnv("TEST_TMPDIR"); s.TempDir != "" {
+		if _, err := os.Stat(s.TempDir); err != nil {
+			return nil, fmt.Errorf("cannot use TEST_TMPDIR: %w", err)
+		}
+	}
+	return runner.New(planned, runner.Options{
+		World: s, Build: p.Build, Jobs: cfg.Jobs, Retries: cfg.Retries, FailFast: cfg.FailFast,
+		Shuffle: cfg.Shuffle, First: cfg.First, History: cfg.History,
+	})
+}

@@ -1,0 +1,153 @@
+package runner
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"runtime"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/starcheck/starcheck/event"
+	"github.com/starcheck/starcheck/internal/run/world"
+	"github.com/starcheck/starcheck/internal/sys/proc"
+)
+
+var errFailFast = errors.New("a case failed, under --fail-fast")
+
+// A run is one pass over a session's plan.
+type run struct {
+	*Session
+	whole     bool // the session's build, its history and its closing are part of the run
+	reporters []event.Reporter
+	scheduler *scheduler
+	idle      func(wait func()) // see world.Host.With
+	worlds    *world.Host
+	updates   *updates // nil unless updating
+	stop      context.CancelCauseFunc
+
+	mu     sync.Mutex // orders events, and guards what follows
+	result Result
+	err    error // the first reason why the run did not happen as asked
+}
+
+func (s *Session) newRun(reporters []event.Reporter, whole bool) *run {
+	r := &run{Session: s, whole: whole, reporters: reporters}
+	r.scheduler = &scheduler{jobs: proc.RoomFor(cmp.Or(max(s.Jobs, 0), runtime.NumCPU()))}
+	r.idle = r.scheduler.yield
+	if s.World.Update {
+		r.updates = newUpdates(s.plan.Root)
+	}
+	return r
+}
+
+func (r *run) tasks() []task {
+	tasks := make([]task, len(r.plan.Entries))
+	for i, e := range r.plan.Entries {
+		tasks[i] = task{Case: e.Case, entry: e}
+	}
+	return tasks
+}
+
+func (r *run) runAll(caller context.Context) (Result, error) {
+	tasks := r.tasks()
+	ctx, end := r.begin(caller, casesOf(tasks))
+	r.scheduler.stopped = ctx.Done()
+	r.scheduler.do = func(t task) {
+		if p := r.runTask(ctx, t); p.isTable {
+			r.emit(event.Table{ID: t.ID, Rows: casesOf(p.rows)})
+			r.scheduler.add(r.inStartingOrder(p.rows))
+		}
+	}
+	r.scheduler.add(r.inStartingOrder(tasks))
+	r.scheduler.all.Wait()
+	return end()
+}
+
+// begin opens the run, and returns the context of its cases. end closes it once they are over.
+func (r *run) begin(caller context.Context, cases []event.Case) (ctx context.Context, end func() (Result, error)) {
+	ctx, r.stop = context.WithCancelCause(caller)
+	r.worlds = r.host.With(r.emit, r.idle)
+	start := event.RunStart{Time: time.Now(), Root: r.plan.Root, Jobs: r.scheduler.jobs, Seed: r.Shuffle, Plan: cases}
+	finishRecord := r.record()
+	r.emit(start)
+	r.forget(r.plan.Gone)
+	for _, warning := range slices.Compact(slices.Sorted(slices.Values(r.plan.Warnings))) {
+		r.emit(event.Notice{Text: warning, Warning: true})
+	}
+	if r.whole && len(cases) > 0 && r.build(ctx, r.emit) != nil && ctx.Err() == nil {
+		r.fail(fmt.Errorf("the build failed: %w", ErrReported))
+		r.stop(errors.New("the build failed"))
+	}
+
+	return ctx, func() (Result, error) {
+		defer r.stop(nil)
+		if r.updates != nil {
+			r.commit(caller.Err() == nil)
+		}
+		var closing sync.WaitGroup // beside the recording, as both mostly wait for the file system
+		var unclosed error
+		if r.whole {
+			closing.Go(func() { unclosed = r.Close() })
+		}
+		if err := finishRecord(); err != nil {
+			text := "cannot record this run: " + err.Error() + " (--no-history turns recording off)"
+			r.emit(event.Notice{Text: text, Warning: true})
+		}
+		if closing.Wait(); unclosed != nil {
+			r.emit(event.Notice{Text: unclosed.Error()})
+			r.fail(fmt.Errorf("%w: %w", unclosed, ErrReported))
+		}
+		end := event.RunEnd{Counts: r.result.Counts, Duration: time.Since(start.Time), Updated: r.result.Updated}
+		if ctx.Err() != nil && (r.result.NotRun > 0 || caller.Err() != nil) {
+			end.Stopped = context.Cause(ctx).Error()
+		}
+		r.emit(end)
+		return r.result, cmp.Or(context.Cause(caller), r.err)
+	}
+}
+
+// record adds the history's recorder to the reporters, if the run is to be recorded.
+// finish is to be called just before RunEnd.
+func (r *run) record() (finish func() error) {
+	if !r.whole || !r.History {
+		return func() error { return nil }
+	} else if r.plan.History == nil {
+		return func() error { return r.plan.HistoryErr }
+	}
+	partial, _ := r.plan.Partial()
+	recorder := r.plan.History.Record(partial)
+	r.reporters = append(slices.Clip(r.reporters), recorder)
+	return recorder.Settle
+}
+
+// emit gives an event to every reporter. One that fails stops the run.
+func (r *run) emit(e event.Event) {
+	e = r.host.Mask(e)
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if end, ok := e.(event.CaseEnd); ok {
+		r.result.Add(end.Verdict)
+		if end.Verdict == event.Pass && len(end.Retried) > 0 { // only here is the verdict final
+			end.Flaky = true
+			e = end
+			r.result.Flaky++
+		}
+	}
+	for _, reporter := range r.reporters {
+		if err := reporter.Report(e); err != nil {
+			err = fmt.Errorf("cannot write the report: %w", err)
+			r.err = cmp.Or(r.err, err)
+			r.stop(err)
+		}
+	}
+}
+
+// fail records that the run did not happen as asked, without stopping it.
+func (r *run) fail(err error) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.err = cmp.Or(r.err, err)
+}

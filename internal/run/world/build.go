@@ -1,0 +1,51 @@
+package world
+
+import (
+	"context"
+	"fmt"
+	"path/filepath"
+
+	"github.com/starcheck/starcheck/event"
+	"github.com/starcheck/starcheck/internal/sys/fsutil"
+	"github.com/starcheck/starcheck/internal/sys/proc"
+	"github.com/starcheck/starcheck/internal/sys/shell"
+	"github.com/starcheck/starcheck/internal/text/suggest"
+)
+
+// Build runs strict shell text in the root, with the caller's environment and $BIN and $ROOT.
+// What it leaves running lasts until Close. The results are as for World.RunShell.
+func (h *Host) Build(ctx context.Context, script string) (event.Command, *shell.Finding, error) {
+	text := h.withShell(ShellText{Script: script})
+	cmd := text.in(Command{Dir: h.settings.Root})
+	env := h.callerEnv()
+	env["BIN"], env["ROOT"] = h.dirs.bin(), h.settings.Root
+	spec, err := h.spec(cmd, env)
+	if err != nil {
+		return event.Command{Text: cmd.Text}, nil, err
+	}
+	defer h.procs.Rest()
+	return h.runShell(text, spec, func(spec proc.Spec) (event.Command, error) {
+		return runSpec(ctx, h.procs, spec, cmd.Text)
+	})
+}
+
+// CheckDirectories says what is wrong with Settings.Path, or with Writable in a confined run.
+// Call it after the build, which may make them.
+func (h *Host) CheckDirectories() error {
+	if h.writable != nil {
+		if _, err := h.writable(); err != nil {
+			return err
+		}
+	}
+	for _, entry := range h.settings.Path {
+		dir := entry
+		if !filepath.IsAbs(dir) {
+			dir = filepath.Join(h.settings.Root, dir)
+		}
+		if !fsutil.IsDir(dir) {
+			return fmt.Errorf("the path entry %q is no directory, so programs from elsewhere would run in place of its own%s",
+				entry, suggest.Hint(filepath.Base(dir), fsutil.Names(filepath.Dir(dir))))
+		}
+	}
+	return nil
+}

@@ -1,0 +1,194 @@
+package world
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"sync"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/starcheck/starcheck/internal/sys/fsutil"
+	"github.com/starcheck/starcheck/internal/sys/proc"
+)
+
+// A Unix socket's path holds about 100 bytes. Below a temporary directory of
+// this length, a socket in a case's $TMPDIR still has 20 for its name.
+const maxTempDir = 56
+
+const privateDir = 0o700
+
+// caseNameWidth is the length of each case directory's name, a count in base 36.
+// It is fixed so that output which pads or wraps a path is the same in every run.
+const caseNameWidth = 6
+
+// caseDirs is the directory that holds one case's $WORK, $HOME and $TMPDIR.
+type caseDirs string
+
+func (d caseDirs) work() string { return string(d) + "/work" }
+func (d caseDirs) home() string { return string(d) + "/home" }
+func (d caseDirs) tmp() string  { return string(d) + "/tmp" }
+
+func (d caseDirs) all() []string { return []string{d.work(), d.home(), d.tmp()} }
+
+// A dirPool hands out case directories below the run's temporary directory.
+// Making and removing four directories costs about as much as running a small
+// program, so those that a case left untouched are renamed for the next one.
+type dirPool struct {
+	temp *proc.TempDir
+	top  string // its path
+
+	attributes string // those of a new directory
+
+	mu    sync.Mutex
+	count int64
+	spare []*dirSet
+	taken map[caseDirs]*dirSet
+}
+
+// A dirSet is a case's directories, and how they were when new.
+type dirSet struct {
+	path  caseDirs
+	top   newDir
+	inner [3]newDir // in the order of all
+}
+
+func newDirPool(root, chosen string) (*dirPool, error) {
+	parent, err := tempParent(root, chosen)
+	if err != nil {
+		return nil, fmt.Errorf("cannot use the temporary directory: %w", err)
+	}
+	temp, err := proc.NewTempDir(parent, "sc")
+	if err != nil {
+		return nil, fmt.Errorf("cannot make a temporary directory: %w", err)
+	}
+	dropInheritedACL(temp.Path)
+	p := &dirPool{temp: temp, top: temp.Path, taken: map[caseDirs]*dirSet{}}
+	if _, err := makeDir(p.bin()); err != nil {
+		return nil, errors.Join(err, temp.Remove())
+	}
+	if fd, err := openDir(p.bin()); err == nil { // or else nothing will compare equal
+		p.attributes, _ = attributes(fd)
+		_ = unix.Close(fd)
+	}
+	return p, nil
+}
+
+// tempParent returns where the run's directory goes. Programs must be able to run
+// there, or a search of PATH would pass over $BIN and fakes and find the real ones.
+// Unless one is chosen, it prefers a place that is short, and outside the project,
+// where git and its kin would find the project above a case's directory.
+func tempParent(root, chosen string) (string, error) {
+	configured, err := filepath.Abs(cmp.Or(chosen, os.TempDir()))
+	if err == nil {
+		configured, err = filepath.EvalSymlinks(configured)
+	}
+	if err != nil {
+		return "", err
+	}
+	variable := "TEST_TMPDIR"
+	if chosen == "" {
+		variable = "TMPDIR"
+		for _, dir := range []string{configured, "/tmp", "/var/tmp"} {
+			dir, err := filepath.EvalSymlinks(dir)
+			if err == nil && len(dir) <= maxTempDir && !fsutil.Within(root, dir) &&
+				unix.Access(dir, unix.W_OK) == nil && !mountedNoexec(dir) {
+				return dir, nil
+			}
+		}
+	}
+	if mountedNoexec(configured) {
+		return "", fmt.Errorf("%s is mounted noexec, so programs in $BIN and fakes could not run; "+
+			"set %s to a directory that allows execution", configured, variable)
+	}
+	return configured, nil
+}
+
+func (p *dirPool) bin() string { return p.top + "/bin" }
+
+func (p *dirPool) take() (caseDirs, error) {
+	p.mu.Lock()
+	p.count++
+	name := strconv.FormatInt(p.count, 36)
+	dirs := caseDirs(p.top + "/" + strings.Repeat("0", max(caseNameWidth-len(name), 0)) + name)
+	var set *dirSet
+	if last := len(p.spare) - 1; last >= 0 {
+		set, p.spare = p.spare[last], p.spare[:last]
+	} else {
+		set = new(dirSet)
+	}
+	p.taken[dirs] = set
+	p.mu.Unlock()
+
+	if err := set.moveTo(dirs); err != nil {
+		p.forget(dirs)
+		return "", err
+	}
+	return dirs, nil
+}
+
+// moveTo renames the directories, or makes them if there are none that are recent.
+func (s *dirSet) moveTo(dirs caseDirs) (err error) {
+	previous := s.path
+	s.path = dirs
+	if previous != "" && s.top.isRecent() {
+		return unix.Rename(string(previous), string(dirs))
+	} else if previous != "" {
+		_ = fsutil.RemoveAll(string(previous)) // the run's end tries again, and reports it
+	}
+	if s.top, err = makeDir(string(dirs)); err != nil {
+		return err
+	}
+	for i, dir := range dirs.all() {
+		if s.inner[i], err = makeDir(dir); err != nil {
+			return err
+		}
+	}
+	return unix.Lstat(string(dirs), &s.top.stat) // its entries have changed its times
+}
+
+func (s *dirSet) isPristine(attributes string) bool {
+	for i, dir := range s.path.all() {
+		if !s.inner[i].isPristine(dir, 0, attributes) {
+			return false
+		}
+	}
+	return s.top.isPristine(string(s.path), len(s.inner), attributes)
+}
+
+func (p *dirPool) forget(dirs caseDirs) *dirSet {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	set := p.taken[dirs]
+	delete(p.taken, dirs)
+	return set
+}
+
+// release takes back a case's directories. With reuse, the caller vouches that
+// no process still has them.
+func (p *dirPool) release(dirs caseDirs, reuse bool) error {
+	set := p.forget(dirs)
+	if !reuse || set == nil || !set.isPristine(p.attributes) {
+		// A stray may be filling them. It is gone by close, which tries again.
+		contested := proc.HasStrays()
+		if err := fsutil.RemoveAll(string(dirs)); !contested {
+			return err
+		}
+		return nil
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.spare = append(p.spare, set)
+	return nil
+}
+
+func (p *dirPool) keep(dirs caseDirs) {
+	p.forget(dirs)
+	p.temp.Keep(string(dirs))
+}
+
+func (p *dirPool) close() error { return p.temp.Remove() }

@@ -1,0 +1,84 @@
+package world
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"os"
+
+	"github.com/starcheck/starcheck/event"
+	"github.com/starcheck/starcheck/internal/sys/proc"
+	"github.com/starcheck/starcheck/internal/text/secret"
+)
+
+// A Host makes the worlds of one run. It is safe for concurrent use.
+type Host struct {
+	settings Settings
+	secrets  secret.Set
+	dirs     *dirPool
+	locks    *lockTable
+	ports    *portTable
+	procs    *proc.Group // the build's
+
+	writable func() ([]string, error) // nil unless programs are confined
+	idle     func(wait func())        // see With
+}
+
+// NewHost makes the run's temporary directory. Close removes it.
+func NewHost(s Settings) (*Host, error) {
+	if s.CallerEnv == nil {
+		s.CallerEnv = os.Environ()
+	}
+	if s.Report == nil {
+		s.Report = func(event.Event) {}
+	}
+	s.Timeout = cmp.Or(s.Timeout, DefaultTimeout)
+	dirs, err := newDirPool(s.Root, s.TempDir)
+	if err != nil {
+		return nil, err
+	}
+	h := &Host{settings: s, secrets: secretsOf(s), dirs: dirs, locks: &lockTable{}, ports: &portTable{held: map[int]int{}}}
+	h.procs = &proc.Group{Dir: dirs.top, InheritUmask: true}
+	h.idle = func(wait func()) { wait() }
+	if err := h.confine(); err != nil {
+		return nil, errors.Join(err, h.Close())
+	}
+	return h, nil
+}
+
+// With returns a view of h whose worlds use another Report, and give idle each wait
+// for another case to run, so that a scheduler can use the time.
+func (h *Host) With(report func(event.Event), idle func(wait func())) *Host {
+	view := *h
+	view.settings.Report, view.idle = report, idle
+	return &view
+}
+
+// Bin is the absolute path of $BIN.
+func (h *Host) Bin() string { return h.dirs.bin() }
+
+// Program prepares a command that is to run many times outside any case, with
+// the caller's environment and umask, and a $TMPDIR that Close removes. Each call of
+// run ends what it left running. Errors are as for World.Run.
+func (h *Host) Program(cmd Command) (run func(context.Context) (event.Command, error), err error) {
+	tmp, err := h.dirs.take()
+	if err != nil {
+		return nil, err
+	}
+	env := h.callerEnv()
+	env["TMPDIR"], env["PWD"] = tmp.tmp(), cmd.Dir
+	spec, err := h.spec(cmd, env)
+	text := cmd.shown()
+	return func(ctx context.Context) (event.Command, error) {
+		group := proc.Group{InheritUmask: true}
+		defer group.Close()
+		return runSpec(ctx, &group, spec, text)
+	}, err
+}
+
+// Close ends what the build left running and removes the run's directories,
+// except those that were kept. Every world must have ended.
+func (h *Host) Close() error {
+	h.procs.Close()
+	return h.dirs.close()
+}

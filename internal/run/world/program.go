@@ -1,0 +1,262 @@
+package world
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"syscall"
+	"time"
+
+	"github.com/starcheck/starcheck/event"
+	"github.com/starcheck/starcheck/internal/sys/live"
+	"github.com/starcheck/starcheck/internal/sys/proc"
+	"github.com/starcheck/starcheck/internal/text/phrase"
+)
+
+// tailLines is how much of a background program's stream a failure shows.
+const tailLines = 10
+
+// A Program runs in the background of a case. It is safe for concurrent use.
+type Program struct {
+	process *proc.Process
+	spec    proc.Spec
+	text    string
+	streams *streamTable
+	output  *live.Output
+	screen  *live.Screen // nil unless it has a terminal whose output is kept
+	began   time.Time
+	heard   atomic.Bool // Await has matched
+	ended   sync.WaitGroup
+	result  func() (event.Command, error)
+}
+
+// Start starts a command and returns at once. Unless cmd has a Stdin, its input
+// stays open. It ends with the case at the latest, after the deferred work. Then
+// judge, which may be nil, can fail the case by how the program ended or was stopped.
+func (w *World) Start(cmd Command, judge func(*Program) error) (*Program, error) {
+	cmd = w.placed(cmd)
+	spec, err := w.spec(cmd)
+	if err != nil {
+		return nil, err
+	}
+	// It outlasts the case's time limit, so that deferred work can still use it.
+	ctx, flood := context.WithCancel(context.WithoutCancel(w.ctx))
+	p := &Program{began: time.Now(), text: cmd.shown(), streams: &w.streams, output: live.NewOutput(proc.MaxOutput, w.host.dirs.top, flood)}
+	if spec.Stdout == nil {
+		spec.Stdout, spec.Stderr = p.output.Writer(live.Stdout), p.output.Writer(live.Stderr)
+	}
+	if cmd.Terminal != nil && !cmd.Terminal.NoEcho {
+		p.output.ExpectEcho(cmd.Stdin)
+	}
+	if p.process, err = w.procs.Start(ctx, spec); err != nil {
+		flood()
+		return nil, &event.Failure{Kind: event.KindError, Message: err.Error()}
+	}
+	p.spec, p.result = spec, sync.OnceValues(p.finish)
+	if t := cmd.Terminal; t != nil && cmd.Stdout == nil {
+		p.screen = live.NewScreen(p.output, t.Cols, t.Rows, func(ctx context.Context, text string) {
+			_ = p.process.Send(ctx, text) // a program that has ended needs no answer
+		})
+	}
+	p.ended.Go(func() {
+		<-p.process.Done()
+		p.output.End()
+		flood()
+	})
+	w.background = append(w.background, background{p, judge})
+	w.Checked("started " + p.text)
+	return p, nil
+}
+
+// Text is the command, as reports show it.
+func (p *Program) Text() string { return p.text }
+
+// Pid is the program's process id.
+func (p *Program) Pid() int { return p.process.Pid() }
+
+// Done is closed when the program has exited and its output has ended.
+func (p *Program) Done() <-chan struct{} { return p.process.Done() }
+
+// Send writes to the program's input, waiting for room until ctx ends.
+func (p *Program) Send(ctx context.Context, text string) error {
+	if p.spec.Terminal != nil && p.process.Echoes() {
+		p.output.ExpectEcho(text)
+	}
+	return p.process.Send(ctx, text)
+}
+
+// CloseInput ends the program's input.
+func (p *Program) CloseInput(ctx context.Context) error { return p.process.CloseInput(ctx) }
+
+// Signal signals the program, and not its children.
+func (p *Program) Signal(sig syscall.Signal) error { return p.process.Signal(sig) }
+
+// Resize changes the size of the program's terminal.
+func (p *Program) Resize(cols, rows int) error {
+	return p.process.Resize(proc.Terminal{Cols: cols, Rows: rows})
+}
+
+// Stop begins to end the program and its children: gently, then with SIGKILL.
+func (p *Program) Stop() { p.process.Stop() }
+
+// Wait waits for Done. Its results are those of World.Run, but Stop is no error.
+func (p *Program) Wait() (event.Command, error) {
+	done, err := p.result()
+	if shared, ok := errors.AsType[*event.Failure](err); ok {
+		return done, new(*shared)
+	}
+	return done, err
+}
+
+func (p *Program) finish() (event.Command, error) {
+	result, err := p.process.Wait()
+	if p.output.Flooded() {
+		result.Stop = proc.Flooded
+		result.Stdout, result.Stderr = p.output.Tail(live.Stdout, tailLines), p.output.Tail(live.Stderr, tailLines)
+	} else {
+		result.Stdout, result.Stderr = p.output.Text(live.Stdout), p.output.Text(live.Stderr)
+	}
+	if lost := p.output.Err(); lost != nil && err == nil {
+		err = fmt.Errorf("cannot read the program's output back: %w", lost)
+	}
+	return p.streams.finished(context.Background(), p.spec, p.text, result, err)
+}
+
+// Screen returns what a person would see on the program's terminal.
+func (p *Program) Screen(ctx context.Context) (string, error) {
+	if p.screen == nil {
+		return "", errors.New("the program has no terminal; start it with tty = True")
+	}
+	return p.screen.Text(ctx)
+}
+
+// Await waits until the program's output, after the previous match, holds what
+// find finds, and returns its captures. find is as a pattern's; wanted is how to
+// show it. The error is a *event.Failure, or the cause of ctx if that is none.
+func (p *Program) Await(ctx context.Context, wanted string, find func(text string) (start, end int, captures map[string]string, ok bool)) (map[string]string, error) {
+	captures, miss, err := p.output.Await(ctx, find)
+	if err == nil {
+		p.heard.Store(true)
+		return captures, nil
+	}
+	done := p.SoFar()
+	f := &event.Failure{Kind: event.KindCheck, Message: "the program ended before it wrote what was awaited"}
+	if errors.Is(err, live.ErrEnded) {
+		if _, err := p.Wait(); err != nil {
+			return nil, err
+		}
+	} else if cause, ok := errors.AsType[*event.Failure](Cause(ctx)); ok {
+		f = cause
+	} else {
+		return nil, err
+	}
+	done.Stdout, done.Stderr, f.Command = "", "", &done
+	f.Notes = append([]event.Note{{Label: "awaited", Text: wanted}}, append(p.missNotes(miss), f.Notes...)...)
+	if _, _, _, found := find(p.output.Echoed()); found {
+		f.Notes = append(f.Notes, phrase.Hint("only the terminal's echo of what was sent matches; the program did not write it"))
+	}
+	return nil, f
+}
+
+func (p *Program) missNotes(miss live.Miss) (notes []event.Note) {
+	for which, name := range []string{"stdout", "stderr"} {
+		if since := miss.Since[which]; strings.TrimSpace(since) != "" {
+			notes = append(notes, event.Note{Label: name, Text: live.LastLines(since, 2*tailLines)})
+		} else if tail := p.output.Tail(which, tailLines); tail != "" {
+			notes = append(notes, event.Note{Label: name + ", up to the previous match", Text: tail})
+		}
+	}
+	if miss.Growing {
+		return append(notes, phrase.Hint("the pattern matches, but its capture could still grow; add what follows it to the pattern"))
+	}
+	if notes == nil {
+		return []event.Note{phrase.Hint("the program has written nothing; many hold their output back in a pipe, but not with tty = True")}
+	}
+	return notes
+}
+
+// SoFar describes the program as it is now, with the last lines of its output.
+func (p *Program) SoFar() event.Command {
+	done := event.Command{Text: p.text, Stopped: "still running"}
+	select {
+	case <-p.Done():
+		done, _ = p.result() // how it ended is in done too
+	default:
+	}
+	done.Stdout, done.Stderr = p.output.Tail(live.Stdout, tailLines), p.output.Tail(live.Stderr, tailLines)
+	return done
+}
+
+type background struct {
+	*Program
+	judge func(*Program) error
+}
+
+// judgeBackground returns the failures of programs that have ended by themselves.
+func (w *World) judgeBackground() (errs []error) {
+	const firstMoment = 100 * time.Millisecond
+	for i, b := range w.background {
+		if !b.heard.Load() { // one that fails as it starts must not get away by being stopped first
+			select {
+			case <-b.Done():
+			case <-time.After(firstMoment - time.Since(b.began)):
+			}
+		}
+		if b.judge != nil && (b.process.Exited() || b.output.Flooded()) {
+			if err := b.judge(b.Program); err != nil {
+				errs = append(errs, err)
+			}
+			w.background[i].judge = nil
+		}
+	}
+	return errs
+}
+
+// judgeStopped returns the failures of the programs that the case's end has stopped.
+func (w *World) judgeStopped() (errs []error) {
+	for _, b := range w.background {
+		if b.judge != nil {
+			errs = append(errs, b.judge(b.Program))
+		}
+	}
+	return errs
+}
+
+// backgroundNotes shows the tail of each program's output, for a failure. It leaves out those that errs show.
+func (w *World) backgroundNotes(errs []error) (notes []event.Note) {
+	const most = 10
+	shown := map[string]bool{}
+	for _, err := range errs {
+		if f, ok := errors.AsType[*event.Failure](err); ok && f.Command != nil {
+			shown[f.Command.Text] = true
+		}
+	}
+	latest := w.background[max(len(w.background)-most, 0):]
+	for _, b := range latest {
+		if shown[b.text] && !slices.ContainsFunc(latest, func(o background) bool { return o.text == b.text && o.Program != b.Program }) {
+			continue
+		}
+		done := b.SoFar()
+		state := done.Stopped
+		if state == "" {
+			state = fmt.Sprintf("exit %d", done.Status)
+		}
+		lines := []string{fmt.Sprintf("$ %s   (%s)", b.text, state), done.Stdout, done.Stderr}
+		notes = append(notes, event.Note{Label: "background", Text: strings.Join(slices.DeleteFunc(lines, func(s string) bool { return s == "" }), "\n")})
+	}
+	return notes
+}
+
+// releaseBackground ends the goroutines of programs that are over.
+func (w *World) releaseBackground() {
+	for _, b := range w.background {
+		if b.ended.Wait(); b.screen != nil {
+			b.screen.Close()
+		}
+		b.output.Close()
+	}
+}

@@ -1,0 +1,125 @@
+// Package world gives each case its own directories, environment, processes,
+// deadline and deferred work, and decides its verdict. Built-ins, custom ones
+// too, act only through the case's World.
+package world
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"github.com/starcheck/starcheck/event"
+	"github.com/starcheck/starcheck/internal/sys/proc"
+)
+
+// A World is what one case has. It belongs to the goroutine that runs the case.
+type World struct {
+	host       *Host
+	parent     *World // nil unless this is a round
+	of         event.Case
+	dirs       caseDirs
+	named      map[string]string
+	cwd        string
+	env        environment
+	procs      proc.Group
+	clock      *clock
+	ctx        context.Context // the clock's, until deferred work gets a fresh one
+	locks      []string
+	ports      []int
+	background []background
+	deferred   []func() error
+	pos        event.Position
+	recent     []*event.Command
+	streams    streamTable
+	reads      atomic.Pointer[streamReads]
+	openRead   atomic.Pointer[string]
+	watched    map[string]watchedFile
+	printed    []string // a round's latest prints
+
+	busy              bool // it has run a command or made a check
+	steps, latestHeld int
+	ending            bool // deferred work has begun
+	attempts          int  // how many calls of Attempt are under way
+	values            []Value
+	compared          map[Place]bool
+	xfail             *expectedFailure
+	reporting         sync.Mutex // lets End silence a script that it could not stop
+	ended             bool
+}
+
+// New makes a case's world and starts its clock. The caller must call End.
+func (h *Host) New(ctx context.Context, c event.Case) (*World, error) {
+	dirs, err := h.dirs.take()
+	if err != nil {
+		return nil, fmt.Errorf("cannot make the case's directories: %w", err)
+	}
+	w := &World{host: h, of: c, dirs: dirs, cwd: dirs.work(), env: h.caseEnv(dirs)}
+	w.clock = startClock(ctx, h.settings.Timeout, "case")
+	w.ctx = w.clock.ctx
+	return w, nil
+}
+
+// Case names the case.
+func (w *World) Case() event.Case { return w.of }
+
+// Context ends when the case must: at its time limit, or when the run stops. A
+// built-in that blocks watches it, and then returns its Cause.
+func (w *World) Context() context.Context { return w.ctx }
+
+// Cause returns why ctx ended, or nil. If that is a *event.Failure, the caller
+// gets a copy of its own to add to.
+func Cause(ctx context.Context) error {
+	err := context.Cause(ctx)
+	if shared, ok := errors.AsType[*event.Failure](err); ok {
+		own := *shared
+		own.Notes = slices.Clip(own.Notes)
+		return &own
+	}
+	return err
+}
+
+// At sets the place in the script that the following steps come from.
+func (w *World) At(pos event.Position) { w.pos = pos }
+
+// Checked reports a check that held, in words such as "stdout matches 3 lines".
+func (w *World) Checked(what string) { w.step(event.Step{Check: what}) }
+
+// Asked is Checked for a question that the script may take either way, and whose answer was no.
+func (w *World) Asked(what string) {
+	w.Checked(what)
+	w.latestHeld = 0
+}
+
+// LatestHeld grows with each command and check, and is 0 just after Asked.
+func (w *World) LatestHeld() int { return w.latestHeld }
+
+// Print reports a line of the script's own output.
+func (w *World) Print(text string) { w.step(event.Step{Print: text + "\n"}) }
+
+// Warn reports something doubtful that does not change the verdict.
+func (w *World) Warn(pos event.Position, text string) {
+	w.host.settings.Report(event.Notice{Text: pos.String() + ": " + text, Warning: true})
+}
+
+func (w *World) step(s event.Step) {
+	w.reporting.Lock()
+	defer w.reporting.Unlock()
+	if w.ended {
+		return
+	}
+	w.reads.Store(nil)
+	w.openRead.Store(nil)
+	if s.Print == "" {
+		w.steps++
+		w.busy, w.latestHeld = true, w.steps
+	}
+	s.ID, s.Pos = w.of.ID, w.pos
+	if w.parent == nil {
+		w.host.settings.Report(s)
+	} else if s.Print != "" {
+		w.printed = append(w.printed[max(len(w.printed)-rememberedPrints+1, 0):], s.Print)
+	}
+}

@@ -1,0 +1,197 @@
+package eval
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"unicode/utf8"
+
+	"go.starlark.net/starlark"
+
+	"github.com/starcheck/starcheck/event"
+	"github.com/starcheck/starcheck/internal/run/world"
+	"github.com/starcheck/starcheck/internal/script/value"
+)
+
+// sharedSetUp holds the frozen globals of a top level that had no effects, and
+// so would come out the same for every case.
+type sharedSetUp = atomic.Pointer[starlark.StringDict]
+
+// Run runs the top level of a script without tests, as the case that w belongs to.
+// The error, here and in RunTest, is for w.End.
+func (s *Script) Run(w *world.World) error {
+	r := &run{in: s.in, script: s, world: w}
+	return r.do(w.Context(), func(t *thread) error {
+		globals, err := s.program.Init(t.Thread, s.in.predeclared)
+		if err != nil {
+			return err
+		}
+		return s.checkGlobals(globals)
+	})
+}
+
+// RunLater returns a Run that keeps only the source, and compiles it again when
+// called: a compiled script takes many times the memory.
+func (s *Script) RunLater() func(*world.World) error {
+	in, name, source := s.in, s.name, s.raw
+	return func(w *world.World) error {
+		again, err := in.Compile(name, source)
+		if err != nil {
+			return err
+		}
+		return again.Run(w)
+	}
+}
+
+// checkGlobals refuses a table that is bound to no test's name, and so would never
+// run, and an answer that nothing reads.
+func (s *Script) checkGlobals(globals starlark.StringDict) error {
+	var strays []string
+	for name, v := range globals {
+		if _, ok := v.(*value.Table); ok && !strings.HasPrefix(name, testPrefix) {
+			strays = append(strays, name)
+		}
+	}
+	for _, name := range slices.Sorted(slices.Values(strays)) {
+		table := globals[name].(*value.Table)
+		if !slices.ContainsFunc(s.tests, func(test Test) bool { bound, _ := globals[test.Name].(*value.Table); return bound == table }) {
+			return s.refuse(s.index().bindings[name], utf8.RuneCountInString(name), name+" is a table that would never run", "a case's name starts with test_")
+		}
+	}
+	if s.unread != nil {
+		return new(*s.unread) // each case adds to its own failure
+	}
+	return nil
+}
+
+// Rows runs the set-up, and returns the names of a table's rows, or none for a function.
+func (s *Script) Rows(w *world.World, test Test) ([]string, error) {
+	var rows atomic.Pointer[[]string] // the thread may outlive this call
+	err := (&run{in: s.in, script: s, world: w}).do(w.Context(), func(t *thread) error {
+		bound, err := s.bind(t, test)
+		if table, ok := bound.(*value.Table); ok {
+			rows.Store(&table.Names)
+		}
+		return err
+	})
+	if names := rows.Load(); names != nil && err == nil {
+		return *names, nil
+	}
+	return nil, err
+}
+
+// RunTest runs the set-up and then one test, or one row of it.
+func (s *Script) RunTest(w *world.World, test Test, row string) error {
+	r := &run{in: s.in, script: s, world: w}
+	return r.do(w.Context(), func(t *thread) error {
+		bound, err := s.bind(t, test)
+		if err != nil {
+			return err
+		}
+		fn, _ := bound.(starlark.Callable)
+		var args starlark.Tuple
+		if table, ok := bound.(*value.Table); ok {
+			fn, args = table.Fn, starlark.Tuple{table.Rows[row]}
+		}
+		if (args != nil) != (row != "") || args != nil && args[0] == nil {
+			return s.refuseTest(test, fmt.Sprintf("has no row %q this time", row),
+				"the set-up runs for each row, and must give the same names each time")
+		}
+		v, err := starlark.Call(t.Thread, fn, args, nil)
+		if verdict, ok := v.(starlark.Bool); ok {
+			return s.refuseTest(test, fmt.Sprintf("returned %v, which checks nothing", verdict), returnAdvice)
+		}
+		err = cmp.Or(err, s.checkReturn(fn))
+		if err == nil && test.inert {
+			return s.refuseTest(test, "itself runs no command and makes no check", "call run() or a check such as assert_eq(), or skip(reason)")
+		}
+		return err
+	})
+}
+
+const returnAdvice = "use assert_eq(got, want) or assert_true()"
+
+// checkReturn refuses a function whose result is dropped, if it returns that of a query such as match_lines.
+func (s *Script) checkReturn(callable starlark.Callable) error {
+	if fn, ok := callable.(*starlark.Function); ok {
+		if query := s.queries[position(fn.Position())]; query != nil {
+			return s.checkStatement(query)
+		}
+	}
+	return nil
+}
+
+func (s *Script) setUp(t *thread) (starlark.StringDict, error) {
+	if shared := s.shared.Load(); shared != nil {
+		return *shared, nil
+	}
+	globals, err := s.define(t)
+	if err == nil {
+		err = s.checkGlobals(globals)
+	}
+	if err == nil && !t.run.effects {
+		s.shared.Store(&globals)
+	}
+	return globals, err
+}
+
+// define runs the top level and freezes its globals.
+func (s *Script) define(t *thread) (starlark.StringDict, error) {
+	globals, err := s.program.Init(t.Thread, s.in.predeclared)
+	if err != nil {
+		return nil, err
+	}
+	return globals, value.Freeze(slices.Collect(maps.Values(globals))...)
+}
+
+// bind runs the set-up, and returns the table or the function that is the test.
+func (s *Script) bind(t *thread, test Test) (starlark.Value, error) {
+	globals, err := s.setUp(t)
+	if err != nil {
+		return nil, err
+	}
+	switch bound := globals[test.Name].(type) {
+	case nil:
+		return nil, s.refuseTest(test, "was not defined when the top level ran", "define it always, and call skip(reason) inside it")
+	case *value.Table:
+		return bound, nil
+	case starlark.Callable:
+		if !Accepts(bound, 0) {
+			return nil, s.refuseTest(test, "takes parameters, but a test is called with none", notATestAdvice)
+		}
+		return bound, nil
+	default:
+		return nil, s.refuseTest(test, "is not a function or a table, but of type "+bound.Type(), notATestAdvice)
+	}
+}
+
+// LocateTest points f at the name of a test.
+func (s *Script) LocateTest(f *event.Failure, test Test) {
+	s.point(f, int(test.pos.Line), int(test.pos.Col), utf8.RuneCountInString(test.Name))
+}
+
+func (s *Script) refuseTest(test Test, what, hint string) *event.Failure {
+	return s.refuse(test.pos, utf8.RuneCountInString(test.Name), test.Name+" "+what, hint)
+}
+
+// Configure runs the file at name outside any case, so with Pure built-ins only.
+func (in *Interpreter) Configure(ctx context.Context, name string) error {
+	source, err := readSource(filepath.Join(in.options.Root, name), name)
+	if err != nil {
+		return err
+	}
+	s, err := in.compile(name, source, nil)
+	if err != nil {
+		return err
+	}
+	r := &run{in: in, script: s, withoutWorld: name + " only configures"}
+	return r.do(ctx, func(t *thread) error {
+		_, err := s.program.Init(t.Thread, in.predeclared)
+		return err
+	})
+}

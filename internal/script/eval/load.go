@@ -1,0 +1,222 @@
+package eval
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+
+	"go.starlark.net/starlark"
+
+	"github.com/starcheck/starcheck/event"
+	"github.com/starcheck/starcheck/internal/run/world"
+	"github.com/starcheck/starcheck/internal/sys/fsutil"
+	"github.com/starcheck/starcheck/internal/text/suggest"
+)
+
+// A module is a file that scripts load. Its name is its path from the root, or
+// "@library//path" for a file of a library.
+type module struct {
+	script  func() (*Script, error)
+	acyclic atomic.Bool
+
+	turn    chan struct{} // held while running the top level; a lock that a context can give up on
+	globals starlark.StringDict
+}
+
+// module returns the globals of the module that spec means in the running script.
+func (t *thread) module(spec string) (starlark.StringDict, error) {
+	from := t.run.script
+	name, err := from.resolveLoad(spec)
+	if err != nil {
+		return nil, err
+	}
+	if err := from.in.checkCycles([]string{from.name}, name); err != nil {
+		return nil, err
+	}
+	m := from.in.module(name)
+	script, err := m.script()
+	if err != nil {
+		return nil, err
+	}
+	globals, err := t.evaluate(m, script)
+	if err != nil {
+		return nil, err
+	}
+	return globals, from.checkLoadedTests(script, globals)
+}
+
+// load is module for a load statement, which its errors name.
+func (t *thread) load(spec string) (starlark.StringDict, error) {
+	globals, err := t.module(spec)
+	f, ok := errors.AsType[*event.Failure](err)
+	switch {
+	case ok && f.Pos.File != "":
+		own := *f // a compile error is shared by all who load the module
+		own.Trace = append(slices.Clip(f.Trace), event.Frame{Label: "loaded at", Pos: position(t.CallFrame(0).Pos)})
+		return nil, &own
+	case err != nil && !ok && t.ctx.Err() == nil:
+		return nil, &event.Failure{Kind: event.KindError, Message: fmt.Sprintf("cannot load %s: %v", spec, err)}
+	}
+	return globals, err
+}
+
+// evaluate returns a module's globals, running it if nobody has yet. Since
+// cycles are refused first, waiting for another case cannot deadlock.
+func (t *thread) evaluate(m *module, script *Script) (starlark.StringDict, error) {
+	select {
+	case m.turn <- struct{}{}:
+		defer func() { <-m.turn }()
+	case <-t.ctx.Done():
+		return nil, world.Cause(t.ctx)
+	}
+	if m.globals != nil {
+		return m.globals, nil
+	}
+	var globals starlark.StringDict
+	r := &run{in: script.in, script: script, withoutWorld: "a loaded module only defines things"}
+	err := r.do(t.ctx, func(t *thread) (err error) {
+		globals, err = script.define(t)
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	m.globals = globals
+	return globals, nil
+}
+
+func (in *Interpreter) module(name string) *module {
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	m := in.modules[name]
+	if m == nil {
+		m = &module{turn: make(chan struct{}, 1), script: sync.OnceValues(func() (*Script, error) {
+			source, err := in.readModule(name)
+			if err != nil {
+				return nil, err
+			}
+			return in.compile(name, source, (*Script).inspectModule)
+		})}
+		in.modules[name] = m
+	}
+	return m
+}
+
+// checkCycles follows the loads of the module name, which chain led to. Other
+// trouble is left for the load that meets it, which knows the place.
+func (in *Interpreter) checkCycles(chain []string, name string) error {
+	if i := slices.Index(chain, name); i >= 0 {
+		return fmt.Errorf("the loads form a cycle: %s -> %s", strings.Join(chain[i:], " -> "), name)
+	}
+	m := in.module(name)
+	script, _ := m.script()
+	if script == nil || m.acyclic.Load() {
+		return nil
+	}
+	for i := range script.program.NumLoads() {
+		spec, _ := script.program.Load(i)
+		if next, err := script.resolveLoad(spec); err == nil {
+			if err := in.checkCycles(append(slices.Clip(chain), name), next); err != nil {
+				return err
+			}
+		}
+	}
+	m.acyclic.Store(true)
+	return nil
+}
+
+// libraryFile splits the name of a module of a library.
+func libraryFile(name string) (library, file string, ok bool) {
+	if rest, marked := strings.CutPrefix(name, "@"); marked {
+		return strings.Cut(rest, "//")
+	}
+	return "", "", false
+}
+
+// resolveLoad returns the name of the module that spec means in this script.
+func (s *Script) resolveLoad(spec string) (string, error) {
+	if library, file, ok := libraryFile(spec); ok {
+		return s.resolveInLibrary(library, path.Clean(file))
+	}
+	if file, ok := strings.CutPrefix(spec, "//"); ok {
+		return s.in.projectFile(file)
+	}
+	if library, own, ok := libraryFile(s.name); ok {
+		return "@" + library + "//" + path.Join(path.Dir(own), spec), nil
+	}
+	if filepath.IsAbs(spec) {
+		return "", errors.New(`a path is from the loading file, or from the project root after "//"`)
+	}
+	return s.in.projectFile(path.Dir(s.name) + "/" + spec)
+}
+
+func (s *Script) resolveInLibrary(library, file string) (string, error) {
+	libraries := s.in.options.Libraries
+	if libraries[library] == nil {
+		return "", fmt.Errorf("there is no library @%s%s", library, suggest.Hint(library, slices.Collect(maps.Keys(libraries))))
+	}
+	own, err := s.in.projectFile(library + "/" + file)
+	if err != nil {
+		return "", err
+	}
+	// A project's file that loads its own name extends the library's.
+	if _, err := os.Lstat(filepath.Join(s.in.options.Root, own)); err == nil && own != s.name {
+		return own, nil
+	}
+	return "@" + library + "//" + file, nil
+}
+
+func (in *Interpreter) projectFile(file string) (string, error) {
+	root := in.options.Root
+	resolved, err := fsutil.ResolveIn(root, in.options.LinkedProject, root+"/"+file)
+	if err != nil {
+		return "", err
+	}
+	if !fsutil.Within(root, resolved) {
+		return "", fmt.Errorf("%s is outside the sandbox: a script loads only from the project", resolved)
+	}
+	return filepath.Rel(root, resolved)
+}
+
+func (in *Interpreter) readModule(name string) (string, error) {
+	files, file := os.DirFS(in.options.Root), name
+	library, inLibrary, ok := libraryFile(name)
+	if ok {
+		files, file = in.options.Libraries[library], inLibrary
+	}
+	if _, err := fs.Stat(files, file); errors.Is(err, fs.ErrNotExist) {
+		entries, _ := fs.ReadDir(files, path.Dir(file)) // without them there is no suggestion
+		var names []string
+		for _, entry := range entries {
+			names = append(names, entry.Name())
+		}
+		return "", fmt.Errorf("there is no file %s%s", name, suggest.Hint(path.Base(file), names))
+	}
+	if ok {
+		source, err := fs.ReadFile(files, file)
+		return string(source), err
+	}
+	return readSource(filepath.Join(in.options.Root, name), name)
+}
+
+// CheckLoads loads the script's modules, and runs nothing of its own.
+func (s *Script) CheckLoads(ctx context.Context) error {
+	return (&run{in: s.in, script: s}).do(ctx, func(t *thread) error {
+		for i := range s.program.NumLoads() {
+			spec, _ := s.program.Load(i)
+			if _, err := t.module(spec); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}

@@ -1,0 +1,214 @@
+package eval
+
+import (
+	"slices"
+	"strings"
+
+	"go.starlark.net/starlark"
+	"go.starlark.net/syntax"
+
+	"github.com/starcheck/starcheck/event"
+	"github.com/starcheck/starcheck/internal/script/value"
+)
+
+// maxTrace bounds the frames shown, as after a runaway recursion.
+const maxTrace = 8
+
+// scriptFrames drops the frames of built-ins, and puts the innermost first.
+func scriptFrames(stack starlark.CallStack) starlark.CallStack {
+	frames := slices.DeleteFunc(slices.Clone(stack), func(f starlark.CallFrame) bool { return f.Pos.Line == 0 })
+	slices.Reverse(frames)
+	return frames
+}
+
+// ownFrame returns the index of the innermost frame in the run's own file, or -1.
+// Failures point there, so one inside a loaded helper is at the caller's line.
+func (r *run) ownFrame(frames starlark.CallStack) int {
+	return slices.IndexFunc(frames, func(f starlark.CallFrame) bool { return f.Pos.Filename() == r.script.name })
+}
+
+// locate fills in where f happened, and returns the syntax there, if it is known.
+func (r *run) locate(f *event.Failure, stack starlark.CallStack) syntax.Node {
+	frames := scriptFrames(stack)
+	if len(frames) == 0 {
+		f.Pos = event.Position{File: r.script.name}
+		return nil
+	}
+	script, own := r.script, r.ownFrame(frames)
+	if own < 0 { // as when a table's function is a loaded one
+		own = len(frames) - 1
+		if script, _ = r.in.module(frames[own].Pos.Filename()).script(); script == nil {
+			f.Pos = position(frames[own].Pos)
+			return nil
+		}
+	}
+	for i, frame := range frames {
+		other := event.Frame{Label: "called from", Pos: position(frame.Pos)}
+		if i < own {
+			other.Label = "inside " + frame.Name + "() at"
+		}
+		// A library's inner workings are no help to its user.
+		if i+1 < own && inLibrary(frame) && inLibrary(frames[i+1]) {
+			continue
+		}
+		if i != own && len(f.Trace) < maxTrace && other.Pos != position(frames[own].Pos) && !slices.Contains(f.Trace, other) {
+			f.Trace = append(f.Trace, other)
+		}
+	}
+	pos := frames[own].Pos
+	node := script.nodeAt(pos)
+	if _, isIf := node.(*syntax.IfStmt); node == nil || isIf {
+		script.point(f, int(pos.Line), int(pos.Col), 1)
+	} else {
+		script.pointAt(f, node)
+	}
+	if script != r.script {
+		return nil
+	}
+	return node
+}
+
+func inLibrary(frame starlark.CallFrame) bool {
+	_, _, ok := libraryFile(frame.Pos.Filename())
+	return ok
+}
+
+// caseFilePosition is where the run's own file is at.
+func (t *thread) caseFilePosition() event.Position {
+	for depth := range t.CallStackDepth() {
+		if pos := t.CallFrame(depth).Pos; pos.Filename() == t.run.script.name {
+			return position(pos)
+		}
+	}
+	return event.Position{File: t.run.script.name}
+}
+
+// Locate points f at this call. A failure that a built-in returns needs none.
+func (c *Call) Locate(f *event.Failure) { c.thread.run.locate(f, c.thread.stack()) }
+
+// Locator returns a Locate for use after the call has returned.
+func (c *Call) Locator() func(*event.Failure) {
+	r, stack := c.thread.run, c.thread.stack()
+	return func(f *event.Failure) { r.locate(f, stack) }
+}
+
+// directArgument returns the expression for param, if the case file itself made this call.
+func (c *Call) directArgument(node syntax.Node, param string) syntax.Expr {
+	call, ok := node.(*syntax.CallExpr)
+	if !ok || c.thread.CallStackDepth() < 2 {
+		return nil
+	}
+	if caller := c.thread.CallFrame(1).Pos; caller.Filename() != c.thread.run.script.name {
+		return nil
+	}
+	return argument(call, param, slices.Index(c.params.names[:c.params.positional], param))
+}
+
+func (c *Call) locateArgument(f *event.Failure, param string) {
+	if arg := c.directArgument(c.thread.run.locate(f, c.thread.stack()), param); arg != nil {
+		c.thread.run.script.pointAt(f, arg)
+	}
+}
+
+// A Span is a part of one line of an argument: of an item of a list of lines, or
+// of a line of a text. Line counts from 0. Without a Length it is the whole line.
+type Span struct {
+	Line, Offset, Length int
+}
+
+// LocateText points f at the place in the case file where a span of an argument
+// was written: in this call, or wherever the literal that it came from stands.
+// Failing that, it points at the call.
+func (c *Call) LocateText(f *event.Failure, param string, span Span) {
+	script := c.thread.run.script
+	node := c.thread.run.locate(f, c.thread.stack())
+	if span.Line < 0 {
+		return
+	}
+	arg, v := c.directArgument(node, param), c.Value(param)
+	if items, ok := Items(v); ok && span.Line < len(items) {
+		if list, ok := unparen(arg).(*syntax.ListExpr); ok && len(list.List) == len(items) {
+			arg = list.List[span.Line]
+			script.pointAt(f, arg)
+		}
+		v, span.Line = items[span.Line], 0
+	}
+	switch v.(type) {
+	case starlark.String, starlark.Bytes:
+	default:
+		return
+	}
+	text, call := value.Text(v), f.Pos
+	literal := script.literalFor(text, arg, node)
+	if literal == nil {
+		literal = templateOf(text, arg)
+		span.Offset, span.Length = 0, 0
+	}
+	if literal == nil || !script.pointInside(f, literal, span) {
+		return
+	}
+	if !within(node, literal) && call.Line > 0 {
+		f.Trace = append([]event.Frame{{Label: "checked at", Pos: call}}, f.Trace...)
+	}
+}
+
+// literalFor finds the one literal that text can have come from, looking in the
+// nearest of the given nodes that has any, and then in the whole script.
+func (s *Script) literalFor(text string, nearest ...syntax.Node) *syntax.Literal {
+	all := s.index().literals[text]
+	for _, node := range nearest {
+		near := slices.DeleteFunc(slices.Clone(all), func(literal *syntax.Literal) bool { return !within(node, literal) })
+		if len(near) > 0 {
+			all = near
+			break
+		}
+	}
+	if len(all) != 1 {
+		return nil
+	}
+	return all[0]
+}
+
+// templateOf returns the literal of `"..." % values`, if its lines still
+// correspond to those of text.
+func templateOf(text string, arg syntax.Expr) *syntax.Literal {
+	switch x := unparen(arg).(type) {
+	case *syntax.BinaryExpr:
+		if x.Op == syntax.PERCENT {
+			return templateOf(text, x.X)
+		}
+	case *syntax.Literal:
+		if template, ok := literalText(x); ok && strings.Count(template, "\n") == strings.Count(text, "\n") {
+			return x
+		}
+	}
+	return nil
+}
+
+func within(outer syntax.Node, literal *syntax.Literal) bool {
+	if outer == nil {
+		return false
+	}
+	start, end := outer.Span()
+	before := func(a, b syntax.Position) bool { return a.Line < b.Line || a.Line == b.Line && a.Col <= b.Col }
+	return before(start, literal.TokenPos) && before(literal.TokenPos, end)
+}
+
+// Negates reports whether the argument for param is written with "not", in the case file.
+func (c *Call) Negates(param string) (negates bool) {
+	if c.thread.CallStackDepth() < 2 {
+		return false
+	}
+	if arg := c.directArgument(c.thread.run.script.nodeAt(c.thread.CallFrame(1).Pos), param); arg != nil {
+		syntax.Walk(arg, func(n syntax.Node) bool {
+			switch n := n.(type) {
+			case *syntax.UnaryExpr:
+				negates = negates || n.Op == syntax.NOT
+			case *syntax.BinaryExpr:
+				negates = negates || n.Op == syntax.NOT_IN
+			}
+			return true
+		})
+	}
+	return negates
+}

@@ -1,0 +1,150 @@
+package eval
+
+import (
+	"fmt"
+	"strings"
+
+	"go.starlark.net/syntax"
+
+	"github.com/starcheck/starcheck/event"
+)
+
+const testPrefix = "test_"
+
+// A Test is a global name that starts with test_: a function or a table.
+type Test struct {
+	Name  string
+	pos   syntax.Position
+	def   bool
+	inert bool // a def whose body calls nothing
+}
+
+// IsFunction reports whether the syntax shows that the test is no table.
+func (t Test) IsFunction() bool { return t.def }
+
+// Tests lists the script's tests in the order written. With none, the file is one case.
+func (s *Script) Tests() []Test { return s.tests }
+
+// findTests reads the tests off a resolved tree, and refuses what looks like a
+// test and would never run.
+func (s *Script) findTests(file *syntax.File) error {
+	first := map[string]*syntax.Ident{}
+	var helpers []*syntax.Ident
+	for _, b := range topLevelBindings(file.Stmts) {
+		name := b.name.Name
+		def, _ := b.by.(*syntax.DefStmt)
+		if !strings.HasPrefix(name, testPrefix) {
+			if def != nil || assignsLambda(b.by) {
+				helpers = append(helpers, b.name)
+			}
+			continue
+		}
+		if earlier := first[name]; earlier != nil {
+			f := s.refuseNode(b.name, fmt.Sprintf("%s is given twice, so the one on line %d would never run", name, earlier.NamePos.Line), "rename one of them")
+			f.Trace = []event.Frame{{Label: "first given at", Pos: position(earlier.NamePos)}}
+			return f
+		}
+		if refusal := s.checkTest(b); refusal != nil {
+			return refusal
+		}
+		first[name] = b.name
+		s.tests = append(s.tests, Test{Name: name, pos: b.name.NamePos, def: def != nil, inert: def != nil && !calls(def)})
+	}
+	return s.checkUnused(usageOf(file), helpers)
+}
+
+func assignsLambda(stmt syntax.Stmt) bool {
+	assign, ok := stmt.(*syntax.AssignStmt)
+	if ok {
+		_, ok = assign.RHS.(*syntax.LambdaExpr)
+	}
+	return ok
+}
+
+type binding struct {
+	name   *syntax.Ident
+	by     syntax.Stmt
+	looped bool
+}
+
+func topLevelBindings(stmts []syntax.Stmt) (found []binding) {
+	for _, stmt := range stmts {
+		var names []*syntax.Ident
+		var body []syntax.Stmt
+		looped := false
+		switch stmt := stmt.(type) {
+		case *syntax.DefStmt:
+			names = []*syntax.Ident{stmt.Name}
+		case *syntax.AssignStmt:
+			names = targets(stmt.LHS)
+		case *syntax.LoadStmt:
+			names = stmt.To
+		case *syntax.IfStmt:
+			body = append(append(body, stmt.True...), stmt.False...)
+		case *syntax.ForStmt:
+			names, body, looped = targets(stmt.Vars), stmt.Body, true
+		case *syntax.WhileStmt:
+			body, looped = stmt.Body, true
+		}
+		for _, name := range names {
+			found = append(found, binding{name, stmt, looped})
+		}
+		for _, inner := range topLevelBindings(body) {
+			inner.looped = inner.looped || looped
+			found = append(found, inner)
+		}
+	}
+	return found
+}
+
+func targets(x syntax.Expr) (names []*syntax.Ident) {
+	var list []syntax.Expr
+	switch x := x.(type) {
+	case *syntax.Ident:
+		return []*syntax.Ident{x}
+	case *syntax.ParenExpr:
+		return targets(x.X)
+	case *syntax.TupleExpr:
+		list = x.List
+	case *syntax.ListExpr:
+		list = x.List
+	}
+	for _, item := range list {
+		names = append(names, targets(item)...)
+	}
+	return names
+}
+
+func (s *Script) checkTest(b binding) *event.Failure {
+	name := b.name.Name
+	if b.looped {
+		return s.refuseNode(b.name, name+" is given in a loop, so only its last value would run", "write "+name+" = each(rows, fn)")
+	}
+	switch stmt := b.by.(type) {
+	case *syntax.LoadStmt:
+		return s.refuseNode(b.name, name+" is loaded, so it would not run as a case", "load it under another name, and bind "+name+" to that")
+	case *syntax.DefStmt:
+		if len(stmt.Params) > 0 {
+			return s.refuseNode(b.name, name+" takes parameters, but a test is called with none", "rename the function, and write "+name+" = each(rows, fn)")
+		}
+	case *syntax.AssignStmt:
+		switch stmt.RHS.(type) {
+		case *syntax.Literal, *syntax.ListExpr, *syntax.DictExpr, *syntax.Comprehension:
+			if stmt.LHS == b.name {
+				return s.refuseNode(b.name, name+" is not a function or a table", notATestAdvice)
+			}
+		}
+	}
+	return nil
+}
+
+const notATestAdvice = "a test_ name is a function without parameters or each(rows, fn); give other things other names"
+
+func calls(stmt syntax.Stmt) (found bool) {
+	syntax.Walk(stmt, func(n syntax.Node) bool {
+		call, isCall := n.(*syntax.CallExpr)
+		found = found || isCall && !isGuard(calleeName(call))
+		return !found
+	})
+	return found
+}

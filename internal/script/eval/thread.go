@@ -1,0 +1,173 @@
+package eval
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"runtime"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"go.starlark.net/starlark"
+
+	"github.com/starcheck/starcheck/event"
+	"github.com/starcheck/starcheck/internal/run/world"
+	"github.com/starcheck/starcheck/internal/script/value"
+)
+
+// How long a script may take to notice that its context has ended. Starlark's
+// own functions never do, and a goroutine cannot be killed.
+const (
+	abandonAfter       = time.Second
+	abandonActingAfter = 5 * time.Second // a built-in may have programs to stop
+)
+
+// A run is one stretch of a script's execution.
+type run struct {
+	in           *Interpreter
+	script       *Script      // the file whose lines failures point at
+	world        *world.World // nil in a loaded module and in configuration
+	withoutWorld string       // why there is none
+	origin       starlark.CallStack
+	effects      bool // it has called a built-in that is not pure
+}
+
+type thread struct {
+	*starlark.Thread
+	run     *run
+	ctx     context.Context
+	patient atomic.Int32 // calls of Patiently that are not done
+	acting  atomic.Int32 // calls of built-ins with effects that have not returned
+	// lastCall is where the latest such call was made. The call stack is not safe to read from outside.
+	lastCall atomic.Pointer[event.Position]
+}
+
+const threadKey = "starcheck"
+
+func threadOf(st *starlark.Thread) *thread { return st.Local(threadKey).(*thread) }
+
+// do runs body on a fresh thread. Its error is nil, a located *event.Failure, a
+// world.Skip, or the cause of ctx.
+func (r *run) do(ctx context.Context, body func(*thread) error) error {
+	t := &thread{Thread: &starlark.Thread{}, run: r, ctx: ctx}
+	t.SetLocal(threadKey, t)
+	t.Print = func(*starlark.Thread, string) {}
+	t.Load = func(_ *starlark.Thread, name string) (starlark.StringDict, error) { return t.load(name) }
+	t.OnMaxSteps = func(*starlark.Thread) { t.checkDepth() }
+	t.checkDepth()
+
+	done := make(chan error, 1)
+	go func() {
+		defer func() {
+			if p := recover(); p != nil {
+				done <- r.failure(event.KindError, fmt.Sprint("a built-in crashed: ", p))
+			}
+		}()
+		growStack()
+		done <- t.outcome(body(t))
+	}()
+	select {
+	case err := <-done:
+		return err
+	case <-ctx.Done():
+	}
+	t.Cancel("its time is up")
+	for left := abandonActingAfter; left > 0; left -= abandonAfter {
+		acting := t.acting.Load() > 0
+		if t.patient.Load() > 0 {
+			left = abandonActingAfter
+		}
+		select {
+		case err := <-done:
+			return err
+		case <-time.After(abandonAfter):
+		}
+		if !acting && t.acting.Load() == 0 {
+			break
+		}
+	}
+	return t.abandoned()
+}
+
+// growStack gives a new goroutine the stack that a command needs, in one step.
+// Doubling it on the way down copies every frame each time.
+//
+//go:noinline
+func growStack() {
+	var room [12 << 10]byte
+	runtime.KeepAlive(&room)
+}
+
+// abandoned is the error of a thread that is still running, placed as well as is known.
+func (t *thread) abandoned() error {
+	err := world.Cause(t.ctx)
+	f, ok := errors.AsType[*event.Failure](err)
+	if !ok {
+		return err
+	}
+	f.Pos = event.Position{File: t.run.script.name}
+	f.Notes = append(slices.Clip(f.Notes), event.Note{Label: "hint", Text: "the script is in one long operation that cannot be interrupted, as on a huge value"})
+	if last := t.lastCall.Load(); last != nil && t.acting.Load() > 0 {
+		t.run.script.point(f, last.Line, last.Col, 1)
+	} else if last != nil {
+		f.Trace = []event.Frame{{Label: "some time after", Pos: *last}}
+	}
+	return err
+}
+
+func (r *run) failure(kind event.Kind, message string) *event.Failure {
+	return &event.Failure{Kind: kind, Message: message, Pos: event.Position{File: r.script.name}}
+}
+
+// stack is the thread's call stack, below the place that scheduled its work.
+func (t *thread) stack() starlark.CallStack { return slices.Concat(t.run.origin, t.CallStack()) }
+
+// outcome turns an error of Starlark's into one of those that do returns.
+func (t *thread) outcome(err error) error {
+	if err == nil {
+		return nil
+	}
+	if skip, ok := errors.AsType[world.Skip](err); ok {
+		return skip
+	}
+	f, ok := errors.AsType[*event.Failure](err)
+	switch {
+	case ok:
+	case t.ctx.Err() != nil:
+		cause := world.Cause(t.ctx)
+		if f, ok = errors.AsType[*event.Failure](cause); !ok {
+			return cause
+		}
+	case errors.Is(err, value.ErrTooLarge):
+		f = &event.Failure{Kind: event.KindLimit, Message: value.ErrTooLarge.Error()}
+	case errors.Is(err, value.ErrTooNested):
+		f = &event.Failure{Kind: event.KindLimit, Message: value.ErrTooNested.Error()}
+	case strings.HasSuffix(err.Error(), tooDeep):
+		f = &event.Failure{Kind: event.KindLimit, Message: tooDeep}
+	default:
+		f = &event.Failure{Kind: event.KindError, Message: err.Error(), Notes: runtimeAdvice(err.Error())}
+	}
+	if f.Pos.File == "" {
+		stack := t.run.origin
+		if evalErr, ok := errors.AsType[*starlark.EvalError](err); ok {
+			stack = slices.Concat(stack, evalErr.CallStack)
+		}
+		t.run.locate(f, stack)
+	}
+	return f
+}
+
+func runtimeAdvice(message string) []event.Note {
+	for _, known := range [][2]string{
+		{"frozen", "a test cannot change the file's globals, nor a parallel round what it shares; make a copy with list() or dict()"},
+		{"comparison exceeded maximum recursion depth", "== looks 10 levels deep; assert_eq() looks further"},
+		{"string value is not iterable", "use .splitlines(), .split() or .elems()"},
+	} {
+		if strings.Contains(message, known[0]) {
+			return []event.Note{{Label: "hint", Text: known[1]}}
+		}
+	}
+	return nil
+}

@@ -1,0 +1,61 @@
+package literal
+
+import (
+	"io/fs"
+	"os"
+	"path"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/starcheck/starcheck/event"
+	"github.com/starcheck/starcheck/internal/store/golden"
+	"github.com/starcheck/starcheck/internal/text/caseid"
+)
+
+// SharersIn returns a function that lists the project's tests by the files that their
+// golden(file=) spells out, as slash paths from root. It reads the scripts at its first call.
+// A table is one test. A path that is put together is not seen.
+func SharersIn(root string) func() map[string][]event.Case {
+	return sync.OnceValue(func() map[string][]event.Case { return findSharers(root) })
+}
+
+func findSharers(root string) map[string][]event.Case {
+	sharers := map[string][]event.Case{}
+	_ = fs.WalkDir(os.DirFS(root), ".", func(file string, entry fs.DirEntry, err error) error {
+		name := path.Base(file)
+		passedOver := name[0] == '.' || name[0] == '_' ||
+			slices.Contains([]string{"testdata", "stdlib", "vendor", "node_modules", "starcheck.star"}, name)
+		switch {
+		case err != nil, file == ".": // what cannot be read shares nothing
+		case passedOver && entry.IsDir():
+			return fs.SkipDir
+		case !passedOver && golden.IsScript(root, file):
+			ReadOutline(root, file).addSharers(sharers)
+		}
+		return nil
+	})
+	return sharers
+}
+
+func (o *Outline) addSharers(sharers map[string][]event.Case) {
+	var tests []event.Case
+	for name := range o.definitions {
+		if strings.HasPrefix(name, "test_") {
+			tests = append(tests, caseid.ID{File: o.file, Name: name}.Case())
+		}
+	}
+	if tests == nil {
+		tests = []event.Case{{ID: o.file, File: o.file}}
+	}
+	for _, test := range tests {
+		c := o.body(test.Name)
+		if c.computesFile { // perhaps from a constant, or a helper's argument
+			c.files = append(c.files, c.texts...)
+		}
+		for _, name := range c.files {
+			name = fromFile(o.file, name)
+			sharers[name] = append(sharers[name], test)
+		}
+	}
+}

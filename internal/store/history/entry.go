@@ -1,0 +1,173 @@
+package history
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/starcheck/starcheck/event"
+	"github.com/starcheck/starcheck/internal/store/eventjson"
+	"github.com/starcheck/starcheck/internal/text/caseid"
+)
+
+// An Entry is how a case ended in one run.
+type Entry struct {
+	event.Case
+	Verdict  event.Verdict
+	Run      int
+	Duration time.Duration
+	// Since is the run from which the case has had this verdict without a break.
+	Since int
+	// Unfinished says that a later run did not reach the case, or cut it off.
+	Unfinished bool
+
+	rest   rest
+	values []value
+}
+
+// rest says what a case found wrong besides its golden values.
+type rest string
+
+const (
+	restFine   rest = "-"
+	restLines  rest = "lines"  // only expectations that an update can rewrite
+	restFailed rest = "failed" // something that cannot be accepted
+)
+
+type value struct {
+	eventjson.Golden
+	acceptable bool
+}
+
+func (v value) matched() bool { return v.Old == v.New }
+
+func newEntry(run int, end event.CaseEnd, golden []eventjson.Golden) Entry {
+	e := Entry{Case: end.Case, Verdict: end.Verdict, Run: run, Since: run, Duration: end.Duration, rest: restFine}
+	acceptable := map[string]bool{}
+	for _, f := range end.Failures {
+		switch {
+		case f.Golden != "":
+			sofar, seen := acceptable[f.Golden]
+			acceptable[f.Golden] = f.Acceptable && (sofar || !seen)
+		case !f.Acceptable:
+			e.rest = restFailed
+		case e.rest == restFine:
+			e.rest = restLines
+		}
+	}
+	seen := map[eventjson.Golden]bool{}
+	for _, g := range golden {
+		// A difference that is no failure was expected, or has been written.
+		if ok, failed := acceptable[g.File]; (failed || g.Old == g.New) && !seen[g] {
+			seen[g], e.values = true, append(e.values, value{g, ok})
+		}
+	}
+	return e
+}
+
+func caseOf(file, name, row string) event.Case {
+	return caseid.ID{File: file, Name: name, Row: row}.Case()
+}
+
+// The kinds of line in a table of verdicts. A line is a kind, quoted fields, and
+// a full stop that shows it to be whole. Every run reads such lines before its
+// first case, and JSON would take ten times as long.
+const (
+	lineRun   = "run"   // size, duration
+	lineSize  = "size"  // of the file when it was last compacted
+	lineCase  = "case"  // an Entry
+	lineFlaky = "flaky" // file, name and row of the case on the line before, which passed at a retry
+	lineHolds = "holds" // file, table or "", and all the tests or rows that it has
+	lineGone  = "gone"  // file, name, row
+)
+
+func appendLine(buf []byte, kind string, fields ...string) []byte {
+	buf = append(buf, kind...)
+	for _, field := range fields {
+		buf = append(buf, '\t')
+		if field == "" || field[0] == '"' || strings.ContainsFunc(field, func(r rune) bool { return r < ' ' || r > '~' }) {
+			buf = strconv.AppendQuote(buf, field)
+		} else {
+			buf = append(buf, field...)
+		}
+	}
+	return append(buf, "\t.\n"...)
+}
+
+// eachLine calls visit with the whole lines of text. If files is not nil, it
+// passes over those about other files. visit must not keep the slice.
+func eachLine(text string, files map[string]bool, visit func(kind string, fields []string)) {
+	var fields []string
+lines:
+	for line := range strings.Lines(text) {
+		line, whole := strings.CutSuffix(line, "\t.\n")
+		kind, line, _ := strings.Cut(line, "\t")
+		if !whole {
+			continue
+		}
+		fields = fields[:0]
+		for field := range strings.SplitSeq(line, "\t") {
+			if strings.HasPrefix(field, `"`) {
+				var err error
+				if field, err = strconv.Unquote(field); err != nil {
+					continue lines
+				}
+			}
+			if len(fields) == 0 && files != nil && !files[field] {
+				continue lines
+			}
+			fields = append(fields, field)
+		}
+		visit(kind, fields)
+	}
+}
+
+const (
+	entryFields = 9
+	valueFields = 4
+)
+
+func (e *Entry) appendTo(buf []byte) []byte {
+	fields := []string{
+		e.File, e.Name, e.Row, string(e.Verdict), strconv.Itoa(e.Run), strconv.Itoa(e.Since),
+		strconv.FormatInt(e.Duration.Microseconds(), 10), mark(e.Unfinished, "unfinished"), string(e.rest),
+	}
+	for _, v := range e.values {
+		fields = append(fields, v.File, v.Old, v.New, mark(v.acceptable, "acceptable"))
+	}
+	return appendLine(buf, lineCase, fields...)
+}
+
+func mark(set bool, word string) string {
+	if set {
+		return word
+	}
+	return "-"
+}
+
+func parseEntry(f []string) (e Entry, ok bool) {
+	if len(f) < entryFields || (len(f)-entryFields)%valueFields != 0 {
+		return e, false
+	}
+	e = Entry{
+		Case: caseOf(f[0], f[1], f[2]), Verdict: event.Verdict(f[3]), Run: number(f[4]), Since: number(f[5]),
+		Duration: time.Duration(number(f[6])) * time.Microsecond, Unfinished: f[7] != "-", rest: rest(f[8]),
+	}
+	for v := range slices.Chunk(f[entryFields:], valueFields) {
+		e.values = append(e.values, value{eventjson.Golden{File: v[0], Old: v[1], New: v[2]}, v[3] == "acceptable"})
+	}
+	return e, isVerdict(e.Verdict)
+}
+
+func isVerdict(v event.Verdict) bool {
+	var counts event.Counts
+	counts.Add(v)
+	return counts.Total() == 1
+}
+
+// number is 0 for a damaged field.
+func number(field string) int {
+	n, _ := strconv.Atoi(field)
+	return max(n, 0)
+}

@@ -1,0 +1,139 @@
+package history
+
+import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/starcheck/starcheck/event"
+	"github.com/starcheck/starcheck/internal/store/eventjson"
+	"github.com/starcheck/starcheck/internal/sys/fsutil"
+)
+
+// ErrEmpty says that there is no run on file.
+var ErrEmpty = errors.New("no run has been recorded in this project yet")
+
+const timeLayout = "2006-01-02T15-04-05Z"
+
+// A Run is one recorded run.
+type Run struct {
+	Number   int // from 1, in the order in which they started
+	Time     time.Time
+	Duration time.Duration // 0 if it did not end
+	Live     bool          // it is under way
+
+	settled bool // its verdicts are among the latest
+	size    int64
+}
+
+// Name is that of the run's directory.
+func (r Run) Name() string { return r.Time.UTC().Format(timeLayout) + "_" + strconv.Itoa(r.Number) }
+
+func (r Run) file(parts ...string) string { return path.Join(runsDir, r.Name(), path.Join(parts...)) }
+
+// list returns the runs, oldest first, with only their numbers and times.
+func (s *Store) list() ([]Run, error) {
+	entries, err := os.ReadDir(s.path(runsDir))
+	var runs []Run
+	for _, entry := range entries {
+		date, n, _ := strings.Cut(entry.Name(), "_")
+		when, _ := time.Parse(timeLayout, date)
+		if r := (Run{Number: number(n), Time: when}); entry.IsDir() && r.Name() == entry.Name() {
+			runs = append(runs, r)
+		}
+	}
+	slices.SortStableFunc(runs, func(a, b Run) int { return cmp.Compare(a.Number, b.Number) })
+	return runs, ignoreMissing(err)
+}
+
+// Runs returns the runs on file, oldest first.
+func (s *Store) Runs() ([]Run, error) { return s.runsSince(nil) }
+
+// runsSince is Runs, taking settled ones, which no longer change, from an earlier answer.
+func (s *Store) runsSince(earlier []Run) ([]Run, error) {
+	listed, err := s.list()
+	var runs []Run
+	for _, r := range listed {
+		if i := slices.IndexFunc(earlier, func(e Run) bool { return e.settled && e.Number == r.Number && e.Time.Equal(r.Time) }); i >= 0 {
+			r = earlier[i]
+		} else if f := firstLine(s.path(r.file(verdictsFile)), lineRun); len(f) >= 2 {
+			r.settled, r.size, r.Duration = true, int64(number(f[0])), time.Duration(number(f[1]))*time.Microsecond
+		} else if events, err := open(s.path(r.file(eventsFile))); err == nil {
+			r.Live = heldByOther(events, syscall.LOCK_SH)
+			unlock(events)
+		} else {
+			continue // it never began, or all that is left of it is somebody else's
+		}
+		runs = append(runs, r)
+	}
+	return runs, err
+}
+
+// Find returns the run with a number or a name, or the latest for "".
+func (s *Store) Find(name string) (Run, error) {
+	runs, err := s.Runs()
+	if len(runs) == 0 {
+		return Run{}, cmp.Or(err, ErrEmpty)
+	}
+	for _, r := range slices.Backward(runs) {
+		if name == "" || name == strconv.Itoa(r.Number) || path.Base(name) == r.Name() {
+			return r, nil
+		}
+	}
+	return Run{}, fmt.Errorf("there is no run %s: those on file are %d to %d, and `starcheck history` lists them", name, runs[0].Number, runs[len(runs)-1].Number)
+}
+
+// verdicts returns a run's table of verdicts, from its events if it has none.
+func (s *Store) verdicts(r *Run) string {
+	if text, err := fsutil.ReadFile(s.path(r.file(verdictsFile)), maxFile); r.settled && err == nil {
+		return text
+	}
+	t := newTally(r.Number)
+	_ = s.replay(*r, t, func(event.Event, []eventjson.Golden) error { return nil }) // what can be read counts
+	r.Duration = t.duration
+	return t.verdicts()
+}
+
+// partialLine comes before a run's events, and names the files and tables of which it has only a part.
+type partialLine struct {
+	Event string   `json:"event"`
+	IDs   []string `json:"ids"` // quoted as in Go, as a file's name need not be UTF-8
+}
+
+const partialEvent = "partial"
+
+// replay gives t and visit each event of r that can be read.
+func (s *Store) replay(r Run, t *tally, visit func(event.Event, []eventjson.Golden) error) error {
+	f, err := open(s.path(r.file(eventsFile)))
+	if err != nil {
+		return err
+	}
+	defer f.Close()
+	lines := bufio.NewScanner(f)
+	lines.Buffer(make([]byte, 64<<10), maxFile)
+	for lines.Scan() {
+		var partial partialLine
+		if bytes.HasPrefix(lines.Bytes(), []byte(`{"event":"`+partialEvent+`"`)) && json.Unmarshal(lines.Bytes(), &partial) == nil {
+			for _, quoted := range partial.IDs {
+				id, _ := strconv.Unquote(quoted)
+				t.partial[id] = true
+			}
+		} else if e, golden, _ := eventjson.Decode(lines.Bytes()); e != nil {
+			t.add(e, golden)
+			if err := visit(e, golden); err != nil {
+				return err
+			}
+		}
+	}
+	return lines.Err()
+}

@@ -1,0 +1,105 @@
+package history
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/starcheck/starcheck/event"
+	"github.com/starcheck/starcheck/internal/store/eventjson"
+	"github.com/starcheck/starcheck/internal/store/golden"
+	"github.com/starcheck/starcheck/internal/sys/cmdline"
+	"github.com/starcheck/starcheck/internal/sys/fsutil"
+)
+
+// A goldenFile is a golden file as it is today.
+type goldenFile struct {
+	path, text string
+	digest     string // empty if it does not exist
+}
+
+// golden reads a file that the history names, if a case could have named it.
+func (s *Store) golden(name string) (goldenFile, error) {
+	path, err := fsutil.Resolve(s.root + "/" + name)
+	inside := strings.TrimPrefix(path, s.root)
+	switch {
+	case err != nil:
+		return goldenFile{}, err
+	case !filepath.IsLocal(name) || !fsutil.Within(s.root, path):
+		return goldenFile{}, errors.New("it is outside the project")
+	case golden.IsScript(s.root, path):
+		return goldenFile{}, errors.New("it is a script")
+	case strings.Contains(strings.ToLower(inside)+"/", "/.git/"):
+		return goldenFile{}, errors.New("it belongs to git")
+	}
+	g := goldenFile{path: path}
+	if g.text, err = fsutil.ReadFile(path, maxFile); err == nil {
+		g.digest = eventjson.Digest(g.text)
+	}
+	return g, ignoreMissing(err)
+}
+
+var errValueLost = errors.New("the recorded value is missing or damaged; run the case again")
+
+// load returns a value that a run stored. runs is what list returned.
+func (s *Store) load(runs []Run, run int, digest string) (string, error) {
+	if !isDigest(digest) {
+		return "", errValueLost
+	}
+	places := []string{s.path(keptDir, digest)}
+	if i := slices.IndexFunc(runs, func(r Run) bool { return r.Number == run }); i >= 0 {
+		places = slices.Insert(places, 0, s.path(runs[i].file(valuesDir, digest)))
+	}
+	for _, place := range places {
+		if text, err := fsutil.ReadFile(place, maxFile); err == nil && eventjson.Digest(text) == digest {
+			return text, nil
+		}
+	}
+	return "", errValueLost
+}
+
+func rejection(id string, g eventjson.Golden) (name, text string) {
+	text = string(appendLine(nil, rejectedDir, id, g.File, g.New))
+	return rejectedDir + "/" + eventjson.Digest(text), text
+}
+
+func (s *Store) rejected(id string, g eventjson.Golden) bool {
+	name, _ := rejection(id, g)
+	_, err := os.Lstat(s.path(name))
+	return err == nil
+}
+
+const (
+	rejectedPrefix = "this value was rejected: "
+	rejectedLabel  = "rejected"
+)
+
+// markRejected makes f a failure that no update accepts, in the case with the given id.
+func markRejected(f *event.Failure, id string) {
+	if strings.HasPrefix(id, "-") {
+		id = "./" + id // or it would be read as a flag
+	}
+	f.Kind, f.Acceptable = event.KindCheck, false
+	f.Message = rejectedPrefix + f.Message
+	f.Notes = append(slices.Clip(f.Notes), event.Note{Label: rejectedLabel, Text: "--update will not accept it; `starcheck classify success " + cmdline.Quote(id) + "` will"})
+}
+
+// FailRejected fails a case that has given a value which was rejected for it.
+func (s *Store) FailRejected(end *event.CaseEnd) {
+	if _, err := os.Lstat(s.path(rejectedDir)); errors.Is(err, fs.ErrNotExist) || end.Verdict == event.NotRun {
+		return
+	}
+	files := map[string]bool{}
+	for _, g := range eventjson.Digests(end.Golden) {
+		files[g.File] = files[g.File] || g.Old != g.New && s.rejected(end.ID, g)
+	}
+	for i := range end.Failures {
+		if f := &end.Failures[i]; files[f.Golden] {
+			markRejected(f, end.ID)
+			end.Verdict = event.Fail
+		}
+	}
+}

@@ -1,0 +1,202 @@
+package update
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/starcheck/starcheck/internal/sys/fsutil"
+	"github.com/starcheck/starcheck/internal/text/digest"
+)
+
+// maxNamed is how many cases the reason for a conflict names.
+const maxNamed = 4
+
+// A file is one real path, or one part of it, and all the claims on it.
+type file struct {
+	path    string
+	entries []entry // sorted by case
+	refusal string
+	written bool
+	parts   []*file // those that were joined to make it
+}
+
+// Commit writes the proposed files and empties the ledger. It returns the slash
+// paths from the root of the files that it changed, and a refusal for each case
+// and file that it did not write, both sorted. A file that already holds its new
+// value is in neither.
+//
+// A file is refused if it would get two values, has changed on disk or cannot be
+// written. Two values also hold back every other file of the cases that proposed one.
+func (l *Ledger) Commit() (written []string, refused []Refusal) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	defer clear(l.entries)
+	defer clear(l.values)
+	defer clear(l.sources)
+	if len(l.values) == 0 {
+		return nil, nil
+	}
+	files := l.proposedFiles()
+	l.refuseConflicts(files)
+	whole := l.joinParts(files)
+	writeAll(whole, l.values)
+	for _, f := range whole {
+		for _, part := range f.parts {
+			part.written, part.refusal = f.written, f.refusal
+		}
+	}
+
+	realRoot, _ := fsutil.Resolve(l.root) // if this fails, files go by their claimed names
+	for _, f := range files {
+		switch {
+		case f.written && fsutil.Within(realRoot, f.path):
+			written = append(written, relative(realRoot, f.path))
+		case f.written:
+			written = append(written, l.name(f))
+		case f.refusal != "":
+			for _, e := range f.entries {
+				if e.proposes() {
+					refused = append(refused, Refusal{Case: e.caseID, Path: relative(l.root, e.path), Reason: f.refusal})
+				}
+			}
+		}
+	}
+	slices.Sort(written)
+	slices.SortStableFunc(refused, func(a, b Refusal) int {
+		return cmp.Or(cmp.Compare(a.Case, b.Case), cmp.Compare(a.Path, b.Path))
+	})
+	return slices.Compact(written), slices.Compact(refused)
+}
+
+// proposedFiles groups the entries by real path, for the files that some case would change.
+func (l *Ledger) proposedFiles() []*file {
+	entries := slices.SortedFunc(maps.Keys(l.entries), func(a, b entry) int {
+		return cmp.Or(cmp.Compare(a.caseID, b.caseID), cmp.Compare(a.path, b.path))
+	})
+	var files []*file
+	type place struct {
+		path   string
+		part   Part
+		isPart bool
+	}
+	byPlace := map[place]*file{}
+	for _, e := range entries {
+		path, err := fsutil.Resolve(e.path)
+		if err != nil {
+			path = e.path
+		}
+		at := place{path, e.part, e.isPart}
+		f := byPlace[at]
+		if f == nil {
+			f = &file{path: path}
+			byPlace[at], files = f, append(files, f)
+		}
+		if err != nil {
+			f.refusal = cannotWrite(err)
+		}
+		f.entries = append(f.entries, e)
+	}
+	return slices.DeleteFunc(files, func(f *file) bool { return !slices.ContainsFunc(f.entries, entry.proposes) })
+}
+
+// refuseConflicts refuses each file with two values, then the other files of the
+// cases that proposed it, and so on, so that no conflict leaves a case half updated.
+func (l *Ledger) refuseConflicts(files []*file) {
+	type heldBack struct{ file, cause *file }
+	var queue []heldBack
+	proposed := map[string][]*file{} // by case
+	twins := twinsAmong(files)
+	for _, f := range files {
+		for _, e := range f.entries {
+			if e.proposes() {
+				proposed[e.caseID] = append(proposed[e.caseID], f)
+			}
+		}
+		if reason := conflict(f.entries); reason != "" {
+			if e := f.entries[slices.IndexFunc(f.entries, entry.proposes)]; e.isPart {
+				line := 1 + strings.Count(l.sources[e.path][:e.part.Start], "\n")
+				reason = fmt.Sprintf("the expectation on line %d%s", line, strings.TrimPrefix(reason, "it"))
+			}
+			f.refusal, queue = reason, append(queue, heldBack{f, f})
+		} else if twin := twins[f]; twin != nil {
+			f.refusal = "its name differs only in case from " + l.name(twin) + ", so on macOS they are one file; rename one"
+			queue = append(queue, heldBack{f, f})
+		}
+	}
+	for i := 0; i < len(queue); i++ {
+		cause := queue[i].cause
+		for _, e := range queue[i].file.entries {
+			if !e.proposes() {
+				continue
+			}
+			for _, other := range proposed[e.caseID] {
+				if other.refusal == "" {
+					other.refusal = fmt.Sprintf("%s is not updated, because %s would get different values", e.caseID, l.name(cause))
+					queue = append(queue, heldBack{other, cause})
+				}
+			}
+			delete(proposed, e.caseID)
+		}
+	}
+}
+
+// twinsAmong pairs each file with another whose path differs only in case, if there is one.
+func twinsAmong(files []*file) map[*file]*file {
+	twins, first := map[*file]*file{}, map[string]*file{}
+	for _, f := range files {
+		lower := strings.ToLower(f.path)
+		if other := first[lower]; other == nil {
+			first[lower] = f
+		} else if other.path != f.path {
+			twins[f], twins[other] = other, f
+		}
+	}
+	return twins
+}
+
+// conflict names a case for each value that a file would get, or returns "" if there is one value.
+func conflict(entries []entry) string {
+	seen := map[digest.Sum]bool{}
+	var cases []string
+	for _, e := range entries {
+		if !seen[e.new] {
+			seen[e.new], cases = true, append(cases, e.caseID)
+		}
+	}
+	if len(seen) == 1 {
+		return ""
+	}
+	cases = slices.Compact(cases)
+	if len(cases) == 1 {
+		return fmt.Sprintf("it would get %d different values from %s", len(seen), cases[0])
+	}
+	if len(cases) > maxNamed+1 {
+		cases = append(cases[:maxNamed], fmt.Sprintf("%d more cases", len(cases)-maxNamed))
+	}
+	last := len(cases) - 1
+	return fmt.Sprintf("it would get different values from %s and %s", strings.Join(cases[:last], ", "), cases[last])
+}
+
+// name returns the file's path from the root, as its first case knows it.
+func (l *Ledger) name(f *file) string { return relative(l.root, f.entries[0].path) }
+
+func relative(root, path string) string {
+	if rel, err := filepath.Rel(root, path); err == nil {
+		path = rel
+	}
+	return filepath.ToSlash(path)
+}
+
+// cannotWrite words err as a reason, without the path that a Refusal already has.
+func cannotWrite(err error) string {
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		err = pathErr.Err
+	}
+	return "it cannot be written: " + err.Error()
+}

@@ -1,0 +1,87 @@
+package crash
+
+import (
+	"regexp"
+	"strings"
+	"sync"
+
+	"github.com/starcheck/starcheck/internal/text/ansi"
+)
+
+// A Report is what a runtime or a sanitizer wrote about a crash.
+type Report struct {
+	Kind     string // such as "a Go panic"
+	Headline string // the line that says what went wrong
+	Text     string // the output from the start of the report on
+}
+
+// anyStatus marks a report that counts however the program then exits.
+const anyStatus = -1
+
+// A signature recognises one kind of report. The first group of its pattern is the headline.
+type signature struct {
+	kind    string
+	status  int    // the runtime's exit status after such a crash
+	marker  string // text that every report holds, which is cheaper to look for than the pattern
+	pattern func() *regexp.Regexp
+}
+
+func lazy(pattern string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)` + pattern) })
+}
+
+const (
+	// The runtime leaves a blank line above a goroutine's stack. A recovered panic that is logged has none.
+	goTraceback = `((?:panic|fatal error|SIGSEGV|SIGBUS|SIGILL|SIGFPE|SIGABRT): .*)\n(?:.*\n){0,400}?\n` +
+		`goroutine \d+ .*\]:\n[^\n]*\n`
+	// An uncaught exception ends the output, or if more follows, it came all the way from the main module.
+	pythonTraceback = `Traceback \(most recent call last\):\n`
+	pythonMain      = `.*, in (?:<module>|_run_module_as_main)\n`
+	// Other languages' interpreters say "runtime error" too, of their own source files.
+	cSource = `(?:\.(?:[chmyl]|cc|hh|mm|[ch]pp|[ch]xx|[ch]\+\+|C|H|inc|inl|ipp|tcc|cu):\d+(?::\d+)?|<unknown>)`
+)
+
+var signatures = []signature{
+	{"a sanitizer's report", anyStatus, "Sanitizer", lazy(`(?:==\d+==\s?|^)(?:ERROR|WARNING): (\w+Sanitizer: .*)`)},
+	{"undefined behaviour", anyStatus, "runtime error: ", lazy(`(\S*` + cSource + `: runtime error: .*)`)},
+	{"a data race", anyStatus, "DATA RACE", lazy(`={18}\nWARNING: (DATA RACE)$`)},
+	{"a Go panic", 2, "goroutine ", lazy(goTraceback)},
+	{"a Go panic", 1, "\nexit status 2", lazy(goTraceback)}, // under go run
+	{"a Rust panic", 101, " panicked at ", lazy(`thread '.*' (?:\(\d+\) )?panicked at ((?:.*:\n)?.*)`)},
+	{"a Python traceback", 1, "Traceback (most", lazy(pythonTraceback + `(?: .*\n)+(\S.*)\n*\z`)},
+	{"a Python traceback", 1, "Traceback (most", lazy(pythonTraceback + pythonMain + `(?: .*\n)*(\S.*)?`)},
+	{"a Python traceback", 1, `  File "`, lazy(`^  File ".*", line \d+\n(?: .*\n)*((?:Syntax|Indentation|Tab)Error: .*)`)},
+	{"an uncaught Java exception", 1, `Exception in thread "main"`, lazy(`Exception in thread "main" (.*)\n(?:.*\n)*?\tat `)},
+	{"an uncaught Node.js exception", 1, "\nNode.js v", lazy(`^(\w*Error\b.*)\n(?:.*\n)*?Node\.js v\d+\.`)},
+}
+
+// Find looks for a crash report in what a program wrote to its standard error. A sanitizer's
+// or race detector's counts with any status. A panic or traceback counts only with its
+// runtime's own, since a program may log one and go on.
+func Find(status int, output string) (Report, bool) {
+	plain := sync.OnceValue(func() string { return strings.ReplaceAll(ansi.Strip(output), "\r\n", "\n") })
+	for _, s := range signatures {
+		if s.status != anyStatus && s.status != status || !strings.Contains(output, s.marker) {
+			continue
+		}
+		text := plain()
+		at := s.pattern().FindStringSubmatchIndex(text)
+		if at == nil || strings.Contains(text[at[0]:at[1]], "runtime/debug.Stack(") {
+			continue
+		}
+		report := Report{Kind: s.kind, Text: text[strings.LastIndexByte(text[:at[0]], '\n')+1:]}
+		if at[2] >= 0 {
+			report.Headline = strings.ReplaceAll(text[at[2]:at[3]], "\n", " ")
+		}
+		return report, true
+	}
+	return Report{}, false
+}
+
+// String sums the report up in one line.
+func (r Report) String() string {
+	if r.Headline == "" || r.Headline == "DATA RACE" {
+		return r.Kind
+	}
+	return r.Kind + ": " + r.Headline
+}

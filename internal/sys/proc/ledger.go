@@ -1,0 +1,144 @@
+package proc
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"slices"
+	"sync"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/starcheck/starcheck/internal/sys/fsutil"
+)
+
+// ledger is where a run lists what to undo should it be cut off. It has a file in
+// a worker of [Supervise] and while there is a janitor, and otherwise records nothing.
+var ledger struct {
+	sync.Mutex
+	file *os.File
+}
+
+// The kinds of record. Each is its kind, a text and a NUL.
+const (
+	madeDir     = 'd'
+	keptEntry   = 'k'
+	removedDir  = 'r'
+	rawTerminal = 't'
+)
+
+// record needs the ledger locked.
+func record(kind byte, text string) {
+	if ledger.file != nil {
+		_, _ = ledger.file.WriteString(string(kind) + text + "\x00") // the run can go on without
+	}
+}
+
+// A TempDir is a temporary directory that, on Linux, goes even if the process is
+// killed, as do the commands that are running then. It is safe for concurrent use.
+type TempDir struct {
+	Path string
+
+	// These are guarded by the ledger's lock.
+	kept       []string
+	hasJanitor bool
+}
+
+// NewTempDir makes a private directory in parent, which must be absolute. Its
+// name is prefix and eight digits. The caller must call Remove.
+func NewTempDir(parent, prefix string) (*TempDir, error) {
+	ledger.Lock()
+	defer ledger.Unlock()
+	d := &TempDir{hasJanitor: hireJanitor()}
+	var err error
+	if d.Path, err = makeNumberedDir(filepath.Join(parent, prefix)); err != nil {
+		d.releaseJanitor()
+		return nil, err
+	}
+	record(madeDir, d.Path)
+	noteHostUmask(d.Path)
+	return d, nil
+}
+
+// makeNumberedDir is os.MkdirTemp with names of one length, and a mode that owes
+// nothing to the umask or to a setgid parent.
+func makeNumberedDir(stem string) (string, error) {
+	const private, tries = 0o700, 10_000
+	for try := 0; ; try++ {
+		path := fmt.Sprintf("%s%08d", stem, rand.IntN(1e8))
+		if err := os.Mkdir(path, private); errors.Is(err, fs.ErrExist) && try < tries {
+			continue
+		} else if err != nil {
+			return "", err
+		}
+		if err := os.Chmod(path, private); err != nil {
+			return "", errors.Join(err, os.Remove(path))
+		}
+		return path, nil
+	}
+}
+
+func (d *TempDir) releaseJanitor() {
+	if d.hasJanitor {
+		d.hasJanitor = false
+		dismissJanitor()
+	}
+}
+
+// Keep spares path, an entry of d, from removal.
+func (d *TempDir) Keep(path string) {
+	ledger.Lock()
+	defer ledger.Unlock()
+	d.kept = append(d.kept, path)
+	record(keptEntry, path)
+}
+
+// Remove removes d, or all in it that is not kept.
+func (d *TempDir) Remove() error {
+	ledger.Lock()
+	kept := slices.Sorted(slices.Values(d.kept))
+	ledger.Unlock()
+	err := removeExcept(d.Path, kept)
+	ledger.Lock()
+	defer ledger.Unlock()
+	record(removedDir, d.Path)
+	d.releaseJanitor()
+	return err
+}
+
+func removeExcept(dir string, sorted []string) error {
+	if len(sorted) == 0 {
+		return fsutil.RemoveAll(dir)
+	}
+	entries, err := os.ReadDir(dir)
+	for _, entry := range entries {
+		path := filepath.Join(dir, entry.Name())
+		if _, kept := slices.BinarySearch(sorted, path); !kept {
+			err = errors.Join(err, fsutil.RemoveAll(path))
+		}
+	}
+	return err
+}
+
+// A modeChange is what was done to the terminal on standard input.
+type modeChange struct{ From, To unix.Termios }
+
+// GuardTerminal calls change, which sets the modes of the terminal on standard
+// input. Under [Supervise] they are put back if the process is killed.
+func GuardTerminal(change func() error) error {
+	ledger.Lock()
+	defer ledger.Unlock()
+	from, fromErr := unix.IoctlGetTermios(unix.Stdin, getTermios)
+	if err := change(); err != nil {
+		return err
+	}
+	if to, err := unix.IoctlGetTermios(unix.Stdin, getTermios); err == nil && fromErr == nil {
+		text, _ := json.Marshal(modeChange{*from, *to}) // numbers cannot fail
+		record(rawTerminal, string(text))
+	}
+	return nil
+}

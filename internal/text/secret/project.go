@@ -1,0 +1,49 @@
+package secret
+
+import (
+	"cmp"
+	"io/fs"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/starcheck/starcheck/internal/sys/fsutil"
+)
+
+// maxScript is the limit on a script's size.
+const maxScript = 8 << 20
+
+// ExceptSpeltIn returns the set without the values that the project at root spells
+// out, in a script or in a file's name. It searches only for a value that turns up.
+func (set Set) ExceptSpeltIn(root string) Set {
+	set = slices.Clone(set)
+	for i, s := range set {
+		set[i].public = sync.OnceValue(func() bool { return spells(root, cmp.Or(s.plain, s.text())) })
+	}
+	return set
+}
+
+func spells(root, text string) (found bool) {
+	_ = filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
+		if err != nil || path == root {
+			return nil //nolint:nilerr // what cannot be read clears nothing
+		}
+		name := entry.Name()
+		switch hidden := name[0] == '.' || name == "node_modules" || name == "vendor"; {
+		case hidden && entry.IsDir():
+			return fs.SkipDir
+		case hidden:
+		case strings.Contains(name, text):
+			found = true
+		case strings.HasSuffix(name, ".star"):
+			source, _ := fsutil.ReadFile(path, maxScript)
+			found = strings.Contains(source, text)
+		}
+		if found {
+			return fs.SkipAll
+		}
+		return nil
+	})
+	return found
+}
