@@ -11,10 +11,10 @@ import (
 
 	"github.com/starcheck/starcheck/dox"
 	"github.com/starcheck/starcheck/event"
+	"github.com/starcheck/starcheck/internal/report"
 	"github.com/starcheck/starcheck/internal/run/world"
 	"github.com/starcheck/starcheck/internal/script/eval"
 	"github.com/starcheck/starcheck/internal/script/value"
-	"github.com/starcheck/starcheck/report"
 )
 
 func goTests() []eval.Builtin {

@@ -13,11 +13,11 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/starcheck/starcheck/event"
+	"github.com/starcheck/starcheck/internal/report"
 	"github.com/starcheck/starcheck/internal/run/runner"
 	"github.com/starcheck/starcheck/internal/sys/proc"
 	"github.com/starcheck/starcheck/internal/text/suggest"
 	"github.com/starcheck/starcheck/internal/text/visible"
-	"github.com/starcheck/starcheck/report"
 )
 
 // The exit statuses. After signal N it is exitSignal+N.

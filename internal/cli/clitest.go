@@ -21,11 +21,11 @@ import (
 	"github.com/starcheck/starcheck/internal/format"
 	"github.com/starcheck/starcheck/internal/format/clitest"
 	"github.com/starcheck/starcheck/internal/format/gofunc"
+	"github.com/starcheck/starcheck/internal/report"
 	"github.com/starcheck/starcheck/internal/run/project"
 	"github.com/starcheck/starcheck/internal/run/world"
 	"github.com/starcheck/starcheck/internal/sys/cmdline"
 	"github.com/starcheck/starcheck/internal/text/visible"
-	"github.com/starcheck/starcheck/report"
 )
 
 const (

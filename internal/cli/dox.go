@@ -16,9 +16,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/starcheck/starcheck/dox"
+	"github.com/starcheck/starcheck/internal/report"
 	"github.com/starcheck/starcheck/internal/sys/proc"
 	"github.com/starcheck/starcheck/internal/text/secret"
-	"github.com/starcheck/starcheck/report"
 )
 
 func (a *app) doxCommand() *cobra.Command {

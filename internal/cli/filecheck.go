@@ -17,9 +17,9 @@ import (
 
 	"github.com/starcheck/starcheck/event"
 	"github.com/starcheck/starcheck/internal/match/filecheck"
+	"github.com/starcheck/starcheck/internal/report"
 	"github.com/starcheck/starcheck/internal/text/secret"
 	"github.com/starcheck/starcheck/internal/text/suggest"
-	"github.com/starcheck/starcheck/report"
 )
 
 func (a *app) filecheckCommand() *cobra.Command {

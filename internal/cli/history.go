@@ -10,12 +10,12 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/starcheck/starcheck/event"
+	"github.com/starcheck/starcheck/internal/report"
 	"github.com/starcheck/starcheck/internal/run/project"
 	"github.com/starcheck/starcheck/internal/script/literal"
 	"github.com/starcheck/starcheck/internal/store/history"
 	"github.com/starcheck/starcheck/internal/text/caseid"
 	"github.com/starcheck/starcheck/internal/text/suggest"
-	"github.com/starcheck/starcheck/report"
 )
 
 func (a *app) historyCommand() *cobra.Command {

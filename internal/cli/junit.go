@@ -13,8 +13,8 @@ import (
 	"time"
 
 	"github.com/starcheck/starcheck/event"
+	"github.com/starcheck/starcheck/internal/report"
 	"github.com/starcheck/starcheck/internal/sys/fsutil"
-	"github.com/starcheck/starcheck/report"
 )
 
 // A junitFile is a reporter that puts a JUnit report in place when the run ends.

@@ -9,9 +9,9 @@ import (
 
 	"github.com/starcheck/starcheck/event"
 	"github.com/starcheck/starcheck/internal/format/littlecheck"
+	"github.com/starcheck/starcheck/internal/report"
 	"github.com/starcheck/starcheck/internal/run/project"
 	"github.com/starcheck/starcheck/internal/sys/cmdline"
-	"github.com/starcheck/starcheck/report"
 )
 
 func (a *app) littlecheckCommand() *cobra.Command {

@@ -10,11 +10,11 @@ import (
 
 	"github.com/starcheck/starcheck/event"
 	"github.com/starcheck/starcheck/internal/format/star"
+	"github.com/starcheck/starcheck/internal/report"
 	"github.com/starcheck/starcheck/internal/run/project"
 	"github.com/starcheck/starcheck/internal/run/repeat"
 	"github.com/starcheck/starcheck/internal/run/runner"
 	"github.com/starcheck/starcheck/internal/text/caseid"
-	"github.com/starcheck/starcheck/report"
 )
 
 // namesCases reports whether a target is a file of cases, an id, or a directory without Go files.

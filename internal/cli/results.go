@@ -9,9 +9,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/starcheck/starcheck/event"
+	"github.com/starcheck/starcheck/internal/report"
 	"github.com/starcheck/starcheck/internal/run/plan"
 	"github.com/starcheck/starcheck/internal/sys/cmdline"
-	"github.com/starcheck/starcheck/report"
 )
 
 func (a *app) resultsCommand() *cobra.Command {

@@ -16,8 +16,8 @@ import (
 	"golang.org/x/term"
 
 	"github.com/starcheck/starcheck/event"
+	"github.com/starcheck/starcheck/internal/report"
 	"github.com/starcheck/starcheck/internal/store/history"
-	"github.com/starcheck/starcheck/report"
 )
 
 // In raw mode these arrive as keys.

@@ -17,11 +17,11 @@ import (
 	"golang.org/x/term"
 
 	"github.com/starcheck/starcheck/event"
+	"github.com/starcheck/starcheck/internal/report"
 	"github.com/starcheck/starcheck/internal/run/project"
 	"github.com/starcheck/starcheck/internal/run/world"
 	"github.com/starcheck/starcheck/internal/sys/proc"
 	"github.com/starcheck/starcheck/internal/text/visible"
-	"github.com/starcheck/starcheck/report"
 )
 
 func (a *app) shellCommand() *cobra.Command {

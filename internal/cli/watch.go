@@ -12,11 +12,11 @@ import (
 
 	"github.com/starcheck/starcheck/event"
 	"github.com/starcheck/starcheck/internal/cli/watch"
+	"github.com/starcheck/starcheck/internal/report"
 	"github.com/starcheck/starcheck/internal/run/plan"
 	"github.com/starcheck/starcheck/internal/run/project"
 	"github.com/starcheck/starcheck/internal/sys/fsutil"
 	"github.com/starcheck/starcheck/internal/text/visible"
-	"github.com/starcheck/starcheck/report"
 )
 
 // watch runs the cases, and again after each change, until a signal or closed output ends it.

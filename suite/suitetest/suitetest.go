@@ -17,10 +17,10 @@ import (
 	"time"
 
 	"github.com/starcheck/starcheck/event"
+	"github.com/starcheck/starcheck/internal/report"
 	"github.com/starcheck/starcheck/internal/run/project"
 	"github.com/starcheck/starcheck/internal/run/runner"
 	"github.com/starcheck/starcheck/internal/sys/cmdline"
-	"github.com/starcheck/starcheck/report"
 	"github.com/starcheck/starcheck/suite"
 )
 
