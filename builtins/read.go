@@ -1,12 +1,9 @@
 package builtins
 
 import (
-	"errors"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
-	"syscall"
 
 	"go.starlark.net/starlark"
 	"go.starlark.net/syntax"
@@ -15,6 +12,7 @@ import (
 	"github.com/starcheck/starcheck/internal/script/eval"
 	"github.com/starcheck/starcheck/internal/script/value"
 	"github.com/starcheck/starcheck/internal/store/golden"
+	"github.com/starcheck/starcheck/internal/sys"
 	"github.com/starcheck/starcheck/internal/sys/fsutil"
 )
 
@@ -66,7 +64,7 @@ func exists(c *eval.Call) (starlark.Value, error) {
 	if err != nil {
 		return nil, err
 	}
-	if _, err = os.Stat(resolved); errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) {
+	if _, err = os.Stat(resolved); sys.IsMissing(err) {
 		return starlark.False, nil
 	}
 	return starlark.True, err

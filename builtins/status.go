@@ -5,13 +5,13 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"syscall"
 
 	"go.starlark.net/starlark"
 
 	"github.com/starcheck/starcheck/event"
 	"github.com/starcheck/starcheck/internal/run/world"
 	"github.com/starcheck/starcheck/internal/script/eval"
+	"github.com/starcheck/starcheck/internal/sys"
 	"github.com/starcheck/starcheck/internal/sys/crash"
 	"github.com/starcheck/starcheck/internal/sys/proc"
 	"github.com/starcheck/starcheck/internal/sys/shell"
@@ -91,7 +91,7 @@ func (s status) judge(w *world.World, done event.Command) (starlark.Value, error
 func (s status) signal(done event.Command) string {
 	_, crashed := crash.Signal(done.Status)
 	if done.Signal == "" && (crashed || s.shell && done.Status > signalBase && done.Status <= signalBase+lastSignal) {
-		return proc.SignalName(syscall.Signal(done.Status - signalBase))
+		return proc.SignalName(sys.Signal(done.Status - signalBase))
 	}
 	return done.Signal
 }

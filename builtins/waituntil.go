@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"syscall"
 	"time"
 
 	"go.starlark.net/starlark"
@@ -13,6 +12,7 @@ import (
 	"github.com/starcheck/starcheck/event"
 	"github.com/starcheck/starcheck/internal/run/world"
 	"github.com/starcheck/starcheck/internal/script/eval"
+	"github.com/starcheck/starcheck/internal/sys"
 )
 
 const longestPause = 100 * time.Millisecond
@@ -80,5 +80,5 @@ func isNotYet(c *eval.Call, fn starlark.Callable, v starlark.Value, heldBefore i
 
 func worthRetrying(err error) (*event.Failure, bool) {
 	f, expectable := world.Expectable(err)
-	return f, expectable || f != nil && strings.HasPrefix(f.Message, "read: ") && strings.HasSuffix(f.Message, syscall.ENOENT.Error())
+	return f, expectable || f != nil && strings.HasPrefix(f.Message, "read: ") && strings.HasSuffix(f.Message, sys.ErrNoEntry.Error())
 }

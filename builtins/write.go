@@ -10,12 +10,12 @@ import (
 	"strings"
 
 	"go.starlark.net/starlark"
-	"golang.org/x/sys/unix"
 	"golang.org/x/tools/txtar"
 
 	"github.com/starcheck/starcheck/internal/match"
 	"github.com/starcheck/starcheck/internal/run/world"
 	"github.com/starcheck/starcheck/internal/script/eval"
+	"github.com/starcheck/starcheck/internal/sys"
 	"github.com/starcheck/starcheck/internal/sys/fsutil"
 )
 
@@ -144,7 +144,7 @@ func chmod(c *eval.Call, path string) error {
 	if err != nil || base == 10 && slip {
 		return c.Invalid("mode", `must be octal, as in 0o755 or "755", not %v`, given)
 	}
-	if err := unix.Chmod(path, uint32(mode)); err != nil {
+	if err := sys.Chmod(path, uint32(mode)); err != nil {
 		return fmt.Errorf("%s: %w", path, err)
 	}
 	return nil

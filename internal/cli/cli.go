@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"os"
 	"strings"
-	"syscall"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -15,6 +14,7 @@ import (
 	"github.com/starcheck/starcheck/event"
 	"github.com/starcheck/starcheck/internal/report"
 	"github.com/starcheck/starcheck/internal/run/runner"
+	"github.com/starcheck/starcheck/internal/sys"
 	"github.com/starcheck/starcheck/internal/sys/proc"
 	"github.com/starcheck/starcheck/internal/text/suggest"
 	"github.com/starcheck/starcheck/internal/text/visible"
@@ -79,8 +79,8 @@ func (a *app) explain(err error) int {
 	case known:
 		return int(status)
 	case errors.Is(err, runner.ErrReported):
-	case errors.Is(err, syscall.EPIPE):
-		return exitSignal + int(syscall.SIGPIPE)
+	case errors.Is(err, sys.ErrBrokenPipe):
+		return exitSignal + int(sys.BrokenPipe)
 	case located:
 		fmt.Fprint(quoting(os.Stderr), report.FormatFailure(*failure, report.TextOptions{Color: a.color.on(os.Stderr)}))
 	default:

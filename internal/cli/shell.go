@@ -10,16 +10,16 @@ import (
 	"os"
 	"os/signal"
 	"sync"
-	"syscall"
+	"time"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/sys/unix"
 	"golang.org/x/term"
 
 	"github.com/starcheck/starcheck/event"
 	"github.com/starcheck/starcheck/internal/report"
 	"github.com/starcheck/starcheck/internal/run/project"
 	"github.com/starcheck/starcheck/internal/run/world"
+	"github.com/starcheck/starcheck/internal/sys"
 	"github.com/starcheck/starcheck/internal/sys/proc"
 	"github.com/starcheck/starcheck/internal/text/visible"
 )
@@ -77,7 +77,7 @@ func (a *app) introduce(w *world.World, failures []event.Failure) {
 // its jobs are a session that the world can end.
 func openShell(w *world.World, cmd world.Command) (status int, err error) {
 	cmd.Stdout, cmd.Stderr = os.Stdout, os.Stderr
-	cmd.StopSignal = syscall.SIGHUP // an interactive shell ignores SIGTERM
+	cmd.StopSignal = sys.Hangup // an interactive shell ignores SIGTERM
 	input := int(os.Stdin.Fd())
 	if cols, rows, err := term.GetSize(input); err == nil {
 		cmd.Terminal = &world.Terminal{Cols: cols, Rows: rows}
@@ -110,7 +110,7 @@ func relay(ctx context.Context, shell *world.Program, onTerminal bool) {
 	defer context.AfterFunc(ctx, shell.Stop)()
 	resized := make(chan os.Signal, 1)
 	if onTerminal {
-		signal.Notify(resized, syscall.SIGWINCH)
+		signal.Notify(resized, sys.Resize)
 		defer signal.Stop(resized)
 	}
 	var copying sync.WaitGroup
@@ -134,16 +134,15 @@ func relay(ctx context.Context, shell *world.Program, onTerminal bool) {
 // copyInput reads only what is there already, so that it takes no key that is
 // typed after the shell has ended.
 func copyInput(ctx context.Context, shell *world.Program) {
-	const lookEvery = 50 // milliseconds
 	buf := make([]byte, 4096)
 	for {
-		ready, _ := unix.Poll([]unix.PollFd{{Fd: int32(os.Stdin.Fd()), Events: unix.POLLIN}}, lookEvery)
+		ready := sys.AwaitInput(os.Stdin, 50*time.Millisecond)
 		select {
 		case <-shell.Done():
 			return
 		default:
 		}
-		if ready <= 0 {
+		if !ready {
 			continue
 		}
 		n, err := io.ReadAtLeast(os.Stdin, buf, 1)

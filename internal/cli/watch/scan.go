@@ -8,8 +8,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"syscall"
 
+	"github.com/starcheck/starcheck/internal/sys"
 	"github.com/starcheck/starcheck/internal/sys/fsutil"
 )
 
@@ -49,7 +49,7 @@ func (w *Watcher) scan() ([]change, error) {
 		case entry.IsDir() && path != "." && (slices.Contains(w.own.Paths, abs) || isToolDir(abs, path)):
 			return filepath.SkipDir
 		case entry.IsDir():
-			if err := w.add(abs); err != nil && !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, fs.ErrPermission) && !errors.Is(err, syscall.ENOTDIR) {
+			if err := w.add(abs); err != nil && !sys.IsMissing(err) && !errors.Is(err, fs.ErrPermission) {
 				return explain(abs, err)
 			}
 		default:

@@ -8,10 +8,11 @@ import (
 	"fmt"
 	"io/fs"
 	"path/filepath"
-	"syscall"
 	"time"
 
 	"github.com/fsnotify/fsnotify"
+
+	"github.com/starcheck/starcheck/internal/sys"
 )
 
 const (
@@ -132,9 +133,9 @@ func (w *Watcher) wake(ctx context.Context, timeout <-chan time.Time) (bool, err
 // explain puts the kernel's limits in words; its own speak of disk space and open files.
 func explain(dir string, err error) error {
 	switch {
-	case errors.Is(err, syscall.ENOSPC):
+	case errors.Is(err, sys.ErrNoSpace):
 		return fmt.Errorf("cannot watch %s: no inotify watches are left, and each directory needs one; raise fs.inotify.max_user_watches with sysctl", dir)
-	case errors.Is(err, syscall.EMFILE):
+	case errors.Is(err, sys.ErrTooManyFiles):
 		return fmt.Errorf("cannot watch %s: %w; raise `ulimit -n` or, on Linux, fs.inotify.max_user_instances with sysctl", dir, err)
 	}
 	return fmt.Errorf("cannot watch %s: %w", dir, err)

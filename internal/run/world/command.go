@@ -9,11 +9,11 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"syscall"
 	"time"
 	"unsafe"
 
 	"github.com/starcheck/starcheck/event"
+	"github.com/starcheck/starcheck/internal/sys"
 	"github.com/starcheck/starcheck/internal/sys/cmdline"
 	"github.com/starcheck/starcheck/internal/sys/fsutil"
 	"github.com/starcheck/starcheck/internal/sys/proc"
@@ -36,7 +36,7 @@ type Command struct {
 
 	// StopSignal is sent in place of SIGTERM to stop it, and TimeoutSignal in place
 	// of that at Timeout. SIGKILL follows after Grace, or a second.
-	StopSignal, TimeoutSignal syscall.Signal
+	StopSignal, TimeoutSignal sys.Signal
 	Grace                     time.Duration
 
 	// Stdout and Stderr, if set, take their stream as it comes, so that it is not kept.

@@ -10,8 +10,7 @@ import (
 	"strings"
 	"sync"
 
-	"golang.org/x/sys/unix"
-
+	"github.com/starcheck/starcheck/internal/sys"
 	"github.com/starcheck/starcheck/internal/sys/fsutil"
 	"github.com/starcheck/starcheck/internal/sys/proc"
 )
@@ -53,8 +52,8 @@ type dirPool struct {
 // A dirSet is a case's directories, and how they were when new.
 type dirSet struct {
 	path  caseDirs
-	top   newDir
-	inner [3]newDir // in the order of all
+	top   fsutil.DirStamp
+	inner [3]fsutil.DirStamp // in the order of all
 }
 
 func newDirPool(root, chosen string) (*dirPool, error) {
@@ -66,22 +65,19 @@ func newDirPool(root, chosen string) (*dirPool, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot make a temporary directory: %w", err)
 	}
-	dropInheritedACL(temp.Path)
+	fsutil.DropInheritedACL(temp.Path)
 	p := &dirPool{temp: temp, top: temp.Path, taken: map[caseDirs]*dirSet{}}
-	if _, err := makeDir(p.bin()); err != nil {
+	if _, err := fsutil.MakePrivateDir(p.bin()); err != nil {
 		return nil, errors.Join(err, temp.Remove())
 	}
-	if fd, err := openDir(p.bin()); err == nil { // or else nothing will compare equal
-		p.attributes, _ = attributes(fd)
-		_ = unix.Close(fd)
-	}
+	p.attributes = fsutil.DirAttributes(p.bin())
 	return p, nil
 }
 
 // tempParent returns where the run's directory goes. Programs must be able to run
 // there, or a search of PATH would pass over $BIN and fakes and find the real ones.
 // Unless one is chosen, it prefers a place that is short, and outside the project,
-// where git and its kin would find the project above a case's directory.
+// where tools such as git would find the project above a case's directory.
 func tempParent(root, chosen string) (string, error) {
 	configured, err := filepath.Abs(cmp.Or(chosen, os.TempDir()))
 	if err == nil {
@@ -96,12 +92,12 @@ func tempParent(root, chosen string) (string, error) {
 		for _, dir := range []string{configured, "/tmp", "/var/tmp"} {
 			dir, err := filepath.EvalSymlinks(dir)
 			if err == nil && len(dir) <= maxTempDir && !fsutil.Within(root, dir) &&
-				unix.Access(dir, unix.W_OK) == nil && !mountedNoexec(dir) {
+				sys.CanWrite(dir) && !fsutil.MountedNoexec(dir) {
 				return dir, nil
 			}
 		}
 	}
-	if mountedNoexec(configured) {
+	if fsutil.MountedNoexec(configured) {
 		return "", fmt.Errorf("%s is mounted noexec, so programs in $BIN and fakes could not run; "+
 			"set %s to a directory that allows execution", configured, variable)
 	}
@@ -135,29 +131,29 @@ func (p *dirPool) take() (caseDirs, error) {
 func (s *dirSet) moveTo(dirs caseDirs) (err error) {
 	previous := s.path
 	s.path = dirs
-	if previous != "" && s.top.isRecent() {
-		return unix.Rename(string(previous), string(dirs))
+	if previous != "" && s.top.IsRecent() {
+		return os.Rename(string(previous), string(dirs))
 	} else if previous != "" {
 		_ = fsutil.RemoveAll(string(previous)) // the run's end tries again, and reports it
 	}
-	if s.top, err = makeDir(string(dirs)); err != nil {
+	if s.top, err = fsutil.MakePrivateDir(string(dirs)); err != nil {
 		return err
 	}
 	for i, dir := range dirs.all() {
-		if s.inner[i], err = makeDir(dir); err != nil {
+		if s.inner[i], err = fsutil.MakePrivateDir(dir); err != nil {
 			return err
 		}
 	}
-	return unix.Lstat(string(dirs), &s.top.stat) // its entries have changed its times
+	return s.top.Refresh(string(dirs)) // its entries have changed its times
 }
 
 func (s *dirSet) isPristine(attributes string) bool {
 	for i, dir := range s.path.all() {
-		if !s.inner[i].isPristine(dir, 0, attributes) {
+		if !s.inner[i].IsPristine(dir, 0, attributes) {
 			return false
 		}
 	}
-	return s.top.isPristine(string(s.path), len(s.inner), attributes)
+	return s.top.IsPristine(string(s.path), len(s.inner), attributes)
 }
 
 func (p *dirPool) forget(dirs caseDirs) *dirSet {
@@ -173,9 +169,9 @@ func (p *dirPool) forget(dirs caseDirs) *dirSet {
 func (p *dirPool) release(dirs caseDirs, reuse bool) error {
 	set := p.forget(dirs)
 	if !reuse || set == nil || !set.isPristine(p.attributes) {
-		// A stray may be filling them. It is gone by close, which tries again.
-		contested := proc.HasStrays()
-		if err := fsutil.RemoveAll(string(dirs)); !contested {
+		// A daemon may be filling them. It is gone by close, which tries again.
+		hasDaemons := proc.HasStrays()
+		if err := fsutil.RemoveAll(string(dirs)); !hasDaemons {
 			return err
 		}
 		return nil

@@ -10,8 +10,6 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/sys/unix"
-
 	"github.com/starcheck/starcheck/internal/sys/fsutil"
 )
 
@@ -122,7 +120,7 @@ func belowRepository(dir string) bool {
 	for dir != filepath.Dir(dir) {
 		dir = filepath.Dir(dir)
 		for _, mark := range []string{".git", "HEAD"} { // a bare repository has only the second
-			if unix.Access(filepath.Join(dir, mark), unix.F_OK) == nil {
+			if _, err := os.Stat(filepath.Join(dir, mark)); err == nil {
 				return true
 			}
 		}

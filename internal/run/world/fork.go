@@ -28,7 +28,7 @@ func (w *World) Fork(ctx context.Context, limit time.Duration) (*World, error) {
 	}
 	copies := dirs.all()
 	for i, dir := range w.dirs.all() {
-		if holds(dir, 0) {
+		if fsutil.IsPrivateDir(dir, 0) {
 			continue
 		}
 		if err := fsutil.Clone(ctx, dir, copies[i]); err != nil {

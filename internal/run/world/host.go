@@ -37,7 +37,8 @@ func NewHost(s Settings) (*Host, error) {
 	if err != nil {
 		return nil, err
 	}
-	h := &Host{settings: s, secrets: secretsOf(s), dirs: dirs, locks: &lockTable{}, ports: &portTable{held: map[int]int{}}}
+	ports := &portTable{held: map[int]func(){}}
+	h := &Host{settings: s, secrets: secretsOf(s), dirs: dirs, locks: &lockTable{}, ports: ports}
 	h.procs = &proc.Group{Dir: dirs.top, InheritUmask: true}
 	h.idle = func(wait func()) { wait() }
 	if err := h.confine(); err != nil {

@@ -8,10 +8,10 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
-	"syscall"
 	"time"
 
 	"github.com/starcheck/starcheck/event"
+	"github.com/starcheck/starcheck/internal/sys"
 	"github.com/starcheck/starcheck/internal/sys/live"
 	"github.com/starcheck/starcheck/internal/sys/proc"
 	"github.com/starcheck/starcheck/internal/text/phrase"
@@ -93,7 +93,7 @@ func (p *Program) Send(ctx context.Context, text string) error {
 func (p *Program) CloseInput(ctx context.Context) error { return p.process.CloseInput(ctx) }
 
 // Signal signals the program, and not its children.
-func (p *Program) Signal(sig syscall.Signal) error { return p.process.Signal(sig) }
+func (p *Program) Signal(sig sys.Signal) error { return p.process.Signal(sig) }
 
 // Resize changes the size of the program's terminal.
 func (p *Program) Resize(cols, rows int) error {

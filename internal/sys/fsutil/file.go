@@ -1,5 +1,5 @@
 // Package fsutil holds the file operations that must not hang on a special file,
-// stray through a link or leave half a file behind.
+// follow a link by mistake or leave half a file behind.
 package fsutil
 
 import (

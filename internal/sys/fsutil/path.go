@@ -22,6 +22,9 @@ func Resolve(abs string) (string, error) {
 	if !filepath.IsAbs(abs) {
 		return fail(errors.New("not an absolute path"))
 	}
+	if !strings.Contains(abs, "/..") && hasNoLinks(abs) {
+		return filepath.Clean(abs), nil
+	}
 	done, rest := "/", abs
 	links, atFile := 0, false
 	for rest != "" {

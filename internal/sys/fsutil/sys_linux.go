@@ -1,12 +1,24 @@
 package fsutil
 
 import (
+	"errors"
 	"io/fs"
 	"os"
 	"strconv"
 
 	"golang.org/x/sys/unix"
 )
+
+// hasNoLinks reports whether the part of path that exists is certainly free of symbolic links.
+// The kernel checks that in one call, where a walk takes one for each element.
+func hasNoLinks(path string) bool {
+	how := unix.OpenHow{Flags: unix.O_PATH | unix.O_CLOEXEC, Resolve: unix.RESOLVE_NO_SYMLINKS}
+	fd, err := unix.Openat2(unix.AT_FDCWD, path, &how)
+	if err == nil {
+		_ = unix.Close(fd)
+	}
+	return err == nil || errors.Is(err, unix.ENOENT)
+}
 
 // unlockDir gives a directory mode 0700, and refuses a link. Before Linux 6.6
 // fchmodat always follows links, so this goes through a descriptor.

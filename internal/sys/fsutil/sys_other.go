@@ -10,6 +10,9 @@ import (
 	"golang.org/x/sys/unix"
 )
 
+// hasNoLinks returns false: only a walk can tell here.
+func hasNoLinks(string) bool { return false }
+
 // unlockDir gives a directory mode 0700, and does not follow a link.
 func unlockDir(parent int, name string) error {
 	return unix.Fchmodat(parent, name, 0o700, unix.AT_SYMLINK_NOFOLLOW)

@@ -1,4 +1,4 @@
-package world
+package fsutil
 
 import (
 	"io/fs"
@@ -8,22 +8,23 @@ import (
 )
 
 const (
+	privateDir = 0o700
 	// clockTick is more than a step of the clock that stamps files.
 	clockTick = 20 * time.Millisecond
 	// maxReuseAge keeps a reused directory's times as recent as those of a new one in a slow case.
 	maxReuseAge = time.Second
 )
 
-// A newDir remembers how a directory was when it was made.
-type newDir struct {
+// A DirStamp records the state of a new directory, to tell later whether it was changed.
+type DirStamp struct {
 	stat unix.Stat_t
 	// settled says that it was found pristine so long after it was made that any
 	// further change must show in its ctime, which no program can put back.
 	settled bool
 }
 
-// makeDir makes a private directory, whatever the umask.
-func makeDir(path string) (made newDir, err error) {
+// MakePrivateDir makes a private directory, whatever the umask.
+func MakePrivateDir(path string) (made DirStamp, err error) {
 	if err = unix.Mkdir(path, privateDir); err == nil {
 		err = unix.Lstat(path, &made.stat)
 	}
@@ -38,12 +39,16 @@ func makeDir(path string) (made newDir, err error) {
 	return made, nil
 }
 
-func (d *newDir) isRecent() bool { return time.Since(time.Unix(d.stat.Mtim.Unix())) < maxReuseAge }
+// Refresh records the directory's state again, after entries were added to it.
+func (d *DirStamp) Refresh(path string) error { return unix.Lstat(path, &d.stat) }
 
-// isPristine reports whether the directory at path is as it was made, with so many
-// entries and the wanted attributes. One with entries is a case's top directory,
+// IsRecent reports whether the directory is young enough to pass for a new one.
+func (d *DirStamp) IsRecent() bool { return time.Since(time.Unix(d.stat.Mtim.Unix())) < maxReuseAge }
+
+// IsPristine reports whether the directory at path is as it was made, with the given number of
+// entries and the wanted [DirAttributes]. One with entries is a case's top directory,
 // whose ctime tells nothing because it is renamed for each case.
-func (d *newDir) isPristine(path string, entries int, wanted string) bool {
+func (d *DirStamp) IsPristine(path string, entries int, wanted string) bool {
 	var now unix.Stat_t
 	was := &d.stat
 	if unix.Lstat(path, &now) != nil || now.Ino != was.Ino || now.Mode != was.Mode ||
@@ -58,7 +63,7 @@ func (d *newDir) isPristine(path string, entries int, wanted string) bool {
 	if d.settled {
 		return true
 	}
-	fd, err := openDir(path)
+	fd, err := openDirPath(path)
 	if err != nil {
 		return false
 	}
@@ -71,13 +76,22 @@ func (d *newDir) isPristine(path string, entries int, wanted string) bool {
 	return true
 }
 
-func openDir(path string) (int, error) {
+func openDirPath(path string) (int, error) {
 	return unix.Open(path, unix.O_RDONLY|unix.O_DIRECTORY|unix.O_NOFOLLOW|unix.O_CLOEXEC, 0)
 }
 
-// holds reports whether dir is still a private directory, with so many entries.
-func holds(dir string, entries int) bool {
-	fd, err := openDir(dir)
+// DirAttributes describes a directory's inode flags and extended attributes, or is "" if they cannot be read.
+func DirAttributes(path string) (text string) {
+	if fd, err := openDirPath(path); err == nil {
+		text, _ = attributes(fd)
+		_ = unix.Close(fd)
+	}
+	return text
+}
+
+// IsPrivateDir reports whether dir is a directory of mode 0700 with the given number of entries.
+func IsPrivateDir(dir string, entries int) bool {
+	fd, err := openDirPath(dir)
 	if err != nil {
 		return false
 	}

@@ -1,4 +1,4 @@
-package world
+package fsutil
 
 import (
 	"errors"
@@ -28,13 +28,14 @@ func attributes(fd int) (text string, known bool) {
 	return text, true
 }
 
-// dropInheritedACL keeps a default ACL above dir from overriding the umask below it.
-func dropInheritedACL(dir string) {
+// DropInheritedACL keeps a default ACL above dir from overriding the umask below it.
+func DropInheritedACL(dir string) {
 	_ = unix.Removexattr(dir, "system.posix_acl_default") // usually there is none
 	_ = unix.Removexattr(dir, "system.posix_acl_access")
 }
 
-func mountedNoexec(dir string) bool {
+// MountedNoexec reports whether dir is on a file system that forbids running programs.
+func MountedNoexec(dir string) bool {
 	var fs unix.Statfs_t
 	return unix.Statfs(dir, &fs) == nil && fs.Flags&unix.ST_NOEXEC != 0
 }
