@@ -23,7 +23,7 @@ import (
 )
 
 func (s *set) goldenChecks() []eval.Builtin {
-	twins := new(golden.Twins)
+	collisions := new(golden.Collisions)
 	return []eval.Builtin{{
 		Name: "golden", Deep: true, Params: "value, name=None, scrub={}, file=None", Pattern: "scrub",
 		Doc: `Compares a value, byte for byte, with a file under testdata/golden/ beside the case file.
@@ -36,18 +36,18 @@ case goes on. --update writes the file.
 - name: tells apart the values of one case.
 - scrub: a dict from pattern to the text that replaces each match, applied in order.
 - file: another file to compare with, from the case file and inside the project.`,
-		Fn: func(c *eval.Call) (starlark.Value, error) { return s.golden(c, twins) },
+		Fn: func(c *eval.Call) (starlark.Value, error) { return s.golden(c, collisions) },
 	}}
 }
 
-func (s *set) golden(c *eval.Call, twins *golden.Twins) (starlark.Value, error) {
+func (s *set) golden(c *eval.Call, collisions *golden.Collisions) (starlark.Value, error) {
 	w := c.World()
 	actual, err := goldenSubject(c)
 	if err != nil {
 		return nil, limited(err)
 	}
 	actual.text = s.scrub(c, actual.text)
-	file := goldenFile(c, twins)
+	file := goldenFile(c, collisions)
 	if err := c.Err(); err != nil {
 		return nil, err
 	}
@@ -73,7 +73,8 @@ func (s *set) golden(c *eval.Call, twins *golden.Twins) (starlark.Value, error) 
 
 func goldenMismatch(v world.Value, subject, file string) *event.Failure {
 	d := diff.Lines(v.Old, v.New)
-	f := &event.Failure{Kind: event.KindCheck, Diff: d.Diff, Golden: file, Acceptable: true, Notes: []event.Note{{Label: "golden", Text: file, IsFile: true}}}
+	f := &event.Failure{Kind: event.KindCheck, Diff: d.Diff, Golden: file, Acceptable: true}
+	f.Notes = []event.Note{{Label: "golden", Text: file, IsFile: true}}
 	switch {
 	case !v.Exists && v.New == "":
 		f.Kind, f.Message = event.KindNew, subject+" is empty, and has no golden file yet"
@@ -133,7 +134,7 @@ func (s *set) scrub(c *eval.Call, text string) string {
 }
 
 // goldenFile returns the real path of the file to compare with.
-func goldenFile(c *eval.Call, twins *golden.Twins) string {
+func goldenFile(c *eval.Call, collisions *golden.Collisions) string {
 	w := c.World()
 	name, param := c.Text("name"), "name"
 	file := w.Root() + "/" + golden.Path(w.Case(), name)
@@ -156,8 +157,8 @@ func goldenFile(c *eval.Call, twins *golden.Twins) string {
 	case param == "name" && w.Compared(resolved):
 		_ = c.Invalid(param, "%q is used twice in this case", name)
 	case param == "file": // default names cannot clash
-		if twin := twins.Of(w.Root(), strings.TrimPrefix(resolved, w.Root()+"/")); twin != "" {
-			_ = c.Invalid(param, "differs only in case from %s, so on macOS they are one file; rename one", twin)
+		if other := collisions.Of(w.Root(), strings.TrimPrefix(resolved, w.Root()+"/")); other != "" {
+			_ = c.Invalid(param, "differs only in case from %s, so on macOS they are one file; rename one", other)
 		}
 	}
 	return resolved

@@ -63,14 +63,11 @@ func (r *roundValues) judge(number int, out world.Outcome) repeat.Round {
 }
 
 func variation(a, b roundValue) *event.Failure {
-	place := a.Mismatch
-	if place == nil {
-		place = b.Mismatch
-	}
-	f := *place
+	f := *cmp.Or(a.Mismatch, b.Mismatch)
 	f.Acceptable, f.Golden, f.Command, f.Diff = false, "", nil, diff.Lines(a.New, b.New).Diff
 	f.Kind = event.KindCheck
-	f.Message = fmt.Sprintf("the value varies between rounds %d and %d, so it cannot be accepted and the update is refused", a.round, b.round)
+	f.Message = fmt.Sprintf("the value varies between rounds %d and %d, ", a.round, b.round) +
+		"so it cannot be accepted and the update is refused"
 	f.Notes = append(slices.Clip(f.Notes), phrase.Hint("a pattern, or golden's scrub, covers what varies"))
 	return &f
 }
@@ -92,7 +89,8 @@ func (r *roundValues) handTo(w *world.World) error {
 		v := r.first[place]
 		if f := v.Mismatch; f != nil && v.given < r.passed {
 			f.Kind, f.Acceptable = event.KindCheck, false
-			f.Notes = append(f.Notes, event.Note{Label: "not accepted", Text: fmt.Sprintf("only %d of %d rounds gave this value", v.given, r.passed)})
+			text := fmt.Sprintf("only %d of %d rounds gave this value", v.given, r.passed)
+			f.Notes = append(f.Notes, event.Note{Label: "not accepted", Text: text})
 		}
 		if err := w.Compare(v.Value); err != nil {
 			return err

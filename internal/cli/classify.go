@@ -33,22 +33,22 @@ remembers them as wrong, so that the same value fails from then on, even under
 }
 
 func classify(accept bool, paths []string) error {
-	store, desk, entries, err := openDesk(paths)
+	snapshot, entries, err := openSnapshot(paths)
 	if err != nil {
 		return err
 	}
-	var values []history.Waiting
+	var values []history.Value
 	var problems []error
 	others := 0
 	for _, e := range entries {
-		waiting := desk.Waiting(e)
+		pending := snapshot.Pending(e)
 		switch {
-		case len(paths) == 0 && !desk.Unclassified(e):
-			if slices.ContainsFunc(waiting, undecided) {
+		case len(paths) == 0 && !snapshot.Unclassified(e):
+			if slices.ContainsFunc(pending, undecided) {
 				others++
 			}
-		case len(waiting) > 0:
-			values = append(values, waiting...)
+		case len(pending) > 0:
+			values = append(values, pending...)
 		case e.NeedsUpdate() && accept:
 			problems = append(problems, fmt.Errorf("%s has a check_lines that fails, which only --update can accept", e.ID))
 		}
@@ -56,9 +56,9 @@ func classify(accept bool, paths []string) error {
 	var lines []string
 	switch {
 	case len(values) > 0 && accept:
-		lines, err = acceptValues(store, desk, values)
+		lines, err = acceptValues(snapshot, values)
 	case len(values) > 0:
-		lines, err = rejectValues(desk, values)
+		lines, err = rejectValues(snapshot, values)
 	case len(paths) == 0:
 		lines = []string{"no unclassified cases"}
 	case len(problems) == 0:
@@ -70,32 +70,33 @@ func classify(accept bool, paths []string) error {
 	return cmp.Or(say(lines...), errors.Join(append(problems, err)...))
 }
 
-func undecided(w history.Waiting) bool { return !w.Rejected && w.Obstacle == nil }
+func undecided(v history.Value) bool { return !v.Rejected && v.Obstacle == nil }
 
-func acceptValues(store *history.Store, desk *history.Desk, values []history.Waiting) (lines []string, err error) {
-	written, refused, err := desk.Accept(values)
+func acceptValues(snapshot *history.Snapshot, values []history.Value) (lines []string, err error) {
+	written, refused, err := snapshot.Accept(values)
 	for _, file := range written {
-		lines = append(lines, "updated: "+fromHere(store.Root(), file))
+		lines = append(lines, "updated: "+fromHere(snapshot.Store.Root(), file))
 	}
 	problems := []error{err}
 	for _, r := range refused {
-		problems = append(problems, errors.New(visible.Escape(r.Case+": "+fromHere(store.Root(), r.Path)+" was not updated: "+r.Reason)))
+		message := r.Case + ": " + fromHere(snapshot.Store.Root(), r.Path) + " was not updated: " + r.Reason
+		problems = append(problems, errors.New(visible.Escape(message)))
 	}
 	return lines, errors.Join(problems...)
 }
 
-func rejectValues(desk *history.Desk, values []history.Waiting) (lines []string, err error) {
-	var rejected []history.Waiting
+func rejectValues(snapshot *history.Snapshot, values []history.Value) (lines []string, err error) {
+	var rejected []history.Value
 	var problems []error
-	for _, w := range values {
-		if w.CanReject() {
-			rejected, lines = append(rejected, w), append(lines, "rejected: "+w.ID)
+	for _, v := range values {
+		if v.CanReject() {
+			rejected, lines = append(rejected, v), append(lines, "rejected: "+v.Entry.ID)
 		} else {
-			problems = append(problems, fmt.Errorf("%s was not rejected: %w", w.ID, w.Obstacle))
+			problems = append(problems, fmt.Errorf("%s was not rejected: %v", v.Entry.ID, v.Obstacle))
 		}
 	}
-	if err := desk.Reject(rejected); err != nil {
-		return nil, fmt.Errorf("cannot save the rejection: %w", err)
+	if err := snapshot.Reject(rejected); err != nil {
+		return nil, fmt.Errorf("cannot save the rejection: %v", err)
 	}
 	return slices.Compact(lines), errors.Join(problems...)
 }

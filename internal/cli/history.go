@@ -9,7 +9,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/starcheck/starcheck/event"
 	"github.com/starcheck/starcheck/internal/report"
 	"github.com/starcheck/starcheck/internal/run/project"
 	"github.com/starcheck/starcheck/internal/script/literal"
@@ -26,15 +25,15 @@ func (a *app) historyCommand() *cobra.Command {
 cases. Given paths or ids, it shows those cases: a strip of verdicts, the flake
 rate, the timing, and the run in which a failure began.`,
 		RunE: func(_ *cobra.Command, paths []string) error {
-			store, _, entries, err := openDesk(paths)
+			snapshot, entries, err := openSnapshot(paths)
 			if err != nil {
 				return err
 			}
-			runs, trends, err := store.Trends(entries)
+			runs, trends, err := snapshot.Store.Trends(entries)
 			if err != nil {
 				return err
 			}
-			layout := report.NewHistory(store.Root(), a.onStdout(report.TextOptions{}))
+			layout := report.NewHistory(snapshot.Store.Root(), a.onStdout(report.TextOptions{}))
 			show := layout.Overview
 			if len(paths) > 0 {
 				show = layout.Cases
@@ -55,37 +54,33 @@ func openHistory(paths []string) (*history.Store, []string, error) {
 	return store, ids, err
 }
 
-// openDesk also returns the latest entries under paths, each of which must have one, or all for none.
-func openDesk(paths []string) (*history.Store, *history.Desk, []*history.Entry, error) {
+// openSnapshot reads the latest entries, and returns those under paths, or all if paths is empty.
+// A path without an entry is an error.
+func openSnapshot(paths []string) (*history.Snapshot, []*history.Entry, error) {
 	store, ids, err := openHistory(paths)
 	if err != nil {
-		return nil, nil, nil, err
+		return nil, nil, err
 	}
-	desk, err := store.Desk()
-	desk.Sharers = literal.SharersIn(store.Root())
+	snapshot, err := store.Snapshot()
+	snapshot.GoldenRefs = literal.SharersIn(store.Root())
 	switch {
 	case err != nil:
-		return nil, nil, nil, fmt.Errorf("cannot read the history: %w", err)
-	case desk.Empty():
-		return nil, nil, nil, history.ErrEmpty
+		return nil, nil, fmt.Errorf("cannot read the history: %w", err)
+	case snapshot.Empty():
+		return nil, nil, history.ErrEmpty
 	case len(ids) == 0:
-		return store, desk, desk.Entries, nil
+		return snapshot, snapshot.Entries, nil
 	}
 	for i, id := range ids {
-		if !slices.ContainsFunc(desk.Entries, func(e *history.Entry) bool { return names(id, e.Case) }) {
+		if !slices.ContainsFunc(snapshot.Entries, func(e *history.Entry) bool { return caseid.Of(e.Case).IsUnder(id) }) {
 			var known []string
-			for _, e := range desk.Entries {
+			for _, e := range snapshot.Entries {
 				known = append(known, e.ID)
 			}
-			return nil, nil, nil, errors.New("no run of " + paths[i] + " is recorded" + suggest.Hint(id, known))
+			return nil, nil, errors.New("no run of " + paths[i] + " is recorded" + suggest.Hint(id, known))
 		}
 	}
-	return store, desk, slices.DeleteFunc(slices.Clone(desk.Entries), func(e *history.Entry) bool {
-		return !slices.ContainsFunc(ids, func(id string) bool { return names(id, e.Case) })
+	return snapshot, slices.DeleteFunc(slices.Clone(snapshot.Entries), func(e *history.Entry) bool {
+		return !slices.ContainsFunc(ids, func(id string) bool { return caseid.Of(e.Case).IsUnder(id) })
 	}), nil
-}
-
-// names reports whether id is that of c, or of a table, file or directory that holds it.
-func names(id string, c event.Case) bool {
-	return caseid.Of(c).IsUnder(id)
 }

@@ -47,7 +47,8 @@ func (a *app) results(name string, text report.TextOptions) error {
 	text.Rerun = func(_ event.Case, target string) (rerun, accept string) {
 		target = cmdline.Quote(target)
 		accept = "starcheck classify success " + target
-		if run.Number != newest.Number || slices.ContainsFunc(current.Failures, func(f event.Failure) bool { return f.Golden == "" }) {
+		notGolden := func(f event.Failure) bool { return f.Golden == "" }
+		if run.Number != newest.Number || slices.ContainsFunc(current.Failures, notGolden) {
 			accept = "starcheck " + target + " --update"
 		}
 		return "starcheck " + target + " -v", accept

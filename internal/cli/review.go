@@ -15,7 +15,6 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
-	"github.com/starcheck/starcheck/event"
 	"github.com/starcheck/starcheck/internal/report"
 	"github.com/starcheck/starcheck/internal/store/history"
 )
@@ -37,36 +36,36 @@ reject it, s to skip it, v to view all of it, or q to quit. Each decision is sav
 	}
 }
 
-// A review is one sitting at the terminal.
+// A review is the state of the review command.
 type review struct {
-	store  *history.Store
-	desk   *history.Desk
-	layout *report.Review
-	keys   io.Reader
-	tally  report.ReviewTally
-	err    error // the first decision that could not be saved
+	snapshot *history.Snapshot
+	layout   *report.Review
+	keys     io.Reader
+	tally    report.ReviewTally
+	err      error // the first decision that could not be saved
 }
 
 func (a *app) review(ctx context.Context, paths []string) error {
 	if !term.IsTerminal(int(os.Stdin.Fd())) || !term.IsTerminal(int(os.Stdout.Fd())) {
-		return errors.New("review needs a terminal; without one, use `starcheck results` and `starcheck classify success|failed`")
+		return errors.New("review needs a terminal; " +
+			"without one, use `starcheck results` and `starcheck classify success|failed`")
 	}
-	store, desk, entries, err := openDesk(paths)
+	snapshot, entries, err := openSnapshot(paths)
 	if err != nil {
 		return err
 	}
-	r := &review{store: store, desk: desk, layout: report.NewReview(store.Root(), a.onStdout(report.TextOptions{}))}
-	var values []history.Waiting
+	r := &review{snapshot: snapshot, layout: report.NewReview(snapshot.Store.Root(), a.onStdout(report.TextOptions{}))}
+	var values []history.Value
 	for _, e := range entries {
-		waiting := slices.DeleteFunc(desk.Waiting(e), func(w history.Waiting) bool { return w.Rejected })
+		pending := slices.DeleteFunc(snapshot.Pending(e), func(v history.Value) bool { return v.Rejected })
 		if e.NeedsUpdate() {
 			r.tally.NeedUpdate = append(r.tally.NeedUpdate, e.Case)
 		} else {
-			values = append(values, waiting...)
+			values = append(values, pending...)
 		}
 	}
 	if r.tally.Total = len(values); len(values) > 0 {
-		err = r.sit(ctx, values)
+		err = r.interact(ctx, values)
 	}
 	_, printErr := os.Stdout.WriteString(r.layout.Closing(r.tally))
 	if signal, ok := errors.AsType[interrupt](err); ok {
@@ -75,17 +74,17 @@ func (a *app) review(ctx context.Context, paths []string) error {
 	return cmp.Or(err, printErr, r.err)
 }
 
-// sit holds the terminal in raw mode while it goes through the values. Signals end ctx, so they restore it too.
-func (r *review) sit(ctx context.Context, values []history.Waiting) error {
+// interact holds the terminal in raw mode while it goes through the values. Signals end ctx, so they restore it too.
+func (r *review) interact(ctx context.Context, values []history.Value) error {
 	signal.Ignore(syscall.SIGTSTP) // a stop would leave the shell a raw terminal
 	state, err := term.MakeRaw(int(os.Stdin.Fd()))
 	if err != nil {
-		return fmt.Errorf("cannot use the terminal: %w", err)
+		return fmt.Errorf("cannot use the terminal: %v", err)
 	}
 	defer func() { _ = term.Restore(int(os.Stdin.Fd()), state) }() // it fails only if the terminal is gone
 	r.keys = untilDone(ctx, os.Stdin)
-	for i, w := range values {
-		if err := r.decide(i+1, w); errors.Is(err, io.EOF) {
+	for i, v := range values {
+		if err := r.decide(i+1, v); errors.Is(err, io.EOF) {
 			return nil
 		} else if err != nil {
 			return err
@@ -95,12 +94,14 @@ func (r *review) sit(ctx context.Context, values []history.Waiting) error {
 }
 
 // decide shows one value and acts on a key. io.EOF ends the review.
-func (r *review) decide(n int, w history.Waiting) error {
-	value, err := r.desk.Read(w)
+func (r *review) decide(n int, v history.Value) error {
+	loaded, err := r.snapshot.Read(v)
+	heading := r.layout.Heading(n, r.tally.Total, v.Entry.Case)
 	if err != nil {
-		return showRaw(r.layout.Heading(n, r.tally.Total, w.Case) + r.layout.Trouble(w.Golden+": "+err.Error()))
+		return showRaw(heading + r.layout.Problem(v.File+": "+err.Error()))
 	}
-	if err := showRaw(r.layout.Heading(n, r.tally.Total, w.Case) + r.layout.Value(value, w.Obstacle) + r.layout.Prompt()); err != nil {
+	value := loaded.Golden(v.File)
+	if err := showRaw(heading + r.layout.Value(value, v.Obstacle) + r.layout.Prompt()); err != nil {
 		return err
 	}
 	for {
@@ -109,35 +110,31 @@ func (r *review) decide(n int, w history.Waiting) error {
 		case err != nil:
 			return errors.Join(err, showRaw("\n"))
 		case key == 'a':
-			_, err := acceptValues(r.store, r.desk, []history.Waiting{w})
+			_, err := acceptValues(r.snapshot, []history.Value{v})
 			return r.conclude("accepted", &r.tally.Accepted, err)
 		case key == 'r':
-			_, err := rejectValues(r.desk, []history.Waiting{w})
+			_, err := rejectValues(r.snapshot, []history.Value{v})
 			return r.conclude("rejected", &r.tally.Rejected, err)
 		case key == 's':
 			return showRaw("skipped\n\n")
 		case key == 'v':
-			if err := r.view(value); err != nil {
+			if err := showRaw("\n" + r.layout.Whole(value) + r.layout.Prompt()); err != nil {
 				return err
 			}
 		}
 	}
 }
 
-func (r *review) view(value event.Golden) error {
-	return showRaw("\n" + r.layout.Whole(value) + r.layout.Prompt())
-}
-
 func (r *review) conclude(word string, count *int, err error) error {
 	if err != nil {
 		r.err = exitStatus(exitUsage)
-		return showRaw("\n" + r.layout.Trouble(err.Error()))
+		return showRaw("\n" + r.layout.Problem(err.Error()))
 	}
 	*count++
 	return showRaw(word + "\n\n")
 }
 
-// nextKey passes over what an arrow or function key sends, whose letters are no decisions.
+// nextKey reads a key. It skips escape sequences, so that the letters of an arrow key decide nothing.
 func (r *review) nextKey() (byte, error) {
 	var key [1]byte
 	for escaped := false; ; {

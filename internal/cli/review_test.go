@@ -36,8 +36,8 @@ func command(t *testing.T, dir string, args ...string) *exec.Cmd {
 	return cmd
 }
 
-// A sitting is a review of three new values, on a real terminal.
-type sitting struct {
+// A reviewTest is a review of three new values, on a real terminal.
+type reviewTest struct {
 	*testing.T
 	dir           string
 	cmd           *exec.Cmd
@@ -47,9 +47,10 @@ type sitting struct {
 	unread        string
 }
 
-func sit(t *testing.T) *sitting {
-	s := &sitting{T: t, dir: t.TempDir(), output: make(chan string, 1000)}
-	script := "test_v = each(['a', 'b', 'c'], lambda row: golden('value \\x1b' + row + '\\n'))\ndef test_lines(): check_lines('x', 'y')\n"
+func startReview(t *testing.T) *reviewTest {
+	s := &reviewTest{T: t, dir: t.TempDir(), output: make(chan string, 1000)}
+	script := "test_v = each(['a', 'b', 'c'], lambda row: golden('value \\x1b' + row + '\\n'))\n" +
+		"def test_lines(): check_lines('x', 'y')\n"
 	err := os.WriteFile(filepath.Join(s.dir, "t.star"), []byte(script), 0o600)
 	s.summary("SUMMARY pass=0 fail=1 unclassified=3")
 	if err == nil {
@@ -76,7 +77,7 @@ func sit(t *testing.T) *sitting {
 }
 
 // press types keys, and waits for each of texts in turn.
-func (s *sitting) press(keys string, texts ...string) {
+func (s *reviewTest) press(keys string, texts ...string) {
 	s.Helper()
 	if _, err := s.keyboard.WriteString(keys); err != nil {
 		s.Fatal(err)
@@ -94,7 +95,7 @@ func (s *sitting) press(keys string, texts ...string) {
 	}
 }
 
-func (s *sitting) ends(status int) {
+func (s *reviewTest) ends(status int) {
 	s.Helper()
 	_ = s.cmd.Wait() // the status says it all
 	after, err := term.GetState(int(s.tty.Fd()))
@@ -103,7 +104,7 @@ func (s *sitting) ends(status int) {
 	}
 }
 
-func (s *sitting) summary(want string) {
+func (s *reviewTest) summary(want string) {
 	s.Helper()
 	if out, _ := command(s.T, s.dir).CombinedOutput(); !strings.HasSuffix(string(out), want+"\n") {
 		s.Fatalf("want %s, got\n%s", want, out)
@@ -111,7 +112,7 @@ func (s *sitting) summary(want string) {
 }
 
 func TestReviewAcceptsRejectsAndSkipsWithOneKeyEach(t *testing.T) {
-	s := sit(t)
+	s := startReview(t)
 	s.press("", "[1/3]", "test_v/a", "\x1b[32m"+`value \x1ba`, "> ")
 	s.press("\x1b[a?v", `value \x1ba`, "> ") // a shifted arrow and an unknown key decide nothing
 	s.press("r", "rejected", "[2/3]", "> ")
@@ -131,7 +132,7 @@ func TestAReviewThatIsLeftKeepsItsDecisionsAndRestoresTheTerminal(t *testing.T) 
 		"TERM": {signal: syscall.SIGTERM, status: 143}, "QUIT": {signal: syscall.SIGQUIT, status: 131},
 	} {
 		t.Run(name, func(t *testing.T) {
-			s := sit(t)
+			s := startReview(t)
 			s.press("", "> ")
 			s.press("a", "[2/3]", "> ")
 			if _, err := os.Stat(filepath.Join(s.dir, "testdata/golden/t/test_v/a.golden")); err != nil {

@@ -14,7 +14,7 @@ import (
 // Review lays out the texts of a review.
 type Review struct{ *formatter }
 
-// A ReviewTally is what came of a review.
+// A ReviewTally counts the decisions of a review.
 type ReviewTally struct {
 	Total, Accepted, Rejected int
 	NeedUpdate                []event.Case // those with an expectation that only an update can accept
@@ -73,8 +73,8 @@ func (r *Review) Prompt() string {
 	return text.String() + "> "
 }
 
-// Trouble says why a value was left as it was.
-func (r *Review) Trouble(why string) string {
+// Problem says why a value was left as it was.
+func (r *Review) Problem(why string) string {
 	return r.notice(event.Notice{Text: why}) + "\n"
 }
 

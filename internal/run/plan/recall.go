@@ -27,13 +27,13 @@ func (p *Plan) addRecalled(ctx context.Context, r Request) error {
 	if p.HistoryErr != nil {
 		return p.HistoryErr
 	}
-	desk, err := p.History.Desk()
+	snapshot, err := p.History.Snapshot()
 	if err != nil {
 		return fmt.Errorf("cannot read the history: %w", err)
 	}
 	wanted := map[string][]event.Case{} // by file
-	for _, e := range desk.Entries {
-		if (p.Outside || filepath.IsLocal(e.File)) && (r.Failed && desk.Failed(e) || r.Unclassified && desk.Unclassified(e)) {
+	for _, e := range snapshot.Entries {
+		if (p.Outside || filepath.IsLocal(e.File)) && (r.Failed && snapshot.Failed(e) || r.Unclassified && snapshot.Unclassified(e)) {
 			wanted[e.File] = append(wanted[e.File], e.Case)
 		}
 	}
@@ -46,7 +46,7 @@ func (p *Plan) addRecalled(ctx context.Context, r Request) error {
 			return err
 		}
 	}
-	if err := p.checkRows(desk); err != nil {
+	if err := p.checkRows(snapshot); err != nil {
 		return err
 	}
 	found := slices.Clone(p.Entries)
@@ -61,14 +61,14 @@ func (p *Plan) addRecalled(ctx context.Context, r Request) error {
 		if err := p.addTargets(ctx, r); err != nil {
 			return err
 		}
-		for _, e := range desk.Entries { // which may be anywhere
+		for _, e := range snapshot.Entries { // which may be anywhere
 			p.Entries = append(p.Entries, &Entry{Case: caseid.Of(e.Case).Test().Case()})
 		}
 	}
 	if err := p.filter(r); err != nil {
 		return err
 	}
-	return p.nothingToRerun(r, filtered || len(r.Targets) > 0, desk.Empty())
+	return p.nothingToRerun(r, filtered || len(r.Targets) > 0, snapshot.Empty())
 }
 
 // recalledTargets returns the files of the wanted cases, and notes the cases whose file is gone.
@@ -91,13 +91,13 @@ func (p *Plan) recalledTargets(wanted map[string][]event.Case) (targets []Target
 }
 
 // checkRows refuses the id of a row that has never run, though others of its table have.
-func (p *Plan) checkRows(desk *history.Desk) error {
+func (p *Plan) checkRows(snapshot *history.Snapshot) error {
 	for _, entry := range p.Entries {
 		if entry.rows == nil {
 			continue
 		}
 		var known []string
-		for _, e := range desk.Entries {
+		for _, e := range snapshot.Entries {
 			if e.File == entry.File && e.Name == entry.Name && e.Row != "" {
 				known = append(known, e.Row)
 			}

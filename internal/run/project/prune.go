@@ -44,7 +44,7 @@ func Orphans(ctx context.Context, cfg Config) (root string, files []string, err 
 		stems: map[string][]string{}, hasGoTests: map[string]bool{}, hasScripts: map[string]bool{},
 	}
 	if p.source.History != nil {
-		pruner.desk, _ = p.source.History.Desk() // what cannot be read makes no file unused
+		pruner.snapshot, _ = p.source.History.Snapshot() // what cannot be read makes no file unused
 	}
 	if err = fs.WalkDir(os.DirFS(root), ".", pruner.visit); err == nil {
 		files, err = pruner.orphans()
@@ -54,13 +54,13 @@ func Orphans(ctx context.Context, cfg Config) (root string, files []string, err 
 
 type pruner struct {
 	*project
-	session *runner.Session
-	ctx     context.Context
-	scripts []string
-	stems   map[string][]string // the golden files that may be orphans, by golden.Stem
-	build   func() error        // runs it once
-	unused  []string            // files of cases that exist
-	desk    *history.Desk       // nil if it cannot be read
+	session  *runner.Session
+	ctx      context.Context
+	scripts  []string
+	stems    map[string][]string // the golden files that may be orphans, by golden.Stem
+	build    func() error        // runs it once
+	unused   []string            // files of cases that exist
+	snapshot *history.Snapshot   // nil if it cannot be read
 
 	// Go tests keep files in testdata/golden too.
 	hasGoTests, hasScripts map[string]bool
@@ -183,7 +183,7 @@ func (p *pruner) exists(c event.Case, source func() *literal.Outline) {
 	stem := golden.Stem(c)
 	for _, file := range p.stems[stem] {
 		isName := func(name string) bool { return golden.Path(c, name) == file }
-		if p.desk != nil && p.desk.Unused(c, file) && !source().MaySkipValue(c.Name, isName) {
+		if p.snapshot != nil && p.snapshot.Unused(c, file) && !source().MaySkipValue(c.Name, isName) {
 			p.unused = append(p.unused, file)
 		}
 	}

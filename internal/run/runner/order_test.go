@@ -22,7 +22,7 @@ func TestTheSlowestStartFirstUnlessOrderMatters(t *testing.T) {
 	for file, ms := range map[string]time.Duration{"a.star": 1, "b.star": 50, "c.star": 200, "d.star": 900} {
 		_ = recorder.Report(event.CaseEnd{Case: event.Case{ID: file, File: file}, Verdict: event.Pass, Duration: ms * time.Millisecond})
 	}
-	if err := recorder.Settle(); err != nil {
+	if err := recorder.Finalize(); err != nil {
 		t.Fatal(err)
 	}
 	_ = recorder.Report(event.RunEnd{})

@@ -12,6 +12,7 @@ import (
 
 	"github.com/starcheck/starcheck/event"
 	"github.com/starcheck/starcheck/internal/run/world"
+	"github.com/starcheck/starcheck/internal/store/verdict"
 	"github.com/starcheck/starcheck/internal/sys/proc"
 )
 
@@ -120,7 +121,7 @@ func (r *run) record() (finish func() error) {
 	partial, _ := r.plan.Partial()
 	recorder := r.plan.History.Record(partial)
 	r.reporters = append(slices.Clip(r.reporters), recorder)
-	return recorder.Settle
+	return recorder.Finalize
 }
 
 // emit gives an event to every reporter. One that fails stops the run.
@@ -129,12 +130,8 @@ func (r *run) emit(e event.Event) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if end, ok := e.(event.CaseEnd); ok {
-		r.result.Add(end.Verdict)
-		if end.Verdict == event.Pass && len(end.Retried) > 0 { // only here is the verdict final
-			end.Flaky = true
-			e = end
-			r.result.Flaky++
-		}
+		verdict.Count(&r.result.Counts, &end)
+		e = end
 	}
 	for _, reporter := range r.reporters {
 		if err := reporter.Report(e); err != nil {

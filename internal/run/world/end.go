@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/starcheck/starcheck/event"
+	"github.com/starcheck/starcheck/internal/store/verdict"
 	"github.com/starcheck/starcheck/internal/sys/proc"
 	"github.com/starcheck/starcheck/internal/text/phrase"
 )
@@ -37,7 +38,7 @@ type expectedFailure struct {
 // Defer adds work that End does, last added first, however the case ends.
 func (w *World) Defer(work func() error) { w.deferred = append(w.deferred, work) }
 
-// Ending reports whether the case has come to its deferred work.
+// Ending reports whether the case is running its deferred work.
 func (w *World) Ending() bool { return w.ending }
 
 // ExpectFailure says that a check or a status is known to fail from here on. If
@@ -73,7 +74,8 @@ func (w *World) End(err error) Outcome {
 	w.ended = true
 	w.reporting.Unlock()
 
-	out := Outcome{CaseEnd: event.CaseEnd{Case: w.of, Duration: w.clock.elapsed()}, Values: w.values, LastCommand: w.lastCommand()}
+	out := Outcome{CaseEnd: event.CaseEnd{Case: w.of, Duration: w.clock.elapsed()}, Values: w.values}
+	out.LastCommand = w.lastCommand()
 	w.judge(&out.CaseEnd, errs, excused)
 	if out.Verdict == event.Fail {
 		f := &out.Failures[len(out.Failures)-1]
@@ -87,8 +89,9 @@ func (w *World) End(err error) Outcome {
 		w.host.dirs.keep(w.dirs)
 		out.Kept = string(w.dirs)
 	} else if err := w.host.dirs.release(w.dirs, !leftovers && len(out.Failures) == 0); err != nil {
-		out.Verdict = event.Fail
-		out.Failures = append(out.Failures, event.Failure{Kind: event.KindError, Message: "cannot remove the case's directories: " + err.Error()})
+		message := "cannot remove the case's directories: " + err.Error()
+		out.Failures = append(out.Failures, event.Failure{Kind: event.KindError, Message: message})
+		out.Verdict = verdict.Of(out.Verdict, out.Failures)
 	}
 	return out
 }
@@ -134,7 +137,7 @@ func (w *World) runDeferred() (errs []error) {
 	outer := w.deferred
 	for _, work := range slices.Backward(outer) {
 		ctx, cancel := w.deferredContext()
-		// What deferred work defers shares its time, so that there is an end.
+		// Work that is deferred from here shares this time limit, so the loop ends.
 		w.ctx, w.deferred = ctx, []func() error{work}
 		for len(w.deferred) > 0 {
 			last := len(w.deferred) - 1
@@ -143,7 +146,7 @@ func (w *World) runDeferred() (errs []error) {
 			if err := next(); err != nil {
 				errs = append(errs, err)
 				if ctx.Err() != nil {
-					break // the rest would only say the same
+					break // the rest would time out too
 				}
 			}
 		}
@@ -177,7 +180,7 @@ func (w *World) judge(end *event.CaseEnd, errs []error, excused bool) {
 	for _, v := range w.values {
 		if v.Part == nil {
 			file, _ := filepath.Rel(w.Root(), v.Path) // both are absolute
-			end.Golden = append(end.Golden, event.Golden{File: file, Exists: v.Exists, Old: v.Old, New: v.New})
+			end.Golden = append(end.Golden, v.Golden(file))
 		}
 		if v.Mismatch != nil {
 			end.Failures = append(end.Failures, *v.Mismatch)
@@ -193,21 +196,19 @@ func (w *World) judge(end *event.CaseEnd, errs []error, excused bool) {
 		}
 	}
 	if end.Verdict != event.Pass {
-		// What an unfinished case gave is not to be accepted.
+		// The values of an unfinished case may be incomplete.
 		for i := range end.Failures {
 			if f := &end.Failures[i]; f.Acceptable {
 				f.Acceptable = false
-				f.Notes = append(slices.Clip(f.Notes), phrase.Hint("the case did not run to its end, so --update will not accept this"))
+				hint := phrase.Hint("the case did not run to its end, so --update will not accept this")
+				f.Notes = append(slices.Clip(f.Notes), hint)
 			}
 		}
 	} else if len(end.Failures) == 0 && !w.busy && !excused {
 		end.Failures = append(end.Failures, w.idleFailure())
 	}
-	switch {
-	case slices.ContainsFunc(end.Failures, func(f event.Failure) bool { return f.Kind != event.KindNew }):
-		end.Verdict, end.Reason = event.Fail, ""
-	case len(end.Failures) > 0 && end.Verdict != event.NotRun:
-		end.Verdict = event.Unclassified
+	if end.Verdict = verdict.Of(end.Verdict, end.Failures); end.Verdict == event.Fail {
+		end.Reason = ""
 	}
 }
 

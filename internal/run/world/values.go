@@ -1,41 +1,19 @@
 package world
 
-import "github.com/starcheck/starcheck/event"
+import (
+	"github.com/starcheck/starcheck/event"
+	"github.com/starcheck/starcheck/internal/store/update"
+)
 
-// A Value is something that a case compared with the content of a file.
-type Value struct {
-	Path   string // absolute
-	Exists bool
-	Old    string // the file's content
-	New    string // what came
-	// Part, if set, narrows the value to a part of the file: New is to replace only that.
-	Part *Part
-	// Mismatch says how they differ. It is nil if they don't, or if the
-	// difference was expected.
-	Mismatch *event.Failure
-}
+// A case records its values in the types that an update writes.
+type (
+	Value = update.Value
+	Part  = update.Part
+	Place = update.Place
+)
 
-// A Part is the bytes from Start up to End of a file, such as a literal in a script.
-type Part struct{ Start, End int }
-
-// A Place is the same for values that belong in the same bytes.
-type Place struct {
-	Path string
-	Part Part
-
-	isPart bool // an empty part at the start is not the whole file
-}
-
-// Place says where v belongs.
-func (v Value) Place() Place {
-	if v.Part == nil {
-		return Place{Path: v.Path}
-	}
-	return Place{v.Path, *v.Part, true}
-}
-
-// Compare records a value. A mismatch counts against the case, which goes on,
-// so that one run shows them all. Only during Attempt is it returned instead.
+// Compare records a value. A mismatch fails the case without ending it, so that one
+// run shows them all. During Attempt, Compare returns the mismatch instead.
 func (w *World) Compare(v Value) error {
 	if w.attempts > 0 && v.Mismatch != nil && v.Mismatch.Kind == event.KindCheck {
 		v.Mismatch.Acceptable, v.Mismatch.Golden = false, ""
@@ -44,7 +22,7 @@ func (w *World) Compare(v Value) error {
 	if w.compared == nil {
 		w.compared = map[Place]bool{}
 	}
-	// A check in a loop need not say again that it is content.
+	// A part that keeps matching, as in a loop, is recorded once.
 	if v.Part == nil || v.Mismatch != nil || !w.compared[v.Place()] {
 		w.values = append(w.values, v)
 	}
@@ -55,7 +33,7 @@ func (w *World) Compare(v Value) error {
 // Compared reports whether the case has compared a value with the file at path.
 func (w *World) Compared(path string) bool { return w.compared[Place{Path: path}] }
 
-// Attempt calls try, whose failure the caller means to judge itself.
+// Attempt calls try and returns its error for the caller to handle. If try fails, its values are dropped.
 func (w *World) Attempt(try func() error) error {
 	w.attempts++
 	defer func() { w.attempts-- }()
@@ -76,5 +54,5 @@ func (w *World) Updating() bool { return w.host.settings.Update }
 // LeavesOutCases reports whether the run leaves out other cases of this one's file.
 func (w *World) LeavesOutCases() bool { return w.host.settings.Partial[w.of.File] }
 
-// ExpectsFailure reports whether a check that fails now may be meant to.
+// ExpectsFailure reports whether the case is inside Attempt or has called ExpectFailure.
 func (w *World) ExpectsFailure() bool { return w.attempts > 0 || w.xfail != nil }

@@ -22,28 +22,34 @@ type Entry struct {
 	// Unfinished says that a later run did not reach the case, or cut it off.
 	Unfinished bool
 
-	rest   rest
-	values []value
+	other  otherFailures
+	values []Value
 }
 
-// rest says what a case found wrong besides its golden values.
-type rest string
+// otherFailures says which failures a case had besides those of its golden values.
+type otherFailures string
 
 const (
-	restFine   rest = "-"
-	restLines  rest = "lines"  // only expectations that an update can rewrite
-	restFailed rest = "failed" // something that cannot be accepted
+	otherNone   otherFailures = "-"
+	otherLines  otherFailures = "lines"  // only expectations that an update can rewrite
+	otherFailed otherFailures = "failed" // something that cannot be accepted
 )
 
-type value struct {
+// A Value is a golden value as the history stores it, with digests for its texts.
+type Value struct {
 	eventjson.Golden
 	acceptable bool
+
+	// These are set in the values that Snapshot.Pending returns.
+	Entry    *Entry
+	Rejected bool
+	Obstacle error // why the value cannot be accepted; nil if it can
 }
 
-func (v value) matched() bool { return v.Old == v.New }
+func (v Value) matched() bool { return v.Old == v.New }
 
 func newEntry(run int, end event.CaseEnd, golden []eventjson.Golden) Entry {
-	e := Entry{Case: end.Case, Verdict: end.Verdict, Run: run, Since: run, Duration: end.Duration, rest: restFine}
+	e := Entry{Case: end.Case, Verdict: end.Verdict, Run: run, Since: run, Duration: end.Duration, other: otherNone}
 	acceptable := map[string]bool{}
 	for _, f := range end.Failures {
 		switch {
@@ -51,16 +57,16 @@ func newEntry(run int, end event.CaseEnd, golden []eventjson.Golden) Entry {
 			sofar, seen := acceptable[f.Golden]
 			acceptable[f.Golden] = f.Acceptable && (sofar || !seen)
 		case !f.Acceptable:
-			e.rest = restFailed
-		case e.rest == restFine:
-			e.rest = restLines
+			e.other = otherFailed
+		case e.other == otherNone:
+			e.other = otherLines
 		}
 	}
 	seen := map[eventjson.Golden]bool{}
 	for _, g := range golden {
-		// A difference that is no failure was expected, or has been written.
+		// A difference without a failure was expected or has been written, so it is left out.
 		if ok, failed := acceptable[g.File]; (failed || g.Old == g.New) && !seen[g] {
-			seen[g], e.values = true, append(e.values, value{g, ok})
+			seen[g], e.values = true, append(e.values, Value{Golden: g, acceptable: ok})
 		}
 	}
 	return e
@@ -74,12 +80,12 @@ func caseOf(file, name, row string) event.Case {
 // a full stop that shows it to be whole. Every run reads such lines before its
 // first case, and JSON would take ten times as long.
 const (
-	lineRun   = "run"   // size, duration
-	lineSize  = "size"  // of the file when it was last compacted
-	lineCase  = "case"  // an Entry
-	lineFlaky = "flaky" // file, name and row of the case on the line before, which passed at a retry
-	lineHolds = "holds" // file, table or "", and all the tests or rows that it has
-	lineGone  = "gone"  // file, name, row
+	lineRun     = "run"   // size, duration
+	lineSize    = "size"  // of the file when it was last compacted
+	lineCase    = "case"  // an Entry
+	lineFlaky   = "flaky" // file, name and row of the case on the line before, which passed at a retry
+	lineMembers = "holds" // file, table or "", and all the tests or rows that it has
+	lineGone    = "gone"  // file, name, row
 )
 
 func appendLine(buf []byte, kind string, fields ...string) []byte {
@@ -131,7 +137,7 @@ const (
 func (e *Entry) appendTo(buf []byte) []byte {
 	fields := []string{
 		e.File, e.Name, e.Row, string(e.Verdict), strconv.Itoa(e.Run), strconv.Itoa(e.Since),
-		strconv.FormatInt(e.Duration.Microseconds(), 10), mark(e.Unfinished, "unfinished"), string(e.rest),
+		strconv.FormatInt(e.Duration.Microseconds(), 10), mark(e.Unfinished, "unfinished"), string(e.other),
 	}
 	for _, v := range e.values {
 		fields = append(fields, v.File, v.Old, v.New, mark(v.acceptable, "acceptable"))
@@ -152,10 +158,11 @@ func parseEntry(f []string) (e Entry, ok bool) {
 	}
 	e = Entry{
 		Case: caseOf(f[0], f[1], f[2]), Verdict: event.Verdict(f[3]), Run: number(f[4]), Since: number(f[5]),
-		Duration: time.Duration(number(f[6])) * time.Microsecond, Unfinished: f[7] != "-", rest: rest(f[8]),
+		Duration: microseconds(f[6]), Unfinished: f[7] != "-", other: otherFailures(f[8]),
 	}
 	for v := range slices.Chunk(f[entryFields:], valueFields) {
-		e.values = append(e.values, value{eventjson.Golden{File: v[0], Old: v[1], New: v[2]}, v[3] == "acceptable"})
+		g := eventjson.Golden{File: v[0], Old: v[1], New: v[2]}
+		e.values = append(e.values, Value{Golden: g, acceptable: v[3] == "acceptable"})
 	}
 	return e, isVerdict(e.Verdict)
 }
@@ -165,6 +172,8 @@ func isVerdict(v event.Verdict) bool {
 	counts.Add(v)
 	return counts.Total() == 1
 }
+
+func microseconds(field string) time.Duration { return time.Duration(number(field)) * time.Microsecond }
 
 // number is 0 for a damaged field.
 func number(field string) int {

@@ -52,10 +52,10 @@ func useEverything(s *Store) {
 		_, _ = s.Results(run, event.ReporterFunc(discard))
 	}
 	s.Timings(map[string]bool{"t.star": true})
-	if d, err := s.Desk(); err == nil {
+	if d, err := s.Snapshot(); err == nil {
 		_, _, _ = s.Trends(d.Entries)
 		for _, e := range d.Entries {
-			values := d.Waiting(e)
+			values := d.Pending(e)
 			_ = d.Reject(values)
 			_, _, _ = d.Accept(values)
 		}

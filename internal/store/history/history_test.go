@@ -58,19 +58,19 @@ func begin(s *Store, ends ...event.CaseEnd) *Recorder {
 }
 
 func finish(r *Recorder) error {
-	err := r.Settle()
+	err := r.Finalize()
 	_ = r.Report(event.RunEnd{})
 	return err
 }
 
 func record(s *Store, ends ...event.CaseEnd) error { return finish(begin(s, ends...)) }
 
-func waiting(t *testing.T, s *Store) (d *Desk, values []Waiting) {
+func waiting(t *testing.T, s *Store) (d *Snapshot, values []Value) {
 	t.Helper()
-	d, err := s.Desk()
+	d, err := s.Snapshot()
 	check(t, err)
 	for _, e := range d.Entries {
-		values = append(values, d.Waiting(e)...)
+		values = append(values, d.Pending(e)...)
 	}
 	return d, values
 }
@@ -133,7 +133,7 @@ func TestRunsAtOnceLoseNothing(t *testing.T) {
 	d, values := waiting(t, s)
 	numbers := map[int]bool{}
 	for _, w := range values {
-		numbers[w.Run] = true
+		numbers[w.Entry.Run] = true
 	}
 	if written, refused, err := d.Accept(values); len(numbers) != 24 || len(written) != 24 || err != nil {
 		t.Errorf("%d runs gave %d files: %v, %v", len(numbers), len(written), refused, err)

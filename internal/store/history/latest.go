@@ -15,16 +15,16 @@ import (
 // latest holds each case's last entry, by file, test and row.
 type latest map[string]map[string]map[string]*Entry
 
-func (l latest) read(text string, files map[string]bool) {
-	eachLine(text, files, func(kind string, f []string) {
+func (l latest) read(text string) {
+	eachLine(text, nil, func(kind string, f []string) {
 		switch {
 		case kind == lineCase:
 			if e, ok := parseEntry(f); ok {
 				l.put(&e)
 			}
-		case kind == lineHolds && len(f) >= 2 && f[1] == "":
+		case kind == lineMembers && len(f) >= 2 && f[1] == "":
 			keepOnly(l[f[0]], f[2:])
-		case kind == lineHolds && len(f) >= 2:
+		case kind == lineMembers && len(f) >= 2:
 			keepOnly(l[f[0]][f[1]], f[2:])
 		case kind == lineGone && len(f) == 3:
 			delete(l[f[0]][f[1]], f[2])
@@ -52,7 +52,7 @@ func (l latest) put(e *Entry) {
 	switch old := rows[e.Row]; {
 	case old == nil:
 	case e.Verdict == event.NotRun:
-		old.Unfinished = true // its values still wait
+		old.Unfinished = true // its values stay pending
 		return
 	case e.Verdict == old.Verdict:
 		e.Since = old.Since
@@ -76,11 +76,11 @@ func (l latest) sorted() []*Entry {
 	return slices.SortedFunc(l.all, func(a, b *Entry) int { return cmp.Compare(a.ID, b.ID) })
 }
 
-// settled reads what the runs that have ended left behind.
-func (s *Store) settled(files map[string]bool) (latest, error) {
+// readLatest reads the entries of the finalized runs.
+func (s *Store) readLatest() (latest, error) {
 	text, err := fsutil.ReadFile(s.path(latestFile), maxFile)
 	l := latest{}
-	l.read(text, files)
+	l.read(text)
 	return l, ignoreMissing(err)
 }
 
@@ -91,10 +91,10 @@ func (s *Store) Latest() ([]*Entry, error) {
 	if err != nil {
 		return nil, err
 	}
-	runs = slices.DeleteFunc(runs, func(r Run) bool { return r.settled || r.Live })
-	l, err := s.settled(nil)
+	runs = slices.DeleteFunc(runs, func(r Run) bool { return r.finalized || r.Live })
+	l, err := s.readLatest()
 	for _, r := range runs {
-		l.read(s.verdicts(&r), nil)
+		l.read(s.verdicts(&r))
 	}
 	return l.sorted(), err
 }
@@ -106,7 +106,7 @@ func (s *Store) Timings(files map[string]bool) map[string]time.Duration {
 	cases := map[[3]string]time.Duration{}
 	eachLine(text, files, func(kind string, f []string) {
 		if kind == lineCase && len(f) >= entryFields && f[3] != string(event.NotRun) {
-			cases[[3]string(f)] = time.Duration(number(f[6])) * time.Microsecond
+			cases[[3]string(f)] = microseconds(f[6])
 		}
 	})
 	took := make(map[string]time.Duration, len(cases))
@@ -126,7 +126,7 @@ func (s *Store) Forget(cases []event.Case) error {
 		lines = appendLine(lines, lineGone, c.File, c.Name, c.Row)
 	}
 	return s.change(func(dir *os.Root) error {
-		if _, err := s.settleKilled(dir, nil); err != nil {
+		if _, err := s.finalizeKilled(dir, nil); err != nil {
 			return err
 		}
 		return appendLatest(dir, string(lines))

@@ -16,28 +16,28 @@ import (
 const (
 	// textLimit is more than a report shows of a text without -v.
 	textLimit = 32 << 10
-	// Steps are left out past these sizes, so that one talkative case or run does not push out all the others.
+	// Steps are left out past these sizes, so that one verbose case or run does not push out all the others.
 	maxCaseSteps = 1 << 20
 	maxRunSteps  = 64 << 20
-	// flushBytes is how much may wait for the end of a case.
+	// flushBytes is how many bytes of steps are buffered before a write.
 	flushBytes = 64 << 10
 )
 
-// A Recorder is the reporter that writes one run. It never fails: Settle tells of any trouble.
+// A Recorder is the reporter that writes one run. Report never fails; Finalize returns the first error.
 type Recorder struct {
-	store   *Store
-	partial []string
-	run     Run
-	tally   *tally
-	earlier chan []Run // the runs on file, read while this one goes on
-	dir     *os.Root   // the run's
-	events  *os.File   // locked for as long as the run is under way; nil if it could not begin
-	pending []byte
-	torn    bool           // a write failed, so nothing may follow it
-	steps   map[string]int // bytes, by running case
-	stepped int
-	stored  map[string]bool // digests
-	err     error
+	store     *Store
+	partial   []string
+	run       Run
+	table     *tableBuilder
+	earlier   chan []Run // the runs on file, read while this one goes on
+	dir       *os.Root   // the run's
+	events    *os.File   // locked for as long as the run is under way; nil if it could not begin
+	pending   []byte
+	broken    bool           // a write failed, so nothing may follow it
+	steps     map[string]int // bytes, by running case
+	stepBytes int
+	stored    map[string]bool // digests
+	err       error
 }
 
 // Record returns a recorder for a run. partial names the files and tables of which it has only some cases.
@@ -48,7 +48,7 @@ func (s *Store) Record(partial []string) *Recorder {
 // Report implements event.Reporter.
 func (r *Recorder) Report(e event.Event) error {
 	if start, ok := e.(event.RunStart); ok {
-		r.note(r.store.change(func(dir *os.Root) error { return r.begin(dir, start.Time) }))
+		r.keepError(r.store.change(func(dir *os.Root) error { return r.begin(dir, start.Time) }))
 	}
 	if r.events == nil {
 		return nil
@@ -68,13 +68,13 @@ func (r *Recorder) Report(e event.Event) error {
 	case event.RunEnd:
 		defer r.close()
 	}
-	r.tally.add(e, golden)
+	r.table.add(e, golden)
 	r.pending = eventjson.Append(r.pending, e, textLimit)
 	r.flush()
 	return nil
 }
 
-func (r *Recorder) note(err error) { r.err = cmp.Or(r.err, err) }
+func (r *Recorder) keepError(err error) { r.err = cmp.Or(r.err, err) }
 
 func (r *Recorder) begin(dir *os.Root, now time.Time) error {
 	runs, err := r.store.list()
@@ -97,9 +97,9 @@ func (r *Recorder) begin(dir *os.Root, now time.Time) error {
 		return err
 	}
 	_ = syscall.Flock(int(r.events.Fd()), syscall.LOCK_EX) // some file systems have no locks
-	r.tally, r.earlier = newTally(r.run.Number), make(chan []Run, 1)
+	r.table, r.earlier = newTableBuilder(r.run.Number), make(chan []Run, 1)
 	go func() {
-		runs, _ := r.store.Runs() // Settle looks again for what is missing
+		runs, _ := r.store.Runs() // Finalize looks again for what is missing
 		r.earlier <- runs
 	}()
 	if len(r.partial) == 0 {
@@ -107,7 +107,7 @@ func (r *Recorder) begin(dir *os.Root, now time.Time) error {
 	}
 	line := partialLine{Event: partialEvent}
 	for _, id := range r.partial {
-		r.tally.partial[id], line.IDs = true, append(line.IDs, strconv.Quote(id))
+		r.table.partial[id], line.IDs = true, append(line.IDs, strconv.Quote(id))
 	}
 	r.pending, err = json.Marshal(line)
 	r.pending = append(r.pending, '\n')
@@ -120,24 +120,24 @@ func (r *Recorder) step(e event.Step) {
 		return
 	}
 	before := len(r.pending)
-	if used > maxCaseSteps || r.stepped > maxRunSteps {
+	if used > maxCaseSteps || r.stepBytes > maxRunSteps {
 		r.pending = eventjson.Append(r.pending, event.Step{ID: e.ID, Print: "[... later steps not recorded]\n"}, textLimit)
 		r.steps[e.ID] = -1
 		return
 	}
 	r.pending = eventjson.Append(r.pending, e, textLimit)
 	r.steps[e.ID] += len(r.pending) - before
-	r.stepped += len(r.pending) - before
+	r.stepBytes += len(r.pending) - before
 	if len(r.pending) > flushBytes {
 		r.flush()
 	}
 }
 
 func (r *Recorder) flush() {
-	if !r.torn {
+	if !r.broken {
 		n, err := r.events.Write(r.pending)
-		r.run.size, r.torn = r.run.size+int64(n), err != nil
-		r.note(err)
+		r.run.size, r.broken = r.run.size+int64(n), err != nil
+		r.keepError(err)
 	}
 	r.pending = r.pending[:0]
 }
@@ -153,7 +153,7 @@ func (r *Recorder) storeValues(e event.CaseEnd, golden []eventjson.Golden) {
 		name := valuesDir + "/" + g.New
 		if err := cmp.Or(r.dir.MkdirAll(valuesDir, 0o700), write(r.dir, name, os.O_EXCL, text)); err != nil {
 			_ = r.dir.Remove(name)
-			r.note(err)
+			r.keepError(err)
 			continue
 		}
 		r.stored[g.New] = true
@@ -161,17 +161,16 @@ func (r *Recorder) storeValues(e event.CaseEnd, golden []eventjson.Golden) {
 	}
 }
 
-// Settle makes the run's verdicts the latest and drops old runs. It returns the
-// first trouble of the whole recording. Call it once, just before RunEnd, so
-// that there is still time to report that.
-func (r *Recorder) Settle() error {
+// Finalize makes the run's verdicts the latest, drops old runs, and returns the recording's
+// first error. Call it once, just before RunEnd, so that the error can still be reported.
+func (r *Recorder) Finalize() error {
 	if r.events == nil {
 		return r.err
 	}
 	r.run.Duration = time.Since(r.run.Time)
-	r.note(r.store.change(func(dir *os.Root) error {
-		runs, err := r.store.settleKilled(dir, <-r.earlier)
-		err = cmp.Or(settle(dir, &r.run, r.tally.verdicts()), err)
+	r.keepError(r.store.change(func(dir *os.Root) error {
+		runs, err := r.store.finalizeKilled(dir, <-r.earlier)
+		err = cmp.Or(finalize(dir, &r.run, r.table.verdicts()), err)
 		for i := range runs {
 			if runs[i].Number == r.run.Number {
 				runs[i].size, runs[i].Live = r.run.size, true

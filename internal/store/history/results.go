@@ -1,6 +1,7 @@
 package history
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -8,6 +9,7 @@ import (
 	"github.com/starcheck/starcheck/event"
 	"github.com/starcheck/starcheck/internal/match/diff"
 	"github.com/starcheck/starcheck/internal/store/eventjson"
+	"github.com/starcheck/starcheck/internal/store/verdict"
 )
 
 // Results reports a run again, judging its values against today's golden files
@@ -19,7 +21,7 @@ func (s *Store) Results(r Run, to event.Reporter) (event.Counts, error) {
 	if r.Live {
 		end.Stopped = "the run is still under way"
 	}
-	t, started := newTally(r.Number), false
+	t, started := newTableBuilder(r.Number), false
 	report := func(e event.Event, golden []eventjson.Golden) error {
 		switch e := e.(type) {
 		case event.RunStart:
@@ -27,10 +29,7 @@ func (s *Store) Results(r Run, to event.Reporter) (event.Counts, error) {
 			return to.Report(e)
 		case event.CaseEnd:
 			s.judge(r, &e, golden)
-			e.Flaky = e.Verdict == event.Pass && len(e.Retried) > 0
-			if end.Counts.Add(e.Verdict); e.Flaky {
-				end.Counts.Flaky++
-			}
+			verdict.Count(&end.Counts, &e)
 			return to.Report(e)
 		case event.RunEnd:
 			end.Duration, end.Stopped, end.Updated = e.Duration, e.Stopped, e.Updated
@@ -39,26 +38,21 @@ func (s *Store) Results(r Run, to event.Reporter) (event.Counts, error) {
 		return to.Report(e)
 	}
 	err := s.replay(r, t, func(e event.Event, golden []eventjson.Golden) error {
-		if _, first := e.(event.RunStart); first == started {
+		if _, first := e.(event.RunStart); first == started { // a second RunStart, or an event before the first
 			return nil
 		}
 		return report(e, golden)
 	})
-	if !started && err == nil {
-		err = fmt.Errorf("nothing can be read of run %d: it was killed at once, or the disk was full", r.Number)
-	}
 	if !started {
-		return end.Counts, err
+		const why = "it was killed at once, or the disk was full"
+		return end.Counts, cmp.Or(err, fmt.Errorf("nothing can be read of run %d: %s", r.Number, why))
 	}
 	for _, c := range t.unfinished() {
 		if err == nil {
 			err = report(event.CaseEnd{Case: c, Verdict: event.NotRun}, nil)
 		}
 	}
-	if endErr := to.Report(end); err == nil {
-		err = endErr
-	}
-	return end.Counts, err
+	return end.Counts, cmp.Or(err, to.Report(end))
 }
 
 // judge gives a recorded case the verdict that its values would get today.
@@ -81,36 +75,30 @@ func (s *Store) judge(r Run, end *event.CaseEnd, golden []eventjson.Golden) {
 			failures = append(failures, f)
 		}
 	}
-	end.Failures = slices.Concat(failures, slices.DeleteFunc(end.Failures, func(f event.Failure) bool { return judged[f.Golden] }))
-	switch {
-	case slices.ContainsFunc(end.Failures, func(f event.Failure) bool { return f.Kind != event.KindNew }):
-		end.Verdict = event.Fail
-	case len(end.Failures) > 0:
-		end.Verdict = event.Unclassified
-	default:
-		end.Verdict = event.Pass
-	}
+	others := slices.DeleteFunc(end.Failures, func(f event.Failure) bool { return judged[f.Golden] })
+	end.Failures = slices.Concat(failures, others)
+	end.Verdict = verdict.Of(event.Pass, end.Failures)
 }
 
 // judgeValue returns today's failure for a value, given the one recorded, if any.
-func (s *Store) judgeValue(r Run, id string, v value, f event.Failure) (event.Failure, bool) {
-	today, err := s.golden(v.File)
+func (s *Store) judgeValue(r Run, id string, v Value, f event.Failure) (event.Failure, bool) {
+	current, digest, err := s.readGolden(v.File)
 	switch {
 	case err != nil:
 		return event.Failure{Kind: event.KindError, Message: fmt.Sprintf("cannot use %s: %v", v.File, err)}, true
-	case today.digest == v.New:
+	case digest == v.New:
 		return f, false
-	case today.digest != v.Old:
+	case digest != v.Old:
 		f = event.Failure{
 			Kind: event.KindCheck, Message: "the value differs from its golden file, which has changed since this run",
 			Pos: f.Pos, Source: f.Source, Width: f.Width, Golden: v.File,
 			Notes: []event.Note{{Label: "golden", Text: v.File, IsFile: true}},
 		}
-		if today.digest == "" {
+		if digest == "" {
 			f.Kind, f.Message = event.KindNew, "the value's golden file has been removed since this run"
 		}
 		if text, err := s.load([]Run{r}, r.Number, v.New); err == nil {
-			f.Diff = diff.Lines(today.text, text).Diff
+			f.Diff = diff.Lines(current.Old, text).Diff
 		}
 	default:
 		unmarkRejected(&f, v)
@@ -121,7 +109,7 @@ func (s *Store) judgeValue(r Run, id string, v value, f event.Failure) (event.Fa
 	return f, true
 }
 
-func unmarkRejected(f *event.Failure, v value) {
+func unmarkRejected(f *event.Failure, v Value) {
 	if message, marked := strings.CutPrefix(f.Message, rejectedPrefix); marked {
 		f.Message, f.Notes = message, slices.DeleteFunc(f.Notes, func(n event.Note) bool { return n.Label == rejectedLabel })
 		if v.Old == "" {

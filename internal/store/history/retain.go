@@ -7,29 +7,29 @@ import (
 	"strconv"
 )
 
-// settle adds a run's verdicts to the latest, and then marks it as settled.
-func settle(dir *os.Root, r *Run, verdicts string) error {
+// finalize adds a run's verdicts to the latest, and then marks it as finalized.
+func finalize(dir *os.Root, r *Run, verdicts string) error {
 	if err := appendLatest(dir, verdicts); err != nil {
 		return err
 	}
 	r.size += int64(len(verdicts))
 	head := appendLine(nil, lineRun, strconv.FormatInt(r.size, 10), strconv.FormatInt(r.Duration.Microseconds(), 10))
 	err := replace(dir, r.file(verdictsFile), 0, string(head)+verdicts)
-	r.settled = err == nil
+	r.finalized = err == nil
 	return err
 }
 
-// settleKilled settles the runs that could not do so themselves, and returns all runs.
-func (s *Store) settleKilled(dir *os.Root, earlier []Run) ([]Run, error) {
+// finalizeKilled finalizes the runs that could not do so themselves, and returns all runs.
+func (s *Store) finalizeKilled(dir *os.Root, earlier []Run) ([]Run, error) {
 	runs, err := s.runsSince(earlier)
 	for i := range runs {
-		if r := &runs[i]; !r.settled && !r.Live {
+		if r := &runs[i]; !r.finalized && !r.Live {
 			for _, name := range append(s.valueFiles(r.file(valuesDir)), r.file(eventsFile)) {
 				if info, err := dir.Lstat(name); err == nil {
 					r.size += info.Size()
 				}
 			}
-			err = cmp.Or(err, settle(dir, r, s.verdicts(r)))
+			err = cmp.Or(err, finalize(dir, r, s.verdicts(r)))
 		}
 	}
 	return runs, err
@@ -47,7 +47,7 @@ func (s *Store) valueFiles(dir string) (names []string) {
 }
 
 // trim drops the oldest runs that are past the limits. It reads the latest
-// verdicts only if values are at stake or it is time to compact them.
+// verdicts only if a dropped run has values or it is time to compact them.
 func (s *Store) trim(dir *os.Root, runs []Run) error {
 	count, size := len(runs), int64(0)
 	for _, r := range runs {
@@ -56,15 +56,15 @@ func (s *Store) trim(dir *os.Root, runs []Run) error {
 	var drop []Run
 	var values []string
 	for _, r := range runs {
-		if (count > s.maxRuns || size > s.maxBytes) && r.settled && !r.Live && r.Number != runs[len(runs)-1].Number {
+		if (count > s.maxRuns || size > s.maxBytes) && r.finalized && !r.Live && r.Number != runs[len(runs)-1].Number {
 			drop, values = append(drop, r), append(values, s.valueFiles(r.file(valuesDir))...)
 			count, size = count-1, size-r.size
 		}
 	}
 	if overgrown := s.overgrown(); overgrown || len(values) > 0 {
-		l, err := s.settled(nil)
+		l, err := s.readLatest()
 		if err == nil {
-			err = s.keepWaiting(dir, l, drop, values)
+			err = s.keepPending(dir, l, drop, values)
 		}
 		if err == nil && overgrown {
 			err = compact(dir, l)
@@ -86,9 +86,9 @@ func (s *Store) trim(dir *os.Root, runs []Run) error {
 	return nil
 }
 
-// keepWaiting moves the values that a latest entry still needs out of the runs
+// keepPending moves the values that a latest entry still needs out of the runs
 // to drop. It removes the others, and those kept earlier that none needs now.
-func (s *Store) keepWaiting(dir *os.Root, l latest, drop []Run, values []string) error {
+func (s *Store) keepPending(dir *os.Root, l latest, drop []Run, values []string) error {
 	onFile := map[int]bool{}
 	runs, err := s.Runs()
 	if err != nil {

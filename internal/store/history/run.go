@@ -32,11 +32,11 @@ type Run struct {
 	Duration time.Duration // 0 if it did not end
 	Live     bool          // it is under way
 
-	settled bool // its verdicts are among the latest
-	size    int64
+	finalized bool // its verdicts have been added to latest.tsv
+	size      int64
 }
 
-// Name is that of the run's directory.
+// Name returns the name of the run's directory.
 func (r Run) Name() string { return r.Time.UTC().Format(timeLayout) + "_" + strconv.Itoa(r.Number) }
 
 func (r Run) file(parts ...string) string { return path.Join(runsDir, r.Name(), path.Join(parts...)) }
@@ -59,20 +59,21 @@ func (s *Store) list() ([]Run, error) {
 // Runs returns the runs on file, oldest first.
 func (s *Store) Runs() ([]Run, error) { return s.runsSince(nil) }
 
-// runsSince is Runs, taking settled ones, which no longer change, from an earlier answer.
+// runsSince returns the runs on file. Finalized runs no longer change, so those in earlier are not read again.
 func (s *Store) runsSince(earlier []Run) ([]Run, error) {
 	listed, err := s.list()
 	var runs []Run
 	for _, r := range listed {
-		if i := slices.IndexFunc(earlier, func(e Run) bool { return e.settled && e.Number == r.Number && e.Time.Equal(r.Time) }); i >= 0 {
+		same := func(e Run) bool { return e.finalized && e.Number == r.Number && e.Time.Equal(r.Time) }
+		if i := slices.IndexFunc(earlier, same); i >= 0 {
 			r = earlier[i]
 		} else if f := firstLine(s.path(r.file(verdictsFile)), lineRun); len(f) >= 2 {
-			r.settled, r.size, r.Duration = true, int64(number(f[0])), time.Duration(number(f[1]))*time.Microsecond
+			r.finalized, r.size, r.Duration = true, int64(number(f[0])), microseconds(f[1])
 		} else if events, err := open(s.path(r.file(eventsFile))); err == nil {
 			r.Live = heldByOther(events, syscall.LOCK_SH)
 			unlock(events)
 		} else {
-			continue // it never began, or all that is left of it is somebody else's
+			continue // it never began, or was dropped and holds only foreign files
 		}
 		runs = append(runs, r)
 	}
@@ -95,11 +96,11 @@ func (s *Store) Find(name string) (Run, error) {
 
 // verdicts returns a run's table of verdicts, from its events if it has none.
 func (s *Store) verdicts(r *Run) string {
-	if text, err := fsutil.ReadFile(s.path(r.file(verdictsFile)), maxFile); r.settled && err == nil {
+	if text, err := fsutil.ReadFile(s.path(r.file(verdictsFile)), maxFile); r.finalized && err == nil {
 		return text
 	}
-	t := newTally(r.Number)
-	_ = s.replay(*r, t, func(event.Event, []eventjson.Golden) error { return nil }) // what can be read counts
+	t := newTableBuilder(r.Number)
+	_ = s.replay(*r, t, func(event.Event, []eventjson.Golden) error { return nil }) // use whatever can be read
 	r.Duration = t.duration
 	return t.verdicts()
 }
@@ -113,7 +114,7 @@ type partialLine struct {
 const partialEvent = "partial"
 
 // replay gives t and visit each event of r that can be read.
-func (s *Store) replay(r Run, t *tally, visit func(event.Event, []eventjson.Golden) error) error {
+func (s *Store) replay(r Run, t *tableBuilder, visit func(event.Event, []eventjson.Golden) error) error {
 	f, err := open(s.path(r.file(eventsFile)))
 	if err != nil {
 		return err
@@ -123,7 +124,8 @@ func (s *Store) replay(r Run, t *tally, visit func(event.Event, []eventjson.Gold
 	lines.Buffer(make([]byte, 64<<10), maxFile)
 	for lines.Scan() {
 		var partial partialLine
-		if bytes.HasPrefix(lines.Bytes(), []byte(`{"event":"`+partialEvent+`"`)) && json.Unmarshal(lines.Bytes(), &partial) == nil {
+		isPartial := bytes.HasPrefix(lines.Bytes(), []byte(`{"event":"`+partialEvent+`"`))
+		if isPartial && json.Unmarshal(lines.Bytes(), &partial) == nil {
 			for _, quoted := range partial.IDs {
 				id, _ := strconv.Unquote(quoted)
 				t.partial[id] = true

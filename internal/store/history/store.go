@@ -35,10 +35,12 @@ const (
 	valuesDir    = "values"
 	tempSuffix   = ".new"
 
+	useOtherDir = "set STARCHECK_DIR to another directory"
+
 	// maxFile bounds what is read into memory.
 	maxFile = 1 << 30
-	// lockPatience bounds the wait for a process that was stopped while it held the lock.
-	lockPatience = 10 * time.Second
+	// lockTimeout bounds the wait for a process that was stopped while it held the lock.
+	lockTimeout = 10 * time.Second
 )
 
 // A Store is one project's history. It need not exist yet. Any number of
@@ -82,14 +84,15 @@ func (s *Store) checkFormat() (exists bool, err error) {
 	number, ours := strings.CutPrefix(strings.TrimSpace(line), formatPrefix)
 	switch n, err := strconv.Atoi(number); {
 	case !ours || err != nil || n < 1:
-		return false, fmt.Errorf("%s does not name a format of starcheck's history; set STARCHECK_DIR to another directory", s.path(formatFile))
+		return false, fmt.Errorf("%s does not name a format of starcheck's history; %s", s.path(formatFile), useOtherDir)
 	case n > version:
-		return false, fmt.Errorf("the history in %s has format %d, which is newer than this starcheck's %d; upgrade, or set STARCHECK_DIR to another directory", s.dir, n, version)
+		return false, fmt.Errorf("the history in %s has format %d, which is newer than this starcheck's %d; upgrade, or %s",
+			s.dir, n, version, useOtherDir)
 	}
 	return true, nil
 }
 
-// change calls do with the history made and locked. Every write goes through
+// change creates the history if need be, locks it and calls do. Every write goes through
 // dir, which no link can lead out of.
 func (s *Store) change(do func(dir *os.Root) error) error {
 	if err := os.MkdirAll(s.dir, 0o700); err != nil {
@@ -105,7 +108,7 @@ func (s *Store) change(do func(dir *os.Root) error) error {
 		return err
 	}
 	defer unlock(lock)
-	for deadline := time.Now().Add(lockPatience); heldByOther(lock, syscall.LOCK_EX); time.Sleep(time.Millisecond) {
+	for deadline := time.Now().Add(lockTimeout); heldByOther(lock, syscall.LOCK_EX); time.Sleep(time.Millisecond) {
 		if time.Now().After(deadline) {
 			return fmt.Errorf("another process keeps %s locked", s.dir)
 		}
@@ -140,7 +143,7 @@ func (s *Store) create(dir *os.Root, listing *os.File) error {
 	if !slices.Contains(names, formatFile) { // an empty one is left by a full disk
 		for _, name := range []string{latestFile, latestFile + tempSuffix, runsDir, keptDir, rejectedDir} {
 			if slices.Contains(names, name) {
-				return fmt.Errorf("%s is not part of a history; set STARCHECK_DIR to another directory", s.path(name))
+				return fmt.Errorf("%s is not part of a history; %s", s.path(name), useOtherDir)
 			}
 		}
 	}
@@ -155,7 +158,7 @@ func (s *Store) create(dir *os.Root, listing *os.File) error {
 	return write(dir, formatFile, os.O_TRUNC, formatPrefix+strconv.Itoa(version)+"\n")
 }
 
-// write does not wait for a reader if name is a pipe.
+// write writes a file of the history. It does not block if name is a pipe.
 func write(dir *os.Root, name string, flag int, data string) error {
 	f, err := dir.OpenFile(name, os.O_WRONLY|os.O_CREATE|syscall.O_NONBLOCK|flag, 0o600)
 	if err != nil {

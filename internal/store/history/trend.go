@@ -46,11 +46,11 @@ func (s *Store) Trends(entries []*Entry) ([]Summary, []Trend, error) {
 			if kind != lineCase || len(f) < entryFields {
 				return
 			}
-			// The constant is kept, and not the field, which would keep the whole file in memory.
+			// Store the constant: the field is a substring that would keep the whole file in memory.
 			if v := slices.Index(verdicts, event.Verdict(f[3])); v >= 0 {
 				summaries[i].Add(verdicts[v])
 				if t := byCase[[3]string(f)]; t != nil {
-					t.Points = append(t.Points, Point{Run: r.Number, Verdict: verdicts[v], Duration: time.Duration(number(f[6])) * time.Microsecond})
+					t.Points = append(t.Points, Point{Run: r.Number, Verdict: verdicts[v], Duration: microseconds(f[6])})
 				}
 			}
 		})

@@ -2,50 +2,62 @@ package history
 
 import (
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/starcheck/starcheck/event"
+	"github.com/starcheck/starcheck/internal/store/eventjson"
+	"github.com/starcheck/starcheck/internal/store/update"
 )
 
-// Unheard returns the tests that Sharers lists for file, though the history has no
-// value of theirs for it, as on a fresh checkout. A table is one test. Only the values of
-// cases for which counts is true are looked at.
-func (d *Desk) Unheard(file string, counts func(event.Case) bool) []event.Case {
-	if d.Sharers == nil {
-		return nil
+// Protect keeps batch from changing the golden file g while a case for which include is true relies on it.
+// Such a case either matched g.Old in its last run, or is in GoldenRefs and has no recorded value for the
+// file, as on a fresh checkout. In a refusal its id is followed by matchedNote or namedNote.
+func (s *Snapshot) Protect(b *update.Batch, g event.Golden, include func(event.Case) bool, matchedNote, namedNote string) {
+	if !g.Exists || g.Old == g.New {
+		return
 	}
-	heard := map[[2]string]bool{}
-	for _, u := range d.content[file] {
-		if counts(u.Case) {
-			heard[[2]string{u.File, u.Name}] = true
+	unchanged := update.Value{Path: filepath.Join(s.Store.root, g.File), Exists: true, Old: g.Old, New: g.Old}
+	digest, recorded := eventjson.Digest(g.Old), map[[2]string]bool{} // by file and test, so a table counts once
+	for _, v := range s.byFile[g.File] {
+		if c := v.Entry.Case; include(c) {
+			recorded[[2]string{c.File, c.Name}] = true
+			if v.New == digest && s.exists(c.File) {
+				b.Hold(c.ID+matchedNote, unchanged)
+			}
 		}
 	}
-	return slices.DeleteFunc(slices.Clone(d.Sharers()[file]), func(c event.Case) bool {
-		return heard[[2]string{c.File, c.Name}]
-	})
+	if s.GoldenRefs == nil {
+		return
+	}
+	for _, c := range s.GoldenRefs()[g.File] {
+		if include(c) && !recorded[[2]string{c.File, c.Name}] {
+			b.Hold(c.ID+namedNote, unchanged)
+		}
+	}
 }
 
-// Unused reports whether the case last ran to its end, no case then compared a value with
-// file, and neither that nor the case's script has changed since.
-func (d *Desk) Unused(c event.Case, file string) bool {
+// Unused reports whether c has stopped using a golden file: its last run was complete, no case's
+// last run used the file, and neither the file nor c's script has changed since.
+func (s *Snapshot) Unused(c event.Case, file string) bool {
 	byID := func(e *Entry, id string) int { return strings.Compare(e.ID, id) }
-	i, found := slices.BinarySearchFunc(d.Entries, c.ID, byID)
-	if !found || len(d.content[file]) > 0 || !d.Entries[i].ranToEnd() {
+	i, found := slices.BinarySearchFunc(s.Entries, c.ID, byID)
+	if !found || len(s.byFile[file]) > 0 || !s.Entries[i].ranToEnd() {
 		return false
 	}
-	run := slices.IndexFunc(d.runs, func(r Run) bool { return r.Number == d.Entries[i].Run })
+	run := slices.IndexFunc(s.runs, func(r Run) bool { return r.Number == s.Entries[i].Run })
 	if run < 0 {
 		return false
 	}
-	ended := modified(d.store.path(d.runs[run].file(eventsFile)))
-	return !modified(d.store.root+"/"+file).After(ended) && !modified(d.store.root+"/"+c.File).After(ended)
+	ended := modified(s.Store.path(s.runs[run].file(eventsFile)))
+	return !modified(s.Store.root+"/"+file).After(ended) && !modified(s.Store.root+"/"+c.File).After(ended)
 }
 
 func (e *Entry) ranToEnd() bool {
-	onlyValuesDiffer := slices.ContainsFunc(e.values, func(v value) bool { return v.acceptable })
-	return !e.Unfinished && e.rest == restFine && (e.Verdict == event.Pass || onlyValuesDiffer)
+	onlyValuesDiffer := slices.ContainsFunc(e.values, func(v Value) bool { return v.acceptable })
+	return !e.Unfinished && e.other == otherNone && (e.Verdict == event.Pass || onlyValuesDiffer)
 }
 
 // modified is the zero time for a file that cannot be seen.

@@ -17,52 +17,52 @@ import (
 // maxNamed is how many cases the reason for a conflict names.
 const maxNamed = 4
 
-// A file is one real path, or one part of it, and all the claims on it.
+// A file is one real path, or one part of it, and the entries for it.
 type file struct {
 	path    string
 	entries []entry // sorted by case
 	refusal string
 	written bool
-	parts   []*file // those that were joined to make it
+	parts   []*file // the parts that joinParts spliced into it
 }
 
-// Commit writes the proposed files and empties the ledger. It returns the slash
+// Commit writes the proposed files and empties the batch. It returns the slash
 // paths from the root of the files that it changed, and a refusal for each case
 // and file that it did not write, both sorted. A file that already holds its new
 // value is in neither.
 //
 // A file is refused if it would get two values, has changed on disk or cannot be
 // written. Two values also hold back every other file of the cases that proposed one.
-func (l *Ledger) Commit() (written []string, refused []Refusal) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	defer clear(l.entries)
-	defer clear(l.values)
-	defer clear(l.sources)
-	if len(l.values) == 0 {
+func (b *Batch) Commit() (written []string, refused []Refusal) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	defer clear(b.entries)
+	defer clear(b.values)
+	defer clear(b.sources)
+	if len(b.values) == 0 {
 		return nil, nil
 	}
-	files := l.proposedFiles()
-	l.refuseConflicts(files)
-	whole := l.joinParts(files)
-	writeAll(whole, l.values)
+	files := b.proposedFiles()
+	b.refuseConflicts(files)
+	whole := b.joinParts(files)
+	writeAll(whole, b.values)
 	for _, f := range whole {
 		for _, part := range f.parts {
 			part.written, part.refusal = f.written, f.refusal
 		}
 	}
 
-	realRoot, _ := fsutil.Resolve(l.root) // if this fails, files go by their claimed names
+	realRoot, _ := fsutil.Resolve(b.root) // if this fails, files go by the names that their cases gave
 	for _, f := range files {
 		switch {
 		case f.written && fsutil.Within(realRoot, f.path):
 			written = append(written, relative(realRoot, f.path))
 		case f.written:
-			written = append(written, l.name(f))
+			written = append(written, b.name(f))
 		case f.refusal != "":
 			for _, e := range f.entries {
 				if e.proposes() {
-					refused = append(refused, Refusal{Case: e.caseID, Path: relative(l.root, e.path), Reason: f.refusal})
+					refused = append(refused, Refusal{Case: e.caseID, Path: relative(b.root, e.Path), Reason: f.refusal})
 				}
 			}
 		}
@@ -75,23 +75,18 @@ func (l *Ledger) Commit() (written []string, refused []Refusal) {
 }
 
 // proposedFiles groups the entries by real path, for the files that some case would change.
-func (l *Ledger) proposedFiles() []*file {
-	entries := slices.SortedFunc(maps.Keys(l.entries), func(a, b entry) int {
-		return cmp.Or(cmp.Compare(a.caseID, b.caseID), cmp.Compare(a.path, b.path))
+func (b *Batch) proposedFiles() []*file {
+	entries := slices.SortedFunc(maps.Keys(b.entries), func(a, b entry) int {
+		return cmp.Or(cmp.Compare(a.caseID, b.caseID), cmp.Compare(a.Path, b.Path))
 	})
 	var files []*file
-	type place struct {
-		path   string
-		part   Part
-		isPart bool
-	}
-	byPlace := map[place]*file{}
+	byPlace := map[Place]*file{}
 	for _, e := range entries {
-		path, err := fsutil.Resolve(e.path)
+		path, err := fsutil.Resolve(e.Path)
 		if err != nil {
-			path = e.path
+			path = e.Path
 		}
-		at := place{path, e.part, e.isPart}
+		at := Place{path, e.Part, e.isPart}
 		f := byPlace[at]
 		if f == nil {
 			f = &file{path: path}
@@ -107,11 +102,11 @@ func (l *Ledger) proposedFiles() []*file {
 
 // refuseConflicts refuses each file with two values, then the other files of the
 // cases that proposed it, and so on, so that no conflict leaves a case half updated.
-func (l *Ledger) refuseConflicts(files []*file) {
+func (b *Batch) refuseConflicts(files []*file) {
 	type heldBack struct{ file, cause *file }
 	var queue []heldBack
 	proposed := map[string][]*file{} // by case
-	twins := twinsAmong(files)
+	collisions := caseCollisions(files)
 	for _, f := range files {
 		for _, e := range f.entries {
 			if e.proposes() {
@@ -120,12 +115,12 @@ func (l *Ledger) refuseConflicts(files []*file) {
 		}
 		if reason := conflict(f.entries); reason != "" {
 			if e := f.entries[slices.IndexFunc(f.entries, entry.proposes)]; e.isPart {
-				line := 1 + strings.Count(l.sources[e.path][:e.part.Start], "\n")
+				line := 1 + strings.Count(b.sources[e.Path][:e.Part.Start], "\n")
 				reason = fmt.Sprintf("the expectation on line %d%s", line, strings.TrimPrefix(reason, "it"))
 			}
 			f.refusal, queue = reason, append(queue, heldBack{f, f})
-		} else if twin := twins[f]; twin != nil {
-			f.refusal = "its name differs only in case from " + l.name(twin) + ", so on macOS they are one file; rename one"
+		} else if other := collisions[f]; other != nil {
+			f.refusal = "its name differs only in case from " + b.name(other) + ", so on macOS they are one file; rename one"
 			queue = append(queue, heldBack{f, f})
 		}
 	}
@@ -137,7 +132,7 @@ func (l *Ledger) refuseConflicts(files []*file) {
 			}
 			for _, other := range proposed[e.caseID] {
 				if other.refusal == "" {
-					other.refusal = fmt.Sprintf("%s is not updated, because %s would get different values", e.caseID, l.name(cause))
+					other.refusal = fmt.Sprintf("%s is not updated, because %s would get different values", e.caseID, b.name(cause))
 					queue = append(queue, heldBack{other, cause})
 				}
 			}
@@ -146,18 +141,18 @@ func (l *Ledger) refuseConflicts(files []*file) {
 	}
 }
 
-// twinsAmong pairs each file with another whose path differs only in case, if there is one.
-func twinsAmong(files []*file) map[*file]*file {
-	twins, first := map[*file]*file{}, map[string]*file{}
+// caseCollisions pairs each file with another whose path differs only in case, if there is one.
+func caseCollisions(files []*file) map[*file]*file {
+	collisions, first := map[*file]*file{}, map[string]*file{}
 	for _, f := range files {
 		lower := strings.ToLower(f.path)
 		if other := first[lower]; other == nil {
 			first[lower] = f
 		} else if other.path != f.path {
-			twins[f], twins[other] = other, f
+			collisions[f], collisions[other] = other, f
 		}
 	}
-	return twins
+	return collisions
 }
 
 // conflict names a case for each value that a file would get, or returns "" if there is one value.
@@ -184,7 +179,7 @@ func conflict(entries []entry) string {
 }
 
 // name returns the file's path from the root, as its first case knows it.
-func (l *Ledger) name(f *file) string { return relative(l.root, f.entries[0].path) }
+func (b *Batch) name(f *file) string { return relative(b.root, f.entries[0].Path) }
 
 func relative(root, path string) string {
 	if rel, err := filepath.Rel(root, path); err == nil {

@@ -8,26 +8,10 @@ import (
 	"github.com/starcheck/starcheck/internal/text/digest"
 )
 
-// A Part is the bytes from Start up to End of a file.
-type Part struct{ Start, End int }
-
-// ProposePart records that a case wants c.New in place of a part of the file,
-// whose whole content was c.Old. A case that is content with the part proposes it
-// as it is. The parts of one file are written together.
-func (l *Ledger) ProposePart(c Claim, part Part) {
-	e := entry{caseID: c.Case, path: c.Path, part: part, isPart: true}
-	e.old, e.new = digest.Of(c.Old[part.Start:part.End]), digest.Of(c.New)
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	l.entries[e] = struct{}{}
-	if e.proposes() {
-		l.values[e.new], l.sources[c.Path] = c.New, c.Old
-	}
-}
-
-// joinParts returns what is to be written: whole files as they are, and one file
-// for the parts of each path that are not refused.
-func (l *Ledger) joinParts(files []*file) (whole []*file) {
+// joinParts returns the files to write: whole files as they are, and for each path one file into
+// which its parts are spliced. Refused parts keep their text. A file is refused if its parts
+// overlap or were read from different contents, as when it changed between reads through two links.
+func (b *Batch) joinParts(files []*file) (whole []*file) {
 	joined := map[string]*file{}
 	for _, f := range files {
 		switch {
@@ -43,24 +27,24 @@ func (l *Ledger) joinParts(files []*file) (whole []*file) {
 	}
 	for _, f := range joined {
 		slices.SortFunc(f.parts, func(a, b *file) int {
-			p, q := a.entries[0].part, b.entries[0].part
+			p, q := a.entries[0].Part, b.entries[0].Part
 			return cmp.Or(p.Start-q.Start, p.End-q.End)
 		})
 		first := f.parts[0].entries[0]
-		source, done := l.sources[first.path], 0
+		source, done := b.sources[first.Path], 0
 		var content strings.Builder
 		for _, p := range f.parts {
 			e := p.entries[0]
-			if e.part.Start < done || l.sources[e.path] != source { // read twice, through links, and changed between
+			if e.Part.Start < done || b.sources[e.Path] != source {
 				f.refusal = errChanged.Error()
 				break
 			}
-			content.WriteString(source[done:e.part.Start] + l.values[e.new])
-			done = e.part.End
+			content.WriteString(source[done:e.Part.Start] + b.values[e.new])
+			done = e.Part.End
 		}
 		content.WriteString(source[done:])
-		e := entry{path: first.path, old: digest.Of(source), oldSize: len(source), new: digest.Of(content.String())}
-		f.entries, l.values[e.new] = []entry{e}, content.String()
+		e := entry{Place: Place{Path: first.Path}, old: digest.Of(source), oldSize: len(source), new: digest.Of(content.String())}
+		f.entries, b.values[e.new] = []entry{e}, content.String()
 	}
 	return whole
 }

@@ -15,11 +15,11 @@ import (
 )
 
 const (
-	// writers is how many files are written at once. A journal serves all the
-	// syncs that wait for it with one flush.
+	// writers is how many files are written at once. A journaling file system
+	// serves concurrent syncs with one flush.
 	writers = 32
-	// lockPatience bounds the wait for a process that was stopped while it held a directory.
-	lockPatience = 30 * time.Second
+	// lockTimeout bounds the wait for a process that was stopped while it held a directory.
+	lockTimeout = 30 * time.Second
 )
 
 var (
@@ -38,7 +38,7 @@ func writeAll(files []*file, values map[digest.Sum]string) {
 		}
 		path := filepath.Dir(f.path)
 		if dirs[path] == nil {
-			dirs[path] = &directory{path: path, patience: lockPatience}
+			dirs[path] = &directory{path: path, timeout: lockTimeout}
 		}
 		dir := dirs[path]
 		slots <- struct{}{}
@@ -54,7 +54,7 @@ func writeAll(files []*file, values map[digest.Sum]string) {
 	wg.Wait()
 }
 
-// write syncs the new content first, so that the lock covers only a last look and the rename.
+// write syncs the new content first, so that the lock covers only a last comparison and the rename.
 func (f *file) write(dir *directory, value string) error {
 	if needed, err := f.needs(value); !needed {
 		return err
@@ -74,7 +74,7 @@ func (f *file) write(dir *directory, value string) error {
 	})
 }
 
-// needs reports whether the file is as its cases saw it and does not hold value yet.
+// needs reports whether value has yet to be written. It returns errChanged if the file is not as its cases saw it.
 func (f *file) needs(value string) (bool, error) {
 	var now digest.Sum
 	text, err := fsutil.ReadFile(f.path, int64(max(len(value), f.entries[0].oldSize)))
@@ -97,11 +97,11 @@ func (f *file) needs(value string) (bool, error) {
 
 // A directory is locked against other updates, in this process and in others.
 type directory struct {
-	path     string
-	patience time.Duration
+	path    string
+	timeout time.Duration
 
-	mu    sync.Mutex
-	stuck bool // the wait ran out once, so no other file waits
+	mu       sync.Mutex
+	timedOut bool // the wait ran out once, so no other file waits
 }
 
 func (d *directory) locked(do func() error) error {
@@ -112,10 +112,10 @@ func (d *directory) locked(do func() error) error {
 		return err
 	}
 	defer dir.Close()
-	deadline := time.Now().Add(d.patience)
+	deadline := time.Now().Add(d.timeout)
 	// Any other error means that the file system has no such locks, as on NFS.
 	for errors.Is(syscall.Flock(int(dir.Fd()), syscall.LOCK_EX|syscall.LOCK_NB), syscall.EWOULDBLOCK) {
-		if d.stuck = d.stuck || time.Now().After(deadline); d.stuck {
+		if d.timedOut = d.timedOut || time.Now().After(deadline); d.timedOut {
 			return errLocked
 		}
 		time.Sleep(time.Millisecond)

@@ -10,8 +10,8 @@ import (
 	"github.com/starcheck/starcheck/event"
 )
 
-// inBase64 returns the characters that value alone decides in the base64 of a longer
-// text, such as an Authorization header's, for each of its three alignments.
+// inBase64 returns how value appears inside a longer base64 text, such as an Authorization
+// header: for each of its three alignments, the characters that depend on value alone.
 func inBase64(value string) (forms []string) {
 	for lead := range 3 {
 		encoded := base64.RawStdEncoding.EncodeToString(append(make([]byte, lead), value...))
@@ -37,7 +37,7 @@ func (set Set) inTree(text string) string {
 
 func maskHex(text string) string { return hexLine().ReplaceAllString(text, "  x "+stars) }
 
-// maskDiff looks at each side whole, as a secret in a tree may span lines.
+// maskDiff masks the lines of a diff. It searches each side as a whole, since a secret in a tree may span lines.
 func (set Set) maskDiff(diff event.Diff) event.Diff {
 	var before, after strings.Builder
 	for _, line := range diff {

@@ -24,7 +24,8 @@ func (set Set) MaskEvent(e event.Event) event.Event {
 		e.Case = set.rowOf(e.Case)
 		return e
 	case event.Step:
-		e.ID, e.Command, e.Check, e.Print = set.id(e.ID), set.command(e.Command), set.maskMessage(e.Check), set.Mask(e.Print)
+		e.ID, e.Command = set.id(e.ID), set.command(e.Command)
+		e.Check, e.Print = set.maskMessage(e.Check), set.Mask(e.Print)
 		return e
 	case event.CaseEnd:
 		e.Case, e.Reason, e.Failures = set.rowOf(e.Case), set.Mask(e.Reason), mapped(e.Failures, set.MaskFailure)
@@ -46,8 +47,8 @@ func (set Set) MaskFailure(f event.Failure) event.Failure {
 	if len(set) == 0 {
 		return f
 	}
-	f.Message, f.Source, f.Golden, f.Command = set.maskMessage(f.Message), set.Mask(f.Source), set.Mask(f.Golden), set.command(f.Command)
-	f.Diff = set.maskDiff(f.Diff)
+	f.Message, f.Source, f.Golden = set.maskMessage(f.Message), set.Mask(f.Source), set.Mask(f.Golden)
+	f.Command, f.Diff = set.command(f.Command), set.maskDiff(f.Diff)
 	f.Notes = mapped(f.Notes, func(n event.Note) event.Note {
 		n.Text = set.maskMessage(n.Text)
 		return n

@@ -15,7 +15,7 @@ import (
 const maxScript = 8 << 20
 
 // ExceptSpeltIn returns the set without the values that the project at root spells
-// out, in a script or in a file's name. It searches only for a value that turns up.
+// out, in a script or in a file's name. The project is searched only once a text holds the value.
 func (set Set) ExceptSpeltIn(root string) Set {
 	set = slices.Clone(set)
 	for i, s := range set {
@@ -27,7 +27,7 @@ func (set Set) ExceptSpeltIn(root string) Set {
 func spells(root, text string) (found bool) {
 	_ = filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
 		if err != nil || path == root {
-			return nil //nolint:nilerr // what cannot be read clears nothing
+			return nil //nolint:nilerr // an unreadable file makes no value public
 		}
 		name := entry.Name()
 		switch hidden := name[0] == '.' || name == "node_modules" || name == "vendor"; {

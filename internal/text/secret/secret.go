@@ -24,7 +24,7 @@ type secret struct {
 	tag                  string // stands for value in the name of a row; no other secret has it
 	before, value, after string
 	plain                string      // what value spells, if it is another spelling
-	public               func() bool // if set, it can clear the value once that is met
+	public               func() bool // if set, reports whether the value is no secret after all
 }
 
 func (s secret) text() string { return s.before + s.value + s.after }

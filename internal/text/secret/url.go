@@ -7,7 +7,7 @@ import (
 	"sync"
 )
 
-// These take more than url.Parse would: several URLs in a value, and passwords that lack their escapes.
+// Unlike url.Parse, these accept several URLs in one value, and passwords that are not escaped.
 var (
 	userInfo = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(\w*)://([^\s:/]*):([^\s/]+)@`) })
 	portOnly = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\d+[?#].*=`) })

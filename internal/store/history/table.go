@@ -8,8 +8,8 @@ import (
 	"github.com/starcheck/starcheck/internal/store/eventjson"
 )
 
-// A tally follows a run's events, live or from its file, and makes its table of verdicts.
-type tally struct {
+// A tableBuilder follows a run's events, live or from its file, and makes its table of verdicts.
+type tableBuilder struct {
 	run      int
 	partial  map[string]bool // the files and tables of which the run has only a part
 	planned  []event.Case
@@ -18,11 +18,11 @@ type tally struct {
 	duration time.Duration
 }
 
-func newTally(run int) *tally {
-	return &tally{run: run, partial: map[string]bool{}, open: map[string]event.Case{}}
+func newTableBuilder(run int) *tableBuilder {
+	return &tableBuilder{run: run, partial: map[string]bool{}, open: map[string]event.Case{}}
 }
 
-func (t *tally) add(e event.Event, golden []eventjson.Golden) {
+func (t *tableBuilder) add(e event.Event, golden []eventjson.Golden) {
 	switch e := e.(type) {
 	case event.RunStart:
 		t.plan(e.Plan)
@@ -34,7 +34,7 @@ func (t *tally) add(e event.Event, golden []eventjson.Golden) {
 		}
 		for _, c := range e.Plan {
 			if names := tests[c.File]; names != nil {
-				t.lines = appendLine(t.lines, lineHolds, append([]string{c.File, ""}, names...)...)
+				t.lines = appendLine(t.lines, lineMembers, append([]string{c.File, ""}, names...)...)
 				delete(tests, c.File)
 			}
 		}
@@ -44,7 +44,7 @@ func (t *tally) add(e event.Event, golden []eventjson.Golden) {
 			for _, row := range e.Rows {
 				fields = append(fields, row.Row)
 			}
-			t.lines = appendLine(t.lines, lineHolds, fields...)
+			t.lines = appendLine(t.lines, lineMembers, fields...)
 		}
 		delete(t.open, e.ID)
 		t.plan(e.Rows)
@@ -61,7 +61,7 @@ func (t *tally) add(e event.Event, golden []eventjson.Golden) {
 	}
 }
 
-func (t *tally) plan(cases []event.Case) {
+func (t *tableBuilder) plan(cases []event.Case) {
 	t.planned = append(t.planned, cases...)
 	for _, c := range cases {
 		t.open[c.ID] = c
@@ -69,12 +69,12 @@ func (t *tally) plan(cases []event.Case) {
 }
 
 // unfinished lists the cases that were planned and have no end.
-func (t *tally) unfinished() []event.Case {
+func (t *tableBuilder) unfinished() []event.Case {
 	return slices.DeleteFunc(slices.Clone(t.planned), func(c event.Case) bool { return t.open[c.ID] != c })
 }
 
 // verdicts gives the table, in which the unfinished cases are not run.
-func (t *tally) verdicts() string {
+func (t *tableBuilder) verdicts() string {
 	for _, c := range t.unfinished() {
 		t.add(event.CaseEnd{Case: c, Verdict: event.NotRun}, nil)
 	}

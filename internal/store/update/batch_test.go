@@ -11,14 +11,14 @@ import (
 	"testing"
 )
 
-// A project is a directory whose files "a" and "b" hold "old", and a ledger for it.
+// A project is a directory whose files "a" and "b" hold "old", and a batch for it.
 type project struct {
-	*Ledger
+	*Batch
 	t *testing.T
 }
 
 func newProject(t *testing.T) project {
-	p := project{NewLedger(t.TempDir()), t}
+	p := project{NewBatch(t.TempDir()), t}
 	p.write("a", "old")
 	p.write("b", "old")
 	return p
@@ -35,10 +35,10 @@ func (p project) write(name, text string) {
 	p.must(os.WriteFile(filepath.Join(p.root, name), []byte(text), 0o644))
 }
 
-func (p project) claim(id, name, value string) Claim {
+func (p project) value(name, text string) Value {
 	path := filepath.Join(p.root, name)
 	old, err := os.ReadFile(path)
-	return Claim{Case: id, Path: path, Exists: err == nil, Old: string(old), New: value}
+	return Value{Path: path, Exists: err == nil, Old: string(old), New: text}
 }
 
 func (p project) wantCommit(wantWritten []string, wantRefused ...Refusal) {
@@ -50,17 +50,17 @@ func (p project) wantCommit(wantWritten []string, wantRefused ...Refusal) {
 
 func (p project) wantText(name, want string) {
 	p.t.Helper()
-	if c := p.claim("", name, ""); !c.Exists || c.Old != want {
+	if c := p.value(name, ""); !c.Exists || c.Old != want {
 		p.t.Errorf("%s holds %q (exists: %v), want %q", name, c.Old, c.Exists, want)
 	}
 }
 
 func TestFilesAreWrittenOnceAndOnlyAtTheEnd(t *testing.T) {
 	p := newProject(t)
-	p.Propose(p.claim("x", "new/dir/empty", ""))
-	p.Propose(p.claim("x", "a", "new"))
-	p.Propose(p.claim("y", "a", "new"))
-	p.Propose(p.claim("y", "b", "old"))
+	p.Propose("x", p.value("new/dir/empty", ""))
+	p.Propose("x", p.value("a", "new"))
+	p.Propose("y", p.value("a", "new"))
+	p.Propose("y", p.value("b", "old"))
 	p.wantText("a", "old")
 	p.wantCommit([]string{"a", "new/dir/empty"})
 	p.wantText("a", "new")
@@ -71,10 +71,10 @@ func TestFilesAreWrittenOnceAndOnlyAtTheEnd(t *testing.T) {
 func TestTwoValuesThroughALinkHoldBackBothCases(t *testing.T) {
 	p := newProject(t)
 	p.must(os.Symlink("a", p.root+"/link"))
-	p.Propose(p.claim("y", "link", "2"))
-	p.Propose(p.claim("x", "a", "1"))
-	p.Propose(p.claim("x", "b", "1"))
-	p.Propose(p.claim("z", "c", "3"))
+	p.Propose("y", p.value("link", "2"))
+	p.Propose("x", p.value("a", "1"))
+	p.Propose("x", p.value("b", "1"))
+	p.Propose("z", p.value("c", "3"))
 	const reason = "it would get different values from x and y"
 	p.wantCommit([]string{"c"},
 		Refusal{"x", "a", reason},
@@ -87,19 +87,19 @@ func TestTwoValuesThroughALinkHoldBackBothCases(t *testing.T) {
 func TestOneCaseWithVaryingValuesIsRefused(t *testing.T) {
 	p := newProject(t)
 	for _, value := range []string{"1", "old", "2", "1"} {
-		p.Propose(p.claim("x", "a", value))
+		p.Propose("x", p.value("a", value))
 	}
 	p.wantCommit(nil, Refusal{"x", "a", "it would get 3 different values from x"})
 }
 
-func TestOnlyAContentCaseBlocksAnotherValue(t *testing.T) {
+func TestOnlyAMatchingCaseBlocksAnotherValue(t *testing.T) {
 	p := newProject(t)
-	p.Hold(p.claim("content", "a", "old"))
-	p.Propose(p.claim("content", "d", "new"))
-	p.Hold(p.claim("failed", "b", "other"))
-	p.Hold(p.claim("failed", "c", ""))
+	p.Hold("content", p.value("a", "old"))
+	p.Propose("content", p.value("d", "new"))
+	p.Hold("failed", p.value("b", "other"))
+	p.Hold("failed", p.value("c", ""))
 	for _, name := range []string{"a", "b", "c"} {
-		p.Propose(p.claim("x"+name, name, "new"))
+		p.Propose("x"+name, p.value(name, "new"))
 	}
 	p.wantCommit([]string{"b", "c", "d"}, Refusal{"xa", "a", "it would get different values from content and xa"})
 }
@@ -109,7 +109,7 @@ func TestAFileThatChangedOnDiskIsLeftAlone(t *testing.T) {
 	p.write("grown", "old")
 	p.write("same", "old")
 	for _, name := range []string{"a", "b", "c", "grown", "same"} {
-		p.Propose(p.claim("x", name, "new"))
+		p.Propose("x", p.value(name, "new"))
 	}
 	p.write("a", "odd")
 	p.must(os.Remove(p.root + "/b"))
@@ -124,8 +124,8 @@ func TestAFileThatChangedOnDiskIsLeftAlone(t *testing.T) {
 func TestAFileThatCannotBeWrittenSaysWhy(t *testing.T) {
 	p := newProject(t)
 	p.must(os.Mkdir(p.root+"/d", 0o755))
-	p.Propose(p.claim("x", "a/f", "new"))
-	p.Propose(p.claim("x", "d", "new"))
+	p.Propose("x", p.value("a/f", "new"))
+	p.Propose("x", p.value("d", "new"))
 	p.wantCommit(nil, Refusal{"x", "a/f", "it cannot be written: not a directory"}, Refusal{"x", "d", "it cannot be written: is a directory"})
 }
 
@@ -134,12 +134,12 @@ func TestOfSeveralUpdatesAtOnceExactlyOneWins(t *testing.T) {
 	for round := range 20 {
 		winners := make(chan string, 8)
 		var wg sync.WaitGroup
-		seen := p.claim("x", "a", "")
+		seen := p.value("a", "")
 		for i := range cap(winners) {
 			wg.Go(func() {
-				l, c := NewLedger(p.root), seen
+				l, c := NewBatch(p.root), seen
 				c.New = fmt.Sprint(round, i)
-				l.Propose(c)
+				l.Propose("x", c)
 				if written, _ := l.Commit(); written != nil {
 					winners <- c.New
 				}
@@ -166,7 +166,7 @@ func TestCasesMayProposeAtTheSameTime(t *testing.T) {
 	p := newProject(t)
 	var wg sync.WaitGroup
 	for i := range 100 {
-		wg.Go(func() { p.Propose(p.claim(strconv.Itoa(i), fmt.Sprintf("%d/%d", i%3, i), "new")) })
+		wg.Go(func() { p.Propose(strconv.Itoa(i), p.value(fmt.Sprintf("%d/%d", i%3, i), "new")) })
 	}
 	wg.Wait()
 	if written, refused := p.Commit(); len(written) != 100 || !slices.IsSorted(written) || refused != nil {
@@ -176,20 +176,10 @@ func TestCasesMayProposeAtTheSameTime(t *testing.T) {
 
 func BenchmarkCommit2000Files(b *testing.B) {
 	for b.Loop() {
-		l := NewLedger(b.TempDir())
+		l := NewBatch(b.TempDir())
 		for i := range 2000 {
-			l.Propose(Claim{Case: "x", Path: fmt.Sprintf("%s/%d", l.root, i), New: "new"})
+			l.Propose("x", Value{Path: fmt.Sprintf("%s/%d", l.root, i), New: "new"})
 		}
 		l.Commit()
-	}
-}
-
-func TestAnInsertionAtTheStartIsNotTheWholeFile(t *testing.T) {
-	p := newProject(t)
-	p.ProposePart(p.claim("one", "a", "O"), Part{0, 1})
-	p.ProposePart(p.claim("two", "a", "very "), Part{})
-	p.wantCommit([]string{"a"})
-	if got := p.claim("", "a", "").Old; got != "very Old" {
-		t.Errorf("the file holds %q", got)
 	}
 }

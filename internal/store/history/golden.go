@@ -11,35 +11,31 @@ import (
 	"github.com/starcheck/starcheck/event"
 	"github.com/starcheck/starcheck/internal/store/eventjson"
 	"github.com/starcheck/starcheck/internal/store/golden"
+	"github.com/starcheck/starcheck/internal/store/update"
+	"github.com/starcheck/starcheck/internal/store/verdict"
 	"github.com/starcheck/starcheck/internal/sys/cmdline"
 	"github.com/starcheck/starcheck/internal/sys/fsutil"
 )
 
-// A goldenFile is a golden file as it is today.
-type goldenFile struct {
-	path, text string
-	digest     string // empty if it does not exist
-}
-
-// golden reads a file that the history names, if a case could have named it.
-func (s *Store) golden(name string) (goldenFile, error) {
+// readGolden returns a golden file's path and current content, and the content's digest,
+// which is empty if the file does not exist. It refuses a name that no case could have used.
+func (s *Store) readGolden(name string) (v update.Value, digest string, err error) {
 	path, err := fsutil.Resolve(s.root + "/" + name)
-	inside := strings.TrimPrefix(path, s.root)
 	switch {
 	case err != nil:
-		return goldenFile{}, err
+		return v, "", err
 	case !filepath.IsLocal(name) || !fsutil.Within(s.root, path):
-		return goldenFile{}, errors.New("it is outside the project")
+		return v, "", errors.New("it is outside the project")
 	case golden.IsScript(s.root, path):
-		return goldenFile{}, errors.New("it is a script")
-	case strings.Contains(strings.ToLower(inside)+"/", "/.git/"):
-		return goldenFile{}, errors.New("it belongs to git")
+		return v, "", errors.New("it is a script")
+	case strings.Contains(strings.ToLower(strings.TrimPrefix(path, s.root))+"/", "/.git/"):
+		return v, "", errors.New("it belongs to git")
 	}
-	g := goldenFile{path: path}
-	if g.text, err = fsutil.ReadFile(path, maxFile); err == nil {
-		g.digest = eventjson.Digest(g.text)
+	v.Path = path
+	if v.Old, err = fsutil.ReadFile(path, maxFile); err == nil {
+		v.Exists, digest = true, eventjson.Digest(v.Old)
 	}
-	return g, ignoreMissing(err)
+	return v, digest, ignoreMissing(err)
 }
 
 var errValueLost = errors.New("the recorded value is missing or damaged; run the case again")
@@ -84,7 +80,8 @@ func markRejected(f *event.Failure, id string) {
 	}
 	f.Kind, f.Acceptable = event.KindCheck, false
 	f.Message = rejectedPrefix + f.Message
-	f.Notes = append(slices.Clip(f.Notes), event.Note{Label: rejectedLabel, Text: "--update will not accept it; `starcheck classify success " + cmdline.Quote(id) + "` will"})
+	text := "--update will not accept it; `starcheck classify success " + cmdline.Quote(id) + "` will"
+	f.Notes = append(slices.Clip(f.Notes), event.Note{Label: rejectedLabel, Text: text})
 }
 
 // FailRejected fails a case that has given a value which was rejected for it.
@@ -99,7 +96,7 @@ func (s *Store) FailRejected(end *event.CaseEnd) {
 	for i := range end.Failures {
 		if f := &end.Failures[i]; files[f.Golden] {
 			markRejected(f, end.ID)
-			end.Verdict = event.Fail
+			end.Verdict = verdict.Of(end.Verdict, end.Failures)
 		}
 	}
 }
