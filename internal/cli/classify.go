@@ -50,7 +50,8 @@ func classify(accept bool, paths []string) error {
 		case len(pending) > 0:
 			values = append(values, pending...)
 		case e.NeedsUpdate() && accept:
-			problems = append(problems, fmt.Errorf("%s has a check_lines that fails, which only --update can accept", e.ID))
+			problems = append(problems,
+				fmt.Errorf("%s has a check_lines that fails, which only --update can accept", e.ID))
 		}
 	}
 	var lines []string

@@ -32,7 +32,8 @@ func command(t *testing.T, dir string, args ...string) *exec.Cmd {
 		t.Fatal(err)
 	}
 	cmd := exec.CommandContext(t.Context(), self, args...)
-	cmd.Dir, cmd.Env = dir, []string{asCommand + "=1", "TERM=xterm", "TMPDIR=" + os.TempDir(), "GORACE=atexit_sleep_ms=0"}
+	cmd.Dir, cmd.Env = dir, []string{asCommand + "=1", "TERM=xterm", "TMPDIR=" + os.TempDir(),
+		"GORACE=atexit_sleep_ms=0"}
 	return cmd
 }
 

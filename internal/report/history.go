@@ -39,7 +39,8 @@ func (h *History) Heading(r history.Run) string {
 func (h *History) Overview(runs []history.Summary, trends []history.Trend) string {
 	var p page
 	const layout = "%5v  %-19v  %9v  %6v  %6v  %6v  %12v  %7v"
-	p.line(paint(h.strong, fmt.Sprintf(layout, "run", "started", "time", "pass", "fail", "skip", "unclassified", "not_run")))
+	p.line(paint(h.strong, fmt.Sprintf(layout, "run", "started", "time", "pass", "fail", "skip", "unclassified",
+		"not_run")))
 	for _, r := range runs {
 		took, ink := seconds(r.Duration), h.good
 		if r.Live {
@@ -52,7 +53,8 @@ func (h *History) Overview(runs []history.Summary, trends []history.Trend) strin
 		} else if r.Unclassified+r.NotRun > 0 {
 			ink = h.doubtful
 		}
-		p.line(paint(ink, fmt.Sprintf(layout, r.Number, date(r.Time), took, r.Pass, r.Fail, r.Skip, r.Unclassified, r.NotRun)))
+		p.line(paint(ink, fmt.Sprintf(layout, r.Number, date(r.Time), took, r.Pass, r.Fail, r.Skip, r.Unclassified,
+			r.NotRun)))
 	}
 	h.rank(&p, "failing", trends, func(t history.Trend) (float64, string) {
 		if t.Verdict != event.Fail {
@@ -60,7 +62,8 @@ func (h *History) Overview(runs []history.Summary, trends []history.Trend) strin
 		}
 		return float64(t.Since), fmt.Sprintf("since run %d", t.Since)
 	})
-	h.rank(&p, "flakiest", trends, func(t history.Trend) (float64, string) { return t.FlakeRate(), percent(t.FlakeRate()) })
+	h.rank(&p, "flakiest", trends,
+		func(t history.Trend) (float64, string) { return t.FlakeRate(), percent(t.FlakeRate()) })
 	h.rank(&p, "slowest", trends, func(t history.Trend) (float64, string) {
 		median := history.Median(t.Durations())
 		return float64(median), seconds(median)
@@ -92,7 +95,8 @@ func (h *History) rank(p *page, title string, trends []history.Trend, score func
 	p.line()
 	p.line(paint(h.strong, title+":"))
 	for _, r := range top {
-		p.line(fmt.Sprintf("  %*s  %*s", labels, r.label, strips-len(r.Points), ""), h.strip(r.Points), "  ", short(h.id(r.Case)))
+		p.line(fmt.Sprintf("  %*s  %*s", labels, r.label, strips-len(r.Points), ""), h.strip(r.Points), "  ",
+			short(h.id(r.Case)))
 	}
 	if len(all) > len(top) {
 		p.line("  ", notShown(len(all)-len(top), "case"))
@@ -139,7 +143,8 @@ func (h *History) Cases(runs []history.Summary, trends []history.Trend) string {
 		if len(t.Points) == 0 {
 			continue
 		}
-		fact("verdicts", h.strip(t.Points)+paint(h.faint, fmt.Sprintf("  (runs %d to %d)", t.Points[0].Run, t.Points[len(t.Points)-1].Run)))
+		fact("verdicts", h.strip(t.Points)+paint(h.faint,
+			fmt.Sprintf("  (runs %d to %d)", t.Points[0].Run, t.Points[len(t.Points)-1].Run)))
 		fact("flake rate", percent(t.FlakeRate()))
 		if times := t.Durations(); len(times) > 0 {
 			fact("timing", timing(times))
@@ -157,7 +162,8 @@ func timing(times []time.Duration) string {
 	}
 	fmt.Fprintf(&text, "  median %s, last %s", seconds(history.Median(times)), seconds(times[len(times)-1]))
 	if split := len(times) - min(recentRuns, len(times)/2); split < len(times) {
-		fmt.Fprintf(&text, ", trend %s to %s", seconds(history.Median(times[:split])), seconds(history.Median(times[split:])))
+		fmt.Fprintf(&text, ", trend %s to %s", seconds(history.Median(times[:split])),
+			seconds(history.Median(times[split:])))
 	}
 	return text.String()
 }

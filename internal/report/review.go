@@ -82,12 +82,14 @@ func (r *Review) Problem(why string) string {
 func (r *Review) Closing(t ReviewTally) string {
 	var p page
 	for _, c := range t.NeedUpdate {
-		p.line("only --update can accept a failing check_lines: starcheck ", visible.Escape(cmdline.Quote(r.target(c))), " --update")
+		p.line("only --update can accept a failing check_lines: starcheck ", visible.Escape(cmdline.Quote(r.target(c))),
+			" --update")
 	}
 	if t.Total == 0 {
 		p.line("no value is waiting")
 	} else {
-		p.line(fmt.Sprintf("%d accepted, %d rejected, %d still waiting", t.Accepted, t.Rejected, t.Total-t.Accepted-t.Rejected))
+		p.line(fmt.Sprintf("%d accepted, %d rejected, %d still waiting", t.Accepted, t.Rejected,
+			t.Total-t.Accepted-t.Rejected))
 	}
 	return p.String()
 }

@@ -33,7 +33,8 @@ func (p *Plan) addRecalled(ctx context.Context, r Request) error {
 	}
 	wanted := map[string][]event.Case{} // by file
 	for _, e := range snapshot.Entries {
-		if (p.Outside || filepath.IsLocal(e.File)) && (r.Failed && snapshot.Failed(e) || r.Unclassified && snapshot.Unclassified(e)) {
+		if (p.Outside || filepath.IsLocal(e.File)) &&
+			(r.Failed && snapshot.Failed(e) || r.Unclassified && snapshot.Unclassified(e)) {
 			wanted[e.File] = append(wanted[e.File], e.Case)
 		}
 	}

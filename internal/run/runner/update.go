@@ -25,7 +25,8 @@ func newUpdates(root string) *updates { return &updates{batch: update.NewBatch(r
 
 // acceptable reports whether a case has failures, and an update would remove them all.
 func acceptable(out world.Outcome) bool {
-	return len(out.Failures) > 0 && !slices.ContainsFunc(out.Failures, func(f event.Failure) bool { return !f.Acceptable })
+	return len(out.Failures) > 0 &&
+		!slices.ContainsFunc(out.Failures, func(f event.Failure) bool { return !f.Acceptable })
 }
 
 // hold adds a case's values to the batch, and reports whether its verdict must wait.

@@ -10,16 +10,19 @@ import (
 )
 
 func FuzzAFileIsTracedBackToItsCase(f *testing.F) {
-	fuzztest.Pair(f, 3000, [][2]string{{"Add", ""}, {"a/b é@", "con"}, {"..", "A.golden"}, {strings.Repeat("Long ", 30), "%41=1"}}, func(t *testing.T, a, b string) {
+	fuzztest.Pair(f, 3000, [][2]string{{"Add", ""}, {"a/b é@", "con"}, {"..", "A.golden"},
+		{strings.Repeat("Long ", 30), "%41=1"}}, func(t *testing.T, a, b string) {
 		script := "s" + strings.ReplaceAll(a, "/", "") + ".star"
-		for _, c := range []event.Case{{File: script}, {File: script, Name: "test_" + b}, {File: script, Name: "test_a", Row: a}} {
+		for _, c := range []event.Case{{File: script}, {File: script, Name: "test_" + b},
+			{File: script, Name: "test_a", Row: a}} {
 			file := Path(c, b)
 			name, inside := strings.CutPrefix(file, Dir+"/")
 			if stem, ok := StemOf(Dir, name); !inside || !ok || stem != Stem(c) {
 				t.Errorf("%s of %+v has the stem %q, %v", file, c, stem, ok)
 			}
 		}
-		if stem, ok := StemOf(Dir, a+"/test_"+b+extension); ok && (!fs.ValidPath(stem) || strings.ContainsAny(stem, " \\\n")) {
+		if stem, ok := StemOf(Dir, a+"/test_"+b+extension); ok &&
+			(!fs.ValidPath(stem) || strings.ContainsAny(stem, " \\\n")) {
 			t.Errorf("%q is not a stem that Path gives", stem)
 		}
 	})

@@ -51,7 +51,8 @@ func TestAnyNamesGetDistinctPortableFiles(t *testing.T) {
 		key := [4]string{"n.star", "test_a", "", ""}
 		for range 1 + rng.IntN(2) {
 			i := rng.IntN(4)
-			key[i] = [4]string{strings.ReplaceAll(text(), "/", "") + []string{".star", "x"}[rng.IntN(2)], "test_" + text(), text(), text()}[i]
+			key[i] = [4]string{strings.ReplaceAll(text(), "/", "") + []string{".star", "x"}[rng.IntN(2)], "test_" +
+				text(), text(), text()}[i]
 		}
 		p := strings.ToLower(Path(event.Case{File: key[0], Name: key[1], Row: key[2]}, key[3]))
 		if other, ok := owners[p]; ok && other != key {

@@ -58,7 +58,8 @@ func tree(ctx context.Context, dir string, original func(string) string, limit i
 	w := treeWriter{top: strings.TrimRight(dir, "/") + "/", original: original, limit: limit}
 	err := w.contents(ctx, "")
 	if errors.Is(err, fsutil.ErrTooLarge) {
-		err = &fs.PathError{Op: "tree", Path: dir, Err: fmt.Errorf("%w: the limit is %d MiB", fsutil.ErrTooLarge, limit>>20)}
+		err = &fs.PathError{Op: "tree", Path: dir,
+			Err: fmt.Errorf("%w: the limit is %d MiB", fsutil.ErrTooLarge, limit>>20)}
 	}
 	if err != nil {
 		return Listing{}, err
@@ -197,7 +198,8 @@ func (w *treeWriter) quotedLine(body string) {
 }
 
 func quoteName(name string) string {
-	if legible(name) && strings.Trim(name, " ") == name && !strings.ContainsAny(name, "\"\t") && !strings.Contains(name, "->") {
+	if legible(name) && strings.Trim(name, " ") == name && !strings.ContainsAny(name, "\"\t") &&
+		!strings.Contains(name, "->") {
 		return name
 	}
 	return `"` + escape(name) + `"`

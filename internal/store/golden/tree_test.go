@@ -68,7 +68,8 @@ func TestAHugeFileIsRefusedUnread(t *testing.T) {
 	if err := errors.Join(os.WriteFile(dir+"/f", nil, 0o644), os.Truncate(dir+"/f", 1<<30)); err != nil {
 		t.Fatal(err)
 	}
-	if _, err := Tree(t.Context(), dir, itself); !errors.Is(err, fsutil.ErrTooLarge) || !strings.Contains(err.Error(), "256 MiB") {
+	if _, err := Tree(t.Context(), dir, itself); !errors.Is(err, fsutil.ErrTooLarge) ||
+		!strings.Contains(err.Error(), "256 MiB") {
 		t.Errorf("got %v", err)
 	}
 }

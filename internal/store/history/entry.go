@@ -92,7 +92,8 @@ func appendLine(buf []byte, kind string, fields ...string) []byte {
 	buf = append(buf, kind...)
 	for _, field := range fields {
 		buf = append(buf, '\t')
-		if field == "" || field[0] == '"' || strings.ContainsFunc(field, func(r rune) bool { return r < ' ' || r > '~' }) {
+		if field == "" || field[0] == '"' ||
+			strings.ContainsFunc(field, func(r rune) bool { return r < ' ' || r > '~' }) {
 			buf = strconv.AppendQuote(buf, field)
 		} else {
 			buf = append(buf, field...)

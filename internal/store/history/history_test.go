@@ -97,7 +97,8 @@ func TestARunCutAtAnyByteCountsTheRestAsNotRun(t *testing.T) {
 		for _, e := range entries {
 			got.Add(e.Verdict)
 		}
-		if shown, err := s.Results(r.run, event.ReporterFunc(discard)); got != want || shown != want || (err != nil) != (lines == 0) {
+		if shown, err := s.Results(r.run, event.ReporterFunc(discard)); got != want || shown != want ||
+			(err != nil) != (lines == 0) {
 			t.Fatalf("at %d bytes the latest are %+v and the results %+v, %v; want %+v", size, got, shown, err, want)
 		}
 	}
@@ -203,7 +204,8 @@ func TestTheLatestVerdictsStayInProportionToTheCases(t *testing.T) {
 	}
 	info, err := os.Stat(s.path(latestFile))
 	check(t, err)
-	if entries, _ := s.Latest(); info.Size() > 2*compactSlack || len(entries) != 300 || entries[0].Since != 1 || entries[0].Run != 20 {
+	if entries, _ := s.Latest(); info.Size() > 2*compactSlack || len(entries) != 300 || entries[0].Since != 1 ||
+		entries[0].Run != 20 {
 		t.Errorf("%d bytes hold %d entries, such as %+v", info.Size(), len(entries), entries[0])
 	}
 }
@@ -250,7 +252,8 @@ func TestAHistoryInFormatOneIsStillRead(t *testing.T) {
 	check(t, err)
 	var got []string
 	for _, e := range trends {
-		got = append(got, fmt.Sprint(e.ID, " ", e.Verdict, " ", e.Since, len(e.Points), d.Failed(e.Entry), d.Unclassified(e.Entry)))
+		got = append(got, fmt.Sprint(e.ID, " ", e.Verdict, " ", e.Since, len(e.Points), d.Failed(e.Entry),
+			d.Unclassified(e.Entry)))
 	}
 	if want := []string{
 		"killed.star::test_cut_off not_run 52 1 true false",

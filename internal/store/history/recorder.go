@@ -121,7 +121,8 @@ func (r *Recorder) step(e event.Step) {
 	}
 	before := len(r.pending)
 	if used > maxCaseSteps || r.stepBytes > maxRunSteps {
-		r.pending = eventjson.Append(r.pending, event.Step{ID: e.ID, Print: "[... later steps not recorded]\n"}, textLimit)
+		r.pending = eventjson.Append(r.pending, event.Step{ID: e.ID, Print: "[... later steps not recorded]\n"},
+			textLimit)
 		r.steps[e.ID] = -1
 		return
 	}

@@ -111,7 +111,8 @@ func (s *Store) judgeValue(r Run, id string, v Value, f event.Failure) (event.Fa
 
 func unmarkRejected(f *event.Failure, v Value) {
 	if message, marked := strings.CutPrefix(f.Message, rejectedPrefix); marked {
-		f.Message, f.Notes = message, slices.DeleteFunc(f.Notes, func(n event.Note) bool { return n.Label == rejectedLabel })
+		f.Message, f.Notes = message,
+			slices.DeleteFunc(f.Notes, func(n event.Note) bool { return n.Label == rejectedLabel })
 		if v.Old == "" {
 			f.Kind = event.KindNew
 		}

@@ -91,7 +91,8 @@ func (s *Store) Find(name string) (Run, error) {
 			return r, nil
 		}
 	}
-	return Run{}, fmt.Errorf("there is no run %s: those on file are %d to %d, and `starcheck history` lists them", name, runs[0].Number, runs[len(runs)-1].Number)
+	return Run{}, fmt.Errorf("there is no run %s: those on file are %d to %d, and `starcheck history` lists them", name,
+		runs[0].Number, runs[len(runs)-1].Number)
 }
 
 // verdicts returns a run's table of verdicts, from its events if it has none.

@@ -88,7 +88,8 @@ func (s *Snapshot) exists(caseFile string) bool {
 // Failed reports whether the case failed or did not finish when it was last
 // planned, or has a value that has been rejected since.
 func (s *Snapshot) Failed(e *Entry) bool {
-	return e.Verdict == event.Fail || e.Verdict == event.NotRun || e.Unfinished || slices.ContainsFunc(s.Pending(e), isRejected)
+	return e.Verdict == event.Fail || e.Verdict == event.NotRun || e.Unfinished ||
+		slices.ContainsFunc(s.Pending(e), isRejected)
 }
 
 // Unclassified reports whether the case was unclassified, and still waits for a decision.

@@ -84,7 +84,8 @@ func (s *Store) checkFormat() (exists bool, err error) {
 	number, ours := strings.CutPrefix(strings.TrimSpace(line), formatPrefix)
 	switch n, err := strconv.Atoi(number); {
 	case !ours || err != nil || n < 1:
-		return false, fmt.Errorf("%s does not name a format of starcheck's history; %s", s.path(formatFile), useOtherDir)
+		return false, fmt.Errorf("%s does not name a format of starcheck's history; %s", s.path(formatFile),
+			useOtherDir)
 	case n > version:
 		return false, fmt.Errorf("the history in %s has format %d, which is newer than this starcheck's %d; upgrade, or %s",
 			s.dir, n, version, useOtherDir)

@@ -50,7 +50,8 @@ func (s *Store) Trends(entries []*Entry) ([]Summary, []Trend, error) {
 			if v := slices.Index(verdicts, event.Verdict(f[3])); v >= 0 {
 				summaries[i].Add(verdicts[v])
 				if t := byCase[[3]string(f)]; t != nil {
-					t.Points = append(t.Points, Point{Run: r.Number, Verdict: verdicts[v], Duration: microseconds(f[6])})
+					t.Points = append(t.Points,
+						Point{Run: r.Number, Verdict: verdicts[v], Duration: microseconds(f[6])})
 				}
 			}
 		})

@@ -117,7 +117,8 @@ func TestAFileThatChangedOnDiskIsLeftAlone(t *testing.T) {
 	p.write("grown", "old and more")
 	p.write("same", "new")
 	reason := errChanged.Error()
-	p.wantCommit(nil, Refusal{"x", "a", reason}, Refusal{"x", "b", reason}, Refusal{"x", "c", reason}, Refusal{"x", "grown", reason})
+	p.wantCommit(nil, Refusal{"x", "a", reason}, Refusal{"x", "b", reason}, Refusal{"x", "c", reason},
+		Refusal{"x", "grown", reason})
 	p.wantText("a", "odd")
 }
 
@@ -126,7 +127,8 @@ func TestAFileThatCannotBeWrittenSaysWhy(t *testing.T) {
 	p.must(os.Mkdir(p.root+"/d", 0o755))
 	p.Propose("x", p.value("a/f", "new"))
 	p.Propose("x", p.value("d", "new"))
-	p.wantCommit(nil, Refusal{"x", "a/f", "it cannot be written: not a directory"}, Refusal{"x", "d", "it cannot be written: is a directory"})
+	p.wantCommit(nil, Refusal{"x", "a/f", "it cannot be written: not a directory"},
+		Refusal{"x", "d", "it cannot be written: is a directory"})
 }
 
 func TestOfSeveralUpdatesAtOnceExactlyOneWins(t *testing.T) {

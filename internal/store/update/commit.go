@@ -62,7 +62,8 @@ func (b *Batch) Commit() (written []string, refused []Refusal) {
 		case f.refusal != "":
 			for _, e := range f.entries {
 				if e.proposes() {
-					refused = append(refused, Refusal{Case: e.caseID, Path: relative(b.root, e.Path), Reason: f.refusal})
+					refused = append(refused,
+						Refusal{Case: e.caseID, Path: relative(b.root, e.Path), Reason: f.refusal})
 				}
 			}
 		}
@@ -120,7 +121,8 @@ func (b *Batch) refuseConflicts(files []*file) {
 			}
 			f.refusal, queue = reason, append(queue, heldBack{f, f})
 		} else if other := collisions[f]; other != nil {
-			f.refusal = "its name differs only in case from " + b.name(other) + ", so on macOS they are one file; rename one"
+			f.refusal = "its name differs only in case from " + b.name(other) +
+				", so on macOS they are one file; rename one"
 			queue = append(queue, heldBack{f, f})
 		}
 	}
@@ -132,7 +134,8 @@ func (b *Batch) refuseConflicts(files []*file) {
 			}
 			for _, other := range proposed[e.caseID] {
 				if other.refusal == "" {
-					other.refusal = fmt.Sprintf("%s is not updated, because %s would get different values", e.caseID, b.name(cause))
+					other.refusal = fmt.Sprintf("%s is not updated, because %s would get different values", e.caseID,
+						b.name(cause))
 					queue = append(queue, heldBack{other, cause})
 				}
 			}

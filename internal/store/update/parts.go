@@ -43,7 +43,8 @@ func (b *Batch) joinParts(files []*file) (whole []*file) {
 			done = e.Part.End
 		}
 		content.WriteString(source[done:])
-		e := entry{Place: Place{Path: first.Path}, old: digest.Of(source), oldSize: len(source), new: digest.Of(content.String())}
+		e := entry{Place: Place{Path: first.Path}, old: digest.Of(source), oldSize: len(source),
+			new: digest.Of(content.String())}
 		f.entries, b.values[e.new] = []entry{e}, content.String()
 	}
 	return whole

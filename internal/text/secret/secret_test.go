@@ -9,7 +9,8 @@ import (
 )
 
 func TestOnlyLongValuesOfSecretNamesCount(t *testing.T) {
-	set := FromEnv([]string{"GH_TOKEN=aaaaaaaa", "db_password=bbbbbbbb", "A_KEY=cccccccc", "KEYBOARD=dddddddd", "MY_SECRET=short"})
+	set := FromEnv([]string{"GH_TOKEN=aaaaaaaa", "db_password=bbbbbbbb", "A_KEY=cccccccc", "KEYBOARD=dddddddd",
+		"MY_SECRET=short"})
 	if got, want := set.Mask("aaaaaaaa bbbbbbbb cccccccc dddddddd short"), "*** *** *** dddddddd short"; got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}
@@ -24,7 +25,8 @@ func TestNoEventCarriesASecretInAnyFormThatReportsUse(t *testing.T) {
 		Message: fmt.Sprintf("got %q, want hidden-two...", value), Command: command,
 		Diff: event.Diff{{Text: "hidden-two-and-more"}}, Notes: []event.Note{{Text: value}},
 	}
-	end := set.MaskEvent(event.CaseEnd{Case: row, Reason: value, Failures: []event.Failure{failure}, Golden: []event.Golden{{New: value}}}).(event.CaseEnd)
+	end := set.MaskEvent(event.CaseEnd{Case: row, Reason: value, Failures: []event.Failure{failure},
+		Golden: []event.Golden{{New: value}}}).(event.CaseEnd)
 	step := set.MaskEvent(event.Step{ID: row.ID, Command: command, Print: value}).(event.Step)
 	if all := fmt.Sprint(end, end.Failures[0].Command, step, step.Command); strings.Contains(all, "hidden") {
 		t.Errorf("got %s", all)
