@@ -59,7 +59,7 @@ func repeatRounds(c *eval.Call) (starlark.Value, error) {
 	w.ExtendTimeout(o.Duration)
 	values := &roundValues{updating: w.Updating(), first: map[world.Place]roundValue{}}
 	o.Observe = func(repeat.Round, *repeat.Group) error { return values.conflict() }
-	defer c.Patiently()()
+	defer c.BeginSlowExit()()
 	summary, err := repeat.Run(c.Context(), o, func(ctx context.Context, number int) repeat.Round {
 		round, err := w.Fork(ctx, limit)
 		if err != nil && ctx.Err() != nil {

@@ -19,7 +19,7 @@ func TestThePageIsCurrentAndEverythingHasDocs(t *testing.T) {
 			}
 		}
 	}
-	if page, err := os.ReadFile("../../docs/reference.md"); err != nil || string(page) != book.Markdown() {
+	if page, err := os.ReadFile("../../../docs/reference.md"); err != nil || string(page) != book.Markdown() {
 		t.Errorf("docs/reference.md is stale; run make reference (read error: %v)", err)
 	}
 }

@@ -27,9 +27,9 @@ func (r *run) shuffled(tasks []task) []task {
 	return tasks
 }
 
-// worthHurrying is the time from which a case is started early. Quicker ones
+// slowCase is the time from which a case is started early. Quicker ones
 // keep their order, so that the report, which keeps it too, need not wait.
-const worthHurrying = 100 * time.Millisecond
+const slowCase = 100 * time.Millisecond
 
 // slowestFirst orders tasks by their last timings. With one job that would gain
 // nothing, and under FailFast the written order decides where the run stops.
@@ -40,7 +40,7 @@ func (r *run) slowestFirst(tasks []task) []task {
 	took := r.timings()
 	var slow, quick []task
 	for _, t := range tasks {
-		if took[t.ID] >= worthHurrying {
+		if took[t.ID] >= slowCase {
 			slow = append(slow, t)
 		} else {
 			quick = append(quick, t)

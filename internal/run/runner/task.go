@@ -53,6 +53,9 @@ func (r *run) runTask(ctx context.Context, t task) progress {
 	out := r.withRetries(ctx, r.emit, func() world.Outcome {
 		return r.inWorld(ctx, r.worlds, t.Case, func(w *world.World) error { return t.entry.Code.Run(w, t.row) })
 	})
+	if out.Verdict == event.Skip && len(t.retried) > 0 { // a skip clears nothing
+		return r.conclude(failedCase(t.Case, &t.retried[0]))
+	}
 	out.Retried = slices.Concat(t.retried, out.Retried)
 	return r.conclude(out)
 }

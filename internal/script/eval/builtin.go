@@ -124,8 +124,8 @@ func (d *declaration) call(st *starlark.Thread, _ *starlark.Builtin, args starla
 		pos := t.caseFilePosition()
 		t.run.world.At(pos)
 		t.lastCall.Store(&pos)
-		t.acting.Add(1)
-		defer t.acting.Add(-1)
+		t.inBuiltin.Add(1)
+		defer t.inBuiltin.Add(-1)
 	}
 	if d.Deep {
 		for _, arg := range slices.Concat(c.args, c.rest) {

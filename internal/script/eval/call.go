@@ -38,7 +38,7 @@ func (c *Call) Context() context.Context { return c.thread.ctx }
 // Root is the absolute path of the project root.
 func (c *Call) Root() string { return c.thread.run.in.options.Root }
 
-// Pure says that this call was as a Pure built-in's, though others may not be.
+// Pure marks this one call as free of effects, for a built-in that is not always so.
 func (c *Call) Pure() { c.pure = true }
 
 // Err returns the first wrong argument's failure, or nil.
@@ -109,10 +109,9 @@ func (c *Call) Share(fn starlark.Callable) error {
 	return value.Freeze(roots...)
 }
 
-// Patiently promises that the built-in will return after its context has ended,
-// though it may take long, as deferred work can. Until done is called, the script
-// is not given up on.
-func (c *Call) Patiently() (done func()) {
-	c.thread.patient.Add(1)
-	return func() { c.thread.patient.Add(-1) }
+// BeginSlowExit says that the built-in may take long to return after its context has ended, as it
+// has deferred work to run. Until done is called, the script is not abandoned.
+func (c *Call) BeginSlowExit() (done func()) {
+	c.thread.slowExits.Add(1)
+	return func() { c.thread.slowExits.Add(-1) }
 }

@@ -28,7 +28,7 @@ type module struct {
 	script  func() (*Script, error)
 	acyclic atomic.Bool
 
-	turn    chan struct{} // held while running the top level; a lock that a context can give up on
+	lock    chan struct{} // held while the top level runs; a channel, so that a wait for it can be cancelled
 	globals starlark.StringDict
 }
 
@@ -73,8 +73,8 @@ func (t *thread) load(spec string) (starlark.StringDict, error) {
 // cycles are refused first, waiting for another case cannot deadlock.
 func (t *thread) evaluate(m *module, script *Script) (starlark.StringDict, error) {
 	select {
-	case m.turn <- struct{}{}:
-		defer func() { <-m.turn }()
+	case m.lock <- struct{}{}:
+		defer func() { <-m.lock }()
 	case <-t.ctx.Done():
 		return nil, world.Cause(t.ctx)
 	}
@@ -99,7 +99,7 @@ func (in *Interpreter) module(name string) *module {
 	defer in.mu.Unlock()
 	m := in.modules[name]
 	if m == nil {
-		m = &module{turn: make(chan struct{}, 1), script: sync.OnceValues(func() (*Script, error) {
+		m = &module{lock: make(chan struct{}, 1), script: sync.OnceValues(func() (*Script, error) {
 			source, err := in.readModule(name)
 			if err != nil {
 				return nil, err

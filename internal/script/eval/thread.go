@@ -20,11 +20,11 @@ import (
 // How long a script may take to notice that its context has ended. Starlark's
 // own functions never do, and a goroutine cannot be killed.
 const (
-	abandonAfter       = time.Second
-	abandonActingAfter = 5 * time.Second // a built-in may have programs to stop
+	abandonAfter        = time.Second
+	abandonBuiltinAfter = 5 * time.Second // a built-in may have programs to stop
 )
 
-// A run is one stretch of a script's execution.
+// A run is one execution of a top level, a test or a deferred function.
 type run struct {
 	in           *Interpreter
 	script       *Script      // the file whose lines failures point at
@@ -36,10 +36,10 @@ type run struct {
 
 type thread struct {
 	*starlark.Thread
-	run     *run
-	ctx     context.Context
-	patient atomic.Int32 // calls of Patiently that are not done
-	acting  atomic.Int32 // calls of built-ins with effects that have not returned
+	run       *run
+	ctx       context.Context
+	slowExits atomic.Int32 // calls of BeginSlowExit that are not done
+	inBuiltin atomic.Int32 // calls of built-ins with effects that have not returned
 	// lastCall is where the latest such call was made. The call stack is not safe to read from outside.
 	lastCall atomic.Pointer[event.Position]
 }
@@ -74,17 +74,17 @@ func (r *run) do(ctx context.Context, body func(*thread) error) error {
 	case <-ctx.Done():
 	}
 	t.Cancel("its time is up")
-	for left := abandonActingAfter; left > 0; left -= abandonAfter {
-		acting := t.acting.Load() > 0
-		if t.patient.Load() > 0 {
-			left = abandonActingAfter
+	for left := abandonBuiltinAfter; left > 0; left -= abandonAfter {
+		inBuiltin := t.inBuiltin.Load() > 0
+		if t.slowExits.Load() > 0 {
+			left = abandonBuiltinAfter
 		}
 		select {
 		case err := <-done:
 			return err
 		case <-time.After(abandonAfter):
 		}
-		if !acting && t.acting.Load() == 0 {
+		if !inBuiltin && t.inBuiltin.Load() == 0 {
 			break
 		}
 	}
@@ -100,7 +100,7 @@ func growStack() {
 	runtime.KeepAlive(&room)
 }
 
-// abandoned is the error of a thread that is still running, placed as well as is known.
+// abandoned is the error for a thread that has not stopped, at the last position that is known of it.
 func (t *thread) abandoned() error {
 	err := world.Cause(t.ctx)
 	f, ok := errors.AsType[*event.Failure](err)
@@ -109,7 +109,7 @@ func (t *thread) abandoned() error {
 	}
 	f.Pos = event.Position{File: t.run.script.name}
 	f.Notes = append(slices.Clip(f.Notes), event.Note{Label: "hint", Text: "the script is in one long operation that cannot be interrupted, as on a huge value"})
-	if last := t.lastCall.Load(); last != nil && t.acting.Load() > 0 {
+	if last := t.lastCall.Load(); last != nil && t.inBuiltin.Load() > 0 {
 		t.run.script.point(f, last.Line, last.Col, 1)
 	} else if last != nil {
 		f.Trace = []event.Frame{{Label: "some time after", Pos: *last}}
