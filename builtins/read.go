@@ -30,7 +30,8 @@ func fileReaders() []eval.Builtin {
 		Fn:  exists,
 	}, globBuiltin(), {
 		Name: "tree", Params: `dir="."`, Unused: "pass it to golden()",
-		Doc: "Returns a directory's names, executable bits, links and contents as they are now, for golden() or assert_eq().",
+		Doc: "Returns a directory's names, executable bits, links and contents as they are now, " +
+			"for golden() or assert_eq().",
 		Fn: reading("dir", func(c *eval.Call, dir string) (starlark.Value, error) {
 			listing, err := golden.Tree(c.Context(), dir, c.World().Original)
 			return &tree{text: listing.Text, modes: listing.Modes}, err
@@ -76,7 +77,9 @@ func isLink(path string) bool {
 }
 
 // reading makes the function of a built-in that reads at one path.
-func reading(param string, read func(*eval.Call, string) (starlark.Value, error)) func(*eval.Call) (starlark.Value, error) {
+func reading(
+	param string, read func(*eval.Call, string) (starlark.Value, error),
+) func(*eval.Call) (starlark.Value, error) {
 	return func(c *eval.Call) (starlark.Value, error) {
 		resolved, err := readable(c, c.Text(param))
 		if err != nil {

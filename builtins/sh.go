@@ -78,7 +78,8 @@ func hiddenFailure(hidden shell.Finding, done event.Command, want status) *event
 	case !hidden.Stopped:
 	case want.mismatch(own) != nil:
 		how += ", want " + want.String()
-	case hidden.LastStatus != 0 && !want.accepts("any") && want.mismatch(event.Command{Status: hidden.LastStatus}) == nil:
+	case hidden.LastStatus != 0 && !want.accepts("any") &&
+		want.mismatch(event.Command{Status: hidden.LastStatus}) == nil:
 		how += fmt.Sprintf(", which the last stage's wanted status %d would have hidden", hidden.LastStatus)
 	default:
 		return nil

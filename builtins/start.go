@@ -153,10 +153,12 @@ could still grow waits for its end. It fails at once if the program ends first.`
 		Doc: `Sends a signal such as "SIGHUP" to the program itself, and not to its children.`,
 	}, {
 		Name: "p.wait", Params: "status=None, timeout=None", Fn: p.wait,
-		Doc: "Waits for the program to end, and returns its result. status is as for run(); by default it is start()'s, so 0.",
+		Doc: "Waits for the program to end, and returns its result. status is as for run(); " +
+			"by default it is start()'s, so 0.",
 	}, {
 		Name: "p.stop", Fn: p.stop,
-		Doc: "Ends the program and its children, with TERM and then KILL, and returns its result, whatever its status. A crash still fails.",
+		Doc: "Ends the program and its children, with TERM and then KILL, and returns its result, " +
+			"whatever its status. A crash still fails.",
 	}, {
 		Name: "p.screen",
 		Doc:  "Returns the text that a person would now see on the program's terminal.",
@@ -206,7 +208,8 @@ func (p *program) signal(c *eval.Call) (starlark.Value, error) {
 	name := c.Text("name")
 	signal, known := proc.ParseSignal(name)
 	if !known {
-		return nil, c.Invalid("name", "must be a signal such as SIGTERM, not %q%s", name, suggest.Hint(name, proc.SignalNames()))
+		return nil, c.Invalid("name", "must be a signal such as SIGTERM, not %q%s", name,
+			suggest.Hint(name, proc.SignalNames()))
 	}
 	p.mu.Lock()
 	p.signalled = append(p.signalled, proc.SignalName(signal))

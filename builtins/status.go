@@ -66,7 +66,8 @@ func statusName(c *eval.Call, param string, v starlark.Value) string {
 			return proc.SignalName(signal)
 		}
 		if name != "nonzero" && name != "any" {
-			_ = c.Invalid(param, "must be %s, not %v%s", forms, v, suggest.Hint(name, append(proc.SignalNames(), "nonzero", "any")))
+			_ = c.Invalid(param, "must be %s, not %v%s", forms, v,
+				suggest.Hint(name, append(proc.SignalNames(), "nonzero", "any")))
 		}
 		return name
 	}
@@ -164,7 +165,8 @@ func (s status) crashReport(done event.Command) *event.Failure {
 		f.Notes = []event.Note{{Label: "report", Text: strings.Join(lines[:min(len(lines), shownLines)], "")}}
 	}
 	if s.allowCrash = true; s.mismatch(done) == nil {
-		f.Notes = append(f.Notes, phrase.Hint("its status alone would have passed; if the crash is meant, add allow_crash = True"))
+		f.Notes = append(f.Notes,
+			phrase.Hint("its status alone would have passed; if the crash is meant, add allow_crash = True"))
 	}
 	return f
 }

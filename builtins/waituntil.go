@@ -80,5 +80,6 @@ func isNotYet(c *eval.Call, fn starlark.Callable, v starlark.Value, heldBefore i
 
 func worthRetrying(err error) (*event.Failure, bool) {
 	f, expectable := world.Expectable(err)
-	return f, expectable || f != nil && strings.HasPrefix(f.Message, "read: ") && strings.HasSuffix(f.Message, sys.ErrNoEntry.Error())
+	return f, expectable ||
+		f != nil && strings.HasPrefix(f.Message, "read: ") && strings.HasSuffix(f.Message, sys.ErrNoEntry.Error())
 }

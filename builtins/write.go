@@ -76,7 +76,9 @@ A link of the project's that would lead back into the project is replaced by wha
 
 // onPath makes the function of a built-in that acts on its path argument, once
 // allowed has resolved that and let it through the sandbox.
-func onPath(allowed func(*world.World, string) (string, error), work func(*eval.Call, string) error) func(*eval.Call) (starlark.Value, error) {
+func onPath(
+	allowed func(*world.World, string) (string, error), work func(*eval.Call, string) error,
+) func(*eval.Call) (starlark.Value, error) {
 	return func(c *eval.Call) (starlark.Value, error) {
 		path := c.Text("path")
 		return act(c, func(w *world.World) error {
@@ -108,10 +110,14 @@ func writeFiles(c *eval.Call) (starlark.Value, error) {
 	var files []txtar.File
 	if _, isDict := c.Value("files").(*starlark.Dict); isDict {
 		for _, entry := range c.Entries("files") {
-			files = append(files, txtar.File{Name: entry.Key, Data: []byte(match.Dedent(c.TextOf("files", entry.Value)))})
+			files = append(files,
+				txtar.File{Name: entry.Key, Data: []byte(match.Dedent(c.TextOf("files", entry.Value)))})
 		}
-	} else if files = txtar.Parse([]byte(match.Dedent(strings.TrimPrefix(c.Text("files"), "\uFEFF")))).Files; len(files) == 0 {
-		_ = c.Invalid("files", `has no line such as "-- name.txt --" at its left margin`)
+	} else {
+		archive := match.Dedent(strings.TrimPrefix(c.Text("files"), "\uFEFF"))
+		if files = txtar.Parse([]byte(archive)).Files; len(files) == 0 {
+			_ = c.Invalid("files", `has no line such as "-- name.txt --" at its left margin`)
+		}
 	}
 	seen := map[string]bool{}
 	for _, file := range files {
@@ -138,8 +144,8 @@ func chmod(c *eval.Call, path string) error {
 		digits, base = string(text), 8
 	}
 	mode, err := strconv.ParseUint(digits, base, 12)
-	// 644, 755 and their kin are all past 0o777, where only a slip would put them.
-	// 400 and 444 are not, so those show only in the source.
+	// Decimal 644 or 755 is above 0o777, so its value shows the mistake.
+	// Decimal 400 or 444 is not, so only the source text can show it.
 	slip := mode > 0o777 && mode <= 777 || mode > 7 && !strings.ContainsAny(digits, "89") && c.InDecimal("mode")
 	if err != nil || base == 10 && slip {
 		return c.Invalid("mode", `must be octal, as in 0o755 or "755", not %v`, given)

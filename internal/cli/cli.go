@@ -53,7 +53,8 @@ func execute(args []string) int {
 	proc.ShieldFromInheritedFiles()
 	a := &app{color: "auto", abort: abort}
 	root := a.runCommand()
-	root.AddCommand(a.listCommand(), a.repeatCommand(), a.pruneCommand(), a.shellCommand(), a.doxCommand(), versionCommand())
+	root.AddCommand(a.listCommand(), a.repeatCommand(), a.pruneCommand(), a.shellCommand(), a.doxCommand(),
+		versionCommand())
 	root.AddCommand(a.resultsCommand(), classifyCommand(), a.reviewCommand(), a.historyCommand())
 	root.AddCommand(a.littlecheckCommand(), a.clitestCommand())
 	root.AddCommand(a.filecheckCommand(), initCommand(), docCommand(), completionCommand())

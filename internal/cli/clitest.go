@@ -74,7 +74,8 @@ It exits with 1 if a case failed, and with 2 for a bad configuration, a failed b
 	flags.BoolVar(&f.session, "session", false, "open a shell where the act.sh of -dir would run")
 	flags.StringVar(&f.shell, "shell", "", "the `PROGRAM` for -session (default: $SHELL, else /bin/sh)")
 	flags.BoolVar(&f.version, "version", false, "print the version")
-	flags.Var((*durationFlag)(&f.cfg.Timeout), "timeout", "each case's time limit (default: $"+clitestTimeoutVar+", else 3m)")
+	flags.Var((*durationFlag)(&f.cfg.Timeout), "timeout",
+		"each case's time limit (default: $"+clitestTimeoutVar+", else 3m)")
 	flags.BoolVar(&f.cfg.Keep, "keep", false, "leave the directories of failed cases, and say where")
 	flags.BoolVar(&f.noHistory, "no-history", false, "do not record this run")
 	return cmd
@@ -179,12 +180,13 @@ func (a *app) clitestSession(ctx context.Context, f clitestFlags, config clitest
 		return clitest.Prepare(w, o)
 	}}
 	cfg := project.Config{Timeout: f.cfg.Timeout, Confine: f.cfg.Confine, Writable: f.cfg.Writable}
-	return a.inspect(ctx, cfg, clitestSelection(config, prepare, o.Dir), func(w *world.World, failures []event.Failure) (int, error) {
+	sel := clitestSelection(config, prepare, o.Dir)
+	return a.inspect(ctx, cfg, sel, func(w *world.World, failures []event.Failure) (int, error) {
 		if len(failures) > 0 {
 			return 0, &failures[0]
 		}
-		fmt.Fprintf(os.Stderr, "starcheck: this shell is set up for %s; ./act.sh runs it, and its directories go when it exits\n",
-			visible.Escape(w.Case().ID))
+		fmt.Fprintf(os.Stderr, "starcheck: this shell is set up for %s; ./act.sh runs it, "+
+			"and its directories go when it exits\n", visible.Escape(w.Case().ID))
 		return openShell(w, f.sessionShell())
 	})
 }

@@ -48,7 +48,8 @@ functions have not. It cleans up when the shell exits, and exits with its status
 
 // inspect runs one case, calls look where it failed or ended, and exits with the status that look returns.
 func (a *app) inspect(
-	ctx context.Context, cfg project.Config, sel project.Selection, look func(*world.World, []event.Failure) (int, error),
+	ctx context.Context, cfg project.Config, sel project.Selection,
+	look func(*world.World, []event.Failure) (int, error),
 ) error {
 	cfg.Abort = a.abort
 	session, err := project.Open(ctx, cfg, sel)
@@ -69,7 +70,8 @@ func (a *app) introduce(w *world.World, failures []event.Failure) {
 		where = "failed"
 		fmt.Fprint(os.Stderr, report.FormatFailure(f, report.TextOptions{Color: a.color.on(os.Stderr)}))
 	}
-	fmt.Fprintf(os.Stderr, "starcheck: this shell is where %s %s; its directories go when it exits\n", visible.Escape(w.Case().ID), where)
+	fmt.Fprintf(os.Stderr, "starcheck: this shell is where %s %s; its directories go when it exits\n",
+		visible.Escape(w.Case().ID), where)
 }
 
 // openShell runs cmd on the user's streams, with no time limit. On a terminal it

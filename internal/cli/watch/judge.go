@@ -3,10 +3,10 @@ package watch
 import "path/filepath"
 
 // maxStreak is how many runs in a row a source may set off by changing during
-// the one before. A person can save that often; a generator does so for ever.
+// the one before. It stops a generated file from causing endless runs.
 const maxStreak = 3
 
-// A judge decides who changed a file, which the kernel does not say.
+// A judge guesses whether the user or a test run changed a file, which the kernel does not say.
 type judge struct {
 	edited   map[string]bool // texts that changed while nothing ran, so by a person
 	products map[string]bool // taken to be written by runs

@@ -22,7 +22,8 @@ func isToolDir(abs, path string) bool {
 			return true
 		}
 	}
-	return name[0] == '.' && !isFixture(path) || strings.HasSuffix(name, ".egg-info") || has("CACHEDIR.TAG") || has("pyvenv.cfg")
+	return name[0] == '.' && !isFixture(path) || strings.HasSuffix(name, ".egg-info") || has("CACHEDIR.TAG") ||
+		has("pyvenv.cfg")
 }
 
 // isScratch reports whether a file is an editor's, a file manager's or a log.
@@ -43,12 +44,14 @@ func isBuilt(path string) bool {
 
 // isSource reports whether a file is of a kind that people write.
 func isSource(path string) bool {
-	const extensions = ".star .go .mod .rs .toml .py .js .mjs .cjs .jsx .ts .tsx .c .h .cc .cpp .hpp .java .kt .cs .swift .zig .hs .ml .rb .pl .php .lua .sh .bash .zsh .fish "
+	const extensions = ".star .go .mod .rs .toml .py .js .mjs .cjs .jsx .ts .tsx .c .h .cc .cpp .hpp .java .kt .cs " +
+		".swift .zig .hs .ml .rb .pl .php .lua .sh .bash .zsh .fish "
 	ext := filepath.Ext(path)
 	return isFixture(path) || ext != "" && strings.Contains(extensions, ext+" ") ||
 		slices.Contains([]string{"Makefile", "package.json", "assert.txt"}, filepath.Base(path))
 }
 
 func under(path string, dirs ...string) bool {
-	return slices.ContainsFunc(strings.Split(filepath.Dir(path), "/"), func(dir string) bool { return slices.Contains(dirs, dir) })
+	return slices.ContainsFunc(strings.Split(filepath.Dir(path), "/"),
+		func(dir string) bool { return slices.Contains(dirs, dir) })
 }

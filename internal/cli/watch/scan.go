@@ -78,12 +78,14 @@ func (w *Watcher) examine(path string) (change, bool) {
 		return change{}, false
 	}
 	info, err := os.Stat(abs)
-	if err != nil || !info.Mode().IsRegular() || slices.ContainsFunc(w.own.Files, func(own fs.FileInfo) bool { return os.SameFile(own, info) }) {
+	if err != nil || !info.Mode().IsRegular() ||
+		slices.ContainsFunc(w.own.Files, func(own fs.FileInfo) bool { return os.SameFile(own, info) }) {
 		return change{}, false
 	}
 	c := change{path: path, was: w.files[path], now: file{info: info}}
 	old := c.was.info
-	if old != nil && os.SameFile(old, info) && old.Size() == info.Size() && old.Mode() == info.Mode() && old.ModTime().Equal(info.ModTime()) {
+	if old != nil && os.SameFile(old, info) && old.Size() == info.Size() && old.Mode() == info.Mode() &&
+		old.ModTime().Equal(info.ModTime()) {
 		c.now = c.was
 		return c, true
 	}

@@ -134,9 +134,11 @@ func (w *Watcher) wake(ctx context.Context, timeout <-chan time.Time) (bool, err
 func explain(dir string, err error) error {
 	switch {
 	case errors.Is(err, sys.ErrNoSpace):
-		return fmt.Errorf("cannot watch %s: no inotify watches are left, and each directory needs one; raise fs.inotify.max_user_watches with sysctl", dir)
+		return fmt.Errorf("cannot watch %s: no inotify watches are left, and each directory needs one; "+
+			"raise fs.inotify.max_user_watches with sysctl", dir)
 	case errors.Is(err, sys.ErrTooManyFiles):
-		return fmt.Errorf("cannot watch %s: %w; raise `ulimit -n` or, on Linux, fs.inotify.max_user_instances with sysctl", dir, err)
+		return fmt.Errorf("cannot watch %s: %w; raise `ulimit -n` or, on Linux, "+
+			"fs.inotify.max_user_instances with sysctl", dir, err)
 	}
 	return fmt.Errorf("cannot watch %s: %w", dir, err)
 }

@@ -43,7 +43,8 @@ func (h *Host) CheckDirectories() error {
 			dir = filepath.Join(h.settings.Root, dir)
 		}
 		if !fsutil.IsDir(dir) {
-			return fmt.Errorf("the path entry %q is no directory, so programs from elsewhere would run in place of its own%s",
+			return fmt.Errorf("the path entry %q is no directory, "+
+				"so programs from elsewhere would run in place of its own%s",
 				entry, suggest.Hint(filepath.Base(dir), fsutil.Names(filepath.Dir(dir))))
 		}
 	}

@@ -127,7 +127,7 @@ func runSpec(ctx context.Context, group *proc.Group, spec proc.Spec, text string
 	return (*streamTable)(nil).finished(ctx, spec, text, result, err)
 }
 
-// finished turns what the process engine says into a command and its error.
+// finished converts a proc.Result to a command and its error.
 func (t *streamTable) finished(
 	ctx context.Context, spec proc.Spec, text string, result proc.Result, err error,
 ) (event.Command, error) {
@@ -155,13 +155,15 @@ func (h *Host) spec(cmd Command, env environment) (proc.Spec, error) {
 	}
 	if allow := h.settings.AllowProgram; allow != nil {
 		if err := allow(path, slices.Clone(cmd.Args)); err != nil {
-			return proc.Spec{}, &event.Failure{Kind: event.KindError, Message: fmt.Sprintf("%s may not be run: %v", cmd.Args[0], err)}
+			return proc.Spec{}, &event.Failure{Kind: event.KindError,
+				Message: fmt.Sprintf("%s may not be run: %v", cmd.Args[0], err)}
 		}
 	}
 	spec := proc.Spec{
 		Path: path, Args: cmd.Args, Env: env.list(), Dir: cmd.Dir,
-		Stdin: cmd.Stdin, Stdout: cmd.Stdout, Stderr: cmd.Stderr, Merge: cmd.Merge, Terminal: (*proc.Terminal)(cmd.Terminal),
-		Timeout: cmd.Timeout, Gentle: cmd.StopSignal, Overdue: cmd.TimeoutSignal, Grace: cmd.Grace,
+		Stdin: cmd.Stdin, Stdout: cmd.Stdout, Stderr: cmd.Stderr, Merge: cmd.Merge,
+		Terminal: (*proc.Terminal)(cmd.Terminal),
+		Timeout:  cmd.Timeout, Gentle: cmd.StopSignal, Overdue: cmd.TimeoutSignal, Grace: cmd.Grace,
 	}
 	if cmd.Patient {
 		spec.PipeStdin, spec.Linger = true, 5*time.Second

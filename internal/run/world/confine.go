@@ -47,7 +47,8 @@ func (h *Host) findWritable() ([]string, error) {
 	}
 	for _, path := range paths {
 		if fsutil.Within(path, h.dirs.top) {
-			return nil, fmt.Errorf("cannot confine programs: %s is writable, and holds $BIN and every case's directories; set TMPDIR to a directory outside it", path)
+			return nil, fmt.Errorf("cannot confine programs: %s is writable, "+
+				"and holds $BIN and every case's directories; set TMPDIR to a directory outside it", path)
 		}
 	}
 	return paths, nil
@@ -113,8 +114,8 @@ func (w *World) spec(cmd Command) (proc.Spec, error) {
 	return spec, err
 }
 
-const confinementHint = "confinement may be the cause: programs can write only in the case's directories, /dev and writable; " +
-	"allow more with suite(writable = [...]) or --writable"
+const confinementHint = "confinement may be the cause: programs can write only in the case's directories, " +
+	"/dev and writable; allow more with suite(writable = [...]) or --writable"
 
 // hintAtConfinement adds a note to the first failure that shows signs of a
 // denied write, or follows a command that does.
@@ -136,7 +137,8 @@ func (w *World) hintAtConfinement(failures []event.Failure) {
 }
 
 func showsDenial(f *event.Failure) bool {
-	return wasDenied(f.Command) || slices.ContainsFunc(f.Notes, func(n event.Note) bool { return readsAsDenial(n.Text) })
+	return wasDenied(f.Command) ||
+		slices.ContainsFunc(f.Notes, func(n event.Note) bool { return readsAsDenial(n.Text) })
 }
 
 func wasDenied(done *event.Command) bool {

@@ -170,7 +170,7 @@ func (p *dirPool) release(dirs caseDirs, reuse bool) error {
 	set := p.forget(dirs)
 	if !reuse || set == nil || !set.isPristine(p.attributes) {
 		// A daemon may be filling them. It is gone by close, which tries again.
-		hasDaemons := proc.HasStrays()
+		hasDaemons := proc.HasDaemons()
 		if err := fsutil.RemoveAll(string(dirs)); !hasDaemons {
 			return err
 		}

@@ -94,7 +94,7 @@ func (h *Host) caseEnv(dirs caseDirs) environment {
 			env[name] = known.expand(value)
 		}
 	}
-	h.fenceGit(env)
+	h.setGitCeiling(env)
 	return env
 }
 
@@ -107,8 +107,8 @@ func setLocale(env environment, goos string, isDir func(string) bool) {
 	}
 }
 
-// fenceGit keeps git from finding a repository above the run's directories, if there is one.
-func (h *Host) fenceGit(env environment) {
+// setGitCeiling keeps git from finding a repository above the run's directories, if there is one.
+func (h *Host) setGitCeiling(env environment) {
 	if !belowRepository(h.dirs.top) {
 		return
 	}
@@ -172,7 +172,7 @@ func (w *World) commandEnv(cmd Command) environment {
 	env := w.env
 	if cmd.AsCaller {
 		env = w.host.callerEnv()
-		w.host.fenceGit(env)
+		w.host.setGitCeiling(env)
 	} else if len(cmd.Env) > 0 || len(cmd.Unset) > 0 {
 		env = maps.Clone(env)
 	}

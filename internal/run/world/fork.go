@@ -52,7 +52,7 @@ func (w *World) Fork(ctx context.Context, limit time.Duration) (*World, error) {
 	return round, nil
 }
 
-// Portable replaces the paths of Dirs in text by {{WORK}} and its kin. In a
+// Portable replaces the paths of Dirs in text by placeholders such as {{WORK}}. In a
 // round, the directories that it was copied from count too.
 func (w *World) Portable(text string) string {
 	for ; w != nil; w = w.parent {

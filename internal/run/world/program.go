@@ -45,7 +45,8 @@ func (w *World) Start(cmd Command, judge func(*Program) error) (*Program, error)
 	}
 	// It outlasts the case's time limit, so that deferred work can still use it.
 	ctx, flood := context.WithCancel(context.WithoutCancel(w.ctx))
-	p := &Program{began: time.Now(), text: cmd.shown(), streams: &w.streams, output: live.NewOutput(proc.MaxOutput, w.host.dirs.top, flood)}
+	p := &Program{began: time.Now(), text: cmd.shown(), streams: &w.streams,
+		output: live.NewOutput(proc.MaxOutput, w.host.dirs.top, flood)}
 	if spec.Stdout == nil {
 		spec.Stdout, spec.Stderr = p.output.Writer(live.Stdout), p.output.Writer(live.Stderr)
 	}
@@ -137,7 +138,9 @@ func (p *Program) Screen(ctx context.Context) (string, error) {
 // Await waits until the program's output, after the previous match, holds what
 // find finds, and returns its captures. find is as a pattern's; wanted is how to
 // show it. The error is a *event.Failure, or the cause of ctx if that is none.
-func (p *Program) Await(ctx context.Context, wanted string, find func(text string) (start, end int, captures map[string]string, ok bool)) (map[string]string, error) {
+func (p *Program) Await(
+	ctx context.Context, wanted string, find func(text string) (start, end int, captures map[string]string, ok bool),
+) (map[string]string, error) {
 	captures, miss, err := p.output.Await(ctx, find)
 	if err == nil {
 		p.heard.Store(true)
@@ -157,7 +160,8 @@ func (p *Program) Await(ctx context.Context, wanted string, find func(text strin
 	done.Stdout, done.Stderr, f.Command = "", "", &done
 	f.Notes = append([]event.Note{{Label: "awaited", Text: wanted}}, append(p.missNotes(miss), f.Notes...)...)
 	if _, _, _, found := find(p.output.Echoed()); found {
-		f.Notes = append(f.Notes, phrase.Hint("only the terminal's echo of what was sent matches; the program did not write it"))
+		f.Notes = append(f.Notes,
+			phrase.Hint("only the terminal's echo of what was sent matches; the program did not write it"))
 	}
 	return nil, f
 }
@@ -171,10 +175,12 @@ func (p *Program) missNotes(miss live.Miss) (notes []event.Note) {
 		}
 	}
 	if miss.Growing {
-		return append(notes, phrase.Hint("the pattern matches, but its capture could still grow; add what follows it to the pattern"))
+		return append(notes, phrase.Hint("the pattern matches, but its capture could still grow; "+
+			"add what follows it to the pattern"))
 	}
 	if notes == nil {
-		return []event.Note{phrase.Hint("the program has written nothing; many hold their output back in a pipe, but not with tty = True")}
+		return []event.Note{phrase.Hint("the program has written nothing; many hold their output back in a pipe, " +
+			"but not with tty = True")}
 	}
 	return notes
 }
@@ -237,7 +243,8 @@ func (w *World) backgroundNotes(errs []error) (notes []event.Note) {
 	}
 	latest := w.background[max(len(w.background)-most, 0):]
 	for _, b := range latest {
-		if shown[b.text] && !slices.ContainsFunc(latest, func(o background) bool { return o.text == b.text && o.Program != b.Program }) {
+		if shown[b.text] && !slices.ContainsFunc(latest,
+			func(o background) bool { return o.text == b.text && o.Program != b.Program }) {
 			continue
 		}
 		done := b.SoFar()
@@ -246,7 +253,8 @@ func (w *World) backgroundNotes(errs []error) (notes []event.Note) {
 			state = fmt.Sprintf("exit %d", done.Status)
 		}
 		lines := []string{fmt.Sprintf("$ %s   (%s)", b.text, state), done.Stdout, done.Stderr}
-		notes = append(notes, event.Note{Label: "background", Text: strings.Join(slices.DeleteFunc(lines, func(s string) bool { return s == "" }), "\n")})
+		notes = append(notes, event.Note{Label: "background",
+			Text: strings.Join(slices.DeleteFunc(lines, func(s string) bool { return s == "" }), "\n")})
 	}
 	return notes
 }

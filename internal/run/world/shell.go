@@ -67,7 +67,7 @@ func (h *Host) withShell(text ShellText) ShellText {
 // shellRuns numbers the files in which strict scripts note their failures.
 var shellRuns atomic.Int64
 
-// runShell has run execute spec, which holds text, with the probes that make it strict.
+// runShell adds the probes that make text strict to spec, and executes it by calling run.
 func (h *Host) runShell(
 	text ShellText, spec proc.Spec, run func(proc.Spec) (event.Command, error),
 ) (done event.Command, hidden *shell.Finding, err error) {

@@ -13,12 +13,12 @@ import (
 
 // A command's output is a plain string to a script, but two kinds hold less than they seem to: a
 // stderr that went into stdout, and a stream that a child was still writing to. Both are
-// recognised by the identity of their bytes, which even an empty string has.
+// recognised by the address of their bytes, which even an empty string has.
 
-// streamPatience is how long a check waits for a child to let go of a stream.
-const streamPatience = 5 * time.Second
+// streamTimeout is how long a check waits for a child to close a stream.
+const streamTimeout = 5 * time.Second
 
-// mergedAway gives its identity to every stderr that went into stdout.
+// mergedAway backs every stderr that went into stdout, so that its address identifies them.
 var mergedAway = new(byte)
 
 // IsMergedAway reports whether text is the stderr of a command that had one stream for both.
@@ -45,7 +45,7 @@ type openStream struct {
 	whole   atomic.Pointer[string] // once a check has waited for it
 }
 
-// note gives done's streams their identities. t may be nil.
+// note makes done's merged or open streams recognisable by their addresses. t may be nil.
 func (t *streamTable) note(done *event.Command, spec proc.Spec, late [2]*proc.Late) {
 	if spec.Merge || spec.Terminal != nil {
 		done.Stderr = unsafe.String(mergedAway, 0)
@@ -81,7 +81,7 @@ func (w *World) AwaitStream(text string) (string, error) {
 	if s == nil {
 		return text, nil
 	}
-	patience := time.NewTimer(streamPatience)
+	patience := time.NewTimer(streamTimeout)
 	defer patience.Stop()
 	select {
 	case <-w.ctx.Done():

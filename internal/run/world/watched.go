@@ -53,7 +53,7 @@ func (w *World) Watch(path string, below bool, locate func(*event.Failure)) {
 	})
 }
 
-// change says in a word what has become of the file, or returns "".
+// change says in one word how the file has changed, or returns "".
 func (f watchedFile) change(path string) string {
 	now, _ := os.Stat(path)
 	switch before := f.before; {
@@ -79,7 +79,8 @@ func (w *World) judgeWatched() error {
 				Message: fmt.Sprintf("%s, which source() gave from the project itself, was %s while the case ran",
 					strings.TrimPrefix(path, w.Root()+"/"), how),
 				Notes: []event.Note{phrase.Hint(
-					`work on a copy, made with copy(source(...)); a path that is meant to change starts from getenv("ROOT")`)},
+					`work on a copy, made with copy(source(...)); ` +
+						`a path that is meant to change starts from getenv("ROOT")`)},
 			}
 			w.watched[path].locate(f)
 			return f

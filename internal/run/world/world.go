@@ -15,7 +15,7 @@ import (
 	"github.com/starcheck/starcheck/internal/sys/proc"
 )
 
-// A World is what one case has. It belongs to the goroutine that runs the case.
+// A World holds the state of one case. It belongs to the goroutine that runs the case.
 type World struct {
 	host       *Host
 	parent     *World // nil unless this is a round

@@ -64,7 +64,8 @@ func (s *scanner) scan() error {
 			}
 			if !sawWord {
 				if name, ok := assignment(strings.ReplaceAll(s.text[start:s.pos], "\\\n", "")); ok {
-					return fmt.Errorf("a shell would read the leading %q as setting a variable, but run() uses no shell; "+
+					return fmt.Errorf("a shell would read the leading %q as setting a variable, "+
+						"but run() uses no shell; "+
 						"pass env={%q: ...}, use sh(), or pass a list of words", name+"=", name)
 				}
 			}

@@ -50,8 +50,10 @@ var signatures = []signature{
 	{"a Rust panic", 101, " panicked at ", lazy(`thread '.*' (?:\(\d+\) )?panicked at ((?:.*:\n)?.*)`)},
 	{"a Python traceback", 1, "Traceback (most", lazy(pythonTraceback + `(?: .*\n)+(\S.*)\n*\z`)},
 	{"a Python traceback", 1, "Traceback (most", lazy(pythonTraceback + pythonMain + `(?: .*\n)*(\S.*)?`)},
-	{"a Python traceback", 1, `  File "`, lazy(`^  File ".*", line \d+\n(?: .*\n)*((?:Syntax|Indentation|Tab)Error: .*)`)},
-	{"an uncaught Java exception", 1, `Exception in thread "main"`, lazy(`Exception in thread "main" (.*)\n(?:.*\n)*?\tat `)},
+	{"a Python traceback", 1, `  File "`,
+		lazy(`^  File ".*", line \d+\n(?: .*\n)*((?:Syntax|Indentation|Tab)Error: .*)`)},
+	{"an uncaught Java exception", 1, `Exception in thread "main"`,
+		lazy(`Exception in thread "main" (.*)\n(?:.*\n)*?\tat `)},
 	{"an uncaught Node.js exception", 1, "\nNode.js v", lazy(`^(\w*Error\b.*)\n(?:.*\n)*?Node\.js v\d+\.`)},
 }
 

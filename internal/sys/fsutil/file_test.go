@@ -121,6 +121,9 @@ func TestResolveWalksAsTheKernelDoes(t *testing.T) {
 		"chain":             "a/b/f",
 		"abs//./b/":         "a/b",
 		"missing/../deep/x": "a/b/x",
+		"a//./b/":           "a/b",
+		"a/new//x/.":        "a/new/x",
+		"deep/new/x":        "a/b/new/x",
 		"a/b/f/x":           "a/b/f/x",
 	} {
 		if got, err := Resolve(dir + "/" + path); got != dir+"/"+want || err != nil {

@@ -42,7 +42,8 @@ const (
 // NewOutput returns an Output that keeps up to limit bytes of a stream, and then
 // calls overflow. Long output waits in a nameless file in dir, until Close.
 func NewOutput(limit int, dir string, overflow func()) *Output {
-	return &Output{limit: limit, overflow: overflow, streams: [2]stream{{dir: dir}, {dir: dir}}, waiting: make(chan struct{}, 1)}
+	return &Output{limit: limit, overflow: overflow, streams: [2]stream{{dir: dir}, {dir: dir}},
+		waiting: make(chan struct{}, 1)}
 }
 
 // Close releases long output. Nothing is to be read or written afterwards.

@@ -96,7 +96,8 @@ func (s *Screen) boundCounts() {
 	}
 	s.terminal.RegisterCsiHandler('b', func(params vtansi.Params) bool {
 		if n, _, _ := params.Param(0, 1); n > maxRepeat {
-			s.err = fmt.Errorf("the screen emulator cannot show this output: it repeats a character %d times, past the limit of 10,000", n)
+			s.err = fmt.Errorf("the screen emulator cannot show this output: it repeats a character %d times, "+
+				"past the limit of 10,000", n)
 		}
 		return s.err != nil
 	})

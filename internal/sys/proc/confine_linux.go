@@ -17,8 +17,10 @@ const (
 
 // The rights that confinement takes away, and gives back for what is writable.
 const (
-	fileRights = unix.LANDLOCK_ACCESS_FS_WRITE_FILE | unix.LANDLOCK_ACCESS_FS_TRUNCATE | unix.LANDLOCK_ACCESS_FS_IOCTL_DEV
-	dirRights  = unix.LANDLOCK_ACCESS_FS_REMOVE_DIR | unix.LANDLOCK_ACCESS_FS_REMOVE_FILE | unix.LANDLOCK_ACCESS_FS_REFER |
+	fileRights = unix.LANDLOCK_ACCESS_FS_WRITE_FILE | unix.LANDLOCK_ACCESS_FS_TRUNCATE |
+		unix.LANDLOCK_ACCESS_FS_IOCTL_DEV
+	dirRights = unix.LANDLOCK_ACCESS_FS_REMOVE_DIR | unix.LANDLOCK_ACCESS_FS_REMOVE_FILE |
+		unix.LANDLOCK_ACCESS_FS_REFER |
 		unix.LANDLOCK_ACCESS_FS_MAKE_REG | unix.LANDLOCK_ACCESS_FS_MAKE_DIR | unix.LANDLOCK_ACCESS_FS_MAKE_SYM |
 		unix.LANDLOCK_ACCESS_FS_MAKE_SOCK | unix.LANDLOCK_ACCESS_FS_MAKE_FIFO |
 		unix.LANDLOCK_ACCESS_FS_MAKE_CHAR | unix.LANDLOCK_ACCESS_FS_MAKE_BLOCK
@@ -83,9 +85,11 @@ func handledRights(abi int, errno unix.Errno) (uint64, error) {
 	case errno == unix.EOPNOTSUPP:
 		return 0, errors.New("this kernel has Landlock turned off; add landlock to its lsm= boot parameter")
 	case errno != 0:
-		return 0, fmt.Errorf("this kernel has no Landlock, or a container hides it (%w); it needs Linux 6.2 or later", errno)
+		return 0, fmt.Errorf("this kernel has no Landlock, or a container hides it (%w); it needs Linux 6.2 or later",
+			errno)
 	case abi < truncateABI:
-		return 0, fmt.Errorf("this kernel's Landlock is version %d, which cannot stop truncation; it needs version %d (Linux 6.2) or later", abi, truncateABI)
+		return 0, fmt.Errorf("this kernel's Landlock is version %d, which cannot stop truncation; "+
+			"it needs version %d (Linux 6.2) or later", abi, truncateABI)
 	case abi < ioctlABI:
 		return (fileRights | dirRights) &^ unix.LANDLOCK_ACCESS_FS_IOCTL_DEV, nil
 	}
@@ -100,7 +104,8 @@ func (c *Confinement) ruleset() (int, error) {
 		return noFD, err
 	}
 	attr := unix.LandlockRulesetAttr{Handled_access_fs: rights}
-	fd, _, errno := unix.Syscall(unix.SYS_LANDLOCK_CREATE_RULESET, uintptr(unsafe.Pointer(&attr)), unsafe.Sizeof(attr), 0)
+	fd, _, errno := unix.Syscall(unix.SYS_LANDLOCK_CREATE_RULESET, uintptr(unsafe.Pointer(&attr)),
+		unsafe.Sizeof(attr), 0)
 	if errno != 0 {
 		return noFD, fmt.Errorf("cannot make the Landlock rules: %w", errno)
 	}
@@ -115,7 +120,8 @@ func (c *Confinement) ruleset() (int, error) {
 }
 
 func allow(ruleset int, path string, rights uint64) error {
-	fd, err := unix.Openat2(unix.AT_FDCWD, path, &unix.OpenHow{Flags: unix.O_PATH | unix.O_CLOEXEC, Resolve: unix.RESOLVE_NO_SYMLINKS})
+	fd, err := unix.Openat2(unix.AT_FDCWD, path,
+		&unix.OpenHow{Flags: unix.O_PATH | unix.O_CLOEXEC, Resolve: unix.RESOLVE_NO_SYMLINKS})
 	if errors.Is(err, unix.ENOENT) || errors.Is(err, unix.ENOTDIR) || errors.Is(err, unix.ELOOP) {
 		return nil
 	} else if err != nil {
@@ -130,7 +136,8 @@ func allow(ruleset int, path string, rights uint64) error {
 		rights &= fileRights
 	}
 	rule := unix.LandlockPathBeneathAttr{Allowed_access: rights, Parent_fd: int32(fd)}
-	if _, _, errno := unix.Syscall6(unix.SYS_LANDLOCK_ADD_RULE, uintptr(ruleset), unix.LANDLOCK_RULE_PATH_BENEATH, uintptr(unsafe.Pointer(&rule)), 0, 0, 0); errno != 0 {
+	if _, _, errno := unix.Syscall6(unix.SYS_LANDLOCK_ADD_RULE, uintptr(ruleset), unix.LANDLOCK_RULE_PATH_BENEATH,
+		uintptr(unsafe.Pointer(&rule)), 0, 0, 0); errno != 0 {
 		return errno
 	}
 	return nil

@@ -10,7 +10,7 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// A startError words the cause of a failed start and wraps the system's error.
+// A startError describes the cause of a failed start and wraps the system's error.
 type startError struct {
 	cause, system error
 }
@@ -69,7 +69,8 @@ func exceededLimit(s *Spec, system error) error {
 				total, longest = total+len(text), max(longest, len(text))
 			}
 		}
-		return fmt.Errorf("the argument list is too long: with the environment it has %d bytes, and the longest item has %d; pass long text on stdin or in a file", total, longest)
+		return fmt.Errorf("the argument list is too long: with the environment it has %d bytes, "+
+			"and the longest item has %d; pass long text on stdin or in a file", total, longest)
 	case errors.Is(system, unix.EMFILE), errors.Is(system, unix.ENFILE),
 		errors.Is(system, unix.EBADF): // the child moves its descriptors above the highest, which may pass the limit
 		return errors.New("out of file descriptors; run fewer commands at once or raise ulimit -n")
@@ -117,7 +118,8 @@ func badContent(path, dir string, system error) error {
 	}
 	switch {
 	case errors.Is(system, unix.ENOENT):
-		return errors.New("the file exists, but the dynamic loader that it names does not; it may be built for another system")
+		return errors.New("the file exists, but the dynamic loader that it names does not; " +
+			"it may be built for another system")
 	case !errors.Is(system, unix.ENOEXEC):
 		return system
 	case head == "":

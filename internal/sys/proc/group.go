@@ -30,7 +30,7 @@ type Group struct {
 	mu        sync.Mutex // orders running.Add before Close, and guards the rest
 	leftovers []*leftover
 	pruneAt   int
-	first     birthMark // just before its first command; set only outside Supervise
+	first     pidMark // just before its first command; set only outside Supervise
 }
 
 // Run runs a command until it has exited and its output has ended, or until
@@ -62,7 +62,7 @@ func (g *Group) finish(p *process, path string, cancelled func() bool) (Result, 
 	defer func() { g.adopt(p.release()) }()
 	if p.timeout > 0 {
 		var done func()
-		cancelled, done = p.excuseStops(cancelled)
+		cancelled, done = p.excludeSuspension(cancelled)
 		defer done()
 	}
 	p.pump(cancelled)
@@ -81,7 +81,7 @@ func (g *Group) enter() bool {
 		return false
 	}
 	g.running.Add(1)
-	g.claimStrays()
+	g.claimDaemons()
 	return true
 }
 
@@ -102,12 +102,12 @@ func (g *Group) adopt(l *leftover) {
 }
 
 // Rest says that no command is running in a long-lived group. If none left
-// anything behind, later strays are known not to be g's, and can be ended sooner.
+// anything behind, later daemons are known not to be g's, and can be ended sooner.
 func (g *Group) Rest() {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	g.leftovers = slices.DeleteFunc(g.leftovers, (*leftover).releaseIfOver)
-	if !HasStrays() && len(g.leftovers) == 0 {
+	if !HasDaemons() && len(g.leftovers) == 0 {
 		g.dropClaim()
 	}
 }
@@ -115,7 +115,7 @@ func (g *Group) Rest() {
 // Close cancels the commands still in Run, then ends what commands left
 // running, with SIGTERM and then SIGKILL. It waits, a few seconds at most,
 // until they are gone, and reports whether any had been left running.
-// On Linux that covers strays: any that may be g's counts, and those that show
+// On Linux that covers daemons: any that may be g's counts, and those that show
 // Dir are ended. Under [Supervise], so are those that cannot be an open group's.
 func (g *Group) Close() (hadLeftovers bool) {
 	g.closing.Lock()
@@ -143,5 +143,5 @@ func (g *Group) Close() (hadLeftovers bool) {
 		l.release()
 	}
 	g.leftovers = nil
-	return g.endStrays() || hadLeftovers
+	return g.endDaemons() || hadLeftovers
 }

@@ -16,23 +16,23 @@ const (
 	// maxProbes is the longest range of pids that is cheaper to try one by one
 	// than listing /proc.
 	maxProbes = 256
-	// wrapTime is less than pids need to go all the way round.
+	// wrapTime is less than the time that pids take to wrap around.
 	wrapTime = 100 * time.Millisecond
-	// maxRounds bounds the chase after new pids on a busy machine.
+	// maxRounds limits how often the search repeats while new pids keep appearing.
 	maxRounds = 8
 )
 
 // members lists the live processes of the session, but for its leader.
 func (s *session) members() ([]int, error) {
-	found, _, err := bornSince(s.id, s.started, func(pid int) bool { return s.has(pid) && isLiveProcess(pid) })
+	found, _, err := startedSince(s.id, s.started, func(pid int) bool { return s.has(pid) && isLiveProcess(pid) })
 	return found, err
 }
 
-// bornSince lists processes that match, among at least those born after the pid
+// startedSince lists processes that match, among at least those started after the pid
 // seen, which was the newest at the time since. Pids are handed out in order, so
 // for most commands that is a range of none to a few. none says that there
 // is provably no match.
-func bornSince(seen int, since time.Time, match func(pid int) bool) (found []int, none bool, err error) {
+func startedSince(seen int, since time.Time, match func(pid int) bool) (found []int, none bool, err error) {
 	// A process can fork and exit between two probes. So an empty answer holds
 	// only once no pid has been handed out during the search.
 	for round := 0; round < maxRounds && len(found) == 0; round++ {

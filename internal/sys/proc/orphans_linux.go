@@ -12,9 +12,9 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// adopter is nil unless this process is a worker of [Supervise]. Being a
+// subreaper is nil unless this process is a worker of [Supervise]. Being a
 // subreaper is a property of the whole process, so there can be only one.
-var adopter atomic.Pointer[reaper]
+var subreaper atomic.Pointer[reaper]
 
 // A reaper tells the orphans that a subreaper inherits from the commands that
 // it started, whose statuses are for their sessions to collect.
@@ -47,7 +47,7 @@ func newReaper() *reaper {
 
 // forkCommand is forkExec for a child that reap will collect.
 func forkCommand(path string, args []string, attr *syscall.ProcAttr) (int, error) {
-	pid, err := adopter.Load().register(func() (int, error) { return forkExec(path, args, attr) })
+	pid, err := subreaper.Load().register(func() (int, error) { return forkExec(path, args, attr) })
 	if err == nil {
 		openSessions.confirm(pid)
 	}
@@ -73,7 +73,7 @@ func (r *reaper) register(fork func() (int, error)) (int, error) {
 // forgetCommand follows the reaping of a command.
 func forgetCommand(pid int) {
 	openSessions.forget(pid)
-	if r := adopter.Load(); r != nil {
+	if r := subreaper.Load(); r != nil {
 		r.mu.Lock()
 		defer r.mu.Unlock()
 		if r.commands[pid]--; r.commands[pid] <= 0 {
@@ -82,7 +82,7 @@ func forgetCommand(pid int) {
 	}
 }
 
-// noteLeftover tells a janitor that the session's present members are the run's.
+// noteLeftover tells a watchdog that the session's present members are the run's.
 func noteLeftover(s *session) {
 	if !s.reaped {
 		openSessions.confirm(s.id)
@@ -108,7 +108,8 @@ func (r *reaper) reapDead() {
 // fast for the list to be complete. The caller holds looking.
 func (r *reaper) look() (complete bool) {
 	for range maxRounds {
-		r.adopt(slices.DeleteFunc(r.children(), func(pid int) bool { return r.orphans[pid] != nil || r.isCommand(pid) }))
+		r.adopt(slices.DeleteFunc(r.children(),
+			func(pid int) bool { return r.orphans[pid] != nil || r.isCommand(pid) }))
 		before := len(r.orphans)
 		for pid := range r.orphans {
 			if got, err := unix.Wait4(pid, nil, unix.WNOHANG, nil); got == pid || err != nil {

@@ -9,7 +9,7 @@ import (
 const (
 	// linger is how long after a command's exit its output may still come.
 	linger = 250 * time.Millisecond
-	// heartbeat is how often the pump looks for cancellation. Looking spares
+	// heartbeat is how often the pump polls for cancellation. Polling saves
 	// each command a descriptor and a callback to wake the pump with.
 	heartbeat = 25 * time.Millisecond
 	// exitProbe is how often it looks for the exit when it has no exitFD.
@@ -52,7 +52,8 @@ func (p *process) decide(cancelled func() bool) (wait time.Duration, done bool) 
 		return p.stop(Flooded), false
 	case s.exited():
 		wait = p.linger - time.Since(s.ended)
-		return min(wait, heartbeat), wait <= 0 || p.linger > linger && cancelled() || p.outputs[0].fd == noFD && p.outputs[1].fd == noFD
+		return min(wait, heartbeat),
+			wait <= 0 || p.linger > linger && cancelled() || p.outputs[0].fd == noFD && p.outputs[1].fd == noFD
 	case cancelled():
 		return p.stop(Cancelled), false
 	}

@@ -9,7 +9,7 @@ import (
 // openSessions holds this process's unreaped commands.
 var openSessions sessionTable
 
-// A sessionTable is mirrored in a file for the janitor. Each slot there has a
+// A sessionTable is mirrored in a file for the watchdog. Each slot there has a
 // session's id, or 0, and a time in [bootTicks] at which that id was the command's.
 type sessionTable struct {
 	mu    sync.Mutex

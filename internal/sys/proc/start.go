@@ -15,9 +15,9 @@ import (
 // noFD stands for a descriptor that is closed or was never opened.
 const noFD = -1
 
-// busyPatience bounds the retries after "text file busy". A file just written
+// busyTimeout bounds the retries after "text file busy". A file just written
 // is busy until every child forked while it was open has reached its exec.
-const busyPatience = time.Second
+const busyTimeout = time.Second
 
 // A process is a started command, with the host's ends of its pipes. One
 // goroutine pumps it, and others may use its session and terminal under mu.
@@ -111,7 +111,8 @@ func spawn(s *Spec, stdio [3]int) (*session, error) {
 	for i, fd := range stdio {
 		files[i] = uintptr(fd)
 	}
-	attr := &syscall.ProcAttr{Dir: s.Dir, Env: s.Env, Files: files, Sys: &syscall.SysProcAttr{Setsid: true, Setctty: s.Terminal != nil}}
+	attr := &syscall.ProcAttr{Dir: s.Dir, Env: s.Env, Files: files,
+		Sys: &syscall.SysProcAttr{Setsid: true, Setctty: s.Terminal != nil}}
 	for pause := time.Millisecond; ; pause *= 2 {
 		started := time.Now()
 		pid, err := forkCommand(s.Path, s.Args, attr)
@@ -119,16 +120,16 @@ func spawn(s *Spec, stdio [3]int) (*session, error) {
 			return &session{id: pid, started: started}, nil
 		}
 		// The pauses so far add up to the next one.
-		if !errors.Is(err, syscall.ETXTBSY) || pause > busyPatience {
+		if !errors.Is(err, syscall.ETXTBSY) || pause > busyTimeout {
 			return nil, err
 		}
 		time.Sleep(pause)
 	}
 }
 
-// excuseStops wraps the pump's check for cancellation, which comes just before
+// excludeSuspension wraps the pump's check for cancellation, which comes just before
 // its check of the time-out, so that the time-out leaves out what a [Timer] does.
-func (p *process) excuseStops(cancelled func() bool) (wrapped func() bool, done func()) {
+func (p *process) excludeSuspension(cancelled func() bool) (wrapped func() bool, done func()) {
 	limit, timer := p.timeout, NewTimer()
 	timer.Rewind(time.Since(p.session.started))
 	timer.Set(limit, func() {})

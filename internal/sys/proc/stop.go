@@ -9,9 +9,9 @@ import (
 const (
 	// grace is the usual time between the gentle signal and SIGKILL.
 	grace = time.Second
-	// killPatience bounds the wait after SIGKILL, which does not end another
+	// killTimeout bounds the wait after SIGKILL, which does not end another
 	// user's process or one that is stuck in the kernel.
-	killPatience = 3 * time.Second
+	killTimeout = 3 * time.Second
 )
 
 // A stopper ends sessions, gently and then with SIGKILL. It never blocks, so
@@ -31,7 +31,7 @@ func beginStop(gentle syscall.Signal, grace time.Duration, sessions ...*session)
 	return &stopper{sessions: sessions, grace: grace, began: time.Now()}
 }
 
-// advance reports whether the sessions are over or beyond help. Call it again
+// advance reports whether the sessions are over, or have outlasted SIGKILL. Call it again
 // after pause, or sooner, until they are.
 func (st *stopper) advance() (done bool) {
 	now := time.Now()
@@ -48,7 +48,7 @@ func (st *stopper) advance() (done bool) {
 			s.signal(syscall.SIGKILL)
 		}
 	}
-	return len(st.sessions) == 0 || elapsed >= st.grace+killPatience
+	return len(st.sessions) == 0 || elapsed >= st.grace+killTimeout
 }
 
 // pause returns the time until advance has work to do.

@@ -5,8 +5,8 @@ import "syscall"
 // Supervise only calls work: macOS has no subreapers.
 func Supervise(work func() int, _ func(string)) int { return work() }
 
-// HasStrays is always false, as they cannot be seen here.
-func HasStrays() bool { return false }
+// HasDaemons is always false, as they cannot be seen here.
+func HasDaemons() bool { return false }
 
 // AwaitForeground does nothing: with one process, job control works by itself.
 func AwaitForeground() {}
@@ -18,11 +18,11 @@ func forkCommand(path string, args []string, attr *syscall.ProcAttr) (int, error
 func forgetCommand(int)     {}
 func noteLeftover(*session) {}
 
-func hireJanitor() bool { return false }
-func dismissJanitor()   {}
+func acquireWatchdog() bool { return false }
+func releaseWatchdog()      {}
 
-type birthMark struct{}
+type pidMark struct{}
 
-func (*Group) claimStrays()     {}
+func (*Group) claimDaemons()    {}
 func (*Group) dropClaim() int64 { return 0 }
-func (*Group) endStrays() bool  { return false }
+func (*Group) endDaemons() bool { return false }

@@ -89,6 +89,7 @@ func swapAction(sig syscall.Signal, next, previous *signalAction) bool {
 	if strings.HasPrefix(runtime.GOARCH, "mips") {
 		setSize = 16
 	}
-	_, _, errno := unix.RawSyscall6(unix.SYS_RT_SIGACTION, uintptr(sig), uintptr(unsafe.Pointer(next)), uintptr(unsafe.Pointer(previous)), setSize, 0, 0)
+	_, _, errno := unix.RawSyscall6(unix.SYS_RT_SIGACTION, uintptr(sig), uintptr(unsafe.Pointer(next)),
+		uintptr(unsafe.Pointer(previous)), setSize, 0, 0)
 	return errno == 0
 }

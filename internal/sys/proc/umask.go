@@ -27,7 +27,7 @@ func launch(s *Spec, stdio [3]int) (*session, error) {
 	}
 	started, err := spawnWithUmask(*s, stdio)
 	if errors.Is(err, errSharedUmask) {
-		wrapped := behindShell(*s)
+		wrapped := viaShell(*s)
 		wrapped.inheritUmask = true
 		return launch(&wrapped, stdio)
 	}
@@ -41,10 +41,10 @@ var shellVariables = []string{
 
 var shellName = regexp.MustCompile(`^[A-Za-z_]\w*$`)
 
-// behindShell returns a command that sets the umask and then becomes s, with the
+// viaShell returns a command that sets the umask and then becomes s, with the
 // same process id, arguments and environment. It is the slow way, for macOS and
 // for containers whose seccomp profile refuses unshare.
-func behindShell(s Spec) Spec {
+func viaShell(s Spec) Spec {
 	if len(s.Args) == 0 || !looksRunnable(resolve(s.Dir, s.Path), s.Dir) {
 		return s // so that the system refuses it, and explain can say why
 	}

@@ -16,7 +16,7 @@ import (
 // until none remains. It is for a subreaper that runs no commands, and all of
 // whose children come from the run.
 func killDescendants() {
-	for start := time.Now(); time.Since(start) < killPatience; time.Sleep(time.Millisecond) {
+	for start := time.Now(); time.Since(start) < killTimeout; time.Sleep(time.Millisecond) {
 		if some, _ := peekChildren(); !some {
 			return
 		}
@@ -30,7 +30,7 @@ func killDescendants() {
 	}
 }
 
-// undo does the clean-up that a ledger shows to be outstanding.
+// undo does the clean-up that a journal shows to be outstanding.
 func undo(file *os.File) (err error) {
 	dirs, modeChanges := outstanding(file)
 	for _, change := range modeChanges {
@@ -42,7 +42,7 @@ func undo(file *os.File) (err error) {
 	return err
 }
 
-// outstanding reads a ledger: the directories that remain, by path, and the changes to the terminal.
+// outstanding reads a journal: the directories that remain, by path, and the changes to the terminal.
 func outstanding(file *os.File) (dirs map[string]*TempDir, modeChanges []string) {
 	dirs = map[string]*TempDir{}
 	for line := range strings.SplitAfterSeq(string(readFromStart(file)), "\x00") {

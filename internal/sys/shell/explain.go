@@ -125,7 +125,8 @@ func (f Finding) Headline(how string) string {
 func (f Finding) Advice() string {
 	switch {
 	case f.Stopped && f.isFatal():
-		return fmt.Sprintf("plain sh -e would have gone on; mend the command, or if this is meant, pass status = %d", f.Status)
+		return fmt.Sprintf("plain sh -e would have gone on; mend the command, or if this is meant, pass status = %d",
+			f.Status)
 	case f.Kind == Stage && f.ReaderQuits:
 		return "plain sh -e looks only at the last stage; if this one fails because the next stops reading, " +
 			"write { STAGE || true; } | ..."
@@ -134,7 +135,8 @@ func (f Finding) Advice() string {
 	case f.Kind == Operand:
 		return "plain sh -e goes on after a failure left of &&; if this is a condition, write if A; then B; fi"
 	case f.Kind == Substitution:
-		return "plain sh -e drops the status of a substitution in an argument; if it may fail so, write $(COMMAND || true)"
+		return "plain sh -e drops the status of a substitution in an argument; if it may fail so, " +
+			"write $(COMMAND || true)"
 	case f.Stopped:
 		return "plain sh -e goes on after a ! that fails; if the command may succeed, write COMMAND || true"
 	}

@@ -10,7 +10,7 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 )
 
-// A role is what becomes of a statement's status.
+// A role says how the shell uses a statement's status.
 type role int
 
 const (

@@ -74,7 +74,7 @@ func isTest(s *syntax.Stmt) bool {
 	return name == "test" || name == "[" || name == "[[" || looksUp(s) && name != "wait"
 }
 
-// looksUp reports whether s is a command whose answer, and not whose fate, may be status 127.
+// looksUp reports whether s is a command that can exit with 127 as its answer, without having failed to run.
 func looksUp(s *syntax.Stmt) bool {
 	name := commandName(s)
 	return name == "type" || name == "hash" || name == "wait" ||

@@ -16,9 +16,9 @@ import (
 	"github.com/starcheck/starcheck/internal/sys/fsutil"
 )
 
-// ledger is where a run lists what to undo should it be cut off. It has a file in
-// a worker of [Supervise] and while there is a janitor, and otherwise records nothing.
-var ledger struct {
+// journal lists what to undo if the run is killed. It has a file in
+// a worker of [Supervise] and while there is a watchdog, and otherwise records nothing.
+var journal struct {
 	sync.Mutex
 	file *os.File
 }
@@ -31,32 +31,32 @@ const (
 	rawTerminal = 't'
 )
 
-// record needs the ledger locked.
+// record needs the journal locked.
 func record(kind byte, text string) {
-	if ledger.file != nil {
-		_, _ = ledger.file.WriteString(string(kind) + text + "\x00") // the run can go on without
+	if journal.file != nil {
+		_, _ = journal.file.WriteString(string(kind) + text + "\x00") // the run can go on without
 	}
 }
 
-// A TempDir is a temporary directory that, on Linux, goes even if the process is
-// killed, as do the commands that are running then. It is safe for concurrent use.
+// A TempDir is a temporary directory that, on Linux, is removed even if the process is
+// killed. The commands running then are killed too. It is safe for concurrent use.
 type TempDir struct {
 	Path string
 
-	// These are guarded by the ledger's lock.
-	kept       []string
-	hasJanitor bool
+	// These are guarded by the journal's lock.
+	kept        []string
+	hasWatchdog bool
 }
 
 // NewTempDir makes a private directory in parent, which must be absolute. Its
 // name is prefix and eight digits. The caller must call Remove.
 func NewTempDir(parent, prefix string) (*TempDir, error) {
-	ledger.Lock()
-	defer ledger.Unlock()
-	d := &TempDir{hasJanitor: hireJanitor()}
+	journal.Lock()
+	defer journal.Unlock()
+	d := &TempDir{hasWatchdog: acquireWatchdog()}
 	var err error
 	if d.Path, err = makeNumberedDir(filepath.Join(parent, prefix)); err != nil {
-		d.releaseJanitor()
+		d.dropWatchdog()
 		return nil, err
 	}
 	record(madeDir, d.Path)
@@ -82,31 +82,31 @@ func makeNumberedDir(stem string) (string, error) {
 	}
 }
 
-func (d *TempDir) releaseJanitor() {
-	if d.hasJanitor {
-		d.hasJanitor = false
-		dismissJanitor()
+func (d *TempDir) dropWatchdog() {
+	if d.hasWatchdog {
+		d.hasWatchdog = false
+		releaseWatchdog()
 	}
 }
 
 // Keep spares path, an entry of d, from removal.
 func (d *TempDir) Keep(path string) {
-	ledger.Lock()
-	defer ledger.Unlock()
+	journal.Lock()
+	defer journal.Unlock()
 	d.kept = append(d.kept, path)
 	record(keptEntry, path)
 }
 
 // Remove removes d, or all in it that is not kept.
 func (d *TempDir) Remove() error {
-	ledger.Lock()
+	journal.Lock()
 	kept := slices.Sorted(slices.Values(d.kept))
-	ledger.Unlock()
+	journal.Unlock()
 	err := removeExcept(d.Path, kept)
-	ledger.Lock()
-	defer ledger.Unlock()
+	journal.Lock()
+	defer journal.Unlock()
 	record(removedDir, d.Path)
-	d.releaseJanitor()
+	d.dropWatchdog()
 	return err
 }
 
@@ -130,8 +130,8 @@ type modeChange struct{ From, To unix.Termios }
 // GuardTerminal calls change, which sets the modes of the terminal on standard
 // input. Under [Supervise] they are put back if the process is killed.
 func GuardTerminal(change func() error) error {
-	ledger.Lock()
-	defer ledger.Unlock()
+	journal.Lock()
+	defer journal.Unlock()
 	from, fromErr := unix.IoctlGetTermios(unix.Stdin, getTermios)
 	if err := change(); err != nil {
 		return err

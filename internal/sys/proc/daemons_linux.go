@@ -12,24 +12,24 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// A stray is an orphan that has left its command's session. Nothing records
+// A daemon is an orphan that has left its command's session. Nothing records
 // whose it is, so it is ended once every group that could own it has closed,
 // or sooner if it shows the directory of the group that is closing.
 
-// HasStrays reports whether a process that left its command's session may be
+// HasDaemons reports whether a process that left its command's session may be
 // running. It is always false outside [Supervise], which alone can know.
-func HasStrays() bool {
-	r := adopter.Load()
+func HasDaemons() bool {
+	r := subreaper.Load()
 	if r == nil {
 		return false
 	}
 	r.looking.Lock()
 	defer r.looking.Unlock()
-	return !r.look() || len(r.strays()) > 0
+	return !r.look() || len(r.daemons()) > 0
 }
 
-// strays returns the session of each stray, by pid. The caller holds looking.
-func (r *reaper) strays() map[int]int {
+// daemons returns the session of each daemon, by pid. The caller holds looking.
+func (r *reaper) daemons() map[int]int {
 	sessions := map[int]int{}
 	for pid := range r.orphans {
 		if sid, err := unix.Getsid(pid); err == nil && !r.isCommand(sid) {
@@ -39,9 +39,9 @@ func (r *reaper) strays() map[int]int {
 	return sessions
 }
 
-// claimStrays makes g a possible owner of the strays that appear from now on.
-func (g *Group) claimStrays() {
-	if r := adopter.Load(); r != nil {
+// claimDaemons makes g a possible owner of the daemons that appear from now on.
+func (g *Group) claimDaemons() {
+	if r := subreaper.Load(); r != nil {
 		r.mu.Lock()
 		defer r.mu.Unlock()
 		if r.owners[g] == 0 {
@@ -49,13 +49,13 @@ func (g *Group) claimStrays() {
 			r.owners[g] = r.clock
 		}
 	} else if g.first.at.IsZero() {
-		g.first = markBirths()
+		g.first = markPIDs()
 	}
 }
 
-// dropClaim undoes claimStrays, and returns when that was, or 0 if never.
+// dropClaim undoes claimDaemons, and returns when that was, or 0 if never.
 func (g *Group) dropClaim() (began int64) {
-	if r := adopter.Load(); r != nil {
+	if r := subreaper.Load(); r != nil {
 		r.mu.Lock()
 		defer r.mu.Unlock()
 		began = r.owners[g]
@@ -74,51 +74,51 @@ func (r *reaper) oldestClaim() int64 {
 	return oldest
 }
 
-// endStrays ends the strays that no open group can own, now that g's sessions
+// endDaemons ends the daemons that no open group can own, now that g's sessions
 // are over. It reports whether g may have had any.
-func (g *Group) endStrays() bool {
-	if adopter.Load() == nil {
-		return g.huntStrays()
+func (g *Group) endDaemons() bool {
+	if subreaper.Load() == nil {
+		return g.searchForDaemons()
 	}
-	s := sweep{reaper: adopter.Load(), dir: g.Dir, began: g.dropClaim(), doomed: map[int]bool{}}
+	s := daemonStopper{reaper: subreaper.Load(), dir: g.Dir, began: g.dropClaim(), stopping: map[int]bool{}}
 	if s.began == 0 {
 		return false
 	}
 	for start := time.Now(); ; {
 		elapsed := time.Since(start)
-		if !s.signal(elapsed >= grace) || elapsed >= grace+killPatience {
+		if !s.signal(elapsed >= grace) || elapsed >= grace+killTimeout {
 			return s.found
 		}
 		time.Sleep(min(max(elapsed/2, 200*time.Microsecond), heartbeat))
 	}
 }
 
-// A sweep ends strays as a group closes. It signals only children; theirs are
+// A daemonStopper ends daemons as a group closes. It signals only children; theirs are
 // inherited in turn.
-type sweep struct {
+type daemonStopper struct {
 	*reaper
-	dir    string
-	began  int64
-	doomed map[int]bool // sessions; all members of one have the same owner
-	found  bool
+	dir      string
+	began    int64
+	stopping map[int]bool // sessions; all members of one have the same owner
+	found    bool
 }
 
 // signal reports whether there is anything left to wait for.
-func (s *sweep) signal(kill bool) (waiting bool) {
+func (s *daemonStopper) signal(kill bool) (waiting bool) {
 	s.looking.Lock()
 	defer s.looking.Unlock()
 	complete := s.look()
 	oldest := s.oldestClaim()
 	s.found = s.found || !complete
-	for pid, sid := range s.strays() {
+	for pid, sid := range s.daemons() {
 		o := s.orphans[pid]
 		mayBeOurs := o.seen >= s.began
 		s.found = s.found || mayBeOurs
-		ownerless := s.doomed[sid] || o.seen < oldest || mayBeOurs && showsDir(pid, s.dir)
+		ownerless := s.stopping[sid] || o.seen < oldest || mayBeOurs && showsDir(pid, s.dir)
 		if !ownerless {
 			continue
 		}
-		s.doomed[sid], waiting = true, true
+		s.stopping[sid], waiting = true, true
 		if kill {
 			signalChild(pid, syscall.SIGKILL)
 		} else if !o.warned {

@@ -14,24 +14,24 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// A hunt ends a run's processes where there is no subreaper to inherit them. It
-// finds them in /proc, and so takes only those that it has evidence against.
-type hunt struct {
+// A search ends a run's processes where there is no subreaper to inherit them. It
+// finds them in /proc, and so signals only those that provably belong to the run.
+type search struct {
 	since    uint64         // in bootTicks; older processes are not the run's
 	dirs     []string       // what a daemon must show
 	reaper   func() int     // the pid that the run's orphans get as their parent
 	sessions map[int]uint64 // commands' sessions, each with a time at which its id was the command's
 
-	caught map[int]uint64 // by pid, the time of its start
+	matched map[int]uint64 // by pid, the time of its start
 }
 
 // end sends SIGTERM, and SIGKILL after grace, until nothing more is found.
-func (h *hunt) end(grace time.Duration) {
-	h.caught = map[int]uint64{}
+func (s *search) end(grace time.Duration) {
+	s.matched = map[int]uint64{}
 	warned := map[int]bool{}
 	// A scan misses a process that forks and exits meanwhile, so it takes two empty ones.
 	for start, empty := time.Now(), 0; empty < 2; {
-		elapsed, found := time.Since(start), h.find()
+		elapsed, found := time.Since(start), s.find()
 		if len(found) == 0 {
 			empty++
 			continue
@@ -44,7 +44,7 @@ func (h *hunt) end(grace time.Duration) {
 				p.signal(syscall.SIGTERM, syscall.SIGCONT)
 			}
 		}
-		if empty = 0; elapsed >= grace+killPatience {
+		if empty = 0; elapsed >= grace+killTimeout {
 			return
 		}
 		time.Sleep(min(max(elapsed/2, time.Millisecond), heartbeat))
@@ -52,51 +52,51 @@ func (h *hunt) end(grace time.Duration) {
 }
 
 // find returns the run's live processes: its sessions' members, its daemons, and their descendants.
-func (h *hunt) find() (found []procStat) {
+func (s *search) find() (found []procStat) {
 	pids, _ := numberedEntries("/proc") // without it nothing can be found
 	children := map[int][]procStat{}
 	var young []procStat
 	for _, pid := range pids {
-		if p, ok := readStat(pid); ok && p.live && p.started >= h.since && pid != os.Getpid() {
+		if p, ok := readStat(pid); ok && p.live && p.started >= s.since && pid != os.Getpid() {
 			young, children[p.parent] = append(young, p), append(children[p.parent], p)
 		}
 	}
-	// Had a session's id passed to a stranger, all its members would be younger than the record.
+	// Had a session's id passed to an unrelated process, all its members would be younger than the record.
 	proven := map[int]bool{}
 	for _, p := range young {
-		if held, ok := h.sessions[p.session]; ok && (p.started <= held || h.hasCaught(p)) {
+		if held, ok := s.sessions[p.session]; ok && (p.started <= held || s.isMatched(p)) {
 			proven[p.session] = true
 		}
 	}
 	for _, p := range young {
-		if proven[p.session] || h.hasCaught(p) || h.isDaemon(p) {
-			found, h.caught[p.pid] = append(found, p), p.started
+		if proven[p.session] || s.isMatched(p) || s.isDaemon(p) {
+			found, s.matched[p.pid] = append(found, p), p.started
 		}
 	}
 	for i := 0; i < len(found); i++ {
 		for _, p := range children[found[i].pid] {
-			if !h.hasCaught(p) && p.started >= found[i].started {
-				found, h.caught[p.pid] = append(found, p), p.started
+			if !s.isMatched(p) && p.started >= found[i].started {
+				found, s.matched[p.pid] = append(found, p), p.started
 			}
 		}
 	}
 	return found
 }
 
-func (h *hunt) hasCaught(p procStat) bool {
-	started, ok := h.caught[p.pid]
+func (s *search) isMatched(p procStat) bool {
+	started, ok := s.matched[p.pid]
 	return ok && started == p.started
 }
 
 // isDaemon reports whether p is an orphan without a terminal that has one of the
 // run's directories as a case's variable, or works in one. The latter does not
 // count with the caller's $HOME, which an editor opened there would have.
-func (h *hunt) isDaemon(p procStat) bool {
+func (s *search) isDaemon(p procStat) bool {
 	if p.hasTerminal || !isForeignSession(p.session) {
 		return false
 	}
 	inside := func(path string) bool {
-		return slices.ContainsFunc(h.dirs, func(dir string) bool { return strings.HasPrefix(path, dir+"/") })
+		return slices.ContainsFunc(s.dirs, func(dir string) bool { return strings.HasPrefix(path, dir+"/") })
 	}
 	entry := "/proc/" + strconv.Itoa(p.pid)
 	environ, err := os.ReadFile(entry + "/environ")
@@ -112,7 +112,7 @@ func (h *hunt) isDaemon(p procStat) bool {
 		cwd, _ := os.Readlink(entry + "/cwd") // what cannot be read shows nothing
 		shows = inside(cwd)
 	}
-	return shows && p.parent == h.reaper()
+	return shows && p.parent == s.reaper()
 }
 
 // isForeignSession reports whether a session is neither this process's nor a command's.
@@ -122,47 +122,47 @@ func isForeignSession(id int) bool {
 	return id > 0 && id != own && !openSessions.has(id)
 }
 
-// A birthMark is a moment in the order of processes.
-type birthMark struct {
+// A pidMark records the time and the newest pid, to tell which processes started later.
+type pidMark struct {
 	at     time.Time
 	ticks  uint64
 	newest int
 }
 
-func markBirths() birthMark { return birthMark{time.Now(), bootTicks(), newestPID()} }
+func markPIDs() pidMark { return pidMark{time.Now(), bootTicks(), newestPID()} }
 
-// huntStrays is endStrays outside [Supervise]. Any young process in a session
+// searchForDaemons is endDaemons outside [Supervise]. Any young process in a session
 // of its own may be g's, and those that show g's directory are ended.
-func (g *Group) huntStrays() (mayHaveAny bool) {
+func (g *Group) searchForDaemons() (mayHaveAny bool) {
 	if g.Dir == "" || g.first.at.IsZero() {
 		return false
 	}
-	suspects, none, _ := bornSince(g.first.newest, g.first.at, func(pid int) bool {
+	suspects, none, _ := startedSince(g.first.newest, g.first.at, func(pid int) bool {
 		if id, err := unix.Getsid(pid); err != nil || !isForeignSession(id) {
 			return false
 		}
 		p, ok := readStat(pid)
-		// A child of the host's own is its janitor, or a command that is just starting.
+		// A child of the host's own is its watchdog, or a command that is just starting.
 		return ok && p.live && p.started >= g.first.ticks && (p.parent != os.Getpid() || adoptsOrphans())
 	})
 	if none {
 		return false
 	}
-	h := hunt{since: g.first.ticks, dirs: []string{g.Dir}, reaper: sync.OnceValue(findReaper)}
+	s := search{since: g.first.ticks, dirs: []string{g.Dir}, reaper: sync.OnceValue(findReaper)}
 	if len(suspects) == 0 || slices.ContainsFunc(suspects, func(pid int) bool {
 		p, ok := readStat(pid)
-		return !ok || h.isDaemon(p) // one that has gone may have left a child
+		return !ok || s.isDaemon(p) // one that has gone may have left a child
 	}) {
-		h.end(grace)
+		s.end(grace)
 	}
 	return true
 }
 
 // adoptsOrphans reports whether the host is init, or has made itself a subreaper.
 func adoptsOrphans() bool {
-	subreaper := new(int32)
-	_, _, _ = unix.Syscall(unix.SYS_PRCTL, unix.PR_GET_CHILD_SUBREAPER, uintptr(unsafe.Pointer(subreaper)), 0)
-	return *subreaper != 0 || os.Getpid() == 1
+	flag := new(int32)
+	_, _, _ = unix.Syscall(unix.SYS_PRCTL, unix.PR_GET_CHILD_SUBREAPER, uintptr(unsafe.Pointer(flag)), 0)
+	return *flag != 0 || os.Getpid() == 1
 }
 
 // findReaper makes an orphan to see who inherits it, which nothing else tells. It returns -1 if that fails.

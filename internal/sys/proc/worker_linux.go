@@ -13,7 +13,7 @@ import (
 
 const (
 	self = "/proc/self/exe"
-	// roleVariable tells a new image of the program its part. It is unset at
+	// roleVariable tells a new image of the program its role. It is unset at
 	// once, so commands never see it.
 	roleVariable = "STARCHECK_INTERNAL_ROLE"
 	// reapInterval is how long a dead orphan may wait. Catching SIGCHLD in its
@@ -21,18 +21,18 @@ const (
 	reapInterval = 10 * time.Millisecond
 )
 
-// The parts that the program plays, besides the front that the user started.
+// The roles of the program's processes, besides the supervisor that the user started.
 const (
 	asWorker  = "worker"  // does the work
-	asGuard   = "guard"   // a second front, below one that has children of its own
-	asSweeper = "sweeper" // what a worker becomes when its front has died
+	asGuard   = "guard"   // a second supervisor, for when the first has children of its own
+	asCleaner = "sweeper" // what a worker becomes when its supervisor has died
 )
 
-// A link is what the processes of one run share.
+// A link holds the files that the processes of one run share.
 type link struct {
-	ledger *os.File
-	crash  *os.File // the worker's descriptor 2, where the Go runtime writes its last words
-	say    func(string)
+	journal *os.File
+	crash   *os.File // the worker's descriptor 2, where the Go runtime writes a crash report
+	say     func(string)
 }
 
 // Supervise calls work in a second copy of this program, the worker, and returns
@@ -48,14 +48,14 @@ func Supervise(work func() int, say func(string)) int {
 	switch role {
 	case asWorker:
 		return l.work(parent, work)
-	case asSweeper:
-		return l.sweep()
+	case asCleaner:
+		return l.cleanUp()
 	case asGuard:
 	default:
-		l.ledger, l.crash = memoryFile("ledger"), memoryFile("crash")
+		l.journal, l.crash = memoryFile("journal"), memoryFile("crash")
 	}
-	if l.ledger != nil && l.crash != nil {
-		if status, err := l.front(parent); err == nil {
+	if l.journal != nil && l.crash != nil {
+		if status, err := l.supervise(parent); err == nil {
 			return status
 		}
 	}
@@ -79,7 +79,8 @@ func memoryFile(name string) *os.File {
 
 // environ is the environment that gives a role to a child, or to this process's next image.
 func (l link) environ(role string) []string {
-	return append(os.Environ(), fmt.Sprintf("%s=%s %d %d %d", roleVariable, role, os.Getpid(), l.ledger.Fd(), l.crash.Fd()))
+	return append(os.Environ(),
+		fmt.Sprintf("%s=%s %d %d %d", roleVariable, role, os.Getpid(), l.journal.Fd(), l.crash.Fd()))
 }
 
 // inheritRole reads what environ wrote. A variable that came any other way gives no role.
@@ -89,12 +90,13 @@ func inheritRole() (role string, from int, l link) {
 		return "", 0, l
 	}
 	_ = os.Unsetenv(roleVariable) // it cannot fail on Linux
-	var ledgerFD, crashFD uintptr
-	_, err := fmt.Sscan(text, &role, &from, &ledgerFD, &crashFD)
-	if err != nil || !isMemoryFile(ledgerFD, "ledger") || !isMemoryFile(crashFD, "crash") || role == asSweeper && from != os.Getpid() {
+	var journalFD, crashFD uintptr
+	_, err := fmt.Sscan(text, &role, &from, &journalFD, &crashFD)
+	if err != nil || !isMemoryFile(journalFD, "journal") || !isMemoryFile(crashFD, "crash") ||
+		role == asCleaner && from != os.Getpid() {
 		return "", 0, l
 	}
-	return role, from, link{ledger: os.NewFile(ledgerFD, "ledger"), crash: os.NewFile(crashFD, "crash")}
+	return role, from, link{journal: os.NewFile(journalFD, "journal"), crash: os.NewFile(crashFD, "crash")}
 }
 
 func isMemoryFile(fd uintptr, name string) bool {
@@ -104,9 +106,9 @@ func isMemoryFile(fd uintptr, name string) bool {
 
 func becomeSubreaper() error { return unix.Prctl(unix.PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0) }
 
-// work is the life of a worker.
-func (l link) work(front int, work func() int) int {
-	ledger.file = l.ledger
+// work runs the worker process, and returns its exit status.
+func (l link) work(supervisor int, work func() int) int {
+	journal.file = l.journal
 	runtimeStderr := os.Stderr
 	defer runtime.KeepAlive(runtimeStderr) // collecting it would close descriptor 2
 	if fd, err := unix.FcntlInt(runtimeStderr.Fd(), unix.F_DUPFD_CLOEXEC, 3); err == nil {
@@ -115,11 +117,11 @@ func (l link) work(front int, work func() int) int {
 	}
 	r := newReaper()
 	if becomeSubreaper() == nil {
-		adopter.Store(r)
+		subreaper.Store(r)
 	}
 	go func() {
-		awaitDeath(front, r.reapDead)
-		l.becomeSweeper()
+		awaitDeath(supervisor, r.reapDead)
+		l.becomeCleaner()
 	}()
 	// With no command forked from the main thread, its children are mostly
 	// orphans, and so usually none: that makes the look after each case cheap.
@@ -143,29 +145,29 @@ func awaitDeath(parent int, meanwhile func()) {
 	}
 }
 
-// becomeSweeper replaces the worker's image. That halts all its threads in one
+// becomeCleaner replaces the worker's image. That halts all its threads in one
 // step, so nothing more is started, reported or saved, and keeps its children.
-func (l link) becomeSweeper() {
-	ledger.Lock() // no directory is made and not yet recorded
+func (l link) becomeCleaner() {
+	journal.Lock() // no directory is made and not yet recorded
 	_ = unix.Dup3(int(os.Stderr.Fd()), unix.Stderr, 0)
-	for _, f := range []*os.File{l.ledger, l.crash} {
+	for _, f := range []*os.File{l.journal, l.crash} {
 		_, _ = unix.FcntlInt(f.Fd(), unix.F_SETFD, 0)
 	}
-	_ = syscall.Exec(self, os.Args, l.environ(asSweeper))
+	_ = syscall.Exec(self, os.Args, l.environ(asCleaner))
 	// The exec failed, so do what can be done from here.
-	ledger.file = nil
-	ledger.Unlock()
-	if r := adopter.Load(); r != nil {
+	journal.file = nil
+	journal.Unlock()
+	if r := subreaper.Load(); r != nil {
 		r.forking.Lock()
 	}
-	os.Exit(l.sweep())
+	os.Exit(l.cleanUp())
 }
 
-// sweep cleans up after a run that was cut off, and returns a status for it.
-func (l link) sweep() int {
+// cleanUp cleans up after a run that was cut off, and returns a status for it.
+func (l link) cleanUp() int {
 	signal.Ignore(syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT, syscall.SIGPIPE)
 	killDescendants()
-	if err := undo(l.ledger); err != nil {
+	if err := undo(l.journal); err != nil {
 		l.say("cannot remove the run's directories: " + err.Error())
 	}
 	return signalled + int(syscall.SIGKILL)

@@ -17,23 +17,23 @@ const (
 	goCrash   = 2   // the exit status of a Go program that crashed
 )
 
-// A front stands for its child towards the user: it passes signals on, and ends as the child did.
-type front struct {
+// A supervisor is the process that the user sees. It forwards signals to its child, and exits as the child did.
+type supervisor struct {
 	child int
-	alive sync.Mutex // held to signal the child, and for good before it is reaped
+	alive sync.Mutex // held while signalling the child, and never released once it is to be reaped
 }
 
-// front starts the next process of the run and outlives it. parent is 0 except
+// supervise starts the next process of the run and outlives it. parent is 0 except
 // in a guard. After an error nothing has started.
-func (l link) front(parent int) (status int, err error) {
+func (l link) supervise(parent int) (status int, err error) {
 	// A process that came with children, or is init, would inherit orphans that
-	// are not the run's and could not tell them apart. A guard has no such past.
-	hasPast, _ := peekChildren()
-	hasPast = parent == 0 && (hasPast || os.Getpid() == 1)
+	// are not the run's and could not tell them apart. It starts a guard, which has neither problem.
+	hasChildren, _ := peekChildren()
+	hasChildren = parent == 0 && (hasChildren || os.Getpid() == 1)
 	role := asGuard
-	if !hasPast {
+	if !hasChildren {
 		role = asWorker
-		_ = becomeSubreaper() // without it the worker still cleans up after the front
+		_ = becomeSubreaper() // without it the worker still cleans up after the supervisor
 	}
 	// In a session of its own, the child survives a KILL of the user's process group.
 	child, err := syscall.ForkExec(self, os.Args, &syscall.ProcAttr{
@@ -44,43 +44,43 @@ func (l link) front(parent int) (status int, err error) {
 		_ = unix.Prctl(unix.PR_SET_CHILD_SUBREAPER, 0, 0, 0, 0)
 		return 0, err
 	}
-	f := &front{child: child}
-	go f.forward()
+	s := &supervisor{child: child}
+	go s.forward()
 	if parent != 0 {
 		go func() {
 			awaitDeath(parent, func() {})
-			f.signal(child, syscall.SIGKILL)
+			s.signal(child, syscall.SIGKILL)
 		}()
 	}
-	how := f.wait()
-	if !hasPast {
+	how := s.wait()
+	if !hasChildren {
 		l.conclude(how, parent != 0 && os.Getppid() != parent)
 	}
 	if how.Signaled() {
-		_ = unix.Prctl(unix.PR_SET_DUMPABLE, 0, 0, 0, 0) // a core of the front is of no use
+		_ = unix.Prctl(unix.PR_SET_DUMPABLE, 0, 0, 0, 0) // a core of the supervisor is of no use
 		raise(how.Signal())
 		return signalled + int(how.Signal()), nil
 	}
 	return how.ExitStatus(), nil
 }
 
-func (f *front) wait() (how unix.WaitStatus) {
-	for errors.Is(unix.Waitid(unix.P_PID, f.child, new(unix.Siginfo), unix.WEXITED|unix.WNOWAIT, nil), unix.EINTR) {
+func (s *supervisor) wait() (how unix.WaitStatus) {
+	for errors.Is(unix.Waitid(unix.P_PID, s.child, new(unix.Siginfo), unix.WEXITED|unix.WNOWAIT, nil), unix.EINTR) {
 	}
-	f.alive.Lock()
-	if _, err := unix.Wait4(f.child, &how, unix.WNOHANG, nil); err != nil {
+	s.alive.Lock()
+	if _, err := unix.Wait4(s.child, &how, unix.WNOHANG, nil); err != nil {
 		return unix.WaitStatus(syscall.SIGKILL) // an unknown end must not read as success
 	}
 	return how
 }
 
-func (f *front) signal(target int, sig syscall.Signal) {
-	f.alive.Lock()
-	defer f.alive.Unlock()
+func (s *supervisor) signal(target int, sig syscall.Signal) {
+	s.alive.Lock()
+	defer s.alive.Unlock()
 	_ = unix.Kill(target, sig) // it may have ended
 }
 
-func (f *front) forward() {
+func (s *supervisor) forward() {
 	received := make(chan os.Signal, 16)
 	signal.Notify(received, syscall.SIGINT, syscall.SIGTERM, syscall.SIGQUIT, syscall.SIGWINCH)
 	for _, sig := range []syscall.Signal{syscall.SIGHUP, syscall.SIGTSTP} {
@@ -90,13 +90,13 @@ func (f *front) forward() {
 	}
 	for sig := range received {
 		if sig != syscall.SIGTSTP {
-			f.signal(f.child, sig.(syscall.Signal))
+			s.signal(s.child, sig.(syscall.Signal))
 			continue
 		}
 		// A guard and its worker are one process group.
-		f.signal(-f.child, syscall.SIGSTOP)
+		s.signal(-s.child, syscall.SIGSTOP)
 		raise(syscall.SIGTSTP)
-		f.signal(-f.child, syscall.SIGCONT)
+		s.signal(-s.child, syscall.SIGCONT)
 	}
 }
 
@@ -112,26 +112,28 @@ func raise(sig syscall.Signal) {
 	_ = unix.Tgkill(os.Getpid(), unix.Gettid(), sig)
 }
 
-// conclude deals with what a worker left, and says so if it did not end by itself.
+// conclude cleans up after a worker, and tells the user if it crashed or was killed.
 func (l link) conclude(how unix.WaitStatus, abandoned bool) {
-	words := string(readFromStart(l.crash))
-	crashed := how.ExitStatus() == goCrash && (strings.Contains(words, "fatal error: ") || strings.Contains(words, "\ngoroutine "))
+	stderr := string(readFromStart(l.crash))
+	crashed := how.ExitStatus() == goCrash &&
+		(strings.Contains(stderr, "fatal error: ") || strings.Contains(stderr, "\ngoroutine "))
 	if !crashed && !how.Signaled() {
 		killDescendants()
-		if words != "" { // something wrote to /dev/stderr
-			_, _ = os.Stderr.WriteString(words)
+		if stderr != "" { // something wrote to /dev/stderr
+			_, _ = os.Stderr.WriteString(stderr)
 		}
 		return
 	}
-	l.sweep()
+	l.cleanUp()
 	switch {
 	case abandoned:
-	case ranOutOfMemory(words):
+	case ranOutOfMemory(stderr):
 		l.say("the run ran out of memory and was stopped")
-	case strings.Contains(words, "pthread_create failed") || strings.Contains(words, "failed to create new OS thread"):
+	case strings.Contains(stderr, "pthread_create failed") ||
+		strings.Contains(stderr, "failed to create new OS thread"):
 		l.say("the run ran out of memory or threads and was stopped")
 	case crashed:
-		_, _ = os.Stderr.WriteString(words)
+		_, _ = os.Stderr.WriteString(stderr)
 		l.say("the run crashed; the trace above belongs in a bug report")
 	case how.Signal() == syscall.SIGKILL:
 		l.say("the run was ended by SIGKILL, which the system also sends when memory runs out")
