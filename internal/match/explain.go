@@ -4,30 +4,16 @@ import (
 	"fmt"
 
 	"github.com/starcheck/starcheck/event"
+	"github.com/starcheck/starcheck/internal/match/explain"
 	"github.com/starcheck/starcheck/internal/text/phrase"
 )
 
 const lacksLine = "lacks an expected line"
 
-// A hunk is a run of expected lines and the lines that came in their place.
-type hunk struct{ wants, lines span }
-
-// hunks returns the differences in an alignment.
-func (m *matcher) hunks(pairs alignment) (hunks []hunk) {
-	var next hunk
-	for i := 0; i <= len(pairs); i++ {
-		j := m.out.len()
-		if i < len(pairs) {
-			j = int(pairs[i])
-		}
-		if j == unpaired {
-			continue
-		}
-		next.wants.to, next.lines.to = i, j
-		if next.wants.from < i || next.lines.from < j {
-			hunks = m.splitAtGaps(hunks, next)
-		}
-		next.wants.from, next.lines.from = i+1, j+1
+// hunks returns the differences in an alignment that no "..." accounts for.
+func (m *matcher) hunks(pairs explain.Alignment) (hunks []explain.Hunk) {
+	for _, h := range pairs.Hunks(m.out.len()) {
+		hunks = m.splitAtGaps(hunks, h)
 	}
 	return hunks
 }
@@ -35,8 +21,11 @@ func (m *matcher) hunks(pairs alignment) (hunks []hunk) {
 // splitAtGaps appends h, less the lines that a "..." in it absorbs. Expected
 // lines that touch a paired one face the lines next to its partner, and others
 // the line most like them.
-func (m *matcher) splitAtGaps(hunks []hunk, h hunk) []hunk {
-	first, last := h.wants.from, h.wants.to
+func (m *matcher) splitAtGaps(hunks []explain.Hunk, h explain.Hunk) []explain.Hunk {
+	add := func(wants, lines span) {
+		hunks = append(hunks, explain.Hunk{Wants: wants.export(), Lines: lines.export()})
+	}
+	first, last := h.Wants.From, h.Wants.To
 	for first <= last && !m.gapBefore(first) {
 		first++
 	}
@@ -46,49 +35,41 @@ func (m *matcher) splitAtGaps(hunks []hunk, h hunk) []hunk {
 	for !m.gapBefore(last) {
 		last--
 	}
-	free := h.lines
-	free.from = min(free.to, free.from+first-h.wants.from)
-	free.to = max(free.from, free.to-(h.wants.to-last))
-	if first > h.wants.from {
-		hunks = append(hunks, hunk{span{h.wants.from, first}, span{h.lines.from, free.from}})
+	free := span{h.Lines.From, h.Lines.To}
+	free.from = min(free.to, free.from+first-h.Wants.From)
+	free.to = max(free.from, free.to-(h.Wants.To-last))
+	if first > h.Wants.From {
+		add(span{h.Wants.From, first}, span{h.Lines.From, free.from})
 	}
 	for i := first; i < last; i++ {
 		facing := span{free.from, free.from}
-		if len(hunks) < contextLines || m.revising {
+		if len(hunks) < explain.Context || m.revising {
 			if j := m.nearest(&m.wants[i], free, nil); j >= 0 {
 				facing = span{j, j + 1}
 			}
 		}
-		hunks, free.from = append(hunks, hunk{span{i, i + 1}, facing}), facing.to
+		add(span{i, i + 1}, facing)
+		free.from = facing.to
 	}
-	if last < h.wants.to {
-		hunks = append(hunks, hunk{span{last, h.wants.to}, span{free.to, h.lines.to}})
+	if last < h.Wants.To {
+		add(span{last, h.Wants.To}, span{free.to, h.Lines.To})
 	}
 	return hunks
 }
 
-func (m *matcher) explainExact(pairs alignment) *Mismatch {
+func (m *matcher) explainExact(pairs explain.Alignment) *Mismatch {
 	hunks := m.hunks(pairs)
 	if len(hunks) == 0 { // only if aligning was cut short
 		return &Mismatch{Message: "does not match", Index: -1}
 	}
-	r, shown := rows{m: m}, 0
-	for _, h := range hunks {
-		r.same(span{shown, h.lines.from}, contextLines, contextLines)
-		r.wants(h.wants)
-		r.got(h.lines)
-		shown = h.lines.to
-	}
-	r.same(span{shown, m.out.len()}, contextLines, 0)
-
 	h, n := hunks[0], m.out.len()
-	i, j := h.wants.from, h.lines.from
-	mismatch := &Mismatch{Index: -1, Diff: r.trimmed()}
+	i, j := h.Wants.From, h.Lines.From
+	mismatch := &Mismatch{Index: -1, Diff: m.rows().Hunks(hunks, n)}
 	if len(m.wants) > 0 {
 		mismatch.Index = int(m.wants[min(i, len(m.wants)-1)].index)
 	}
 	switch {
-	case i == h.wants.to:
+	case i == h.Wants.To:
 		mismatch.Message = fmt.Sprintf("has an unexpected line %d", m.out.number(j))
 		if i < len(m.wants) {
 			mismatch.Message += ", before this one"
@@ -96,13 +77,13 @@ func (m *matcher) explainExact(pairs alignment) *Mismatch {
 			mismatch.Message += ", after this one"
 		}
 		for later := i; later < len(pairs); later++ {
-			if pairs[later] == unpaired && m.test(&m.wants[later], j) {
+			if pairs[later] == explain.Unpaired && m.test(&m.wants[later], j) {
 				mismatch.Notes = hint("this line is expected later; if the order does not matter, use mode = %q", Unordered)
 				break
 			}
 		}
 		return mismatch
-	case j < h.lines.to:
+	case j < h.Lines.To:
 		mismatch.Message = fmt.Sprintf("line %d does not match", m.out.number(j))
 		mismatch.Notes = m.compare(&m.wants[i], j)
 	case m.gapBefore(i):
@@ -119,11 +100,11 @@ func (m *matcher) explainExact(pairs alignment) *Mismatch {
 	return mismatch
 }
 
-// elsewhere points to a line that w matches, though no expected line took it.
-func (m *matcher) elsewhere(w *wanted, here int, pairs alignment) []event.Note {
+// elsewhere returns a hint about an unpaired line that w matches, if there is one.
+func (m *matcher) elsewhere(w *wanted, here int, pairs explain.Alignment) []event.Note {
 	next := 0
-	for j := max(here-farthest, 0); ; j++ {
-		if j = m.seek(w, j, min(here+farthest, m.out.len())); j < 0 {
+	for j := max(here-explain.Farthest, 0); ; j++ {
+		if j = m.seek(w, j, min(here+explain.Farthest, m.out.len())); j < 0 {
 			return nil
 		}
 		for next < len(pairs) && int(pairs[next]) < j {
@@ -139,7 +120,7 @@ func (m *matcher) elsewhere(w *wanted, here int, pairs alignment) []event.Note {
 	}
 }
 
-// explainOrdered blames the first expected line that no search got past.
+// explainOrdered reports the first expected line that no search got past.
 func (m *matcher) explainOrdered(deepest []int32) *Mismatch {
 	i, from, n := len(deepest), m.replay(deepest), m.out.len()
 	if i == 0 {
@@ -180,11 +161,11 @@ func (m *matcher) explainMissing(i int) *Mismatch {
 
 func (m *matcher) explainPresent(i, j int) *Mismatch {
 	w, n := &m.wants[i], m.out.len()
-	r := rows{m: m}
-	r.same(span{0, j}, 0, contextLines)
-	r.got(span{j, j + 1})
-	r.same(span{j + 1, n}, contextLines, 0)
-	mismatch := &Mismatch{Index: int(w.index), Diff: r.diff, Message: fmt.Sprintf("line %d has text that should be absent", m.out.number(j))}
+	r := m.rows()
+	r.Same(0, j, 0, explain.Context)
+	r.Got(j, j+1)
+	r.Same(j+1, n, explain.Context, 0)
+	mismatch := &Mismatch{Index: int(w.index), Diff: r.Diff, Message: fmt.Sprintf("line %d has text that should be absent", m.out.number(j))}
 	if w.template != nil {
 		s := m.bind(w.template)
 		if line := m.lineFor(s, j); len(s.middle) > 0 {
@@ -199,11 +180,11 @@ func (m *matcher) explainPresent(i, j int) *Mismatch {
 
 func (m *matcher) explainFinalNewline() *Mismatch {
 	last := m.out.len() - 1
-	r := rows{m: m}
-	r.same(span{0, last}, 0, contextLines)
-	r.diff = append(r.diff, event.DiffLine{Op: event.Want, Text: m.out.line(last), NoNewline: !m.wants[last].newline})
-	r.got(span{last, last + 1})
-	mismatch := &Mismatch{Index: int(m.wants[last].index), Diff: r.diff, Message: "lacks the final newline"}
+	r := m.rows()
+	r.Same(0, last, 0, explain.Context)
+	r.Diff = append(r.Diff, event.DiffLine{Op: event.Want, Text: m.out.line(last), NoNewline: !m.wants[last].newline})
+	r.Got(last, last+1)
+	mismatch := &Mismatch{Index: int(m.wants[last].index), Diff: r.Diff, Message: "lacks the final newline"}
 	if !m.wants[last].newline {
 		mismatch.Message = "ends in a newline, and the expectation does not"
 	}
@@ -213,7 +194,7 @@ func (m *matcher) explainFinalNewline() *Mismatch {
 // explain shows what is left over on both sides.
 func (p *pairing) explain() *Mismatch {
 	n := p.out.len()
-	r := rows{m: p.matcher}
+	r := p.rows()
 	near := -1
 	mismatch := &Mismatch{Index: int(p.wants[len(p.wants)-1].index)}
 	if len(p.missing) > 0 {
@@ -248,23 +229,22 @@ func (p *pairing) explain() *Mismatch {
 		if !extra && j != at {
 			continue
 		}
-		r.same(span{shown, j}, contextLines, contextLines)
+		r.Same(shown, j, explain.Context, explain.Context)
 		if j == at {
-			for _, i := range p.missing[:min(len(p.missing), maxRun)] {
-				r.want(i)
+			for _, i := range p.missing {
+				r.Want(i, i+1)
 			}
-			r.elide(len(p.missing)-maxRun, len(p.missing)-maxRun)
 		}
 		if shown = j; extra {
-			r.got(span{j, j + 1})
+			r.Got(j, j+1)
 			shown++
 		}
 	}
-	r.same(span{shown, n}, contextLines, 0)
+	r.Same(shown, n, explain.Context, 0)
 	if len(p.missing) == 0 {
 		mismatch.Message = fmt.Sprintf("has an unexpected line %d", p.out.number(at))
 	}
-	mismatch.Diff = r.trimmed()
+	mismatch.Diff = r.Trimmed()
 	return mismatch
 }
 
@@ -277,3 +257,5 @@ func (m *matcher) unlessEmpty(message string) string {
 	}
 	return message
 }
+
+func (s span) export() explain.Span { return explain.Span{From: s.from, To: s.to} }

@@ -8,16 +8,14 @@ import (
 	"unicode"
 
 	"github.com/starcheck/starcheck/event"
+	"github.com/starcheck/starcheck/internal/match/explain"
 	"github.com/starcheck/starcheck/internal/text/phrase"
 )
 
 const (
-	maxCandidates = 200_000 // lines that are weighed as the nearest
-	maxWeighed    = 400     // bytes of each
+	maxCandidates = 200_000 // lines that are compared in search of the nearest
+	maxCompared   = 400     // bytes of each
 	maxHinted     = 1 << 16 // bytes of two lines that are tried in other spellings
-	minLikeness   = 0.4
-
-	escapeCodes = `\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b]*(?:\x07|\x1b\\)|[ -/]*[0-~])`
 )
 
 func hint(format string, args ...any) []event.Note {
@@ -31,55 +29,24 @@ func (m *matcher) piecesOf(w *wanted) []piece {
 	return m.bind(w.template).pieces
 }
 
-// nearest returns the line within s, and not taken, that is most like w, or -1
-// if none is much like it. Likeness is the share of adjacent bytes in common.
+// nearest returns the line within s, and not taken, that is most like w, or -1 if none is much like it.
 func (m *matcher) nearest(w *wanted, s span, taken []bool) int {
-	pairAt := func(text string, at int) uint16 { return uint16(text[at]|0x20)<<8 | uint16(text[at+1]|0x20) }
-	// seen is 0 for a pair that w lacks, else 2 + the last line that had it.
-	seen, size, holes := new([1 << 16]int32), 0, false
+	var fixed []string
+	partial := m.partial
 	for _, p := range m.piecesOf(w) {
-		holes = holes || p.isHole()
-		for at := 0; at+1 < min(len(p.text), maxWeighed); at++ {
-			if pair := pairAt(p.text, at); seen[pair] == 0 {
-				seen[pair] = 1
-				size++
+		fixed, partial = append(fixed, p.text[:min(len(p.text), maxCompared)]), partial || p.isHole()
+	}
+	return explain.Nearest(fixed, partial, explain.Similar, func(yield func(int, string) bool) {
+		for j, count := s.from, 0; j < s.to && count < maxCandidates && m.spend(1); j++ {
+			if taken != nil && taken[j] {
+				continue
+			}
+			count++
+			if line := m.out.line(j); !yield(j, line[:min(len(line), maxCompared)]) {
+				return
 			}
 		}
-	}
-	// What else a line holds counts for little where w leaves room for it.
-	surplusWeight := 0.5
-	if holes || m.partial {
-		surplusWeight = 0.02
-	}
-	best, bestLikeness := -1, minLikeness
-	for j, weighed := s.from, 0; j < s.to && weighed < maxCandidates && m.spend(1); j++ {
-		if taken != nil && taken[j] {
-			continue
-		}
-		weighed++
-		line := m.out.line(j)
-		line = m.stripEscapes(line[:min(len(line), maxWeighed)])
-		common := 0
-		for at := 0; at+1 < len(line); at++ {
-			if pair := pairAt(line, at); seen[pair] != 0 && seen[pair] != int32(j+2) {
-				seen[pair] = int32(j + 2)
-				common++
-			}
-		}
-		surplus := min(max(len(line)-1-common, 0), 2*size)
-		if likeness := float64(common) / (float64(max(size, 1)) + surplusWeight*float64(surplus)); likeness > bestLikeness {
-			best, bestLikeness = j, likeness
-		}
-	}
-	return best
-}
-
-func (m *matcher) stripEscapes(line string) string {
-	if !strings.Contains(line, "\x1b") {
-		return line
-	}
-	re, _ := m.scope.Library.Regexp(escapeCodes)
-	return re.ReplaceAllLiteralString(line, "")
+	})
 }
 
 // compare names what keeps w from matching line j, if that is easy to miss.
@@ -125,28 +92,39 @@ func (m *matcher) compare(w *wanted, j int) []event.Note {
 		joined := strings.Join(words, `[\s\pZ]+`)
 		return joined[len(`\.`) : len(joined)-len(`\.`)]
 	}
-	plain := m.stripEscapes(line)
-	if !m.Strict {
-		plain = strings.TrimSpace(plain)
-	}
-	switch {
-	case plain != line && fits(plain, "", "", asIs):
-		return hint("the line differs only in escape codes; strip_ansi() removes them")
-	case fits(line, `\x{FEFF}`, "", asIs):
-		return hint("the line differs only in its byte order mark")
-	case m.Strict && (fits(line, "", `\r`, asIs) || fits(line+"\r", "", "", asIs)):
-		return hint("only the line ends differ: one is CRLF and the other LF")
-	case !m.quotedSpace && !m.Strict && fits(line, "", "", anySpace):
-		if strings.ContainsFunc(line, func(r rune) bool { return r > unicode.MaxASCII && unicode.IsSpace(r) }) {
-			return hint(`the line differs only in inner whitespace; {{[\s\pZ]+}} matches any run of it`)
+	matches := func(edited string) bool {
+		if !m.Strict {
+			edited = strings.TrimSpace(edited)
 		}
-		return hint(`the line differs only in inner whitespace; {{\s+}} matches any run of it`)
-	case (m.Strict || m.quotedSpace) && fits(" "+line+" ", `\s*`, `\s*`, anySpace):
-		return hint("the line differs only in whitespace")
-	case fits(line, "(?i:", ")", asIs):
-		return hint("the line differs only in case")
-	case !m.partial && fits(line, ".*", ".*", asIs) && m.Mode != Exact:
+		return edited != line && fits(edited, "", "", asIs)
+	}
+	edgesCount := m.Strict || m.quotedSpace
+	only := explain.Only(line, matches, func(d explain.Difference) bool {
+		switch {
+		case d == explain.Whitespace && edgesCount:
+			return fits(" "+line+" ", `\s*`, `\s*`, anySpace)
+		case d == explain.Whitespace:
+			return fits(line, "", "", anySpace)
+		case d == explain.Case:
+			return fits(line, "(?i:", ")", asIs)
+		}
+		return !m.partial && m.Mode != Exact && fits(line, ".*", ".*", asIs)
+	})
+	switch {
+	case only == explain.EscapeCodes:
+		return hint("the line differs only in escape codes; strip_ansi() removes them")
+	case only == explain.LineEnd:
+		return hint("only the line ends differ: one is CRLF and the other LF")
+	case only == explain.Whitespace && !edgesCount:
+		class := `\s`
+		if strings.ContainsFunc(line, func(r rune) bool { return r > unicode.MaxASCII && unicode.IsSpace(r) }) {
+			class = `[\s\pZ]`
+		}
+		return hint("the line differs only in inner whitespace; {{%s+}} matches any run of it", class)
+	case only == explain.ExtraText:
 		return hint("it matches only part of line %d; mode = %q allows that", m.out.number(j), Contains)
+	case only != "":
+		return hint("the line differs only in %s", only)
 	}
 	return nil
 }

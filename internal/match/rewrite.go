@@ -11,6 +11,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/starcheck/starcheck/internal/match/explain"
 	"github.com/starcheck/starcheck/internal/store/golden"
 )
 
@@ -52,7 +53,7 @@ func (s Scope) Revise(ctx context.Context, actual string, want Expectation, stri
 		m.wants[i].newline = true
 	}
 	search := m.newSequenceSearch()
-	var hunks []hunk
+	var hunks []explain.Hunk
 	if !search.search() && m.err == nil {
 		m.limit, m.revising = 0, true
 		hunks = m.hunks(m.align(search.deepest))
@@ -79,25 +80,25 @@ type reviser struct {
 }
 
 // revise puts the hunk's lines in place of its expected ones, one for one while both last.
-func (r *reviser) revise(h hunk) {
-	j := h.lines.from
-	for i := h.wants.from; i < h.wants.to; i++ {
+func (r *reviser) revise(h explain.Hunk) {
+	j := h.Lines.From
+	for i := h.Wants.From; i < h.Wants.To; i++ {
 		edit := Edit{At: int(r.wants[i].index), Replace: true}
-		for ; j < h.lines.to && (edit.Lines == nil || i == h.wants.to-1); j++ {
+		for ; j < h.Lines.To && (edit.Lines == nil || i == h.Wants.To-1); j++ {
 			edit.Lines = append(edit.Lines, r.spell(j, r.wants[i].text))
 		}
 		r.Edits = append(r.Edits, edit)
 	}
-	if j == h.lines.to {
+	if j == h.Lines.To {
 		return
 	}
 	edit := Edit{At: -1}
-	if h.wants.from > 0 {
-		edit.At = int(r.wants[h.wants.from-1].index) + 1
+	if h.Wants.From > 0 {
+		edit.At = int(r.wants[h.Wants.From-1].index) + 1
 	} else if len(r.wants) > 0 {
 		edit.At = int(r.wants[0].index)
 	}
-	for ; j < h.lines.to; j++ {
+	for ; j < h.Lines.To; j++ {
 		edit.Lines = append(edit.Lines, r.spell(j, ""))
 	}
 	r.Edits = append(r.Edits, edit)

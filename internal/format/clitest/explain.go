@@ -3,25 +3,21 @@ package clitest
 import (
 	"context"
 	"fmt"
-	"iter"
 	"maps"
 	"slices"
 	"strings"
 
-	"github.com/agnivade/levenshtein"
-
 	"github.com/starcheck/starcheck/event"
+	"github.com/starcheck/starcheck/internal/match/explain"
 	"github.com/starcheck/starcheck/internal/run/world"
-	"github.com/starcheck/starcheck/internal/text/ansi"
 	"github.com/starcheck/starcheck/internal/text/phrase"
 	"github.com/starcheck/starcheck/internal/text/suggest"
 	"github.com/starcheck/starcheck/internal/text/visible"
 )
 
 const (
-	maxWeighed  = 200 // bytes of a line that count towards being the nearest
-	maxFarLines = 2000
-	minLikeness = 0.5
+	maxQuoted   = 200  // bytes of a line that a note shows, and that are compared in search of the nearest
+	maxFarLines = 2000 // lines that are searched for the nearest when the window has none
 )
 
 // A miss is an expectation that no line of its window met.
@@ -33,7 +29,7 @@ type miss struct {
 }
 
 func (m miss) failure(ctx context.Context) *event.Failure {
-	searched, after := m.searched()
+	searched, after := m.at.take(window)
 	f := m.wanted.failure(event.KindCheck, m.headline(searched), 0, len(m.wanted.text))
 	f.Command = m.done
 	if m.previous != nil {
@@ -43,12 +39,13 @@ func (m miss) failure(ctx context.Context) *event.Failure {
 		}}
 	}
 	f.Notes = m.elsewhere(ctx, after)
-	nearest := m.nearest(slices.Values(searched))
+	nearest := m.nearest(searched)
 	if nearest.Line != 0 {
 		f.Notes = append(f.Notes, m.difference(nearest)...)
 	} else if f.Notes == nil {
-		if far := m.nearest(m.firstLines); far.Line != 0 {
-			f.Notes = []event.Note{{Label: "nearest", Text: fmt.Sprintf("line %d, outside the window: %s", far.Line, visible.Line(far.Text, maxWeighed))}}
+		first, _ := m.start.take(maxFarLines)
+		if far := m.nearest(first); far.Line != 0 {
+			f.Notes = []event.Note{{Label: "nearest", Text: fmt.Sprintf("line %d, outside the window: %s", far.Line, visible.Line(far.Text, maxQuoted))}}
 		}
 	}
 	f.Notes = append(f.Notes, m.wanted.syntaxHints()...)
@@ -60,23 +57,14 @@ func (m miss) failure(ctx context.Context) *event.Failure {
 	return f
 }
 
-// searched returns the lines of the window, and the place after them.
-func (m miss) searched() (lines event.Diff, after cursor) {
-	after = m.at
-	for number, text := range after.lines() {
-		if lines = append(lines, event.DiffLine{Op: event.Same, Text: text, Line: number}); len(lines) == window {
+// take returns up to n lines from c on, and the place after them.
+func (c cursor) take(n int) (lines event.Diff, after cursor) {
+	for number, text := range c.lines() {
+		if lines = append(lines, event.DiffLine{Op: event.Same, Text: text, Line: number}); len(lines) == n {
 			break
 		}
 	}
-	return lines, after
-}
-
-func (m miss) firstLines(yield func(event.DiffLine) bool) {
-	for number, text := range m.start.lines() {
-		if number > maxFarLines || !yield(event.DiffLine{Text: text, Line: number}) {
-			return
-		}
-	}
+	return lines, c
 }
 
 func (m miss) headline(searched event.Diff) string {
@@ -137,55 +125,41 @@ func (m miss) elsewhere(ctx context.Context, after cursor) []event.Note {
 }
 
 // nearest returns the line most like the wanted one. Its number is 0 if none is much like it.
-func (m miss) nearest(lines iter.Seq[event.DiffLine]) (best event.DiffLine) {
-	fixed := m.wanted.text
-	if m.wanted.placeholders() != nil {
-		fixed = placeholder().ReplaceAllLiteralString(fixed, "")
-	}
-	want, bestLikeness := weighed(fixed), minLikeness
-	for line := range lines {
-		got := weighed(line.Text)
-		longer := max(len(want), len(got), 1)
-		likeness := 1 - float64(levenshtein.ComputeDistance(want, got))/float64(longer)
-		if want != "" && strings.Contains(got, want) {
-			likeness = (1 + likeness) / 2
+func (m miss) nearest(lines event.Diff) event.DiffLine {
+	fixed := placeholder().Split(m.wanted.text[:min(len(m.wanted.text), maxQuoted)], -1)
+	j := explain.Nearest(fixed, true, explain.Similar, func(yield func(int, string) bool) {
+		for j, line := range lines {
+			if !yield(j, line.Text[:min(len(line.Text), maxQuoted)]) {
+				return
+			}
 		}
-		if got != "" && likeness > bestLikeness {
-			best, bestLikeness = line, likeness
-		}
+	})
+	if j < 0 {
+		return event.DiffLine{}
 	}
-	return best
+	return lines[j]
 }
-
-func weighed(line string) string {
-	return strings.ToLower(squeezed(ansi.Strip(line[:min(len(line), maxWeighed)])))
-}
-
-func squeezed(line string) string { return strings.Join(strings.Fields(line), " ") }
 
 // difference names what keeps a line from matching, if that is easy to miss.
 func (m miss) difference(line event.DiffLine) []event.Note {
-	want, got, literal := m.wanted.text, line.Text, m.wanted.placeholders() == nil
-	var note event.Note
+	literal, ignoring := m.wanted.placeholders() == nil, explain.Literal(m.wanted.text, line.Text)
+	only := explain.Only(line.Text,
+		func(edited string) bool { return m.matches(strings.TrimSpace(edited)) },
+		func(d explain.Difference) bool { return literal && ignoring(d) })
+	var format string
 	switch {
-	case m.matches(strings.TrimSpace(ansi.Strip(got))):
-		note = phrase.Hintf("line %d differs only in escape codes", line.Line)
-	case m.matches(strings.TrimPrefix(got, "\ufeff")):
-		note = phrase.Hintf("line %d differs only in its byte order mark", line.Line)
-	case !literal:
-		return nil
-	case squeezed(want) == squeezed(got):
-		note = phrase.Hintf("line %d differs only in inner whitespace, which counts in a line without a placeholder", line.Line)
-	case strings.EqualFold(want, got):
-		note = phrase.Hintf("line %d differs only in case", line.Line)
-	case m.joinsStreams(line.Line):
-		note = phrase.Hintf("stdout has no final newline, so line %d joins its end to the start of stderr", line.Line)
-	case strings.Contains(got, want):
-		note = phrase.Hintf("it is only part of line %d; a line without a placeholder must match whole", line.Line)
+	case only == explain.Whitespace:
+		format = "line %d differs only in inner whitespace, which counts in a line without a placeholder"
+	case only != "" && only != explain.ExtraText:
+		format = "line %d differs only in " + string(only)
+	case literal && m.joinsStreams(line.Line):
+		format = "stdout has no final newline, so line %d joins its end to the start of stderr"
+	case only == explain.ExtraText:
+		format = "it is only part of line %d; a line without a placeholder must match whole"
 	default:
 		return nil
 	}
-	return []event.Note{note}
+	return []event.Note{phrase.Hintf(format, line.Line)}
 }
 
 func (m miss) joinsStreams(line int) bool {
@@ -200,7 +174,7 @@ func (e *expectation) syntaxHints() []event.Note {
 		if !known {
 			names := slices.Collect(maps.Keys(e.patterns))
 			near := suggest.Hint(e.text[at[2]:at[3]], names)
-			return []event.Note{phrase.Hintf("%s names no pattern, so it stands for itself%s", visible.Line(e.text[at[0]:at[1]], maxWeighed), near)}
+			return []event.Note{phrase.Hintf("%s names no pattern, so it stands for itself%s", visible.Line(e.text[at[0]:at[1]], maxQuoted), near)}
 		}
 		if at[4] >= 0 && strings.Contains(meaning, "{") {
 			return []event.Note{phrase.Hint(braceRule)}

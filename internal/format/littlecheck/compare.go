@@ -55,11 +55,10 @@ func (c *comparison) end() place { return place{len(c.checks), len(c.output)} }
 
 func (c *comparison) stopped() bool { return c.err != nil || c.ctx.Err() != nil }
 
-// follow pairs up to n checks with lines, passing over each blank line that the
+// follow pairs checks with lines, passing over each blank line that the
 // next check does not match. The output is right if it gets to the end of both.
-func (c *comparison) follow(from place, n int) place {
-	at := from
-	for at.offset < len(c.output) && at.check-from.check < n && !c.stopped() {
+func (c *comparison) follow(at place) place {
+	for at.offset < len(c.output) && !c.stopped() {
 		line := c.line(at.offset)
 		if at.check < len(c.checks) && c.matches(&c.checks[at.check], line) {
 			at.check++
@@ -67,7 +66,6 @@ func (c *comparison) follow(from place, n int) place {
 			break
 		}
 		at.offset += len(line)
-		c.work++
 	}
 	return at
 }

@@ -2,22 +2,16 @@ package littlecheck
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/starcheck/starcheck/event"
+	"github.com/starcheck/starcheck/internal/match/explain"
 	"github.com/starcheck/starcheck/internal/text/phrase"
 )
 
-const (
-	// nearby is how many checks and lines, together, are passed over in every way
-	// after a difference. Further on, only checks or only lines are.
-	nearby = 12
-	// convincing is how many checks must match in a row to end that search early.
-	convincing = 4
-	// searchWork bounds all the searches of one comparison. Past it, checks and
-	// lines are paired as they come.
-	searchWork = 2_000_000
-)
+// searchWork bounds the search for matching lines after a difference.
+const searchWork = 2_000_000
 
 // explain describes the output of a stream, which first differs at the given place.
 func (c *comparison) explain(f *file, k kind, stream string, command directive, at place) *event.Failure {
@@ -25,8 +19,7 @@ func (c *comparison) explain(f *file, k kind, stream string, command directive, 
 	if len(c.checks) > 0 {
 		blamed = *c.checks[min(at.check, len(c.checks)-1)].directive
 	}
-	c.work = 0
-	next := c.resume(at)
+	first, rows := c.align(at)
 	var message string
 	switch {
 	case len(c.checks) == 0:
@@ -37,16 +30,16 @@ func (c *comparison) explain(f *file, k kind, stream string, command directive, 
 		message = fmt.Sprintf("ends before this %s", k)
 	case at.check == len(c.checks):
 		message = fmt.Sprintf("has an unexpected line %d, after the last %s", number, k)
-	case next.check == at.check:
+	case first.Wants.From == first.Wants.To:
 		message = fmt.Sprintf("has an unexpected line %d, before this %s", number, k)
-	case next.offset == at.offset:
+	case first.Lines.From == first.Lines.To:
 		message = fmt.Sprintf("lacks an expected line before line %d", number)
 	default:
 		message = fmt.Sprintf("line %d does not match", number)
 	}
 	failure := f.failure(event.KindCheck, blamed, "%s %s", stream, message)
-	failure.Stream, failure.Diff = stream, c.diff(at, next)
-	if at.check < len(c.checks) && next.check > at.check {
+	failure.Stream, failure.Diff = stream, rows
+	if first.Wants.From < first.Wants.To {
 		failure.Notes = c.pitfalls(blamed.text, c.line(at.offset))
 	}
 	return failure
@@ -66,49 +59,67 @@ func (c *comparison) pitfalls(text, line string) []event.Note {
 	return nil
 }
 
-// pass returns the offset after the next line that is not blank.
-func (c *comparison) pass(offset int) int {
-	offset = len(c.output) - len(trimStart(c.output[offset:]))
-	return offset + len(c.line(offset))
-}
+// align pairs the checks and lines from the first difference on. It returns that difference and the report's rows.
+func (c *comparison) align(at place) (first explain.Hunk, _ event.Diff) {
+	starts := make([]int, 0, strings.Count(c.output, "\n"))
+	for offset := 0; offset < len(c.output); offset += len(c.line(offset)) {
+		starts = append(starts, offset)
+	}
+	line := func(j int) string { return c.line(starts[j]) }
+	// Blank lines need no check, so they are aligned only if some check could match one.
+	blanks := slices.ContainsFunc(c.checks[at.check:], func(k check) bool { return c.matches(&k, "\n") })
+	shown := c.lineNumber(at.offset) - 1
+	aligned := make([]int32, 0, len(starts)-shown) // indexes of starts
+	for j := shown; j < len(starts); j++ {
+		if blanks || !isBlank(line(j)) {
+			aligned = append(aligned, int32(j))
+		}
+	}
+	checks := c.checks[at.check:]
+	if n := len(aligned); blanks && n > 0 && line(len(starts)-1) == "\n" && !c.matches(&checks[len(checks)-1], "\n") {
+		aligned = aligned[:n-1] // the added blank line is only for a last check
+	}
+	pairs := explain.NewAlignment(len(checks))
+	c.work = 0
+	explain.Aligner{
+		Matches:   func(i, j int) bool { return !c.stopped() && c.matches(&checks[i], line(int(aligned[j]))) },
+		CanSearch: func() bool { return !c.stopped() && c.work < searchWork },
+		Cost:      1 + (len(c.output)-at.offset)/max(len(aligned), 1)/64,
+	}.Fill(pairs, explain.Span{To: len(checks)}, explain.Span{To: len(aligned)})
 
-// resume returns where checks and lines agree again after a difference.
-func (c *comparison) resume(at place) place {
-	if at.check == len(c.checks) || at.offset == len(c.output) || c.stopped() {
-		return c.end()
+	r := explain.Rows{
+		Expected: func(i int) event.DiffLine { return event.DiffLine{Text: checks[i].text} },
+		Actual: func(j int) event.DiffLine {
+			return event.DiffLine{Text: strings.TrimSuffix(line(j), "\n"), Line: j + 1}
+		},
 	}
-	best, longest := place{at.check + 1, c.pass(at.offset)}, 0
-	settled := func(p place) bool {
-		if c.work > searchWork {
-			return true
+	total := len(starts)
+	if line(total-1) == "\n" {
+		total-- // the added newline makes no line of its own
+	}
+	hunks, done := pairs.Hunks(len(aligned)), 0
+	for n, h := range hunks {
+		got := slices.Clone(aligned[h.Lines.From:h.Lines.To])
+		got = slices.DeleteFunc(got, func(j int32) bool { return isBlank(line(int(j))) })
+		switch {
+		case len(got) > 0:
+			shown = int(got[0])
+		case h.Wants.From == h.Wants.To:
+			continue
+		case n > 0:
+			shown = int(aligned[h.Lines.From-1]) + 1
 		}
-		if p.check <= len(c.checks) {
-			reached := c.follow(p, convincing)
-			if reached == c.end() {
-				reached.check = p.check + convincing
-			}
-			if run := reached.check - p.check; run > longest {
-				best, longest = p, run
-			}
-		}
-		c.work++
-		return longest == convincing
-	}
-	if settled(best) {
-		return best
-	}
-	for distance := 1; distance <= nearby; distance++ {
-		for lines, offset := 0, at.offset; lines <= distance; lines, offset = lines+1, c.pass(offset) {
-			if settled(place{at.check + distance - lines, offset}) {
-				return best
-			}
+		r.Same(done, min(shown, total), explain.Context, explain.Context)
+		r.Want(h.Wants.From, h.Wants.To)
+		done = shown
+		for _, j := range got {
+			done = int(j) + 1
+			r.Got(int(j), done)
 		}
 	}
-	for far := at; longest == 0 && (far.check < len(c.checks) || far.offset < len(c.output)); {
-		far = place{far.check + 1, c.pass(far.offset)}
-		if settled(place{at.check, far.offset}) || settled(place{far.check, at.offset}) {
-			break
-		}
+	r.Same(done, total, explain.Context, 0)
+	if len(hunks) > 0 { // there is none only if the comparison was stopped
+		first = hunks[0]
 	}
-	return best
+	return first, r.Trimmed()
 }

@@ -3,7 +3,6 @@ package littlecheck
 import (
 	"cmp"
 	"fmt"
-	"math"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
@@ -189,7 +188,7 @@ func compare(t testing.TB, checks []string, output string) *event.Failure {
 		testkit.Must(t, err)
 		c.checks = append(c.checks, check{&directive{text, text, i + 1}, p})
 	}
-	if at := c.follow(place{}, math.MaxInt); at != c.end() {
+	if at := c.follow(place{}); at != c.end() {
 		return c.explain(&file{}, kindCheck, "stdout", directive{}, at)
 	}
 	return nil

@@ -5,14 +5,13 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/agnivade/levenshtein"
-
 	"github.com/starcheck/starcheck/event"
 	"github.com/starcheck/starcheck/internal/text/phrase"
+	"github.com/starcheck/starcheck/internal/text/suggest"
 )
 
 const (
-	maxMisses = 10 // more would be the same slip again
+	maxMisses = 10 // more are likely to repeat one mistake
 	maxName   = 20 // a longer word is no directive's name
 )
 
@@ -85,19 +84,14 @@ func hasFileCheckSuffix(name string) bool {
 		slices.Contains([]string{"NOT", "NEXT", "SAME", "DAG", "LABEL", "EMPTY", "COUNT", "ERR"}, parts[1])
 }
 
-// resembled finds the directive that is one slip from name. Words such as HACK
+// resembled finds the directive that is one typo away from name. Words such as HACK
 // and Requires are common in comments, so it is stricter than a suggestion.
 func resembled(name string) (kind, bool) {
-	letters := func(word string) []byte { return slices.Sorted(slices.Values([]byte(word))) }
 	for k := range kinds {
 		if k >= kindCheck && strings.EqualFold(name, k.String()) {
 			return k, true
 		}
-		if name != strings.ToUpper(name) {
-			continue
-		}
-		distance := levenshtein.ComputeDistance(name, k.String())
-		if distance <= 1 || distance == 2 && slices.Equal(letters(name), letters(k.String())) {
+		if name == strings.ToUpper(name) && suggest.Distance(name, k.String()) <= 1 {
 			return k, true
 		}
 	}

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"math"
 	"path/filepath"
 
 	"github.com/starcheck/starcheck/event"
@@ -192,7 +191,7 @@ func (r *runner) judgeStream(k kind, d directive, done *event.Command) error {
 	r.err = nil
 	c := &comparison{matcher: &r.matcher, ctx: r.w.Context(), checks: r.checks[k], output: decode(output) + "\n"}
 	var failure *event.Failure
-	switch at := c.follow(place{}, math.MaxInt); {
+	switch at := c.follow(place{}); {
 	case at == c.end():
 		r.w.Checked(fmt.Sprintf("%s is as the %s lines say", stream, k))
 		return nil

@@ -63,7 +63,7 @@ func (b *builder) spell(d event.Diff, op event.Op, text string, n int) event.Dif
 	if op != event.Want {
 		b.line += rest.Count
 	}
-	return elide(d, rest)
+	return Elide(d, rest)
 }
 
 // finish closes the open run of differences and returns the diff so far.

@@ -42,7 +42,7 @@ func Trim(full event.Diff) event.Diff {
 		}
 	}
 	for _, l := range all {
-		out = elide(out, l)
+		out = Elide(out, l)
 	}
 	return out
 }
@@ -70,7 +70,7 @@ func dropFarContext(full event.Diff) event.Diff {
 			if whole || j < head || j >= n-tail {
 				out = append(out, l)
 			} else {
-				out = elide(out, l)
+				out = Elide(out, l)
 			}
 		}
 		i += n
@@ -89,7 +89,7 @@ func keepHunk(out, hunk event.Diff, room int) event.Diff {
 		if i < wantRoom || i >= wants && i-wants < room-wantRoom {
 			out = keep(out, l)
 		} else {
-			out = elide(out, l)
+			out = Elide(out, l)
 		}
 	}
 	return out
@@ -98,13 +98,13 @@ func keepHunk(out, hunk event.Diff, room int) event.Diff {
 // keep appends l, joining Elided lines that meet.
 func keep(out event.Diff, l event.DiffLine) event.Diff {
 	if l.Op == event.Elided {
-		return elide(out, l)
+		return Elide(out, l)
 	}
 	return append(out, l)
 }
 
-// elide counts l in the Elided line at the end of out, adding one if need be.
-func elide(out event.Diff, l event.DiffLine) event.Diff {
+// Elide counts l in the Elided line at the end of out, adding one if need be.
+func Elide(out event.Diff, l event.DiffLine) event.Diff {
 	if len(out) == 0 || out[len(out)-1].Op != event.Elided {
 		out = append(out, event.DiffLine{Op: event.Elided})
 	}

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/starcheck/starcheck/event"
+	"github.com/starcheck/starcheck/internal/match/explain"
 	"github.com/starcheck/starcheck/internal/text/phrase"
 	"github.com/starcheck/starcheck/internal/text/suggest"
 )
@@ -143,40 +144,23 @@ func (c *checker) values(d *directive) (notes []event.Note) {
 	return notes
 }
 
-// nearest numbers the line in a range that shares the most pairs of bytes with
-// the fixed text of d, or returns 0 if none shares a third of them.
-func (c *checker) nearest(d *directive, in span, first int) (best int) {
-	wanted := d.wanted()
+// nearest returns the number of the line in a range that is most like the fixed text of d, or 0 if none is much
+// like it. first is the number of the range's first line.
+func (c *checker) nearest(d *directive, in span, first int) int {
+	fixed := []string{d.wanted()}
 	if d.pattern != nil {
-		var fixed strings.Builder
+		fixed = nil
 		for _, part := range d.pattern.parts {
 			if text, _ := c.textOf(&part); part.regex == nil || part.isSubstitution() {
-				fixed.WriteString(text)
+				fixed = append(fixed, text)
 			}
 		}
-		wanted = fixed.String()
 	}
-	pair := func(text string, i int) int { return int(text[i-1]|0x20)<<8 | int(text[i]|0x20) }
-	lastSeen, pairs := make([]int32, 1<<16), 0 // for each wanted pair, 1 + the last line that had it
-	for i := 1; i < len(wanted); i++ {
-		if lastSeen[pair(wanted, i)] == 0 {
-			lastSeen[pair(wanted, i)], pairs = 1, pairs+1
-		}
+	lines := strings.Split(c.input[in.start:min(in.end, in.start+nearestBytes)], "\n")
+	if j := explain.Nearest(fixed, true, explain.LooselySimilar, slices.All(lines)); j >= 0 {
+		return first + j
 	}
-	number, most := first, pairs/3
-	for line := range strings.Lines(c.input[in.start:min(in.end, in.start+nearestBytes)]) {
-		shared := 0
-		for i := 1; i < len(line); i++ {
-			if seen := &lastSeen[pair(line, i)]; *seen != 0 && int(*seen) <= number {
-				*seen, shared = int32(number+1), shared+1
-			}
-		}
-		if shared > most {
-			best, most = number, shared
-		}
-		number++
-	}
-	return best
+	return 0
 }
 
 const (

@@ -1,7 +1,6 @@
 package literal
 
 import (
-	"slices"
 	"strings"
 
 	"go.starlark.net/syntax"
@@ -52,13 +51,7 @@ func (w writer) list(source string, edits []match.Edit) string {
 	for _, it := range items {
 		spelt = append(spelt, source[it.start:it.end])
 	}
-	for _, edit := range slices.Backward(edits) {
-		end := edit.At
-		if edit.Replace {
-			end++
-		}
-		spelt = slices.Replace(spelt, edit.At, end, edit.Lines...)
-	}
+	spelt = match.Apply(spelt, edits)
 	if inline := "[" + strings.Join(spelt, ", ") + "]"; len(inline) <= maxInline || len(spelt) <= max(len(items), 1) {
 		return inline
 	}

@@ -22,9 +22,8 @@ type Site struct {
 
 // A Rewritten is a literal's new source.
 type Rewritten struct {
-	Text    string
-	Outcome match.Outcome // of checking the output against it
-	Taken   []string      // the lines of the output that it now spells
+	Text string
+	match.Updated
 }
 
 // Rewrite returns the literal that makes an exact check of actual hold. The result
@@ -43,42 +42,36 @@ func Rewrite(ctx context.Context, site Site, scope match.Scope, actual string, s
 		old = syntax.Quote(strings.Join(append(want.Lines, ""), "\n"), false)
 		want, _ = valueOf(old)
 	}
-	w := writer{newline: site.newline(), indent: site.indent(), strict: strict}
-	why := errors.New("no spelling of the output matches it")
-	for _, careful := range []bool{false, true} {
-		revision, err := scope.Revise(ctx, actual, want, strict, careful)
-		if err != nil {
-			return Rewritten{}, err
-		}
-		r := Rewritten{Taken: revision.Taken}
-		switch {
-		case len(revision.Edits) == 0 && !strict:
-			r.Text = old
-		case want.IsList:
-			r.Text = w.list(old, revision.Edits)
-		default:
-			r.Text = w.text(old, want.Text, revision, careful)
-		}
-		revised, ok := valueOf(r.Text)
-		if !ok {
-			continue
-		}
-		if !strict {
-			// An error here is one in the check below, too.
-			if indents, _ := scope.Reindent(ctx, actual, revised, revision.Nest); len(indents) > 0 {
-				r.Text = w.reindent(r.Text, revised, indents)
-				if revised, ok = valueOf(r.Text); !ok {
-					continue
-				}
-			}
-		}
-		if r.Outcome, err = scope.Check(ctx, actual, revised, match.Options{Strict: strict}); err != nil {
-			why = errors.New("afterwards " + err.Error())
-		} else if r.Outcome.Mismatch == nil {
-			return r, nil
-		}
+	d := draft{writer: writer{newline: site.newline(), indent: site.indent(), strict: strict}, old: old, want: want}
+	updated, err := scope.Update(ctx, actual, want, strict, &d)
+	if err != nil {
+		return Rewritten{}, err
 	}
-	return Rewritten{}, why
+	return Rewritten{d.source, updated}, nil
+}
+
+// A draft is a match.Draft in Starlark.
+type draft struct {
+	writer
+	old, source string            // the literal before and after
+	want        match.Expectation // the value of old
+}
+
+func (d *draft) Revise(r match.Revision, careful bool) (match.Expectation, bool) {
+	switch {
+	case len(r.Edits) == 0 && !d.strict:
+		d.source = d.old
+	case d.want.IsList:
+		d.source = d.list(d.old, r.Edits)
+	default:
+		d.source = d.text(d.old, d.want.Text, r, careful)
+	}
+	return valueOf(d.source)
+}
+
+func (d *draft) Reindent(want match.Expectation, indents []match.Indent) (match.Expectation, bool) {
+	d.source = d.reindent(d.source, want, indents)
+	return valueOf(d.source)
 }
 
 // A writer spells literals in the style of one place in a file.

@@ -23,15 +23,21 @@ func Nearest(name string, candidates []string) string {
 		if candidate == name || len(candidate) > maxName {
 			continue
 		}
-		distance := levenshtein.ComputeDistance(strings.ToLower(name), strings.ToLower(candidate))
-		if distance == 2 && sortedLetters(name) == sortedLetters(candidate) {
-			distance = 1 // swapping two letters is one slip
-		}
+		distance := Distance(name, candidate)
 		if distance < bestDistance || distance == bestDistance && (best == "" || candidate < best) {
 			best, bestDistance = candidate, distance
 		}
 	}
 	return best
+}
+
+// Distance counts the typos between two words, ignoring case. Swapping two letters counts as one.
+func Distance(a, b string) int {
+	distance := levenshtein.ComputeDistance(strings.ToLower(a), strings.ToLower(b))
+	if distance == 2 && sortedLetters(a) == sortedLetters(b) {
+		return 1
+	}
+	return distance
 }
 
 // Hint returns "; did you mean NAME?" to end a message with, or "".
