@@ -20,10 +20,14 @@ import (
 // filecheckMode is the mode of check_lines that has an engine of its own.
 const filecheckMode match.Mode = "filecheck"
 
-func checkDirectives(c *eval.Call, actual subject, want match.Expectation, scope match.Scope, strict, must bool) (starlark.Value, error) {
+func checkDirectives(
+	c *eval.Call, actual subject, want match.Expectation, scope match.Scope, strict, must bool,
+) (starlark.Value, error) {
 	if want.IsList {
 		if i := slices.IndexFunc(want.Lines, func(line string) bool { return strings.Contains(line, "\n") }); i >= 0 {
-			return nil, patternFailure(c, "expected", &match.PatternError{Index: i, Message: "an item of the list holds more than one line"})
+			return nil, patternFailure(c, "expected", &match.PatternError{
+				Index: i, Message: "an item of the list holds more than one line",
+			})
 		}
 		want.Text = strings.Join(want.Lines, "\n")
 	}
@@ -59,7 +63,8 @@ func checkDirectives(c *eval.Call, actual subject, want match.Expectation, scope
 		c.World().Asked("match_lines: " + message)
 		return starlark.None, nil
 	}
-	return offerRewrite(c, actual.blame(atDirective(c, failed(c, message), p)), scope, actual.text, match.Options{Mode: filecheckMode})
+	return offerRewrite(c, actual.blame(atDirective(c, failed(c, message), p)), scope, actual.text,
+		match.Options{Mode: filecheckMode})
 }
 
 func directiveError(c *eval.Call, err error) error {
@@ -73,8 +78,11 @@ func directiveError(c *eval.Call, err error) error {
 func atDirective(c *eval.Call, f *event.Failure, p *filecheck.Problem) *event.Failure {
 	f.Diff, f.Notes = p.Diff, p.Notes
 	c.LocateText(f, "expected", eval.Span{Line: p.Line - 1, Offset: p.Offset, Length: p.Length})
-	if p.Line > 0 && !strings.Contains(f.Source, p.Source[p.Offset:][:p.Length]) { // it was read from a file, or computed
-		f.Notes = append(f.Notes, event.Note{Label: fmt.Sprintf("expected line %d", p.Line), Text: strings.TrimSpace(p.Source)})
+	// The script does not show a directive that was read from a file, or computed.
+	if p.Line > 0 && !strings.Contains(f.Source, p.Source[p.Offset:][:p.Length]) {
+		f.Notes = append(f.Notes, event.Note{
+			Label: fmt.Sprintf("expected line %d", p.Line), Text: strings.TrimSpace(p.Source),
+		})
 	}
 	return f
 }

@@ -57,7 +57,9 @@ func (s *set) checkLines(c *eval.Call, must bool) (starlark.Value, error) {
 		return checkDirectives(c, subjects[0], want, scope, options.Strict, must)
 	}
 	if r, ok := c.Value("actual").(*result); ok && options.Mode == match.Absent {
-		subjects = append(subjects, subject{text: r.world.AwaitedStream(r.command.Stderr), command: &r.command, stream: "stderr"})
+		subjects = append(subjects, subject{
+			text: r.world.AwaitedStream(r.command.Stderr), command: &r.command, stream: "stderr",
+		})
 	}
 	var outcome match.Outcome
 	for _, actual := range subjects {
@@ -69,8 +71,10 @@ func (s *set) checkLines(c *eval.Call, must bool) (starlark.Value, error) {
 			f := failed(c, actual.name()+" "+m.Message)
 			f.Diff, f.Notes = m.Diff, m.Notes
 			if actual.stream == "stdout" && actual.command.Stderr != "" && options.Mode != match.Absent {
-				if other, err := scope.Check(c.Context(), actual.command.Stderr, want, options); err == nil && other.Mismatch == nil {
-					f.Notes = append(f.Notes, phrase.Hint("stderr does match; check the result's .stderr, or run with merge = True"))
+				if other, err := scope.Check(c.Context(), actual.command.Stderr, want, options); err == nil &&
+					other.Mismatch == nil {
+					f.Notes = append(f.Notes,
+						phrase.Hint("stderr does match; check the result's .stderr, or run with merge = True"))
 				}
 			}
 			c.LocateText(f, "expected", eval.Span{Line: m.Index})

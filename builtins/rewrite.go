@@ -40,7 +40,9 @@ func holdLiteral(c *eval.Call) error {
 
 // offerRewrite handles the failure f of a check_lines. In an update it proposes
 // a new literal, and the case goes on with what that captures.
-func offerRewrite(c *eval.Call, f *event.Failure, scope match.Scope, actual string, o match.Options) (starlark.Value, error) {
+func offerRewrite(
+	c *eval.Call, f *event.Failure, scope match.Scope, actual string, o match.Options,
+) (starlark.Value, error) {
 	w := c.World()
 	v, isLiteral := expectedLiteral(c)
 	why := ""

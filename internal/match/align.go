@@ -10,7 +10,7 @@ const resyncSteps = 30_000_000
 func (m *matcher) align(deepest []int32) explain.Alignment {
 	pairs := explain.NewAlignment(len(m.wants))
 	// The search knows best which line a shared capture should come from.
-	for len(deepest) > 0 && !m.feeds(&m.wants[len(deepest)-1]) {
+	for len(deepest) > 0 && !m.capturesForLater(&m.wants[len(deepest)-1]) {
 		deepest = deepest[:len(deepest)-1]
 	}
 	i, j := copy(pairs, deepest), m.replay(deepest)
@@ -38,7 +38,7 @@ func (m *matcher) align(deepest []int32) explain.Alignment {
 func (m *matcher) replay(path []int32) (next int) {
 	clear(m.values)
 	for i, j := range path {
-		if m.feeds(&m.wants[i]) {
+		if m.capturesForLater(&m.wants[i]) {
 			m.take(&m.wants[i], int(j))
 		}
 		next = int(j) + 1

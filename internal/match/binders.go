@@ -27,7 +27,7 @@ func (m *matcher) newBinderSearch(members []int, finish func() bool) *binderSear
 	binderOf := map[string]int{}
 	for _, i := range members {
 		w := &m.wants[i]
-		if m.feeds(w) {
+		if m.capturesForLater(w) {
 			for _, name := range w.template.binds {
 				binderOf[name] = len(b.binders)
 			}
@@ -75,7 +75,7 @@ func (b *binderSearch) search(k int) bool {
 	return false
 }
 
-// choice is equal for matches that leave the rest of the search the same.
+// choice returns a key that is equal for matches after which the search goes the same way.
 func (b *binderSearch) choice(w *wanted, j int) string {
 	if b.taken != nil {
 		return b.out.untrimmed(j)

@@ -60,7 +60,8 @@ func TestEachRuleAcceptsAndRejectsWhatItShould(t *testing.T) {
 		{"a later split", `{{.+}}-{{\d}}`, exact, texts{"a-b-1"}, texts{"a-b-c"}},
 		{"prefix and suffix do not overlap", `ab{{.*}}ba`, exact, texts{"abba"}, texts{"aba"}},
 		{"space after the colon", `{{error: .*}}`, exact, texts{"error: x"}, texts{" x"}},
-		{"vars and directories are text", "{{dot}} {{WORK}}/x", exact, texts{"a.c /tmp/w (1)/x"}, texts{"abc /tmp/w (1)/x"}},
+		{"vars and directories are text", "{{dot}} {{WORK}}/x", exact, texts{"a.c /tmp/w (1)/x"},
+			texts{"abc /tmp/w (1)/x"}},
 		{"values are trimmed at the edges", "{{nothing}} say {{echoed}}", exact, texts{"say hi"}, texts{"say"}},
 		{"an empty hole at the edge", "name: {{.*}}", exact, texts{"name: ", "name: x"}, texts{"name:x"}},
 		{"an empty hole at the edge of a part", "name: {{.*}}", contains, texts{"my name: "}, texts{"name:x"}},
@@ -69,10 +70,12 @@ func TestEachRuleAcceptsAndRejectsWhatItShould(t *testing.T) {
 		{"quoted braces", `{{"}}"}}`, exact, texts{"}}"}, texts{`"`}},
 		{"a regexp may start with a quote", `{{"[^"]*"}}`, exact, texts{`"a"`}, texts{"a"}},
 		{"invalid bytes", `{{"\xff"}}`, exact, texts{"\xff"}, texts{"\xfe", "\uFFFD"}},
-		{"invalid bytes between holes", `{{a:any}}{{"\xff"}}{{any}}`, exact, texts{"a\xfeb\xffc"}, texts{"a\xfeb", "\xffa\xfeb"}},
+		{"invalid bytes between holes", `{{a:any}}{{"\xff"}}{{any}}`, exact, texts{"a\xfeb\xffc"},
+			texts{"a\xfeb", "\xffa\xfeb"}},
 		{"invalid bytes in a part", `{{\d}}{{"\xff"}}`, contains, texts{"a1\xffb"}, texts{"\xff1\xfe"}},
 		{"the replacement character", `{{\d}}{{"\ufffd"}}`, contains, texts{"1\uFFFD"}, texts{"\uFFFD1\xff"}},
-		{"quoted edge whitespace", `{{"  "}}a{{"\r"}}`, exact, texts{"  a\r\n", "   a\r"}, texts{"a\r", "  a", "\n a\r"}},
+		{"quoted edge whitespace", `{{"  "}}a{{"\r"}}`, exact, texts{"  a\r\n", "   a\r"},
+			texts{"a\r", "  a", "\n a\r"}},
 		{"quoted whitespace in a part", `{{" ok "}}`, contains, texts{"a ok b", " ok "}, texts{"look"}},
 		{"quoted whitespace is found in all of the line", `{{"\r"}}`, absent, texts{"a \n"}, texts{"a \r\n"}},
 		{"quoted whitespace unordered", "a\n" + `{{" a"}}`, unordered, texts{" a\na", "a\n a"}, texts{"a\na"}},
@@ -82,21 +85,29 @@ func TestEachRuleAcceptsAndRejectsWhatItShould(t *testing.T) {
 		{"captured twice on one line", `{{a:\w+}} {{a:\d+}}`, exact, texts{"1 1"}, texts{"1 2", "a a"}},
 		{"captured twice on two lines", "{{a:word}}\n{{a:number}}", exact, texts{"1\n1"}, texts{"1\n2", "a\na"}},
 		{"a capture hides a pattern", "{{word:word}} {{b:word}}\n{{word}}", exact, texts{"a b\na"}, texts{"a b\nb"}},
-		{"dots backtrack", "...\na\nb\n...\nc", exact, texts{"a\na\nb\nc\nc", "a\nb\nc"}, texts{"a\nb\nc\nd", "a\nx\nb\nc"}},
-		{"dots rebind", "...\nopen {{f:word}}\n...\nshut {{f}}", exact, texts{"open a\nopen b\nshut b"}, texts{"open a\nshut b"}},
-		{"ordered rebinds", "open {{f:word}}\nshut {{f}}", ordered, texts{"open a\nopen b\nshut b\nx"}, texts{"shut a\nopen a"}},
-		{"windows backtrack", "a\nb\nc", Options{Mode: Ordered, Window: 2}, texts{"x\nx\nx\na\nb\nb\nx\nc", "a\n\n\n\nb\nc"}, texts{"a\nb\nx\nx\nc"}},
+		{"dots backtrack", "...\na\nb\n...\nc", exact, texts{"a\na\nb\nc\nc", "a\nb\nc"},
+			texts{"a\nb\nc\nd", "a\nx\nb\nc"}},
+		{"dots rebind", "...\nopen {{f:word}}\n...\nshut {{f}}", exact, texts{"open a\nopen b\nshut b"},
+			texts{"open a\nshut b"}},
+		{"ordered rebinds", "open {{f:word}}\nshut {{f}}", ordered, texts{"open a\nopen b\nshut b\nx"},
+			texts{"shut a\nopen a"}},
+		{"windows backtrack", "a\nb\nc", Options{Mode: Ordered, Window: 2},
+			texts{"x\nx\nx\na\nb\nb\nx\nc", "a\n\n\n\nb\nc"}, texts{"a\nb\nx\nx\nc"}},
 		{"dots lift the window", "a\n...\nb", Options{Mode: Ordered, Window: 1}, texts{"a\nx\nx\nb"}, texts{"b\na"}},
-		{"unordered is a matching", "{{[ab]}}\n{{[bc]}}\n{{[a]}}", unordered, texts{"a\nb\nc"}, texts{"a\nc\nc", "a\nb\nc\nc"}},
+		{"unordered is a matching", "{{[ab]}}\n{{[bc]}}\n{{[a]}}", unordered, texts{"a\nb\nc"},
+			texts{"a\nc\nc", "a\nb\nc\nc"}},
 		{"unordered allows extras after dots", "a\na\n...", unordered, texts{"a\nb\na"}, texts{"a\nb"}},
 		{"unordered rebinds", "+{{a:word}}\n+{{word}}\n-{{a}}", unordered, texts{"-y\n+x\n+y"}, texts{"-z\n+x\n+y"}},
 		{"contains rebinds", "id={{a:number}}\n<{{a}}>", contains, texts{"<2>\nid=1 id=2"}, texts{"<1>\nid=12"}},
 		{"absent", "panic\n{{warn\\w+}}", absent, texts{"", "warn"}, texts{"a panic!", "ok\nwarning"}},
-		{"strict", "\n    a\n\n      b \n  ", strict, texts{"a\n\n  b \n"}, texts{"a\n\n  b ", "a\n  b \n", "a\n\n  b \n\n", "a\r\n\n  b \n"}},
+		{"strict", "\n    a\n\n      b \n  ", strict, texts{"a\n\n  b \n"}, texts{
+			"a\n\n  b ", "a\n  b \n", "a\n\n  b \n\n", "a\r\n\n  b \n",
+		}},
 		{"strict without a final newline", "a", strict, texts{"a"}, texts{"a\n"}},
 		{"strict and empty", "", strict, texts{""}, texts{"\n"}},
 		{"strict dots", "a\n...\n", strict, texts{"a\n", "a\n\nb"}, texts{"a"}},
-		{"strict unordered", "a\nb\n", Options{Mode: Unordered, Strict: true}, texts{"b\na\n"}, texts{"b\na", "b \na\n"}},
+		{"strict unordered", "a\nb\n", Options{Mode: Unordered, Strict: true}, texts{"b\na\n"},
+			texts{"b\na", "b \na\n"}},
 		{"strict ordered", "a\n", Options{Mode: Ordered, Strict: true}, texts{"x\na\nx"}, texts{"a", " a\n"}},
 	} {
 		t.Run(c.rule, func(t *testing.T) {
@@ -147,7 +158,8 @@ func TestNamedPatternsMatchWhatTheirNamesSay(t *testing.T) {
 func TestCapturesAreNotDisturbedByGroups(t *testing.T) {
 	want := map[string]string{"a": "xy", "b": "AB-1", "c": "a.c", "d": "xy", "e": ""}
 	for _, o := range []Options{exact, ordered, unordered, contains} {
-		got := mustCheck(t, testScope(t), "q xy AB-1 a.c\n=xy\nend:", "{{(q)}} {{a:(?P<b>x)(y)}} {{b:ticket}} {{c:dot}}\n={{d:a}}\nend: {{e:.*}}", o)
+		got := mustCheck(t, testScope(t), "q xy AB-1 a.c\n=xy\nend:",
+			"{{(q)}} {{a:(?P<b>x)(y)}} {{b:ticket}} {{c:dot}}\n={{d:a}}\nend: {{e:.*}}", o)
 		if !maps.Equal(got.Captures, want) || got.Lines != 3 {
 			t.Errorf("%+v: %+v", o, got)
 		}
@@ -156,7 +168,8 @@ func TestCapturesAreNotDisturbedByGroups(t *testing.T) {
 
 func TestAStrictListEndsEachLineInANewline(t *testing.T) {
 	for actual, want := range map[string]bool{" a\n\n": true, " a\n": false, "a\n\n": false} {
-		got, err := testScope(t).Check(t.Context(), actual, Expectation{Lines: []string{" a", ""}, IsList: true}, strict)
+		got, err := testScope(t).Check(t.Context(), actual, Expectation{Lines: []string{" a", ""}, IsList: true},
+			strict)
 		if err != nil || (got.Mismatch == nil) != want {
 			t.Errorf("%q: %+v, %v", actual, got, err)
 		}
@@ -212,7 +225,8 @@ func TestBadOptionsAreRefused(t *testing.T) {
 		`needs mode "ordered"`:  {Window: 2},
 		"at least 1":            {Mode: Ordered, Window: -1},
 	} {
-		if _, err := testScope(t).Check(t.Context(), "a", Expectation{Text: "a"}, o); err == nil || !strings.Contains(err.Error(), reason) {
+		if _, err := testScope(t).Check(t.Context(), "a", Expectation{Text: "a"}, o); err == nil ||
+			!strings.Contains(err.Error(), reason) {
 			t.Errorf("%+v: %v", o, err)
 		}
 	}
@@ -220,7 +234,9 @@ func TestBadOptionsAreRefused(t *testing.T) {
 
 func TestASearchThatIsStoppedGivesNoVerdict(t *testing.T) {
 	actual := numbered(30, "+%d") + "end"
-	want := Expectation{Text: numbered(12, "+{{v%d:number}}") + "end" + strings.ReplaceAll(numbered(12, "{{v%d}}"), "\n", "")}
+	want := Expectation{
+		Text: numbered(12, "+{{v%d:number}}") + "end" + strings.ReplaceAll(numbered(12, "{{v%d}}"), "\n", ""),
+	}
 	for _, o := range []Options{ordered, contains} {
 		m, err := testScope(t).newMatcher(t.Context(), actual, want, o)
 		if err != nil {

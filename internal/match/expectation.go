@@ -82,7 +82,8 @@ func (m *matcher) read(e Expectation) error {
 		case line.text == "" && (!m.Strict || m.partial):
 			continue
 		case line.text == ellipsis && m.partial:
-			return line.refuse(fmt.Sprintf(`... has no meaning in mode %q; remove it, or write {{"..."}} for three dots`, m.Mode))
+			return line.refuse(fmt.Sprintf(
+				`... has no meaning in mode %q; remove it, or write {{"..."}} for three dots`, m.Mode))
 		case line.text == ellipsis:
 			dots, m.openEnd, m.hasGap = line, true, true
 			continue
@@ -118,7 +119,8 @@ func (m *matcher) read(e Expectation) error {
 // admit notes what the next line's template uses, or says why it makes no sense.
 func (m *matcher) admit(t *template) string {
 	if len(t.needs) > 0 && m.Mode == Absent {
-		return fmt.Sprintf(`%s has no value here: in mode "absent" the line that captures it must not match`, t.needs[0])
+		return fmt.Sprintf(`%s has no value here: in mode "absent" the line that captures it must not match`,
+			t.needs[0])
 	}
 	for _, name := range t.needs {
 		m.lastUse[name] = len(m.wants)
@@ -152,9 +154,10 @@ func (m *matcher) admit(t *template) string {
 	return ""
 }
 
-// feeds reports whether a later line uses something that w captures.
-func (m *matcher) feeds(w *wanted) bool {
-	return w.template != nil && slices.ContainsFunc(w.template.binds, func(name string) bool { return m.lastUse[name] > 0 })
+// capturesForLater reports whether a later line uses something that w captures.
+func (m *matcher) capturesForLater(w *wanted) bool {
+	return w.template != nil &&
+		slices.ContainsFunc(w.template.binds, func(name string) bool { return m.lastUse[name] > 0 })
 }
 
 func (w *wanted) needs() []string {

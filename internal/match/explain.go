@@ -78,7 +78,8 @@ func (m *matcher) explainExact(pairs explain.Alignment) *Mismatch {
 		}
 		for later := i; later < len(pairs); later++ {
 			if pairs[later] == explain.Unpaired && m.test(&m.wants[later], j) {
-				mismatch.Notes = hint("this line is expected later; if the order does not matter, use mode = %q", Unordered)
+				mismatch.Notes = hint("this line is expected later; if the order does not matter, use mode = %q",
+					Unordered)
 				break
 			}
 		}
@@ -96,7 +97,7 @@ func (m *matcher) explainExact(pairs explain.Alignment) *Mismatch {
 	if len(mismatch.Notes) == 0 {
 		mismatch.Notes = m.elsewhere(&m.wants[i], j, pairs)
 	}
-	mismatch.Notes = append(mismatch.Notes, m.meanings(&m.wants[i])...)
+	mismatch.Notes = append(mismatch.Notes, m.valueNotes(&m.wants[i])...)
 	return mismatch
 }
 
@@ -127,19 +128,23 @@ func (m *matcher) explainOrdered(deepest []int32) *Mismatch {
 		return m.explainMissing(0)
 	}
 	w := &m.wants[i]
-	mismatch := &Mismatch{Index: int(w.index), Message: fmt.Sprintf("%s after line %d", lacksLine, m.out.number(from-1))}
+	mismatch := &Mismatch{
+		Index: int(w.index), Message: fmt.Sprintf("%s after line %d", lacksLine, m.out.number(from-1)),
+	}
 	if m.Window > 0 && !w.gap {
-		mismatch.Message = fmt.Sprintf("%s within %s of line %d", lacksLine, phrase.Count(m.Window, "line"), m.out.number(from-1))
+		mismatch.Message = fmt.Sprintf("%s within %s of line %d", lacksLine, phrase.Count(m.Window, "line"),
+			m.out.number(from-1))
 	}
 	mismatch.Diff = m.before(i, from)
 	if j := m.seek(w, from, n); j >= 0 {
-		mismatch.Notes = hint("it occurs at line %d, outside the window; that needs window = %d", m.out.number(j), j-from+1)
+		mismatch.Notes = hint("it occurs at line %d, outside the window; that needs window = %d", m.out.number(j),
+			j-from+1)
 	} else if j := m.seek(w, 0, from); j >= 0 {
 		mismatch.Notes = hint("it occurs earlier, at line %d", m.out.number(j))
 	} else if j := m.nearest(w, span{from, n}, nil); j >= 0 {
 		mismatch.Diff, mismatch.Notes = m.beside(i, j), m.compare(w, j)
 	}
-	mismatch.Notes = append(mismatch.Notes, m.meanings(w)...)
+	mismatch.Notes = append(mismatch.Notes, m.valueNotes(w)...)
 	return mismatch
 }
 
@@ -155,7 +160,7 @@ func (m *matcher) explainMissing(i int) *Mismatch {
 	} else if j := m.nearest(w, span{0, n}, nil); j >= 0 {
 		mismatch.Diff, mismatch.Notes = m.beside(i, j), m.compare(w, j)
 	}
-	mismatch.Notes = append(mismatch.Notes, m.meanings(w)...)
+	mismatch.Notes = append(mismatch.Notes, m.valueNotes(w)...)
 	return mismatch
 }
 
@@ -165,16 +170,21 @@ func (m *matcher) explainPresent(i, j int) *Mismatch {
 	r.Same(0, j, 0, explain.Context)
 	r.Got(j, j+1)
 	r.Same(j+1, n, explain.Context, 0)
-	mismatch := &Mismatch{Index: int(w.index), Diff: r.Diff, Message: fmt.Sprintf("line %d has text that should be absent", m.out.number(j))}
+	mismatch := &Mismatch{
+		Index: int(w.index), Diff: r.Diff,
+		Message: fmt.Sprintf("line %d has text that should be absent", m.out.number(j)),
+	}
 	if w.template != nil {
 		s := m.bind(w.template)
 		if line := m.lineFor(s, j); len(s.middle) > 0 {
 			if bounds := m.run(w, s, line, 0, false); bounds != nil {
-				mismatch.Notes = []event.Note{{Label: "found", Text: fmt.Sprintf("%q", shorten(line[bounds[0]:bounds[1]]))}}
+				mismatch.Notes = []event.Note{
+					{Label: "found", Text: fmt.Sprintf("%q", shorten(line[bounds[0]:bounds[1]]))},
+				}
 			}
 		}
 	}
-	mismatch.Notes = append(mismatch.Notes, m.meanings(w)...)
+	mismatch.Notes = append(mismatch.Notes, m.valueNotes(w)...)
 	return mismatch
 }
 
@@ -210,7 +220,7 @@ func (p *pairing) explain() *Mismatch {
 		if j := p.seek(w, 0, n); j >= 0 && mismatch.Notes == nil {
 			mismatch.Notes = hint("line %d matches, but another expected line needs it", p.out.number(j))
 		}
-		mismatch.Notes = append(mismatch.Notes, p.meanings(w)...)
+		mismatch.Notes = append(mismatch.Notes, p.valueNotes(w)...)
 	}
 
 	// The missing lines go before the line most like the first of them, else the first line left over.

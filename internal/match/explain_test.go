@@ -52,7 +52,8 @@ func TestAMismatchPointsAtTheFirstRealDifference(t *testing.T) {
 		{"a", "", exact,
 			"-1: has an unexpected line 1 | 1+a"},
 		{"b\na", "a\nb", exact,
-			"0: has an unexpected line 1, before this one | 1+b | 2 a | -b | hint: this line is expected later; if the order does not matter, use mode = \"unordered\""},
+			"0: has an unexpected line 1, before this one | 1+b | 2 a | -b | " +
+				"hint: this line is expected later; if the order does not matter, use mode = \"unordered\""},
 		{"x\ny\ntook 3 secs\nz\nend", "...\ntook {{number}} seconds\n...\nend", exact,
 			"1: line 3 does not match | 1 x | 2 y | -took {{number}} seconds | 3+took 3 secs | 4 z | 5 end"},
 		{"a\nx\na\nB\nc\ny", "...\na\nb\nc\n...", exact,
@@ -66,9 +67,11 @@ func TestAMismatchPointsAtTheFirstRealDifference(t *testing.T) {
 		{"+1\n+2\n-2\nx", "...\n+{{n:number}}\n...\n-{{n}}\nend", exact,
 			"4: line 4 does not match | 1 +1 | 2 +2 | 3 -2 | -end | 4+x"},
 		{"a  1", "a {{number}}", exact,
-			"0: line 1 does not match | -a {{number}} | 1+a  1 | hint: the line differs only in inner whitespace; {{\\s+}} matches any run of it"},
+			"0: line 1 does not match | -a {{number}} | 1+a  1 | " +
+				"hint: the line differs only in inner whitespace; {{\\s+}} matches any run of it"},
 		{"\x1b[1mok\x1b[0m", "ok", exact,
-			"0: line 1 does not match | -ok | 1+\x1b[1mok\x1b[0m | hint: the line differs only in escape codes; strip_ansi() removes them"},
+			"0: line 1 does not match | -ok | 1+\x1b[1mok\x1b[0m | " +
+				"hint: the line differs only in escape codes; strip_ansi() removes them"},
 		{"\uFEFFok", "ok", exact,
 			"0: line 1 does not match | -ok | 1+\ufeffok | hint: the line differs only in its byte order mark"},
 		{"a", "\n  a\n", strict,
@@ -80,25 +83,32 @@ func TestAMismatchPointsAtTheFirstRealDifference(t *testing.T) {
 		{"b\na", "a\nb", ordered,
 			"1: lacks an expected line after line 2 | 1 b | 2 a | -b | hint: it occurs earlier, at line 1"},
 		{"a\nx\nx\nb", "a\nb", Options{Mode: Ordered, Window: 2},
-			"1: lacks an expected line within 2 lines of line 1 | 1 a | -b | 2 x | 3 x | 4 b | hint: it occurs at line 4, outside the window; that needs window = 3"},
+			"1: lacks an expected line within 2 lines of line 1 | 1 a | -b | 2 x | 3 x | 4 b | " +
+				"hint: it occurs at line 4, outside the window; that needs window = 3"},
 		{"a\nx\nall done!", "a\nall done", ordered,
-			"1: lacks an expected line after line 1 | 1 a | 2 x | -all done | 3+all done! | hint: it matches only part of line 3; mode = \"contains\" allows that"},
+			"1: lacks an expected line after line 1 | 1 a | 2 x | -all done | 3+all done! | " +
+				"hint: it matches only part of line 3; mode = \"contains\" allows that"},
 		{"x\nfatal: No such file or directory\ny", "no such file", contains,
-			"0: does not contain the expected text | 1 x | -no such file | 2+fatal: No such file or directory | 3 y | hint: the line differs only in case"},
+			"0: does not contain the expected text | 1 x | -no such file | " +
+				"2+fatal: No such file or directory | 3 y | hint: the line differs only in case"},
 		{"x\ny", "in {{WORK}}", contains,
 			"0: does not contain the expected text | -in {{WORK}} | 1 x | 2 y | where: {{WORK}} is \"/tmp/w (1)\""},
 		{"a\nwarning 12: b", "x\nwarning {{number}}", absent,
 			"1: line 2 has text that should be absent | 1 a | 2+warning 12: b | found: \"warning 12\""},
 		{"pear\napples\nfig", "fig\napple\npear", unordered,
-			"1: lacks an expected line | 1 pear | -apple | 2+apples | 3 fig | hint: it matches only part of line 2; mode = \"contains\" allows that"},
+			"1: lacks an expected line | 1 pear | -apple | 2+apples | 3 fig | " +
+				"hint: it matches only part of line 2; mode = \"contains\" allows that"},
 		{"a\nb\nc", "c\na", unordered,
 			"1: has an unexpected line 2 | 1 a | 2+b | 3 c"},
 		{"a\nb", "a\na\n...", unordered,
 			"1: lacks an expected line | 1 a | 2 b | -a | hint: line 1 matches, but another expected line needs it"},
 		{"x\n" + strings.Replace(many, "n1000\n", "", 1) + "y", many, exact,
-			"0: has an unexpected line 1, before this one | 1+x | 2 n1 | 3 n2 | 4 n3 | (993) | 998 n997 | 999 n998 | 1000 n999 | -n1000 | 1001 n1001 | 1002 n1002 | 1003 n1003 | (994) | 1998 n1998 | 1999 n1999 | 2000 n2000 | 2001+y"},
+			"0: has an unexpected line 1, before this one | 1+x | 2 n1 | 3 n2 | 4 n3 | (993) | 998 n997 | " +
+				"999 n998 | 1000 n999 | -n1000 | 1001 n1001 | 1002 n1002 | 1003 n1003 | (994) | 1998 n1998 | " +
+				"1999 n1999 | 2000 n2000 | 2001+y"},
 		{numbered(1000, "x%d") + "n1\nn2\nn3\nbad\n" + many[12:], "...\n" + many + "...", exact,
-			"4: line 1004 does not match | (1000) | 1001 n1 | 1002 n2 | 1003 n3 | -n4 | 1004+bad | 1005 n5 | 1006 n6 | 1007 n7 | (1993)"},
+			"4: line 1004 does not match | (1000) | 1001 n1 | 1002 n2 | 1003 n3 | -n4 | 1004+bad | 1005 n5 | " +
+				"1006 n6 | 1007 n7 | (1993)"},
 	} {
 		if got := brief(mustCheck(t, testScope(t), c.actual, c.want, c.options).Mismatch); got != c.report {
 			t.Errorf("%.60q against %.60q:\n got %q\nwant %q", c.want, c.actual, got, c.report)

@@ -12,7 +12,9 @@ import (
 
 func FuzzAnyPatternGetsAVerdictOrAPlacedError(f *testing.F) {
 	var seeds [][2]string
-	for _, seed := range []string{`{{\d{3}}}`, `{{a:.*}} {{a}}`, `{{"\xff"}}{{[]}]}}`, "{{{", `{{\Q}}`, `{{\p{`, "a\n...\n{{x:any}}\n{{x}}"} {
+	for _, seed := range []string{
+		`{{\d{3}}}`, `{{a:.*}} {{a}}`, `{{"\xff"}}{{[]}]}}`, "{{{", `{{\Q}}`, `{{\p{`, "a\n...\n{{x:any}}\n{{x}}",
+	} {
 		seeds = append(seeds, [2]string{seed, "123 \xff\n\n a a"})
 	}
 	s := testScope(f)
@@ -20,7 +22,8 @@ func FuzzAnyPatternGetsAVerdictOrAPlacedError(f *testing.F) {
 		for _, o := range []Options{exact, strict, ordered, unordered, contains, absent} {
 			_, err := s.Check(t.Context(), text, Expectation{Text: pattern}, o)
 			var fault *PatternError
-			if errors.As(err, &fault) && fault.Index >= 0 && fault.Offset+fault.Length > len(strings.Split(pattern, "\n")[fault.Index]) {
+			if errors.As(err, &fault) && fault.Index >= 0 &&
+				fault.Offset+fault.Length > len(strings.Split(pattern, "\n")[fault.Index]) {
 				t.Errorf("%+v is outside its line", *fault)
 			}
 		}

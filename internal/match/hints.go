@@ -129,8 +129,8 @@ func (m *matcher) compare(w *wanted, j int) []event.Note {
 	return nil
 }
 
-// meanings gives the values that the names in w stood for.
-func (m *matcher) meanings(w *wanted) (notes []event.Note) {
+// valueNotes lists the values that the names in w stood for.
+func (m *matcher) valueNotes(w *wanted) (notes []event.Note) {
 	if w.template == nil {
 		return nil
 	}

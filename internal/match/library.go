@@ -54,7 +54,8 @@ func NewLibrary(configured map[string]string) (*Library, error) {
 		expr := configured[name]
 		switch {
 		case !isName(name):
-			return nil, fmt.Errorf("pattern name %q must be ASCII letters, digits and _, and not start with a digit", name)
+			return nil, fmt.Errorf("pattern name %q must be ASCII letters, digits and _, and not start with a digit",
+				name)
 		case slices.Contains([]string{"WORK", "HOME", "TMPDIR", "ROOT", "BIN"}, name):
 			return nil, fmt.Errorf("pattern name %q is taken: {{%s}} is a directory", name, name)
 		case expr == "":

@@ -41,7 +41,8 @@ func (m *meter) poll() bool {
 		m.fail(context.Cause(m.ctx))
 	case m.limit > 0 && m.spent > m.limit:
 		m.fail(&LimitError{fmt.Sprintf(
-			"gave up matching at the limit of %d steps: too many ways to pair the lines; make the patterns narrower or reuse fewer captures", m.limit)})
+			"gave up matching at the limit of %d steps: too many ways to pair the lines; "+
+				"make the patterns narrower or reuse fewer captures", m.limit)})
 	default:
 		m.nextPoll = m.spent + stepsPerPoll
 	}

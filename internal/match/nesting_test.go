@@ -13,7 +13,8 @@ func TestNestingIsCheckedUnlessTheExpectationIsFlat(t *testing.T) {
 		options    Options
 		yes, no    texts
 	}{
-		{"any width", "\n  a\n    b\n  c\n", exact, texts{"a\n\tb\nc", " a\r\n\r\n  b\r\n c"}, texts{"a\nb\nc", "a\n b\n c"}},
+		{"any width", "\n  a\n    b\n  c\n", exact, texts{"a\n\tb\nc", " a\r\n\r\n  b\r\n c"},
+			texts{"a\nb\nc", "a\n b\n c"}},
 		{"level lines count", "a\nb\n c", exact, texts{"a\nb\n  c"}, texts{"a\n b\n  c"}},
 		{"flat", "  a\n\n     \n  b", exact, texts{"a\n b", " a\nb"}, nil},
 		{"dots have no depth", "a\n  ...\nb", exact, texts{"a\nx\n b"}, nil},
@@ -33,7 +34,8 @@ func TestNestingIsCheckedUnlessTheExpectationIsFlat(t *testing.T) {
 			}
 		}
 		for _, actual := range c.no {
-			if m := mustCheck(t, s, actual, c.want, c.options).Mismatch; m == nil || !strings.Contains(m.Message, "nested") {
+			if m := mustCheck(t, s, actual, c.want, c.options).Mismatch; m == nil ||
+				!strings.Contains(m.Message, "nested") {
 				t.Errorf("%s: %q: %s", c.rule, actual, brief(m))
 			}
 		}
@@ -55,7 +57,8 @@ func TestANestingMismatchShowsBothLinesWithTheirIndentation(t *testing.T) {
 			"1: line 2 is nested differently: it is level with line 1, not shallower than it | -  b | 1+b | -c | 2+c |",
 		},
 	} {
-		if got := brief(mustCheck(t, testScope(t), c.actual, c.want, ordered).Mismatch); !strings.HasPrefix(got, c.report) {
+		if got := brief(mustCheck(t, testScope(t), c.actual, c.want, ordered).Mismatch); !strings.HasPrefix(got,
+			c.report) {
 			t.Errorf("got  %s\nwant %s", got, c.report)
 		}
 	}

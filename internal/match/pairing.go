@@ -35,7 +35,7 @@ type claim struct {
 	slot int32 // or -1
 }
 
-// A kind is what equal expected lines have in common.
+// A kind is the state that identical expected lines share.
 type kind struct {
 	w        *wanted
 	prefix   string // of every line that it matches
@@ -66,8 +66,8 @@ func (p *pairing) complete() bool {
 	return len(p.missing) == 0 && (p.hasGap || len(p.wants) == p.out.len())
 }
 
-// pairTexts gives plain expected lines an equal line each, which no better
-// pairing could object to, and returns the rest of members.
+// pairTexts pairs each expected line that has no pattern with an equal line, which
+// never makes the matching smaller. It returns the other members.
 func (p *pairing) pairTexts(members []int) (rest []int) {
 	if p.quotedSpace {
 		return members
@@ -167,13 +167,17 @@ func (p *pairing) makeSlots(kinds []*kind) {
 	// A few patterns take their lines in the order they came, which is what a reader expects of captures.
 	sorted := len(kinds) > manyLines
 	if sorted && p.spend(mapCost*len(lines)) {
-		slices.SortFunc(p.slots, func(a, b slot) int { return cmp.Or(strings.Compare(a.text, b.text), cmp.Compare(a.line, b.line)) })
+		slices.SortFunc(p.slots, func(a, b slot) int {
+			return cmp.Or(strings.Compare(a.text, b.text), cmp.Compare(a.line, b.line))
+		})
 	}
 	for _, k := range kinds {
 		k.within = span{0, len(p.slots)}
 		if sorted {
 			from := sort.Search(len(p.slots), func(at int) bool { return p.slots[at].text >= k.prefix })
-			count := sort.Search(len(p.slots)-from, func(at int) bool { return !strings.HasPrefix(p.slots[from+at].text, k.prefix) })
+			count := sort.Search(len(p.slots)-from, func(at int) bool {
+				return !strings.HasPrefix(p.slots[from+at].text, k.prefix)
+			})
 			k.within = span{from, from + count}
 		}
 		k.freeFrom, k.scanned, k.likely = k.within.from, k.within.from, k.within.from
@@ -199,7 +203,7 @@ func (p *pairing) sample(k *kind) {
 }
 
 func (p *pairing) pairClaims() {
-	// The choosiest go first, so that few have to be moved.
+	// Claims with the fewest matching lines go first, so that few have to be moved.
 	slices.SortStableFunc(p.claims, func(a, b claim) int {
 		return cmp.Or(cmp.Compare(a.kind.reach, b.kind.reach), cmp.Compare(b.kind.weight, a.kind.weight))
 	})
@@ -211,7 +215,7 @@ func (p *pairing) pairClaims() {
 			waiting = append(waiting, int32(c))
 		}
 	}
-	// What a failed search visited leads nowhere until some search succeeds.
+	// Slots that a failed search visited are skipped until a search succeeds.
 	search, free := int32(1), len(p.slots)-len(p.claims)+len(waiting)
 	for _, c := range waiting {
 		if free > 0 && p.augment(c, search) {

@@ -78,7 +78,8 @@ func splitBraces(text string) (capture, body string, length int) {
 	}
 	rest := text[start:]
 	var end int
-	if quoted, err := strconv.QuotedPrefix(rest); err == nil && rest[0] == '"' && strings.HasPrefix(rest[len(quoted):], "}}") {
+	if quoted, err := strconv.QuotedPrefix(rest); err == nil && rest[0] == '"' &&
+		strings.HasPrefix(rest[len(quoted):], "}}") {
 		end = len(quoted)
 	} else if end = regexpEnd(rest); end < 0 {
 		end = strings.Index(rest, "}}") // a broken expression: its parser says how
@@ -155,7 +156,8 @@ func (p *parser) addBraces(t *template, capture, body string) error {
 			next.ref = capture
 			t.use(capture)
 		default:
-			return fmt.Errorf("%s and %s are both captured already; write {{%s}} or {{%s}}", capture, next.ref, capture, next.ref)
+			return fmt.Errorf("%s and %s are both captured already; write {{%s}} or {{%s}}", capture, next.ref, capture,
+				next.ref)
 		}
 	}
 	t.pieces = append(t.pieces, next)
@@ -206,7 +208,9 @@ func (p *parser) resolveName(t *template, name string, afterColon bool) (piece, 
 	}
 	hint := suggest.Hint(name, p.names())
 	if hint == "" {
-		hint = fmt.Sprintf("; it is no named pattern, earlier capture or entry of vars (for the text itself write {{%q}})", "{{"+shorten(name)+"}}")
+		hint = fmt.Sprintf(
+			"; it is no named pattern, earlier capture or entry of vars (for the text itself write {{%q}})",
+			"{{"+shorten(name)+"}}")
 	}
 	return piece{}, fmt.Errorf("unknown pattern {{%s}}%s", shorten(name), hint)
 }

@@ -5,7 +5,7 @@ import (
 	"github.com/starcheck/starcheck/internal/text/wide"
 )
 
-// manyLines is where a table of the output's lines starts to pay.
+// manyLines is the count from which an index of the output's lines is faster than a scan.
 const manyLines = 64
 
 func (m *matcher) checkContains() explanation {
@@ -23,7 +23,7 @@ func (m *matcher) checkContains() explanation {
 			if b := m.newBinderSearch(groups[i], func() bool { return true }); !b.search(0) {
 				return b.explain
 			}
-		case len(w.needs()) > 0 || m.feeds(w): // its group has seen to it
+		case len(w.needs()) > 0 || m.capturesForLater(w): // its group has seen to it
 		case w.template == nil && whole[w.text]:
 		default:
 			// Expected lines tend to come in order, but a capture is of the first match.
@@ -87,7 +87,7 @@ func (m *matcher) linkedGroups() map[int][]int {
 	}
 	groups := map[int][]int{}
 	for i := range m.wants {
-		if w := &m.wants[i]; len(w.needs()) > 0 || m.feeds(w) {
+		if w := &m.wants[i]; len(w.needs()) > 0 || m.capturesForLater(w) {
 			groups[root(i)] = append(groups[root(i)], i)
 		}
 	}

@@ -24,7 +24,8 @@ func (s Scope) Compile(pattern string) (*Pattern, error) {
 	for _, next := range t.pieces {
 		// Such a search may have to give up, and Find has no way to say so.
 		if next.ref != "" {
-			return nil, refuse(fmt.Sprintf("this pattern uses its capture %s again, which only an expected line can do", next.ref))
+			return nil, refuse(fmt.Sprintf("this pattern uses its capture %s again, which only an expected line can do",
+				next.ref))
 		}
 	}
 	p.source = "(?m:" + p.source + ")"

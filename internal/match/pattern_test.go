@@ -51,7 +51,8 @@ func TestCompileRefusesWhatItCannotSearchFor(t *testing.T) {
 
 func TestABadConfiguredPatternIsNamed(t *testing.T) {
 	for name, expr := range map[string]string{"a-b": "x", "WORK": "x", "open": "(", "blank": ""} {
-		if _, err := NewLibrary(map[string]string{name: expr}); err == nil || !strings.Contains(err.Error(), strconv.Quote(name)) {
+		if _, err := NewLibrary(map[string]string{name: expr}); err == nil ||
+			!strings.Contains(err.Error(), strconv.Quote(name)) {
 			t.Errorf("%s: %v", name, err)
 		}
 	}

@@ -143,7 +143,9 @@ func TestVerdictsAgreeWithASearchThatTriesEverything(t *testing.T) {
 		if m == nil {
 			continue
 		}
-		differs := slices.ContainsFunc(m.Diff, func(l event.DiffLine) bool { return l.Op == event.Want || l.Op == event.Got })
+		differs := slices.ContainsFunc(m.Diff, func(l event.DiffLine) bool {
+			return l.Op == event.Want || l.Op == event.Got
+		})
 		if !differs || m.Index < 0 || r.wants[m.Index] == nil {
 			t.Fatalf("%+v: %q against %q is not explained: %+v", r.Options, want, actual, m)
 		}
@@ -227,7 +229,8 @@ func TestALineMatchesAsOneRegexpWould(t *testing.T) {
 		}
 		re := regexp.MustCompile(source)
 		groups, got := re.FindStringSubmatch(line), mustCheck(t, s, line, want, o)
-		if v := re.SubexpIndex("v"); (groups != nil) != (got.Mismatch == nil) || groups != nil && v > 0 && groups[v] != got.Captures["v"] {
+		if v := re.SubexpIndex("v"); (groups != nil) != (got.Mismatch == nil) ||
+			groups != nil && v > 0 && groups[v] != got.Captures["v"] {
 			t.Fatalf("%+v: %q against %q: got %+v, want %q", o, want, line, got, groups)
 		}
 	}
@@ -246,7 +249,8 @@ func TestManyOverlappingPatternsArePairedWheneverTheyCanBe(t *testing.T) {
 		if m := mustCheck(t, s, strings.Join(lines, "\n"), want, unordered).Mismatch; m != nil {
 			t.Fatal(m.Message)
 		}
-		if m := mustCheck(t, s, strings.Join(lines[1:], "\n")+"\nn", want, unordered).Mismatch; m == nil || m.Message != lacksLine {
+		if m := mustCheck(t, s, strings.Join(lines[1:], "\n")+"\nn", want, unordered).Mismatch; m == nil ||
+			m.Message != lacksLine {
 			t.Fatalf("got %+v", m)
 		}
 	}

@@ -23,7 +23,9 @@ type repeatSearch struct {
 
 // findRepeats is find for a program with repeats.
 func (p *program) findRepeats(meter *meter, text string, from int, whole bool) []int {
-	s := repeatSearch{program: p, meter: meter, text: text, bounds: make([]int, 2*p.count+2), named: make([]bool, p.count+1)}
+	s := repeatSearch{
+		program: p, meter: meter, text: text, bounds: make([]int, 2*p.count+2), named: make([]bool, p.count+1),
+	}
 	for _, group := range p.groups {
 		s.named[group] = true
 	}
@@ -56,7 +58,8 @@ func (s *repeatSearch) run(pc uint32, at int) bool {
 		for alive := true; alive; {
 			if s.taken++; s.taken > maxRepeatSteps {
 				s.meter.fail(&LimitError{fmt.Sprintf(
-					"gave up on a line that repeats its own capture, at the limit of %d steps; make its patterns narrower", maxRepeatSteps)})
+					"gave up on a line that repeats its own capture, at the limit of %d steps; make its patterns narrower",
+					maxRepeatSteps)})
 			}
 			if !s.meter.spend(2) {
 				return false

@@ -64,7 +64,8 @@ func (s Scope) Revise(ctx context.Context, actual string, want Expectation, stri
 		r.revise(h)
 	}
 	if lost := r.lostAnchor(); lost != "" && m.err == nil {
-		return Revision{}, fmt.Errorf("no line of the output is like %q, which stands between two ...; edit it by hand", shorten(lost))
+		return Revision{}, fmt.Errorf("no line of the output is like %q, which stands between two ...; edit it by hand",
+			shorten(lost))
 	}
 	if strict && !m.openEnd {
 		r.Unterminated, r.Terminated = unterminated, !unterminated
@@ -163,7 +164,8 @@ func (r *reviser) keepingPatterns(text, old string) string {
 		if len(words) != len(patterns) && i > 0 {
 			k = next + slices.Index(patterns[next:], words[i-1]) + 1
 		}
-		if k >= len(patterns) || k > 0 && len(words) != len(patterns) && patterns[k-1] != words[i-1] || !strings.Contains(patterns[k], "{{") {
+		if k >= len(patterns) || k > 0 && len(words) != len(patterns) && patterns[k-1] != words[i-1] ||
+			!strings.Contains(patterns[k], "{{") {
 			plain += word
 			continue
 		}

@@ -40,14 +40,16 @@ type attempt struct {
 type span struct{ from, to int }
 
 func (m *matcher) newSequenceSearch() *sequenceSearch {
-	s := &sequenceSearch{matcher: m, path: make([]int32, 0, len(m.wants)), pinned: len(m.wants), failed: map[attempt]span{}}
+	s := &sequenceSearch{
+		matcher: m, path: make([]int32, 0, len(m.wants)), pinned: len(m.wants), failed: map[attempt]span{},
+	}
 	if m.Mode == Exact && m.hasGap && !m.openEnd {
 		for s.pinned--; !m.wants[s.pinned].gap; {
 			s.pinned--
 		}
 	}
 	for i := 0; len(m.lastUse) > 0 && i < len(m.wants); i++ {
-		if w := &m.wants[i]; m.feeds(w) {
+		if w := &m.wants[i]; m.capturesForLater(w) {
 			for _, name := range w.template.binds {
 				s.shared = append(s.shared, sharedName{name, i, m.lastUse[name]})
 			}
@@ -146,7 +148,7 @@ func (s *sequenceSearch) backtrack(tried span) int {
 		}
 		j := int(s.path[i])
 		s.path, s.settled = s.path[:i], min(s.settled, i)
-		if tried.to < s.out.len() || s.nesting || s.feeds(&s.wants[i]) {
+		if tried.to < s.out.len() || s.nesting || s.capturesForLater(&s.wants[i]) {
 			return j + 1
 		}
 		tried.from = s.reach().from
@@ -154,8 +156,8 @@ func (s *sequenceSearch) backtrack(tried span) int {
 	return -1
 }
 
-// chooses reports whether the next expected line has a choice of lines. Without
-// one, trying again costs less than remembering.
+// chooses reports whether the next expected line may take more than one line.
+// If not, retrying it is cheaper than memoizing its failure.
 func (s *sequenceSearch) chooses() bool { return s.Mode == Ordered || s.wants[len(s.path)].gap }
 
 func (s *sequenceSearch) remember(tried span) {

@@ -130,7 +130,8 @@ func (m *matcher) addVariants(s *shape, pieces []piece) {
 		return
 	}
 	vanishes := func(hole, text piece, trim func(string) string) bool {
-		return hole.expr != nil && hole.ref == "" && !text.quoted && trim(text.text) != text.text && hole.expr.matches("")
+		return hole.expr != nil && hole.ref == "" && !text.quoted && trim(text.text) != text.text &&
+			hole.expr.matches("")
 	}
 	head, tail := vanishes(pieces[0], pieces[1], trimLeft), vanishes(pieces[n-1], pieces[n-2], trimRight)
 	for _, drop := range [...]struct{ head, tail bool }{{true, false}, {false, true}, {true, true}} {

@@ -43,7 +43,8 @@ func loads() []load {
 	}
 	backwards := func(n int) (string, string) { actual, want := mixedLines(n); return reversed(actual), want }
 	long := func(n int) (string, string) {
-		return strings.Repeat("a line of a log that goes on and on, for 50 bytes\n", n), "a line of {{any}}\nthe end\nat {{number}}"
+		return strings.Repeat("a line of a log that goes on and on, for 50 bytes\n",
+			n), "a line of {{any}}\nthe end\nat {{number}}"
 	}
 	return []load{
 		{"mixed", 100_000, exact, true, mixedLines},
@@ -54,7 +55,9 @@ func loads() []load {
 		{"contains", 100_000, contains, true, mixedLines},
 		{"reversed", 300_000, exact, false, backwards},
 		{"reversed unordered", 300_000, unordered, true, backwards},
-		{"all different", 300_000, exact, false, func(n int) (string, string) { return numbered(n, "a%d"), numbered(n, "b%d") }},
+		{"all different", 300_000, exact, false, func(n int) (string, string) {
+			return numbered(n, "a%d"), numbered(n, "b%d")
+		}},
 		{"two holes", 100_000, exact, true, func(n int) (string, string) {
 			return numbered(n, "1 of %d in 2s"), numbered(n, "{{number}} of %d in {{duration}}")
 		}},
@@ -90,7 +93,9 @@ func loads() []load {
 			actual, want := long(n)
 			return actual, "...\n" + want + "\n..."
 		}},
-		{"short lines", 50_000_000, exact, false, func(n int) (string, string) { return strings.Repeat("y\n", n), "y\nn\n{{number}}" }},
+		{"short lines", 50_000_000, exact, false, func(n int) (string, string) {
+			return strings.Repeat("y\n", n), "y\nn\n{{number}}"
+		}},
 	}
 }
 

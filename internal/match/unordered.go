@@ -29,7 +29,7 @@ func (m *matcher) checkUnordered() explanation {
 }
 
 func (m *matcher) pairWithCaptures(all []int) explanation {
-	others := slices.DeleteFunc(slices.Clone(all), func(i int) bool { return m.feeds(&m.wants[i]) })
+	others := slices.DeleteFunc(slices.Clone(all), func(i int) bool { return m.capturesForLater(&m.wants[i]) })
 	taken := make([]bool, m.out.len())
 	var first *pairing
 	var firstValues map[string]string

@@ -51,7 +51,9 @@ func (s Scope) Update(ctx context.Context, actual string, want Expectation, stri
 }
 
 // UpdateLines is Update for plain lines, without their line ends. It does not change expected.
-func (s Scope) UpdateLines(ctx context.Context, actual string, expected []string, strict bool) ([]string, Updated, error) {
+func (s Scope) UpdateLines(
+	ctx context.Context, actual string, expected []string, strict bool,
+) ([]string, Updated, error) {
 	draft := plainDraft{original: expected}
 	updated, err := s.Update(ctx, actual, Expectation{Lines: expected, IsList: true}, strict, &draft)
 	if err != nil {

@@ -47,11 +47,12 @@ func LoadConfig(path string) (Config, error) {
 	var root, marker string
 	recursive := true
 	readers := map[string]func(*yaml.Node) error{
-		"binary_name":         into(&c.Case.Binary, "a text"),
-		"build_command":       into(&c.Build, "one text, for sh -c"),
-		"copy_globs":          into(&c.Case.CopyGlobs, "a list of globs"),
-		"environment":         into(&c.Case.Env, "a map from distinct names to texts"),
-		"patterns":            into(&c.Case.Patterns, "a map from distinct names to regular expressions; quote any that starts with [ or {"),
+		"binary_name":   into(&c.Case.Binary, "a text"),
+		"build_command": into(&c.Build, "one text, for sh -c"),
+		"copy_globs":    into(&c.Case.CopyGlobs, "a list of globs"),
+		"environment":   into(&c.Case.Env, "a map from distinct names to texts"),
+		"patterns": into(&c.Case.Patterns,
+			"a map from distinct names to regular expressions; quote any that starts with [ or {"),
 		"project_root_marker": into(&marker, "a file's name"),
 		"recursive":           into(&recursive, "true or false"),
 		"root":                into(&root, "a path"),
@@ -208,14 +209,17 @@ func (f *configFile) findRoot(root, marker string) (string, error) {
 			return at, nil
 		}
 		if at == filepath.Dir(at) {
-			message := fmt.Sprintf("no %s in %s or above marks the project root; set root or project_root_marker", marker, dir)
+			message := fmt.Sprintf("no %s in %s or above marks the project root; set root or project_root_marker",
+				marker, dir)
 			return "", f.at(new(f.values["project_root_marker"]), message)
 		}
 	}
 }
 
 func (f *configFile) at(n *yaml.Node, message string) *event.Failure {
-	failure := &event.Failure{Kind: event.KindError, Message: message, Pos: event.Position{File: f.path, Line: n.Line, Col: n.Column}}
+	failure := &event.Failure{
+		Kind: event.KindError, Message: message, Pos: event.Position{File: f.path, Line: n.Line, Col: n.Column},
+	}
 	if lines := strings.Split(f.text, "\n"); n.Line > 0 && n.Line <= len(lines) {
 		failure.Source = strings.TrimRight(lines[n.Line-1], "\r")
 	}

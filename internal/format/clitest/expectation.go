@@ -55,14 +55,17 @@ func readExpectations(path, shown string, configured map[string]string) ([]expec
 		unusable.Message = "assert.txt is UTF-16; save it as UTF-8"
 		return nil, unusable
 	}
-	if !strings.Contains(text, "\n") && strings.HasSuffix(text, "\r") && strings.Contains(strings.TrimSpace(text), "\r") {
+	if !strings.Contains(text, "\n") && strings.HasSuffix(text, "\r") &&
+		strings.Contains(strings.TrimSpace(text), "\r") {
 		unusable.Message = "the lines of assert.txt end in CR alone; save it with LF or CRLF"
 		return nil, unusable
 	}
 	wanted := parseExpectations(text, shown, configured)
 	if len(wanted) == 0 {
 		unusable.Message = "assert.txt expects nothing, so any output would pass"
-		unusable.Notes = []event.Note{phrase.Hint("add a line that act.sh must print; blank lines and those that start with # are skipped")}
+		unusable.Notes = []event.Note{
+			phrase.Hint("add a line that act.sh must print; blank lines and those that start with # are skipped"),
+		}
 		return nil, unusable
 	}
 	return wanted, nil
@@ -73,7 +76,9 @@ func parseExpectations(text, file string, configured map[string]string) (wanted 
 	for line := range strings.Lines(strings.TrimPrefix(text, "\ufeff")) {
 		number++
 		if trimmed := strings.TrimSpace(line); trimmed != "" && trimmed[0] != '#' {
-			wanted = append(wanted, expectation{file: file, source: strings.TrimRight(line, "\r\n"), line: number, text: trimmed, patterns: patterns})
+			wanted = append(wanted, expectation{
+				file: file, source: strings.TrimRight(line, "\r\n"), line: number, text: trimmed, patterns: patterns,
+			})
 		}
 	}
 	return wanted

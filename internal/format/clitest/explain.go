@@ -45,7 +45,8 @@ func (m miss) failure(ctx context.Context) *event.Failure {
 	} else if f.Notes == nil {
 		first, _ := m.start.take(maxFarLines)
 		if far := m.nearest(first); far.Line != 0 {
-			f.Notes = []event.Note{{Label: "nearest", Text: fmt.Sprintf("line %d, outside the window: %s", far.Line, visible.Line(far.Text, maxQuoted))}}
+			text := fmt.Sprintf("line %d, outside the window: %s", far.Line, visible.Line(far.Text, maxQuoted))
+			f.Notes = []event.Note{{Label: "nearest", Text: text}}
 		}
 	}
 	f.Notes = append(f.Notes, m.wanted.syntaxHints()...)
@@ -76,7 +77,8 @@ func (m miss) headline(searched event.Diff) string {
 	case len(searched) == 1:
 		return fmt.Sprintf("this line does not match line %d of the output", searched[0].Line)
 	}
-	return fmt.Sprintf("this line matches none of lines %d to %d of the output", searched[0].Line, searched[len(searched)-1].Line)
+	return fmt.Sprintf("this line matches none of lines %d to %d of the output", searched[0].Line,
+		searched[len(searched)-1].Line)
 }
 
 // diff sets the wanted line against the nearest one, or else after the window.
@@ -100,7 +102,8 @@ func (m miss) elsewhere(ctx context.Context, after cursor) []event.Note {
 			return nil
 		}
 		if m.matches(text) {
-			return []event.Note{phrase.Hintf("it occurs at line %d, outside the %d-line window; expect a line in between to move the window on", number, window)}
+			return []event.Note{phrase.Hintf("it occurs at line %d, outside the %d-line window; "+
+				"expect a line in between to move the window on", number, window)}
 		}
 	}
 	before := 0
@@ -119,9 +122,14 @@ func (m miss) elsewhere(ctx context.Context, after cursor) []event.Note {
 	case before == m.at.line:
 		return []event.Note{phrase.Hintf("it occurs at line %d, which the expectation before it has used", before)}
 	case before <= stdoutLines && m.at.line > stdoutLines && m.done.Stderr != "":
-		return []event.Note{phrase.Hintf("it occurs earlier, at line %d: all of stdout comes before stderr, unless act.sh has 2>&1", before)}
+		return []event.Note{
+			phrase.Hintf("it occurs earlier, at line %d: all of stdout comes before stderr, unless act.sh has 2>&1",
+				before),
+		}
 	}
-	return []event.Note{phrase.Hintf("it occurs earlier, at line %d; lines must come in the order of assert.txt", before)}
+	return []event.Note{
+		phrase.Hintf("it occurs earlier, at line %d; lines must come in the order of assert.txt", before),
+	}
 }
 
 // nearest returns the line most like the wanted one. Its number is 0 if none is much like it.
@@ -174,13 +182,17 @@ func (e *expectation) syntaxHints() []event.Note {
 		if !known {
 			names := slices.Collect(maps.Keys(e.patterns))
 			near := suggest.Hint(e.text[at[2]:at[3]], names)
-			return []event.Note{phrase.Hintf("%s names no pattern, so it stands for itself%s", visible.Line(e.text[at[0]:at[1]], maxQuoted), near)}
+			return []event.Note{
+				phrase.Hintf("%s names no pattern, so it stands for itself%s",
+					visible.Line(e.text[at[0]:at[1]], maxQuoted), near),
+			}
 		}
 		if at[4] >= 0 && strings.Contains(meaning, "{") {
 			return []event.Note{phrase.Hint(braceRule)}
 		}
 	}
-	if _, rest, _ := strings.Cut(placeholder().ReplaceAllLiteralString(e.text, ""), "{{"); strings.Contains(rest, ":") && strings.Contains(rest, "}}") {
+	_, rest, _ := strings.Cut(placeholder().ReplaceAllLiteralString(e.text, ""), "{{")
+	if strings.Contains(rest, ":") && strings.Contains(rest, "}}") {
 		return []event.Note{phrase.Hint(braceRule)}
 	}
 	return nil
@@ -206,5 +218,7 @@ func lineEndHints(dir string) []event.Note {
 	if !strings.Contains(readScript(dir), "\r\n") {
 		return nil
 	}
-	return []event.Note{phrase.Hint("act.sh has CRLF line ends, and a shell takes the CR as part of each line; save it with LF")}
+	return []event.Note{
+		phrase.Hint("act.sh has CRLF line ends, and a shell takes the CR as part of each line; save it with LF"),
+	}
 }

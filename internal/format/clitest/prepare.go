@@ -49,7 +49,10 @@ func cannotPrepare(w *world.World, err error) error {
 	case w.Context().Err() != nil:
 		return world.Cause(w.Context())
 	}
-	return &event.Failure{Kind: event.KindError, Message: "cannot set the case up: " + err.Error(), Pos: event.Position{File: w.Case().File}}
+	return &event.Failure{
+		Kind: event.KindError, Message: "cannot set the case up: " + err.Error(),
+		Pos: event.Position{File: w.Case().File},
+	}
 }
 
 func setEnvironment(w *world.World, o Options, work string) error {

@@ -25,14 +25,16 @@ func TestWhatOnlyLooksLikeASpaceInYAMLIsNamed(t *testing.T) {
 		"root:\u00a0.\ntest_dirs: [t]\n": "line 1 has a no-break space",
 	} {
 		_, err := LoadConfig(saved(t, text))
-		if f, ok := errors.AsType[*event.Failure](err); !ok || len(f.Notes) != 1 || !strings.Contains(f.Notes[0].Text, want) {
+		if f, ok := errors.AsType[*event.Failure](err); !ok || len(f.Notes) != 1 ||
+			!strings.Contains(f.Notes[0].Text, want) {
 			t.Errorf("%q: %#v", text, err)
 		}
 	}
 }
 
 func TestExpectationsWithLoneCRsAreRefused(t *testing.T) {
-	if _, err := readExpectations(saved(t, "# note\ra\r"), assertFile, nil); err == nil || !strings.Contains(err.Error(), "CR alone") {
+	if _, err := readExpectations(saved(t, "# note\ra\r"), assertFile, nil); err == nil ||
+		!strings.Contains(err.Error(), "CR alone") {
 		t.Errorf("got %v", err)
 	}
 }

@@ -102,7 +102,8 @@ func program(command string) string {
 	list, _ := words(command) // if quotes in a substitution undo the command's, the shell has said so
 	for _, word := range list {
 		name, _, assigns := strings.Cut(word, "=")
-		if !assigns || name == "" || strings.ContainsFunc(name, func(r rune) bool { return r == '-' || !isNameChar(r) }) {
+		if !assigns || name == "" ||
+			strings.ContainsFunc(name, func(r rune) bool { return r == '-' || !isNameChar(r) }) {
 			return word
 		}
 	}
@@ -114,7 +115,8 @@ func program(command string) string {
 // "exit 139" by the shell's message, unless the command sends that elsewhere.
 func crashName(done *event.Command) string {
 	signal, crashed := crash.Signal(done.Status)
-	if crashed && (done.Signal != "" || strings.Contains(done.Text, "2>") || strings.Contains(strings.ToLower(done.Stderr), signal.String())) {
+	if crashed && (done.Signal != "" || strings.Contains(done.Text, "2>") ||
+		strings.Contains(strings.ToLower(done.Stderr), signal.String())) {
 		return proc.SignalName(signal)
 	}
 	return ""

@@ -53,8 +53,11 @@ func (c *comparison) pitfalls(text, line string) []event.Note {
 			return []event.Note{phrase.Hint("the check ends in white space, which the line must have too")}
 		}
 	}
-	if before, _, found := strings.Cut(text, "}}}"); found && strings.LastIndex(before, "{") > strings.LastIndex(before, "{{")+1 {
-		return []event.Note{phrase.Hint(`the first }} ends a regular expression, so put a last count in a group: {{(\d{4})}}`)}
+	if before, _, found := strings.Cut(text, "}}}"); found &&
+		strings.LastIndex(before, "{") > strings.LastIndex(before, "{{")+1 {
+		return []event.Note{
+			phrase.Hint(`the first }} ends a regular expression, so put a last count in a group: {{(\d{4})}}`),
+		}
 	}
 	return nil
 }

@@ -55,7 +55,8 @@ func parse(name, text string, anyComments bool) (*file, error) {
 	for line := range strings.Lines(text) {
 		number++
 		if !utf8.ValidString(line) {
-			return nil, f.failure(event.KindError, directive{source: strings.TrimSuffix(line, "\n"), line: number}, "the line is not valid UTF-8")
+			return nil, f.failure(event.KindError, directive{source: strings.TrimSuffix(line, "\n"), line: number},
+				"the line is not valid UTF-8")
 		}
 		f.read(line, number, markers)
 	}

@@ -49,37 +49,48 @@ func summary(end event.CaseEnd) string {
 func TestFilesGetTheirVerdicts(t *testing.T) {
 	const sh = "# RUN: sh %s\n"
 	for name, c := range map[string]struct{ text, want string }{
-		"outer space and blank lines":    {sh + "printf ' a \\r\\n\\n\\302\\240\\nb'\n# CHECK:  a\n#CHECK:\tb\n", "pass"},
-		"space that ends a check":        {sh + "echo a\n# CHECK: a \n", "t.sh:3:10: stdout line 1 does not match"},
-		"an empty check":                 {sh + "echo a; echo b\n# CHECK: a\n# CHECK: \n# CHECK: b\n", "t.sh:4: stdout lacks an expected line before line 2"},
-		"the last check of a line":       {sh + "echo b # CHECK: a # CHECK: b\n", "pass"},
-		"the first if it starts it":      {sh + "echo 'a # CHE''CK: b'\n# CHECK: a # CHECK: b\n", "pass"},
-		"commented out":                  {sh + "## CHECK: a\n# # CHECK: b\n", "pass"},
-		"BOM and CR":                     {"\ufeff#!/bin/echo\r\n# REQUIRES: true\r# CHECK: t.sh\r\n", "pass"},
-		"a shebang with an argument":     {"#!/usr/bin/env sh\necho a # CHECK: a\n", "pass"},
-		"pinned indentation":             {sh + "echo '   a' # CHECK: {{^}}  a\n", "t.sh:2:22: stdout line 1 does not match"},
+		"outer space and blank lines": {sh + "printf ' a \\r\\n\\n\\302\\240\\nb'\n# CHECK:  a\n#CHECK:\tb\n",
+			"pass"},
+		"space that ends a check": {sh + "echo a\n# CHECK: a \n", "t.sh:3:10: stdout line 1 does not match"},
+		"an empty check": {sh + "echo a; echo b\n# CHECK: a\n# CHECK: \n# CHECK: b\n",
+			"t.sh:4: stdout lacks an expected line before line 2"},
+		"the last check of a line":   {sh + "echo b # CHECK: a # CHECK: b\n", "pass"},
+		"the first if it starts it":  {sh + "echo 'a # CHE''CK: b'\n# CHECK: a # CHECK: b\n", "pass"},
+		"commented out":              {sh + "## CHECK: a\n# # CHECK: b\n", "pass"},
+		"BOM and CR":                 {"\ufeff#!/bin/echo\r\n# REQUIRES: true\r# CHECK: t.sh\r\n", "pass"},
+		"a shebang with an argument": {"#!/usr/bin/env sh\necho a # CHECK: a\n", "pass"},
+		"pinned indentation": {sh + "echo '   a' # CHECK: {{^}}  a\n",
+			"t.sh:2:22: stdout line 1 does not match"},
 		"a pattern at the end":           {sh + "echo a # CHECK: a\n# CHECK: {{.*}}\n", "pass"},
 		"but only one":                   {sh + "# CHECK: {{.*}}\n# CHECK: {{.*}}\n", "t.sh:3:10: stdout is empty"},
 		"groups are numbered throughout": {sh + "echo a ba # CHECK: {{(a)}} {{(b)\\1}}\n", "pass"},
-		"a name given twice":             {sh + "# CHECK: {{(?P<n>a)}}{{(?P<n>b)}}\n", "t.sh:2:10: the regular expressions are not valid together"},
-		"a pattern that escapes":         {sh + "# CHECK: {{a)|(b}}\n", "t.sh:2:10: {{a)|(b}} is not a valid"},
-		"invalid output":                 {sh + "printf '\\342\\202a' # CHECK: \\xe2\\x82a\n", "pass"},
-		"an invalid file":                {sh + "# \xff\n", "t.sh:2: the line is not valid UTF-8"},
-		"an empty file":                  {"", "t.sh: the file has no RUN line"},
-		"other comments":                 {"// RUN: true\n", "t.sh: the file has no RUN line"},
-		"an open quote":                  {"# RUN: true # don't\n", "t.sh:1:8: the command has a ' that is not closed"},
-		"a second RUN":                   {"# RUN: echo a\n# RUN: echo a; echo b\n# CHECK: a\n", "t.sh:3:10: stdout has an unexpected line 2, after the last CHECK"},
-		"stderr":                         {sh + "echo a >&2\n", "t.sh:1:8: stderr has output, and the file has no CHECKERR line"},
-		"a missing program":              {"# RUN: A=1 no-such-program 2>/dev/null\n", "t.sh:1:8: cannot run the command"},
-		"a file that is no program":      {"# RUN: ./%s 2>/dev/null\n", "t.sh:1:8: cannot run the command"},
-		"a script's own 127":             {sh + "exit 127\n", "pass"},
-		"a script's own 139":             {sh + "exit 139\n", "pass"},
-		"a signal that is no crash":      {"# RUN: kill -TERM $$\n", "pass"},
-		"a crash":                        {"# RUN: ulimit -c 0; kill -ABRT $$\n", "t.sh:1:8: the command crashed with SIGABRT"},
-		"a crash under the shell":        {"# RUN: sh %s; exit\nulimit -c 0; kill -SEGV $$\n# CHECKERR: {{.*}}\n", "t.sh:1:8: the command crashed with SIGSEGV"},
-		"a silenced crash":               {"# RUN: sh %s 2>/dev/null\nulimit -c 0; kill -BUS $$\n", "t.sh:1:8: the command crashed with SIGBUS"},
-		"an unmet requirement":           {"# RUN: echo a\n# REQUIRES: test ! -f %s\n", "skip"},
-		"endless backtracking":           {"# RUN: echo " + strings.Repeat("a", 80) + "cb\n# CHECK: {{(a|aa)+\\1b}}\n", "t.sh:2:10: cannot tell whether stdout line 1 matches"},
+		"a name given twice": {sh + "# CHECK: {{(?P<n>a)}}{{(?P<n>b)}}\n",
+			"t.sh:2:10: the regular expressions are not valid together"},
+		"a pattern that escapes": {sh + "# CHECK: {{a)|(b}}\n", "t.sh:2:10: {{a)|(b}} is not a valid"},
+		"invalid output":         {sh + "printf '\\342\\202a' # CHECK: \\xe2\\x82a\n", "pass"},
+		"an invalid file":        {sh + "# \xff\n", "t.sh:2: the line is not valid UTF-8"},
+		"an empty file":          {"", "t.sh: the file has no RUN line"},
+		"other comments":         {"// RUN: true\n", "t.sh: the file has no RUN line"},
+		"an open quote":          {"# RUN: true # don't\n", "t.sh:1:8: the command has a ' that is not closed"},
+		"a second RUN": {"# RUN: echo a\n# RUN: echo a; echo b\n# CHECK: a\n",
+			"t.sh:3:10: stdout has an unexpected line 2, after the last CHECK"},
+		"stderr": {sh + "echo a >&2\n",
+			"t.sh:1:8: stderr has output, and the file has no CHECKERR line"},
+		"a missing program": {"# RUN: A=1 no-such-program 2>/dev/null\n",
+			"t.sh:1:8: cannot run the command"},
+		"a file that is no program": {"# RUN: ./%s 2>/dev/null\n", "t.sh:1:8: cannot run the command"},
+		"a script's own 127":        {sh + "exit 127\n", "pass"},
+		"a script's own 139":        {sh + "exit 139\n", "pass"},
+		"a signal that is no crash": {"# RUN: kill -TERM $$\n", "pass"},
+		"a crash": {"# RUN: ulimit -c 0; kill -ABRT $$\n",
+			"t.sh:1:8: the command crashed with SIGABRT"},
+		"a crash under the shell": {"# RUN: sh %s; exit\nulimit -c 0; kill -SEGV $$\n# CHECKERR: {{.*}}\n",
+			"t.sh:1:8: the command crashed with SIGSEGV"},
+		"a silenced crash": {"# RUN: sh %s 2>/dev/null\nulimit -c 0; kill -BUS $$\n",
+			"t.sh:1:8: the command crashed with SIGBUS"},
+		"an unmet requirement": {"# RUN: echo a\n# REQUIRES: test ! -f %s\n", "skip"},
+		"endless backtracking": {"# RUN: echo " + strings.Repeat("a", 80) + "cb\n# CHECK: {{(a|aa)+\\1b}}\n",
+			"t.sh:2:10: cannot tell whether stdout line 1 matches"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -106,14 +117,17 @@ func TestOtherCommentsCountInAWorldIfTheRunLineUsesThem(t *testing.T) {
 
 func TestNearMissesFailOrAreWarnedOfAndProseIsLeftAlone(t *testing.T) {
 	for comment, want := range map[string]string{
-		"CHEKC: a\n": "did you mean CHECK:?", "CHECK_ERR: a\n": "did you mean CHECKERR:?", "check: a\n": "did you mean CHECK:?",
+		"CHEKC: a\n": "did you mean CHECK:?", "CHECK_ERR: a\n": "did you mean CHECKERR:?",
+		"check: a\n":   "did you mean CHECK:?",
 		"REQUIRE: a\n": "did you mean REQUIRES:?", "CHECK-NEXT: a\n": "not a directive", "CHECK:a\n": "no space",
 		"CHECK a\n": "no colon", "CHECK: a": "final newline", "CHECK-NOT a\n": "not a directive",
 		"CHECK_EQ(a, b)\n": "", "CHECK-IN first\n": "",
-		"HACK: a\n": "", "BUG: a\n": "", "Run: a\n": "", "Check that\n": "", "CHECKSUM: a\n": "", "CHECK:\n": "", "# CHECK: a\n": "",
+		"HACK: a\n": "", "BUG: a\n": "", "Run: a\n": "", "Check that\n": "", "CHECKSUM: a\n": "",
+		"CHECK:\n": "", "# CHECK: a\n": "",
 	} {
 		end, warnings := runFile(t, "# RUN: true\n# "+comment, true)
-		if got := strings.Join(warnings, ""); end.Verdict != event.Pass || (got == "") != (want == "") || !strings.Contains(got, want) {
+		if got := strings.Join(warnings, ""); end.Verdict != event.Pass || (got == "") != (want == "") ||
+			!strings.Contains(got, want) {
 			t.Errorf("%q: %s, with %q; want %q", comment, summary(end), got, want)
 		}
 		end, _ = runFile(t, "# RUN: true\n# "+comment, false)
@@ -204,7 +218,8 @@ func TestTheDiffTakesPatternsIntoAccount(t *testing.T) {
 	} {
 		var rows []string
 		for _, l := range compare(t, strings.Fields(c.checks), c.output).Diff {
-			rows = append(rows, cmp.Or(map[event.Op]string{event.Want: "-", event.Got: fmt.Sprintf("+%d:", l.Line)}[l.Op], fmt.Sprint(l.Line, ":"))+l.Text)
+			rows = append(rows, cmp.Or(map[event.Op]string{event.Want: "-",
+				event.Got: fmt.Sprintf("+%d:", l.Line)}[l.Op], fmt.Sprint(l.Line, ":"))+l.Text)
 		}
 		if got := strings.Join(rows, " "); got != c.want {
 			t.Errorf("%s on %q: got %s, want %s", c.checks, c.output, got, c.want)
@@ -214,7 +229,8 @@ func TestTheDiffTakesPatternsIntoAccount(t *testing.T) {
 
 func numbered(n int) (checks, lines []string) {
 	for i := range n {
-		checks, lines = append(checks, fmt.Sprintf(`line %d took {{\d+}} ms`, i)), append(lines, fmt.Sprintf("line %d took 7 ms\n", i))
+		checks, lines = append(checks, fmt.Sprintf(`line %d took {{\d+}} ms`, i)), append(lines,
+			fmt.Sprintf("line %d took 7 ms\n", i))
 	}
 	return checks, lines
 }
@@ -236,7 +252,9 @@ func TestALongGapIsOneDifference(t *testing.T) {
 func BenchmarkManyChecks(b *testing.B) {
 	checks, lines := numbered(100_000)
 	output := strings.Join(lines, "")
-	for name, output := range map[string]string{"passing": output, "failing": strings.ReplaceAll(output, "1 took", "1 was")} {
+	for name, output := range map[string]string{
+		"passing": output, "failing": strings.ReplaceAll(output, "1 took", "1 was"),
+	} {
 		b.Run(name, func(b *testing.B) {
 			for b.Loop() {
 				_ = compare(b, checks, output)

@@ -71,7 +71,8 @@ func whyIgnored(comment string) string {
 		return ""
 	case near:
 		return fmt.Sprintf("%s: is not a directive; did you mean %s:?", name, meant)
-	case name == "CHECKEXIT" || slices.ContainsFunc([]string{"CHECK-", "CHECK_", "CHECKERR"}, func(p string) bool { return strings.HasPrefix(name, p) }):
+	case name == "CHECKEXIT" || strings.HasPrefix(name, "CHECKERR") ||
+		strings.HasPrefix(name, "CHECK-") || strings.HasPrefix(name, "CHECK_"):
 		return fmt.Sprintf("%s: is not a directive; the checks are CHECK: and CHECKERR:", name)
 	}
 	return ""

@@ -196,7 +196,8 @@ func (r *runner) judgeStream(k kind, d directive, done *event.Command) error {
 		r.w.Checked(fmt.Sprintf("%s is as the %s lines say", stream, k))
 		return nil
 	case c.err != nil:
-		failure = r.failure(event.KindLimit, *c.checks[at.check].directive, "cannot tell whether %s line %d matches: %v", stream, c.lineNumber(at.offset), c.err)
+		failure = r.failure(event.KindLimit, *c.checks[at.check].directive,
+			"cannot tell whether %s line %d matches: %v", stream, c.lineNumber(at.offset), c.err)
 	case c.stopped():
 		return r.locate(world.Cause(c.ctx), d)
 	default:

@@ -78,14 +78,16 @@ func TestEveryByteCountsAndHardToSeeDifferencesAreNamed(t *testing.T) {
 	} {
 		r := Lines(c.want, c.got)
 		if show(r.Diff) != c.diff || r.Only != c.only || r.Line != c.line || r.WantLine != c.line {
-			t.Errorf("Lines(%q, %q) = %q, only %q, line %d; want %q, %q, %d", c.want, c.got, show(r.Diff), r.Only, r.Line, c.diff, c.only, c.line)
+			t.Errorf("Lines(%q, %q) = %q, only %q, line %d; want %q, %q, %d", c.want, c.got, show(r.Diff), r.Only,
+				r.Line, c.diff, c.only, c.line)
 		}
 	}
 }
 
 func TestAReversedTextShowsTheStartOfBothSides(t *testing.T) {
 	d := Lines(seq(1, 200000), seq(200000, 1)).Diff
-	if s := show(d); len(d) > maxLines || !strings.HasPrefix(s, "-1 -2 ") || !strings.Contains(s, "] +1:200000 +2:199999 ") {
+	if s := show(d); len(d) > maxLines || !strings.HasPrefix(s, "-1 -2 ") ||
+		!strings.Contains(s, "] +1:200000 +2:199999 ") {
 		t.Errorf("got %s", s)
 	}
 }
@@ -143,7 +145,8 @@ func TestAnyDiffIsBoundedAndAccountsForEveryLine(t *testing.T) {
 		lines := strings.Split(got, "\n")
 		for i, l := range d {
 			misnumbered := (l.Op == event.Same || l.Op == event.Got) && lines[l.Line-1] != l.Text
-			misplaced := i > 0 && (d[i-1].Op == event.Got && l.Op == event.Want || d[i-1].Op == event.Elided && l.Op == event.Elided)
+			misplaced := i > 0 &&
+				(d[i-1].Op == event.Got && l.Op == event.Want || d[i-1].Op == event.Elided && l.Op == event.Elided)
 			if misnumbered || misplaced {
 				t.Fatalf("Lines(%q, %q) = %s: bad entry %d", want, got, show(d), i)
 			}
@@ -178,7 +181,9 @@ func BenchmarkLines(b *testing.B) {
 			want := strings.ReplaceAll(seq(1, 2600000), "\n", wide+"\n")
 			return want, strings.ReplaceAll(want, "7x", "7y")
 		},
-		"200MB of short lines": func() (string, string) { return strings.Repeat("y\n", 1e8), strings.Repeat("n\n", 1e8) },
+		"200MB of short lines": func() (string, string) {
+			return strings.Repeat("y\n", 1e8), strings.Repeat("n\n", 1e8)
+		},
 	} {
 		b.Run(name, func(b *testing.B) {
 			want, got := texts()

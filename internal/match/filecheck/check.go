@@ -92,7 +92,8 @@ func (c *checker) step(before []directive, d *directive, in span) (end int, ok b
 		}
 		gap.end, end = match.start, match.end
 		if d.kind == next || d.kind == empty || d.kind == same {
-			if breaks := lineBreaks(c.input[gap.start:gap.end]); d.kind == same && breaks != 0 || d.kind != same && breaks != 1 {
+			if breaks := lineBreaks(c.input[gap.start:gap.end]); d.kind == same && breaks != 0 ||
+				d.kind != same && breaks != 1 {
 				return 0, c.fail(c.misplaced(d, gap, breaks))
 			}
 		}

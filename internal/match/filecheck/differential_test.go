@@ -38,7 +38,8 @@ func TestVerdictsAreThoseOfFileCheck(t *testing.T) {
 	t.Setenv("FILECHECK_OPTS", "--dump-input=never")
 	path := filepath.Join(t.TempDir(), "checks")
 	// The documented differences that a sample can have: 0x without digits, and a word edge with another anchor.
-	deliberate := regexp.MustCompile(`0x[^[:xdigit:]]|0[bo][^[:alnum:]]|[<>]:\]\].*(\$|[^[]\^|[<>]:\]\])|(\$|[^[]\^).*[<>]:\]\]`)
+	deliberate := regexp.MustCompile(
+		`0x[^[:xdigit:]]|0[bo][^[:alnum:]]|[<>]:\]\].*(\$|[^[]\^|[<>]:\]\])|(\$|[^[]\^).*[<>]:\]\]`)
 	var counts [3]uint64
 	for seed := *firstSeed; seed < *firstSeed+*seeds; seed++ {
 		s := generate(seed)
@@ -66,7 +67,8 @@ func TestVerdictsAreThoseOfFileCheck(t *testing.T) {
 		}
 		counts[want]++
 		if got := s.status(t.Context()); got != want {
-			t.Errorf("seed %d: status %d, FileCheck's is %d\nflags: %q\nchecks: %q\ninput: %q\n%s", seed, got, want, s.flags(), s.checks, s.input, output)
+			t.Errorf("seed %d: status %d, FileCheck's is %d\nflags: %q\nchecks: %q\ninput: %q\n%s", seed, got, want,
+				s.flags(), s.checks, s.input, output)
 		}
 	}
 	t.Logf("%d passed, %d failed, %d were refused", counts[0], counts[1], counts[2])

@@ -57,14 +57,17 @@ func (c *checker) missing(d *directive, in span, had int) *Problem {
 	if d.pattern != nil && strings.Contains(d.wanted(), "{{") {
 		for _, class := range []string{`\d`, `\w`, `\s`} {
 			if strings.Contains(d.wanted(), class) {
-				p.Notes = append(p.Notes, phrase.Hint(class+" is only the letter in a POSIX regular expression; use a class in brackets"))
+				p.Notes = append(p.Notes,
+					phrase.Hint(class+" is only the letter in a POSIX regular expression; use a class in brackets"))
 			}
 		}
 	}
 	trial := *c // a match defines variables
 	trial.vars, trial.captures, trial.machine = c.vars.clone(), map[string]string{}, machine{ctx: c.machine.ctx}
-	if match, found, _ := trial.find(d, span{0, len(c.input)}); found && (match.start < in.start || match.end > in.end) {
-		p.Notes = append(p.Notes, phrase.Hintf("it matches in line %d, outside the range searched", c.lineAt(match.start)))
+	if match, found, _ := trial.find(d, span{0, len(c.input)}); found &&
+		(match.start < in.start || match.end > in.end) {
+		p.Notes = append(p.Notes,
+			phrase.Hintf("it matches in line %d, outside the range searched", c.lineAt(match.start)))
 	}
 	return p
 }
@@ -79,7 +82,8 @@ func (c *checker) misplaced(d *directive, gap span, breaks int) *Problem {
 	if d.kind == empty && gap.end == len(c.input) {
 		place = "at the end"
 	}
-	p := c.about(event.KindCheck, d, "the first match is %s, not on %s the previous match (line %d)", place, relation, previous)
+	p := c.about(event.KindCheck, d, "the first match is %s, not on %s the previous match (line %d)", place, relation,
+		previous)
 	if breaks == 0 {
 		p.Diff = c.excerpt(previous, wanted, previous, nil)
 	} else {

@@ -77,7 +77,8 @@ func (p *parser) readNumeric(part *part, text string, line int) (regex string, e
 	case given.verb != 0:
 		part.format = given
 	case len(r.formats) > 1:
-		return "", fmt.Errorf("the operands have the formats %v and %v, so the expression needs its own", r.formats[0], r.formats[1])
+		return "", fmt.Errorf("the operands have the formats %v and %v, so the expression needs its own", r.formats[0],
+			r.formats[1])
 	case len(r.formats) == 1:
 		part.format = r.formats[0]
 	default:

@@ -48,13 +48,15 @@ func TestDirectivesTellGoodInputFromBad(t *testing.T) {
 		{"CHECK: a", " a ", "ab", "no match", Options{MatchFullLines: true}},
 		{"CHECK: a b", "a b", "a\tb", "no match", Options{StrictWhitespace: true}},
 		{"CHECK: aé{{[b]}}", "AéB", "AÉB", "no match", Options{IgnoreCase: true}},
-		{"CHECK-LABEL: f\nCHECK: [[#N:]]\nCHECK-LABEL: g\nCHECK: [[#N]]", "f 1 g 1", "f 1 g 2", "no match", Options{VarScope: true}},
+		{"CHECK-LABEL: f\nCHECK: [[#N:]]\nCHECK-LABEL: g\nCHECK: [[#N]]", "f 1 g 1", "f 1 g 2", "no match",
+			Options{VarScope: true}},
 		{"CHECK: a x", "a x", "a x x", "must not occur", Options{ImplicitNots: []string{"x"}}},
 	} {
 		if failures := check(t, c.checks, c.good, c.options).Failures; len(failures) > 0 {
 			t.Errorf("%q fails on %q: %v", c.checks, c.good, failures[0])
 		}
-		if failures := check(t, c.checks, c.bad, c.options).Failures; len(failures) != 1 || !strings.Contains(failures[0].Message, c.message) {
+		if failures := check(t, c.checks, c.bad, c.options).Failures; len(failures) != 1 ||
+			!strings.Contains(failures[0].Message, c.message) {
 			t.Errorf("%q on %q gives %v, want %q", c.checks, c.bad, failures, c.message)
 		}
 	}
@@ -89,15 +91,19 @@ func TestAMistakeIsUnderlinedInTheLineAsWritten(t *testing.T) {
 
 func TestNearMissesAreNotedButOtherPrefixesAndCodeAreNot(t *testing.T) {
 	for line, advice := range map[string]string{
-		"// CHECK-NETX: a": "CHECK-NEXT?", "CHECKNEXT: a": "CHECK-NEXT?", "CHECK-next: a": "CHECK-NEXT?", "CHEKC: a": "CHECK?",
-		"check-not: a": "CHECK-NOT?", "CHECK-COUNT2: a": "CHECK-COUNT-2?", "CHECK-NEXT a": "colon", "CHECK : a": "colon", "CHECK{LIT}: a": "{LITERAL}",
-		"CHECK-ARM: a": "", "CHECK2: a": "", "CHECK2-NEXT: a": "", "CHECK(x);": "", "check: a": "", "CHECK::f()": "", "COM: CHECK-NETX: a": "",
+		"// CHECK-NETX: a": "CHECK-NEXT?", "CHECKNEXT: a": "CHECK-NEXT?", "CHECK-next: a": "CHECK-NEXT?",
+		"CHEKC: a":     "CHECK?",
+		"check-not: a": "CHECK-NOT?", "CHECK-COUNT2: a": "CHECK-COUNT-2?", "CHECK-NEXT a": "colon",
+		"CHECK : a": "colon", "CHECK{LIT}: a": "{LITERAL}",
+		"CHECK-ARM: a": "", "CHECK2: a": "", "CHECK2-NEXT: a": "", "CHECK(x);": "", "check: a": "",
+		"CHECK::f()": "", "COM: CHECK-NETX: a": "",
 	} {
 		file, err := Parse("CHECK: ok\n"+line, Options{})
 		if err != nil {
 			t.Fatal(err)
 		}
-		if got := fmt.Sprint(file.NearMisses); len(file.NearMisses) != min(1, len(advice)) || !strings.Contains(got, advice) {
+		if got := fmt.Sprint(file.NearMisses); len(file.NearMisses) != min(1, len(advice)) ||
+			!strings.Contains(got, advice) {
 			t.Errorf("%q gives %s, want %q", line, got, advice)
 		}
 		if _, err := Parse("CHECK: ok\n"+line, Options{Pedantic: true}); advice != "" && err == nil {
@@ -109,7 +115,8 @@ func TestNearMissesAreNotedButOtherPrefixesAndCodeAreNot(t *testing.T) {
 func TestAFailureSetsThePatternAgainstTheNearestLine(t *testing.T) {
 	input := "start\n" + strings.Repeat("noise\n", 50) + "total:\t2 file\nend\n"
 	diff := check(t, "CHECK: start\nCHECK: total: {{[0-9]+}} files", input, Options{}).Failures[0].Diff
-	if got, want := diff[len(diff)-2], (event.DiffLine{Op: event.Got, Text: "total:\t2 file", Line: 52}); got != want || diff[0].Text != "start" || len(diff) > 12 {
+	if got, want := diff[len(diff)-2], (event.DiffLine{Op: event.Got, Text: "total:\t2 file", Line: 52}); got != want ||
+		diff[0].Text != "start" || len(diff) > 12 {
 		t.Errorf("the evidence is %v", diff)
 	}
 }

@@ -180,7 +180,8 @@ func (c *checker) run(d *directive, p plan, in span) (match span, found bool) {
 		if !p.repeats {
 			match, found = m.search(first, last)
 		} else if match, found, within = m.backtrack(first, last); !within {
-			m.err = c.about(event.KindLimit, d, "gave up after 20 million steps, the limit for a pattern that repeats its own capture")
+			m.err = c.about(event.KindLimit, d,
+				"gave up after 20 million steps, the limit for a pattern that repeats its own capture")
 		}
 		if found {
 			break

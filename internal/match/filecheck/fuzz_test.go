@@ -21,7 +21,8 @@ func FuzzEveryProblemHasAPlaceInTheFile(f *testing.F) {
 			flags, input = input[0], input[1:]
 		}
 		file, err := Parse(checks, Options{
-			MatchFullLines: flags&1 != 0, StrictWhitespace: flags&2 != 0, IgnoreCase: flags&4 != 0, VarScope: flags&8 != 0, Pedantic: flags&16 != 0,
+			MatchFullLines: flags&1 != 0, StrictWhitespace: flags&2 != 0, IgnoreCase: flags&4 != 0,
+			VarScope: flags&8 != 0, Pedantic: flags&16 != 0,
 		})
 		var problems []*Problem
 		if p, ok := errors.AsType[*Problem](err); ok {
@@ -33,7 +34,8 @@ func FuzzEveryProblemHasAPlaceInTheFile(f *testing.F) {
 			problems = slices.Concat(outcome.Failures, file.NearMisses)
 		}
 		for _, p := range problems {
-			if p.Message == "" || p.Offset+p.Length > len(p.Source) || p.Line > 0 && !strings.HasPrefix(strings.Split(checks, "\n")[p.Line-1], p.Source) {
+			if p.Message == "" || p.Offset+p.Length > len(p.Source) ||
+				p.Line > 0 && !strings.HasPrefix(strings.Split(checks, "\n")[p.Line-1], p.Source) {
 				t.Errorf("%#v is not a place in the file", p)
 			}
 		}

@@ -16,7 +16,8 @@ type sample struct {
 func (s sample) flags() (flags []string) {
 	o := s.options
 	for flag, on := range map[string]bool{
-		"--match-full-lines": o.MatchFullLines, "--strict-whitespace": o.StrictWhitespace, "--ignore-case": o.IgnoreCase,
+		"--match-full-lines": o.MatchFullLines, "--strict-whitespace": o.StrictWhitespace,
+		"--ignore-case":      o.IgnoreCase,
 		"--enable-var-scope": o.VarScope, "--allow-unused-prefixes": o.AllowUnusedPrefixes,
 		"--allow-deprecated-dag-overlap": o.AllowDAGOverlap, "--allow-empty": true,
 	} {
@@ -25,7 +26,8 @@ func (s sample) flags() (flags []string) {
 		}
 	}
 	for flag, values := range map[string][]string{
-		"--check-prefix=": o.CheckPrefixes, "--comment-prefixes=": o.CommentPrefixes, "-D": o.Defines, "--implicit-check-not=": o.ImplicitNots,
+		"--check-prefix=": o.CheckPrefixes, "--comment-prefixes=": o.CommentPrefixes, "-D": o.Defines,
+		"--implicit-check-not=": o.ImplicitNots,
 	} {
 		for _, value := range values {
 			flags = append(flags, flag+value)
@@ -65,7 +67,8 @@ func generate(seed uint64) sample {
 		g.input = g.mutate(g.input, "\n", "\n\n", " ", "\t", "\r", "0", "A", "add ", "never")
 	}
 	if g.chance(15) {
-		g.checks = g.mutate(strings.TrimSuffix(g.checks, "\n"), strings.Fields(`{ } {{ [[ ( , : - _ # @ $ % . + * | \ 0 x -NOT N`)...) + "\n"
+		g.checks = g.mutate(strings.TrimSuffix(g.checks, "\n"),
+			strings.Fields(`{ } {{ [[ ( , : - _ # @ $ % . + * | \ 0 x -NOT N`)...) + "\n"
 	}
 	if g.chance(8) {
 		g.checks = strings.ReplaceAll(g.checks, "\n", "\r\n")
@@ -91,7 +94,8 @@ func (g *generator) chooseOptions() {
 		VarScope: g.chance(25), AllowUnusedPrefixes: g.chance(70), AllowDAGOverlap: g.chance(10),
 	}
 	if g.chance(20) {
-		o.CheckPrefixes = strings.Split(g.pick("A", "A,A-B", "CHECK,X86", "AB,A,_c", "CHECK,CHECK2", "A,B,C", g.pick("A,A", "COM", "a.b", "A-NEXT", "1", "b")), ",")
+		o.CheckPrefixes = strings.Split(g.pick("A", "A,A-B", "CHECK,X86", "AB,A,_c", "CHECK,CHECK2", "A,B,C",
+			g.pick("A,A", "COM", "a.b", "A-NEXT", "1", "b")), ",")
 	}
 	if g.chance(10) {
 		o.CommentPrefixes = []string{g.pick("NOTE", "COM", "CHECK-OFF")}
@@ -100,7 +104,10 @@ func (g *generator) chooseOptions() {
 		o.ImplicitNots = []string{g.pick("never", "noise", "{{r[0-9]}}", "{{^}}mul", "[[S]]", "a  b")}
 	}
 	if g.chance(30) {
-		o.Defines = []string{"S=a.b*", "$G=x y", "#N=0x10", "#%x,H=N+10", g.pick("S=other", "E=", "#$M=-0", "#%d,D=-4", "T=[[", g.pick("N=1", "1=1", "#Q=Z", "#N=16", "#Q=N", "Q=1"))}
+		o.Defines = []string{
+			"S=a.b*", "$G=x y", "#N=0x10", "#%x,H=N+10", g.pick("S=other", "E=", "#$M=-0", "#%d,D=-4", "T=[[",
+				g.pick("N=1", "1=1", "#Q=Z", "#N=16", "#Q=N", "Q=1")),
+		}
 		g.texts["S"], g.texts["$G"], g.numbers["N"], g.numbers["H"] = "a.b*", "x y", 16, 26
 	}
 }
@@ -115,12 +122,15 @@ func (g *generator) directive() {
 		if g.options.StrictWhitespace && g.options.MatchFullLines && g.chance(95) {
 			gap = ""
 		}
-		g.checks += g.pick("", "// ", "  ; ", "x = 1 # ") + prefix + suffix + ":" + gap + pattern + g.pick("", "", gap) + "\n"
+		g.checks += g.pick("", "// ", "  ; ", "x = 1 # ") + prefix + suffix + ":" + gap + pattern + g.pick("", "",
+			gap) + "\n"
 	}
 	if g.chance(15) {
-		g.checks += g.pick("", "COM: ", "RUN: ", "NOTE: ", "X", "x-", "COM-NOT: ", "CHECK-OFF: ", "no\r") + prefix + g.pick("-NETX", "", " ", "{X}", "-COUNT") + ": noise\n"
+		g.checks += g.pick("", "COM: ", "RUN: ", "NOTE: ", "X", "x-", "COM-NOT: ", "CHECK-OFF: ",
+			"no\r") + prefix + g.pick("-NETX", "", " ", "{X}", "-COUNT") + ": noise\n"
 	}
-	suffix := g.pick("", "", "-NEXT", "-NEXT", "-SAME", "-EMPTY", "-NOT", "-DAG", "-DAG", "-LABEL", "-COUNT-2", "{LITERAL}")
+	suffix := g.pick("", "", "-NEXT", "-NEXT", "-SAME", "-EMPTY", "-NOT", "-DAG", "-DAG", "-LABEL", "-COUNT-2",
+		"{LITERAL}")
 	if !g.anchored && g.chance(95) && slices.Contains([]string{"-NEXT", "-SAME", "-EMPTY"}, suffix) {
 		suffix = ""
 	}
@@ -172,7 +182,8 @@ func (g *generator) pattern(suffix string) (pattern, text string) {
 func (g *generator) piece(variables bool) (pattern, text string) {
 	regexes := [][2]string{
 		{"[a-z]+", "mul"}, {".*", "x y"}, {"r[0-9]+", "r12"}, {"a|ab|abc", "abc"}, {"[^ ]+", "é.b"}, {"(x|y)*z", "xyz"},
-		{"[[:space:]]+b", "\nb"}, {"..", "é"}, {"(q{2,3})", "qqq"}, {`\.\d`, ".d"}, {"[[:upper:]_]+", "A_B"}, {"k?", ""},
+		{"[[:space:]]+b", "\nb"}, {"..", "é"}, {"(q{2,3})", "qqq"}, {`\.\d`, ".d"}, {"[[:upper:]_]+", "A_B"}, {"k?",
+			""},
 	}
 	regex, name := regexes[g.IntN(len(regexes))], g.pick("S", "T", "$G")
 	switch n := g.IntN(10); {
@@ -192,7 +203,10 @@ func (g *generator) piece(variables bool) (pattern, text string) {
 }
 
 func (g *generator) numeric() (pattern, text string) {
-	formats := map[string][2]string{"N": {"", "%d"}, "$M": {"%u,", "%d"}, "H": {"%x,", "%x"}, "D": {"%d,", "%d"}, "P": {"%#.4X, ", "0x%04X"}, "W": {"%.3,", "%03d"}}
+	formats := map[string][2]string{
+		"N": {"", "%d"}, "$M": {"%u,", "%d"}, "H": {"%x,", "%x"}, "D": {"%d,", "%d"}, "P": {"%#.4X, ",
+			"0x%04X"}, "W": {"%.3,", "%03d"},
+	}
 	names := []string{"N", "N", "$M", "H", "D", "P", "W"}
 	name := g.pick(names...)
 	f := formats[name]
@@ -206,7 +220,8 @@ func (g *generator) numeric() (pattern, text string) {
 	case n == 0:
 		return g.pick("[[@LINE+1]]", "[[#@LINE + 1]]", "[[@LINE--01]]"), fmt.Sprint(g.line + 1)
 	case n == 1:
-		return "[[#" + g.pick("mul(0x100000000,0x100000000)", "18446744073709551615+1", "div(36893488147419103233,2)") + "]]", "18446744073709551616"
+		return "[[#" + g.pick("mul(0x100000000,0x100000000)", "18446744073709551615+1",
+			"div(36893488147419103233,2)") + "]]", "18446744073709551616"
 	case n == 2:
 		return "[[#" + f[0] + "]]", fmt.Sprintf(f[1], g.IntN(5000))
 	case n < 5 || len(known) == 0:
@@ -238,7 +253,9 @@ func (g *generator) expression(known []string, depth int) (string, int) {
 	}
 	left, a := g.expression(known, depth-1)
 	right, b := g.expression(known, depth-1)
-	forms := []string{"%s+%s", "%s - (%s)", "add(%s,%s)", "sub( %s, %s )", "mul (%s,%s)", "max(%s,%s)", "min(%s,%s)", "div(%s,%s)"}
+	forms := []string{
+		"%s+%s", "%s - (%s)", "add(%s,%s)", "sub( %s, %s )", "mul (%s,%s)", "max(%s,%s)", "min(%s,%s)", "div(%s,%s)",
+	}
 	values := []int{a + b, a - b, a + b, a - b, a * b, max(a, b), min(a, b), 0}
 	if b != 0 {
 		values[7] = a / b
@@ -259,15 +276,18 @@ func (g *generator) regexSample() {
 	}
 	g.checks = "CHECK: {{" + first + "}}[[X:" + g.regex(2) + "]]" + g.pick("", "b", "{{"+g.regex(1)+"}}") + "\n"
 	if g.chance(15) {
-		g.checks = "CHECK: [[X:" + g.pick("[ab]+", ".", "a*b", ".*") + "]]" + g.pick("", "{{.*}}", "{{(.)}}", "b") + "[[X]]\n"
+		g.checks = "CHECK: [[X:" + g.pick("[ab]+", ".", "a*b", ".*") + "]]" + g.pick("", "{{.*}}", "{{(.)}}",
+			"b") + "[[X]]\n"
 	}
 	g.input += "\n<" + g.pick("", "", "a", "b", "ab", "aa") + ">\n"
-	g.checks += g.pick("CHECK: <[[X]]>\n", "CHECK-NOT: <[[X]]>\n", "CHECK-SAME: {{^}}"+g.pick("a", "b", "{{[^a]}}")+"\n", "")
+	g.checks += g.pick("CHECK: <[[X]]>\n", "CHECK-NOT: <[[X]]>\n",
+		"CHECK-SAME: {{^}}"+g.pick("a", "b", "{{[^a]}}")+"\n", "")
 }
 
 func (g *generator) regex(depth int) (regex string) {
 	for range 1 + g.IntN(2) {
-		atom := g.pick("a", "b", "a", "b", ".", "[ab]", "[^a]", "[a-c-]", "[[:alpha:]]", "[[:space:]]", "[[.a.][=b=]]", `\-`, "()")
+		atom := g.pick("a", "b", "a", "b", ".", "[ab]", "[^a]", "[a-c-]", "[[:alpha:]]", "[[:space:]]", "[[.a.][=b=]]",
+			`\-`, "()")
 		switch n := g.IntN(20); {
 		case n < 5 && depth > 0:
 			atom = "(" + g.regex(depth-1) + "|" + g.regex(depth-1) + ")"

@@ -25,7 +25,8 @@ func (c *checker) excludeHidden(nots []directive, in span) bool {
 		c.input = input[:in.start] + visible + input[in.end:]
 		c.original, in.end = c.input, in.start+len(visible)
 		p := c.forbidden(&nots[i], in, span{in.start + match.start, in.start + match.end})
-		p.Notes = append(p.Notes, phrase.Hint("the line is shown without the escape codes or other bytes that hide this text"))
+		p.Notes = append(p.Notes,
+			phrase.Hint("the line is shown without the escape codes or other bytes that hide this text"))
 		return c.fail(p)
 	}
 	return true

@@ -29,7 +29,8 @@ func (p *parser) noteNearMiss(line string, at, number int) error {
 			if !p.options.Pedantic && p.isForOtherRun(word) {
 				break
 			}
-			miss := p.problem(event.KindError, number, span{at, end}, "%s is not a directive here, so it checks nothing; %s", word, advice)
+			miss := p.problem(event.KindError, number, span{at, end},
+				"%s is not a directive here, so it checks nothing; %s", word, advice)
 			if p.options.Pedantic {
 				return miss
 			}

@@ -68,7 +68,9 @@ func Parse(source string, o Options) (*File, error) {
 		File:    &File{options: o, source: source, defined: newVariables()},
 		numbers: map[string]*number{}, isText: map[string]bool{}, fragments: map[string]*fragment{},
 	}
-	for _, step := range []func() error{p.readPrefixes, p.readDefines, p.readImplicitNots, p.readLines, p.requirePrefixes} {
+	for _, step := range []func() error{
+		p.readPrefixes, p.readDefines, p.readImplicitNots, p.readLines, p.requirePrefixes,
+	} {
 		err := step()
 		if err == nil {
 			continue
@@ -78,7 +80,9 @@ func Parse(source string, o Options) (*File, error) {
 			problem = &Problem{Kind: event.KindError, Message: err.Error()}
 		}
 		for _, miss := range p.NearMisses {
-			problem.Notes = append(problem.Notes, event.Note{Label: "line " + strconv.Itoa(miss.Line), Text: miss.Message})
+			problem.Notes = append(problem.Notes, event.Note{
+				Label: "line " + strconv.Itoa(miss.Line), Text: miss.Message,
+			})
 		}
 		return nil, problem
 	}
@@ -119,7 +123,8 @@ func (p *parser) requirePrefixes() error {
 	case len(p.directives) == 0:
 		return fmt.Errorf("found no directive with the prefix %s", strings.Join(unused, " or "))
 	case len(unused) > 0 && !p.options.AllowUnusedPrefixes:
-		return fmt.Errorf("found no directive with the prefix %s (--allow-unused-prefixes allows that)", strings.Join(unused, " or "))
+		return fmt.Errorf("found no directive with the prefix %s (--allow-unused-prefixes allows that)",
+			strings.Join(unused, " or "))
 	}
 	return nil
 }
@@ -240,7 +245,8 @@ func readSuffix(rest *string) (kind, int32, error) {
 		}
 		if strings.HasPrefix(*rest, "-") {
 			for _, other := range []string{"DAG", "NEXT", "SAME", "EMPTY"} {
-				if suffix == "NOT" && strings.HasPrefix(*rest, "-"+other+":") || suffix == other && strings.HasPrefix(*rest, "-NOT:") {
+				if suffix == "NOT" && strings.HasPrefix(*rest, "-"+other+":") ||
+					suffix == other && strings.HasPrefix(*rest, "-NOT:") {
 					return noDirective, 0, errors.New("NOT cannot be combined with " + other)
 				}
 			}

@@ -142,7 +142,8 @@ func blockEnd(text string) (int, error) {
 			return i + 1, errors.New("a ] inside [[...]] closes nothing")
 		}
 	}
-	return len(text), errors.New("[[ has no closing ]]; write {{\\[\\[}} or use {LITERAL} to match the brackets themselves")
+	return len(text), errors.New(
+		"[[ has no closing ]]; write {{\\[\\[}} or use {LITERAL} to match the brackets themselves")
 }
 
 // readBlock fills in part from what is between [[ and ]], and returns the
@@ -173,7 +174,8 @@ func (p *parser) readBlock(pat *pattern, part *part, text string, line int) (reg
 		}
 	}
 	if part.repeats > 9 {
-		return "", fmt.Errorf("%s is group %d of its line, and only the first 9 can be used again on that line", name, part.repeats)
+		return "", fmt.Errorf("%s is group %d of its line, and only the first 9 can be used again on that line", name,
+			part.repeats)
 	} else if part.repeats == 0 {
 		part.uses = name
 	}

@@ -125,7 +125,8 @@ func repeated(c code, least, most int) code {
 }
 
 func (r *regexReader) atRepetition() bool {
-	return r.rest != "" && strings.IndexByte("*+?", r.rest[0]) >= 0 || len(r.rest) > 1 && r.rest[0] == '{' && isDigit(r.rest[1])
+	return r.rest != "" && strings.IndexByte("*+?", r.rest[0]) >= 0 ||
+		len(r.rest) > 1 && r.rest[0] == '{' && isDigit(r.rest[1])
 }
 
 // piece reads an atom and how often it repeats.

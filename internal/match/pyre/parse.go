@@ -191,7 +191,11 @@ func (p *parser) repeat(item part, times width) part {
 	} else if p.accept("+") {
 		text = p.atomic(text)
 	}
-	return part{text: text, repeated: true, width: width{min(item.least*times.least, unbounded), min(item.most*times.most, unbounded)}}
+	return part{
+		text: text, repeated: true, width: width{
+			min(item.least*times.least, unbounded), min(item.most*times.most, unbounded),
+		},
+	}
 }
 
 // backtracking spells a group that Go's regexp does not have.

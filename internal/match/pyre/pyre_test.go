@@ -90,13 +90,17 @@ func randomPattern(r *rand.Rand, depth int) string {
 	for range 1 + r.IntN(3) {
 		switch n := r.IntN(20); {
 		case n < 5 && depth > 0:
-			pattern.WriteString(pick(`( ( (?: (?P<n> (?= (?! (?<= (?<! (?> (?i: (?s: (?m: (?x: (?-i: (?(1) (?#`) + randomPattern(r, depth-1) + ")")
+			pattern.WriteString(pick(
+				`( ( (?: (?P<n> (?= (?! (?<= (?<! (?> (?i: (?s: (?m: (?x: (?-i: (?(1) (?#`) + randomPattern(r,
+				depth-1) + ")")
 		case n < 7:
-			pattern.WriteString(pick(`[ [^`) + pick(`a ] - a-z \w \W \s \d é \b \101`) + pick(`b - ^ \D \S A-Z [ \n \- ١`) + "]")
+			pattern.WriteString(pick(`[ [^`) + pick(`a ] - a-z \w \W \s \d é \b \101`) + pick(
+				`b - ^ \D \S A-Z [ \n \- ١`) + "]")
 		case n < 10:
 			pattern.WriteString(pick(`^ $ \A \Z \b \B | | \1 (?P=n)`))
 		case n == 10:
-			pattern.WriteString(pick(`{ } {} {,} {2,1} ) ( [ ] \ \8 \x4 \x61 \u00e9 \U000000e9 \141 \0 \400 \e \- \é # (?i) (?P<1>a) (?P`))
+			pattern.WriteString(pick(
+				`{ } {} {,} {2,1} ) ( [ ] \ \8 \x4 \x61 \u00e9 \U000000e9 \141 \0 \400 \e \- \é # (?i) (?P<1>a) (?P`))
 		default:
 			pattern.WriteString(pick(`a a b A é É 1 k . . \w \W \d \D \s \S \n`))
 		}

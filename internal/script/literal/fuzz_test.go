@@ -37,7 +37,8 @@ func FuzzAnyLiteralIsRewrittenToHoldOrRefused(f *testing.F) {
 		before, _ := valueOf(old)
 		for _, strict := range []bool{false, true} {
 			options := match.Options{Strict: strict}
-			if outcome, err := scope.Check(t.Context(), actual, before, options); err != nil || outcome.Mismatch == nil {
+			if outcome, err := scope.Check(t.Context(), actual, before, options); err != nil ||
+				outcome.Mismatch == nil {
 				continue
 			}
 			got, err := Rewrite(t.Context(), siteOf(old), scope, actual, strict)
@@ -48,7 +49,8 @@ func FuzzAnyLiteralIsRewrittenToHoldOrRefused(f *testing.F) {
 				continue
 			}
 			after, ok := valueOf(got.Text)
-			if outcome, err := scope.Check(t.Context(), actual, after, options); !ok || err != nil || outcome.Mismatch != nil {
+			if outcome, err := scope.Check(t.Context(), actual, after, options); !ok || err != nil ||
+				outcome.Mismatch != nil {
 				t.Errorf("strict %v: %q does not hold: %v", strict, got.Text, err)
 			}
 		}

@@ -31,25 +31,31 @@ func TestOnlyWhatDiffersIsRewritten(t *testing.T) {
 		{name: "quotes", old: `"a"`, actual: `say "hi"`, want: `'say "hi"'`},
 		{name: "empty to one", old: `""`, actual: "  a\n", want: `"a"`},
 		{name: "empty to many", old: `""`, actual: "a\n  b\n", want: "\"\"\"\n        a\n          b\n    \"\"\""},
-		{name: "one to many", old: `r"{{\d}}"`, actual: "1\nb\n", want: "r\"\"\"\n        {{\\d}}\n        b\n    \"\"\""},
+		{name: "one to many", old: `r"{{\d}}"`, actual: "1\nb\n",
+			want: "r\"\"\"\n        {{\\d}}\n        b\n    \"\"\""},
 		{name: "to nothing", old: `"a"`, actual: "", want: `""`},
 		{name: "escapes", old: `"v1\n{{number}}\n"`, actual: "v2\n3\nc", want: `"v2\n{{number}}\nc\n"`},
-		{name: "a block", old: "'''\n  v1\n\n    took {{number}}ms\n  ...\n  end\n'''", actual: "v2\n took 7ms\nx\ny\nfin",
-			want: "'''\n  v2\n\n    took {{number}}ms\n  ...\n  fin\n'''"},
+		{name: "a block", old: "'''\n  v1\n\n    took {{number}}ms\n  ...\n  end\n'''",
+			actual: "v2\n took 7ms\nx\ny\nfin",
+			want:   "'''\n  v2\n\n    took {{number}}ms\n  ...\n  fin\n'''"},
 		{name: "nesting lost", old: "'''\n  a\n    {{word}}\n'''", actual: "a\nb", want: "'''\n  a\n  {{word}}\n'''"},
 		{name: "nesting moved", old: `"a\n\tb\n...\n\tc"`, actual: " a\n   b\nx\n c", want: `"a\n  b\n...\nc"`},
 		{name: "nesting kept", old: `["a", "  b"]`, actual: "a\n  c", want: `["a", "  c"]`},
 		{name: "nesting from nothing", old: `[]`, actual: "a\n  b", want: `["a", "  b"]`},
 		{name: "flat stays flat", old: `["a", "b"]`, actual: "a\n  c", want: `["a", "c"]`},
-		{name: "words", old: `"v1 {{id:number}} in {{duration}}\nagain {{id}}"`, actual: "v2 7 in soon\nagain 7", want: `"v2 {{id:number}} in soon\nagain {{id}}"`},
+		{name: "words", old: `"v1 {{id:number}} in {{duration}}\nagain {{id}}"`, actual: "v2 7 in soon\nagain 7",
+			want: `"v2 {{id:number}} in soon\nagain {{id}}"`},
 		{name: "fields", old: `"v=1,t={{number}}"`, actual: "v=2,t=17", want: `"v=2,t={{number}}"`},
-		{name: "more words", old: `"v1 took {{number}}ms"`, actual: "new v2 took 7ms here", want: `"new v2 took {{number}}ms here"`},
+		{name: "more words", old: `"v1 took {{number}}ms"`, actual: "new v2 took 7ms here",
+			want: `"new v2 took {{number}}ms here"`},
 		{name: "directories", old: `"x"`, actual: "/tmp/w/a /tmp/w2", want: `"{{WORK}}/a /tmp/w2"`},
 		{name: "syntax", old: `["x"]`, actual: "...\n{{any}}", want: `['{{"..."}}', '{{"{{"}}any}}']`},
 		{name: "CRLF", old: "\"\"\"\r\n  a\r\n  \"\"\"", actual: "a\nb", want: "\"\"\"\r\n  a\r\n  b\r\n  \"\"\""},
-		{name: "comments", old: "[\n  'a',  # first\n  'b',\n  'c'  # last\n]", actual: "z\nc\nd", want: "[\n  'z',  # first\n  'c',  # last\n  'd',\n]"},
+		{name: "comments", old: "[\n  'a',  # first\n  'b',\n  'c'  # last\n]", actual: "z\nc\nd",
+			want: "[\n  'z',  # first\n  'c',  # last\n  'd',\n]"},
 		{name: "a final newline", old: `"{{word}}"`, actual: "a\n", want: `"{{word}}\n"`, strict: true},
-		{name: "no final newline", old: "'''\n  a\n   b\n'''", actual: "a\n b\n\n  c", want: "'''\n  a\n   b\n\n    c'''", strict: true},
+		{name: "no final newline", old: "'''\n  a\n   b\n'''", actual: "a\n b\n\n  c",
+			want: "'''\n  a\n   b\n\n    c'''", strict: true},
 	} {
 		got, err := Rewrite(t.Context(), siteOf(c.old), testScope(t), c.actual, c.strict)
 		if err != nil || got.Text != c.want {
@@ -65,7 +71,8 @@ func TestAnExpectationIsNotRewrittenIntoOneThatCannotFail(t *testing.T) {
 }
 
 var starts = []string{
-	`""`, `"a"`, `r"a"`, `'a\n\tb\n'`, `b"a"`, `""""""`, `"""a"""`, `r'''a'''`, "\"\"\"a\n  b\"\"\"", "\"\"\"\n\"\"\"", `"\n a\n"`,
+	`""`, `"a"`, `r"a"`, `'a\n\tb\n'`, `b"a"`, `""""""`, `"""a"""`, `r'''a'''`, "\"\"\"a\n  b\"\"\"",
+	"\"\"\"\n\"\"\"", `"\n a\n"`,
 	"\"\"\"\n    a\n\n      b\n    \"\"\"", "r\"\"\"\r\n\ta\r\n\tb\r\n\"\"\"", "'''\n  a\\\n  b\\n  c\n'''",
 	`[]`, `["a", r'b']`, "[\n]", "[\n    \"a\",\n    \"\",\n    \"b\"\n]", "[\"a\", \"c\",\r\n \"b\"]",
 }
@@ -111,7 +118,10 @@ func TestAnUpdateKeepsCheckingNesting(t *testing.T) {
 }
 
 func TestAnyOutputCanBeSpeltInAnyLiteral(t *testing.T) {
-	pieces := []string{"a", "b", "c", "\n", "\n", "\n", " ", "\t", "\r", "{", "}", "{{any}}", "...", `"`, `"""`, `'`, `'''`, `\`, "\x00", "\xff", "é", "\u00a0", "\uFEFF", "\uFFFD", "/tmp/w", "#", "%s"}
+	pieces := []string{
+		"a", "b", "c", "\n", "\n", "\n", " ", "\t", "\r", "{", "}", "{{any}}", "...", `"`, `"""`, `'`, `'''`,
+		`\`, "\x00", "\xff", "é", "\u00a0", "\uFEFF", "\uFFFD", "/tmp/w", "#", "%s",
+	}
 	random := rand.New(rand.NewPCG(4, 2))
 	for range 20_000 {
 		var actual strings.Builder

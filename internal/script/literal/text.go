@@ -73,7 +73,8 @@ func (w writer) text(source, value string, r match.Revision, careful bool) strin
 		}
 	}
 	oneLine := count <= 1 && (!r.Terminated || count == 0)
-	if oneLine && !joined && t.opener == nil && len(r.Edits) == 1 && len(r.Edits[0].Lines) == 1 && (!careful || !t.raw()) {
+	if oneLine && !joined && t.opener == nil && len(r.Edits) == 1 && len(r.Edits[0].Lines) == 1 &&
+		(!careful || !t.raw()) {
 		if only := r.Edits[0].Lines[0]; w.strict {
 			return t.quote(only)
 		} else if !t.triple() {
@@ -85,7 +86,8 @@ func (w writer) text(source, value string, r match.Revision, careful bool) strin
 		shift = 1
 	}
 	// A literal with \n escapes keeps its form, and so does one that has room.
-	keepsForm := joined && !t.raw() || t.opener != nil || t.triple() && len(t.lines) > 0 || count <= 1 && (oneLine || !t.raw())
+	keepsForm := joined && !t.raw() || t.opener != nil || t.triple() && len(t.lines) > 0 ||
+		count <= 1 && (oneLine || !t.raw())
 	if !keepsForm || careful && t.raw() && !t.triple() {
 		w.makeBlock(&t)
 	}

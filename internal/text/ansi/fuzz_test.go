@@ -8,10 +8,14 @@ import (
 )
 
 func FuzzStrippingInTwoPiecesIsStrippingTheWhole(f *testing.F) {
-	fuzztest.Pair(f, 2000, [][2]string{{"a\x1b[1;3", "1mé\xff"}, {"\x1b]0;title\x1b", "\\b"}, {"\x1b(B\x1b", "7\x1b]8;;x\x07"}}, func(t *testing.T, first, second string) {
+	fuzztest.Pair(f, 2000, [][2]string{{"a\x1b[1;3", "1mé\xff"}, {"\x1b]0;title\x1b", "\\b"},
+		{"\x1b(B\x1b", "7\x1b]8;;x\x07"}}, func(t *testing.T, first, second string) {
 		text := first + second
 		var between strings.Builder
-		if same := EditText(text, func(plain string) string { between.WriteString(plain); return plain }); same != text || between.String() != Strip(text) {
+		if same := EditText(text, func(plain string) string {
+			between.WriteString(plain)
+			return plain
+		}); same != text || between.String() != Strip(text) {
 			t.Errorf("EditText gave %q and saw %q", same, between.String())
 		}
 		// A control string is not waited for past a newline, or for ever.

@@ -19,7 +19,8 @@ func TestNearestSuggestsOnlyWhatIsClose(t *testing.T) {
 }
 
 func TestHintEndsAMessageOrIsEmpty(t *testing.T) {
-	if near, far := Hint("rnu", []string{"run"}), Hint("other", []string{"run"}); near != "; did you mean run?" || far != "" {
+	if near, far := Hint("rnu", []string{"run"}), Hint("other", []string{"run"}); near != "; did you mean run?" ||
+		far != "" {
 		t.Errorf("got %q and %q", near, far)
 	}
 }
