@@ -66,7 +66,8 @@ func classify(accept bool, paths []string) error {
 		err = errors.New("no value of those cases is waiting: they have none that differs from its golden file")
 	}
 	if others > 0 {
-		lines = append(lines, fmt.Sprintf("failed cases with values that wait: %d; give their ids, or use `starcheck review`", others))
+		const advice = "give their ids, or use `starcheck review`"
+		lines = append(lines, fmt.Sprintf("failed cases with values that wait: %d; %s", others, advice))
 	}
 	return cmp.Or(say(lines...), errors.Join(append(problems, err)...))
 }

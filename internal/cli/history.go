@@ -72,8 +72,8 @@ func openSnapshot(paths []string) (*history.Snapshot, []*history.Entry, error) {
 		return snapshot, snapshot.Entries, nil
 	}
 	for i, id := range ids {
-		if !slices.ContainsFunc(snapshot.Entries,
-			func(e *history.Entry) bool { return caseid.Of(e.Case).IsUnder(id) }) {
+		isUnder := func(e *history.Entry) bool { return caseid.Of(e.Case).IsUnder(id) }
+		if !slices.ContainsFunc(snapshot.Entries, isUnder) {
 			var known []string
 			for _, e := range snapshot.Entries {
 				known = append(known, e.ID)

@@ -39,8 +39,8 @@ func (h *History) Heading(r history.Run) string {
 func (h *History) Overview(runs []history.Summary, trends []history.Trend) string {
 	var p page
 	const layout = "%5v  %-19v  %9v  %6v  %6v  %6v  %12v  %7v"
-	p.line(paint(h.strong, fmt.Sprintf(layout, "run", "started", "time", "pass", "fail", "skip", "unclassified",
-		"not_run")))
+	head := fmt.Sprintf(layout, "run", "started", "time", "pass", "fail", "skip", "unclassified", "not_run")
+	p.line(paint(h.strong, head))
 	for _, r := range runs {
 		took, ink := seconds(r.Duration), h.good
 		if r.Live {
@@ -53,8 +53,8 @@ func (h *History) Overview(runs []history.Summary, trends []history.Trend) strin
 		} else if r.Unclassified+r.NotRun > 0 {
 			ink = h.doubtful
 		}
-		p.line(paint(ink, fmt.Sprintf(layout, r.Number, date(r.Time), took, r.Pass, r.Fail, r.Skip, r.Unclassified,
-			r.NotRun)))
+		row := fmt.Sprintf(layout, r.Number, date(r.Time), took, r.Pass, r.Fail, r.Skip, r.Unclassified, r.NotRun)
+		p.line(paint(ink, row))
 	}
 	h.rank(&p, "failing", trends, func(t history.Trend) (float64, string) {
 		if t.Verdict != event.Fail {
@@ -143,8 +143,8 @@ func (h *History) Cases(runs []history.Summary, trends []history.Trend) string {
 		if len(t.Points) == 0 {
 			continue
 		}
-		fact("verdicts", h.strip(t.Points)+paint(h.faint,
-			fmt.Sprintf("  (runs %d to %d)", t.Points[0].Run, t.Points[len(t.Points)-1].Run)))
+		span := fmt.Sprintf("  (runs %d to %d)", t.Points[0].Run, t.Points[len(t.Points)-1].Run)
+		fact("verdicts", h.strip(t.Points)+paint(h.faint, span))
 		fact("flake rate", percent(t.FlakeRate()))
 		if times := t.Durations(); len(times) > 0 {
 			fact("timing", timing(times))

@@ -10,8 +10,8 @@ import (
 )
 
 func FuzzAFileIsTracedBackToItsCase(f *testing.F) {
-	fuzztest.Pair(f, 3000, [][2]string{{"Add", ""}, {"a/b é@", "con"}, {"..", "A.golden"},
-		{strings.Repeat("Long ", 30), "%41=1"}}, func(t *testing.T, a, b string) {
+	seeds := [][2]string{{"Add", ""}, {"a/b é@", "con"}, {"..", "A.golden"}, {strings.Repeat("Long ", 30), "%41=1"}}
+	fuzztest.Pair(f, 3000, seeds, func(t *testing.T, a, b string) {
 		script := "s" + strings.ReplaceAll(a, "/", "") + ".star"
 		for _, c := range []event.Case{{File: script}, {File: script, Name: "test_" + b},
 			{File: script, Name: "test_a", Row: a}} {

@@ -34,7 +34,8 @@ func TestGoldenFilesKeepTheirNamesForEver(t *testing.T) {
 }
 
 func TestAnyNamesGetDistinctPortableFiles(t *testing.T) {
-	pieces := append(strings.Fields("a A . .. / , + @ = =1 % %2e * _ \\ : con COM1 .golden .GOLDEN .star é e\u0301 \u212a k \xff \x00"),
+	pieces := append(strings.Fields("a A . .. / , + @ = =1 % %2e * _ \\ : "+
+		"con COM1 .golden .GOLDEN .star é e\u0301 \u212a k \xff \x00"),
 		" ", strings.Repeat("x", 28), strings.Repeat("X", 300))
 	portable := regexp.MustCompile(`^[\w%+,-]([\w%+,=@.-]{0,98}[\w%+,@-])?$`)
 	device := regexp.MustCompile(`^(con|com1)(\.|$)`)

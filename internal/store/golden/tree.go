@@ -12,6 +12,8 @@ import (
 	"syscall"
 	"unicode/utf8"
 
+	"github.com/starcheck/starcheck/internal/sys"
+
 	"github.com/starcheck/starcheck/internal/sys/fsutil"
 )
 
@@ -58,8 +60,8 @@ func tree(ctx context.Context, dir string, original func(string) string, limit i
 	w := treeWriter{top: strings.TrimRight(dir, "/") + "/", original: original, limit: limit}
 	err := w.contents(ctx, "")
 	if errors.Is(err, fsutil.ErrTooLarge) {
-		err = &fs.PathError{Op: "tree", Path: dir,
-			Err: fmt.Errorf("%w: the limit is %d MiB", fsutil.ErrTooLarge, limit>>20)}
+		err = fmt.Errorf("%w: the limit is %d MiB", fsutil.ErrTooLarge, limit>>20)
+		err = &fs.PathError{Op: "tree", Path: dir, Err: err}
 	}
 	if err != nil {
 		return Listing{}, err
@@ -121,9 +123,7 @@ func (w *treeWriter) entry(ctx context.Context, name, path string) error {
 		return err
 	}
 	w.write("\n")
-	if stat, ok := info.Sys().(*syscall.Stat_t); ok {
-		w.modes = append(w.modes, int(stat.Mode&0o7777))
-	}
+	w.modes = append(w.modes, sys.ModeBits(info))
 	if mode.IsDir() {
 		return w.contents(ctx, name+"/")
 	}

@@ -160,8 +160,8 @@ func compact(dir *os.Root, l latest) error {
 	for _, e := range l.sorted() {
 		lines = e.appendTo(lines)
 	}
-	return replace(dir, latestFile, os.O_SYNC,
-		string(appendLine(nil, lineSize, strconv.Itoa(len(lines))))+string(lines))
+	head := appendLine(nil, lineSize, strconv.Itoa(len(lines)))
+	return replace(dir, latestFile, os.O_SYNC, string(head)+string(lines))
 }
 
 // firstLine returns the fields of a file's first line, if that is short and of the kind.

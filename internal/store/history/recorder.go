@@ -6,8 +6,9 @@ import (
 	"os"
 	"slices"
 	"strconv"
-	"syscall"
 	"time"
+
+	"github.com/starcheck/starcheck/internal/sys"
 
 	"github.com/starcheck/starcheck/event"
 	"github.com/starcheck/starcheck/internal/store/eventjson"
@@ -96,7 +97,7 @@ func (r *Recorder) begin(dir *os.Root, now time.Time) error {
 		_ = dir.Remove(r.run.file())
 		return err
 	}
-	_ = syscall.Flock(int(r.events.Fd()), syscall.LOCK_EX) // some file systems have no locks
+	sys.Lock(r.events)
 	r.table, r.earlier = newTableBuilder(r.run.Number), make(chan []Run, 1)
 	go func() {
 		runs, _ := r.store.Runs() // Finalize looks again for what is missing
@@ -121,9 +122,8 @@ func (r *Recorder) step(e event.Step) {
 	}
 	before := len(r.pending)
 	if used > maxCaseSteps || r.stepBytes > maxRunSteps {
-		r.pending = eventjson.Append(r.pending, event.Step{ID: e.ID, Print: "[... later steps not recorded]\n"},
-			textLimit)
-		r.steps[e.ID] = -1
+		e = event.Step{ID: e.ID, Print: "[... later steps not recorded]\n"}
+		r.pending, r.steps[e.ID] = eventjson.Append(r.pending, e, textLimit), -1
 		return
 	}
 	r.pending = eventjson.Append(r.pending, e, textLimit)

@@ -16,13 +16,15 @@ import (
 // and rejections. The stream is whole even if the recording is not: a case
 // without an end is not run.
 func (s *Store) Results(r Run, to event.Reporter) (event.Counts, error) {
-	var end event.RunEnd
-	end.Stopped = "the recording stops here: the run was killed, or the disk was full"
+	end := event.RunEnd{Stopped: "the recording stops here: the run was killed, or the disk was full"}
 	if r.Live {
 		end.Stopped = "the run is still under way"
 	}
 	t, started := newTableBuilder(r.Number), false
 	report := func(e event.Event, golden []eventjson.Golden) error {
+		if _, isStart := e.(event.RunStart); isStart == started {
+			return nil // a second RunStart, or an event before the first
+		}
 		switch e := e.(type) {
 		case event.RunStart:
 			e.Root, started = s.root, true // the project may have moved
@@ -37,12 +39,7 @@ func (s *Store) Results(r Run, to event.Reporter) (event.Counts, error) {
 		}
 		return to.Report(e)
 	}
-	err := s.replay(r, t, func(e event.Event, golden []eventjson.Golden) error {
-		if _, first := e.(event.RunStart); first == started { // a second RunStart, or an event before the first
-			return nil
-		}
-		return report(e, golden)
-	})
+	err := s.replay(r, t, report)
 	if !started {
 		const why = "it was killed at once, or the disk was full"
 		return end.Counts, cmp.Or(err, fmt.Errorf("nothing can be read of run %d: %s", r.Number, why))
@@ -111,8 +108,8 @@ func (s *Store) judgeValue(r Run, id string, v Value, f event.Failure) (event.Fa
 
 func unmarkRejected(f *event.Failure, v Value) {
 	if message, marked := strings.CutPrefix(f.Message, rejectedPrefix); marked {
-		f.Message, f.Notes = message,
-			slices.DeleteFunc(f.Notes, func(n event.Note) bool { return n.Label == rejectedLabel })
+		f.Message = message
+		f.Notes = slices.DeleteFunc(f.Notes, func(n event.Note) bool { return n.Label == rejectedLabel })
 		if v.Old == "" {
 			f.Kind = event.KindNew
 		}

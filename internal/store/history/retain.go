@@ -55,16 +55,19 @@ func (s *Store) trim(dir *os.Root, runs []Run) error {
 	}
 	var drop []Run
 	var values []string
+	onFile := map[int]bool{} // the runs that stay
 	for _, r := range runs {
 		if (count > s.maxRuns || size > s.maxBytes) && r.finalized && !r.Live && r.Number != runs[len(runs)-1].Number {
 			drop, values = append(drop, r), append(values, s.valueFiles(r.file(valuesDir))...)
 			count, size = count-1, size-r.size
+		} else {
+			onFile[r.Number] = true
 		}
 	}
 	if overgrown := s.overgrown(); overgrown || len(values) > 0 {
 		l, err := s.readLatest()
 		if err == nil {
-			err = s.keepPending(dir, l, drop, values)
+			err = s.keepPending(dir, l, onFile, values)
 		}
 		if err == nil && overgrown {
 			err = compact(dir, l)
@@ -88,18 +91,7 @@ func (s *Store) trim(dir *os.Root, runs []Run) error {
 
 // keepPending moves the values that a latest entry still needs out of the runs
 // to drop. It removes the others, and those kept earlier that none needs now.
-func (s *Store) keepPending(dir *os.Root, l latest, drop []Run, values []string) error {
-	onFile := map[int]bool{}
-	runs, err := s.Runs()
-	if err != nil {
-		return err
-	}
-	for _, r := range runs {
-		onFile[r.Number] = true
-	}
-	for _, r := range drop {
-		delete(onFile, r.Number)
-	}
+func (s *Store) keepPending(dir *os.Root, l latest, onFile map[int]bool, values []string) (err error) {
 	needed := map[string]bool{}
 	for e := range l.all {
 		for _, v := range e.values {

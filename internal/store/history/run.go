@@ -12,8 +12,9 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"syscall"
 	"time"
+
+	"github.com/starcheck/starcheck/internal/sys"
 
 	"github.com/starcheck/starcheck/event"
 	"github.com/starcheck/starcheck/internal/store/eventjson"
@@ -70,7 +71,7 @@ func (s *Store) runsSince(earlier []Run) ([]Run, error) {
 		} else if f := firstLine(s.path(r.file(verdictsFile)), lineRun); len(f) >= 2 {
 			r.finalized, r.size, r.Duration = true, int64(number(f[0])), microseconds(f[1])
 		} else if events, err := open(s.path(r.file(eventsFile))); err == nil {
-			r.Live = heldByOther(events, syscall.LOCK_SH)
+			r.Live = !sys.TryLock(events, sys.Shared)
 			unlock(events)
 		} else {
 			continue // it never began, or was dropped and holds only foreign files

@@ -14,8 +14,9 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"syscall"
 	"time"
+
+	"github.com/starcheck/starcheck/internal/sys"
 
 	"github.com/starcheck/starcheck/internal/sys/fsutil"
 )
@@ -87,8 +88,8 @@ func (s *Store) checkFormat() (exists bool, err error) {
 		return false, fmt.Errorf("%s does not name a format of starcheck's history; %s", s.path(formatFile),
 			useOtherDir)
 	case n > version:
-		return false, fmt.Errorf("the history in %s has format %d, which is newer than this starcheck's %d; upgrade, or %s",
-			s.dir, n, version, useOtherDir)
+		return false, fmt.Errorf("the history in %s has format %d, which is newer than this starcheck's %d; "+
+			"upgrade, or %s", s.dir, n, version, useOtherDir)
 	}
 	return true, nil
 }
@@ -109,10 +110,8 @@ func (s *Store) change(do func(dir *os.Root) error) error {
 		return err
 	}
 	defer unlock(lock)
-	for deadline := time.Now().Add(lockTimeout); heldByOther(lock, syscall.LOCK_EX); time.Sleep(time.Millisecond) {
-		if time.Now().After(deadline) {
-			return fmt.Errorf("another process keeps %s locked", s.dir)
-		}
+	if !fsutil.LockWithin(lock, lockTimeout) {
+		return fmt.Errorf("another process keeps %s locked", s.dir)
 	}
 	exists, err := s.checkFormat()
 	if err == nil && !exists {
@@ -124,14 +123,9 @@ func (s *Store) change(do func(dir *os.Root) error) error {
 	return do(dir)
 }
 
-// heldByOther tries to lock f. Where the file system has no locks, nobody holds one.
-func heldByOther(f *os.File, how int) bool {
-	return errors.Is(syscall.Flock(int(f.Fd()), how|syscall.LOCK_NB), syscall.EWOULDBLOCK)
-}
-
 // unlock closes f. Closing alone would leave the lock with a child that has forked and not yet started.
 func unlock(f *os.File) {
-	_ = syscall.Flock(int(f.Fd()), syscall.LOCK_UN)
+	sys.Unlock(f)
 	f.Close()
 }
 
@@ -161,7 +155,7 @@ func (s *Store) create(dir *os.Root, listing *os.File) error {
 
 // write writes a file of the history. It does not block if name is a pipe.
 func write(dir *os.Root, name string, flag int, data string) error {
-	f, err := dir.OpenFile(name, os.O_WRONLY|os.O_CREATE|syscall.O_NONBLOCK|flag, 0o600)
+	f, err := dir.OpenFile(name, os.O_WRONLY|os.O_CREATE|sys.NonBlocking|flag, 0o600)
 	if err != nil {
 		return err
 	}
@@ -180,7 +174,7 @@ func replace(dir *os.Root, name string, flag int, data string) error {
 
 // open opens a regular file for reading.
 func open(path string) (*os.File, error) {
-	f, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	f, err := os.OpenFile(path, os.O_RDONLY|sys.NonBlocking, 0)
 	if err != nil {
 		return nil, err
 	}

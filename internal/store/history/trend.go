@@ -2,6 +2,7 @@ package history
 
 import (
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/starcheck/starcheck/event"
@@ -35,23 +36,17 @@ func (s *Store) Trends(entries []*Entry) ([]Summary, []Trend, error) {
 	for i, e := range entries {
 		trends[i].Entry, byCase[[3]string{e.File, e.Name, e.Row}] = e, &trends[i]
 	}
-	verdicts := []event.Verdict{event.Pass, event.Fail, event.Skip, event.Unclassified, event.NotRun}
 	for i, r := range runs {
 		eachLine(s.verdicts(&r), nil, func(kind string, f []string) {
 			if kind == lineFlaky && len(f) == 3 {
 				if t := byCase[[3]string(f)]; t != nil && len(t.Points) > 0 {
 					t.Points[len(t.Points)-1].Flaky = true
 				}
-			}
-			if kind != lineCase || len(f) < entryFields {
-				return
-			}
-			// Store the constant: the field is a substring that would keep the whole file in memory.
-			if v := slices.Index(verdicts, event.Verdict(f[3])); v >= 0 {
-				summaries[i].Add(verdicts[v])
+			} else if kind == lineCase && len(f) >= entryFields && isVerdict(event.Verdict(f[3])) {
+				v := event.Verdict(strings.Clone(f[3])) // a substring would keep the whole file in memory
+				summaries[i].Add(v)
 				if t := byCase[[3]string(f)]; t != nil {
-					t.Points = append(t.Points,
-						Point{Run: r.Number, Verdict: verdicts[v], Duration: microseconds(f[6])})
+					t.Points = append(t.Points, Point{Run: r.Number, Verdict: v, Duration: microseconds(f[6])})
 				}
 			}
 		})

@@ -12,20 +12,20 @@ import (
 	"github.com/starcheck/starcheck/internal/store/update"
 )
 
-// Protect keeps batch from changing the golden file g while a case for which include is true relies on it.
+// Protect keeps batch from changing the golden file g while another case, selected by among, relies on it.
 // Such a case either matched g.Old in its last run, or is in GoldenRefs and has no recorded value for the
-// file, as on a fresh checkout. In a refusal its id is followed by matchedNote or namedNote.
-func (s *Snapshot) Protect(b *update.Batch, g event.Golden, include func(event.Case) bool, matchedNote, namedNote string) {
+// file, as on a fresh checkout. In a refusal its id is followed by ranNote or namedNote.
+func (s *Snapshot) Protect(b *update.Batch, g event.Golden, among func(event.Case) bool, ranNote, namedNote string) {
 	if !g.Exists || g.Old == g.New {
 		return
 	}
 	unchanged := update.Value{Path: filepath.Join(s.Store.root, g.File), Exists: true, Old: g.Old, New: g.Old}
 	digest, recorded := eventjson.Digest(g.Old), map[[2]string]bool{} // by file and test, so a table counts once
 	for _, v := range s.byFile[g.File] {
-		if c := v.Entry.Case; include(c) {
+		if c := v.Entry.Case; among(c) {
 			recorded[[2]string{c.File, c.Name}] = true
 			if v.New == digest && s.exists(c.File) {
-				b.Hold(c.ID+matchedNote, unchanged)
+				b.Hold(c.ID+ranNote, unchanged)
 			}
 		}
 	}
@@ -33,7 +33,7 @@ func (s *Snapshot) Protect(b *update.Batch, g event.Golden, include func(event.C
 		return
 	}
 	for _, c := range s.GoldenRefs()[g.File] {
-		if include(c) && !recorded[[2]string{c.File, c.Name}] {
+		if among(c) && !recorded[[2]string{c.File, c.Name}] {
 			b.Hold(c.ID+namedNote, unchanged)
 		}
 	}

@@ -20,9 +20,7 @@ type Batch struct {
 	root string
 
 	mu      sync.Mutex
-	entries map[entry]struct{}
-	values  map[digest.Sum]string // the proposed texts
-	sources map[string]string     // by path, the content of each file of which a part is to change
+	entries map[entry]Value // the Value is zero unless the entry proposes a change
 }
 
 // An entry is a case's Value with digests for its texts, so that values which match take little memory.
@@ -30,18 +28,13 @@ type entry struct {
 	Place
 	caseID   string
 	old, new digest.Sum // old is zero if the file does not exist
-	oldSize  int
 }
 
 // proposes reports whether the entry asks for a change.
 func (e entry) proposes() bool { return e.old != e.new }
 
 // NewBatch returns an empty batch for the project at the absolute path root.
-func NewBatch(root string) *Batch {
-	return &Batch{
-		root: root, entries: map[entry]struct{}{}, values: map[digest.Sum]string{}, sources: map[string]string{},
-	}
-}
+func NewBatch(root string) *Batch { return &Batch{root: root, entries: map[entry]Value{}} }
 
 // Hold keeps a value that matches its file from being overwritten. It ignores any other value.
 func (b *Batch) Hold(caseID string, v Value) {
@@ -52,19 +45,13 @@ func (b *Batch) Hold(caseID string, v Value) {
 
 // Propose asks for v.New to be written. The parts of one file are written together.
 func (b *Batch) Propose(caseID string, v Value) {
-	e := entry{Place: v.Place(), caseID: caseID, new: digest.Of(v.New), oldSize: len(v.Old)}
+	e := entry{Place: v.Place(), caseID: caseID, new: digest.Of(v.New)}
 	if v.matches() {
-		e.old = e.new
+		e.old, v = e.new, Value{}
 	} else if v.Exists || e.isPart {
 		e.old = digest.Of(v.expected())
 	}
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	b.entries[e] = struct{}{}
-	if e.proposes() {
-		b.values[e.new] = v.New
-		if e.isPart {
-			b.sources[v.Path] = v.Old
-		}
-	}
+	b.entries[e] = v
 }

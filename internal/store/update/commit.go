@@ -21,9 +21,15 @@ const maxNamed = 4
 type file struct {
 	path    string
 	entries []entry // sorted by case
+	value   Value   // of an entry that proposes a change
 	refusal string
 	written bool
 	parts   []*file // the parts that joinParts spliced into it
+}
+
+// proposals returns the entries that ask for a change.
+func (f *file) proposals() []entry {
+	return slices.DeleteFunc(slices.Clone(f.entries), func(e entry) bool { return !e.proposes() })
 }
 
 // Commit writes the proposed files and empties the batch. It returns the slash
@@ -37,15 +43,13 @@ func (b *Batch) Commit() (written []string, refused []Refusal) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	defer clear(b.entries)
-	defer clear(b.values)
-	defer clear(b.sources)
-	if len(b.values) == 0 {
+	if !slices.ContainsFunc(slices.Collect(maps.Keys(b.entries)), entry.proposes) {
 		return nil, nil
 	}
 	files := b.proposedFiles()
 	b.refuseConflicts(files)
-	whole := b.joinParts(files)
-	writeAll(whole, b.values)
+	whole := joinParts(files)
+	writeAll(whole)
 	for _, f := range whole {
 		for _, part := range f.parts {
 			part.written, part.refusal = f.written, f.refusal
@@ -60,11 +64,8 @@ func (b *Batch) Commit() (written []string, refused []Refusal) {
 		case f.written:
 			written = append(written, b.name(f))
 		case f.refusal != "":
-			for _, e := range f.entries {
-				if e.proposes() {
-					refused = append(refused,
-						Refusal{Case: e.caseID, Path: relative(b.root, e.Path), Reason: f.refusal})
-				}
+			for _, e := range f.proposals() {
+				refused = append(refused, Refusal{Case: e.caseID, Path: relative(b.root, e.Path), Reason: f.refusal})
 			}
 		}
 	}
@@ -96,7 +97,9 @@ func (b *Batch) proposedFiles() []*file {
 		if err != nil {
 			f.refusal = cannotWrite(err)
 		}
-		f.entries = append(f.entries, e)
+		if f.entries = append(f.entries, e); e.proposes() {
+			f.value = b.entries[e]
+		}
 	}
 	return slices.DeleteFunc(files, func(f *file) bool { return !slices.ContainsFunc(f.entries, entry.proposes) })
 }
@@ -109,14 +112,12 @@ func (b *Batch) refuseConflicts(files []*file) {
 	proposed := map[string][]*file{} // by case
 	collisions := caseCollisions(files)
 	for _, f := range files {
-		for _, e := range f.entries {
-			if e.proposes() {
-				proposed[e.caseID] = append(proposed[e.caseID], f)
-			}
+		for _, e := range f.proposals() {
+			proposed[e.caseID] = append(proposed[e.caseID], f)
 		}
 		if reason := conflict(f.entries); reason != "" {
-			if e := f.entries[slices.IndexFunc(f.entries, entry.proposes)]; e.isPart {
-				line := 1 + strings.Count(b.sources[e.Path][:e.Part.Start], "\n")
+			if v := f.value; v.Part != nil {
+				line := 1 + strings.Count(v.Old[:v.Part.Start], "\n")
 				reason = fmt.Sprintf("the expectation on line %d%s", line, strings.TrimPrefix(reason, "it"))
 			}
 			f.refusal, queue = reason, append(queue, heldBack{f, f})
@@ -128,14 +129,11 @@ func (b *Batch) refuseConflicts(files []*file) {
 	}
 	for i := 0; i < len(queue); i++ {
 		cause := queue[i].cause
-		for _, e := range queue[i].file.entries {
-			if !e.proposes() {
-				continue
-			}
+		why := b.name(cause) + " would get different values"
+		for _, e := range queue[i].file.proposals() {
 			for _, other := range proposed[e.caseID] {
 				if other.refusal == "" {
-					other.refusal = fmt.Sprintf("%s is not updated, because %s would get different values", e.caseID,
-						b.name(cause))
+					other.refusal = e.caseID + " is not updated, because " + why
 					queue = append(queue, heldBack{other, cause})
 				}
 			}

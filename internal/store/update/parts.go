@@ -10,12 +10,12 @@ import (
 
 // joinParts returns the files to write: whole files as they are, and for each path one file into
 // which its parts are spliced. Refused parts keep their text. A file is refused if its parts
-// overlap or were read from different contents, as when it changed between reads through two links.
-func (b *Batch) joinParts(files []*file) (whole []*file) {
+// overlap or were read from different contents.
+func joinParts(files []*file) (whole []*file) {
 	joined := map[string]*file{}
 	for _, f := range files {
 		switch {
-		case !f.entries[0].isPart:
+		case f.value.Part == nil:
 			whole = append(whole, f)
 		case f.refusal != "":
 		case joined[f.path] == nil:
@@ -27,25 +27,21 @@ func (b *Batch) joinParts(files []*file) (whole []*file) {
 	}
 	for _, f := range joined {
 		slices.SortFunc(f.parts, func(a, b *file) int {
-			p, q := a.entries[0].Part, b.entries[0].Part
-			return cmp.Or(p.Start-q.Start, p.End-q.End)
+			return cmp.Or(a.value.Part.Start-b.value.Part.Start, a.value.Part.End-b.value.Part.End)
 		})
-		first := f.parts[0].entries[0]
-		source, done := b.sources[first.Path], 0
+		source, done := f.parts[0].value.Old, 0
 		var content strings.Builder
-		for _, p := range f.parts {
-			e := p.entries[0]
-			if e.Part.Start < done || b.sources[e.Path] != source {
+		for _, part := range f.parts {
+			v := part.value
+			if v.Part.Start < done || v.Old != source {
 				f.refusal = errChanged.Error()
 				break
 			}
-			content.WriteString(source[done:e.Part.Start] + b.values[e.new])
-			done = e.Part.End
+			content.WriteString(source[done:v.Part.Start] + v.New)
+			done = v.Part.End
 		}
-		content.WriteString(source[done:])
-		e := entry{Place: Place{Path: first.Path}, old: digest.Of(source), oldSize: len(source),
-			new: digest.Of(content.String())}
-		f.entries, b.values[e.new] = []entry{e}, content.String()
+		f.value = Value{Old: source, New: content.String() + source[done:]}
+		f.entries = []entry{{old: digest.Of(source)}}
 	}
 	return whole
 }

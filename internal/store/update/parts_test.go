@@ -65,6 +65,15 @@ func TestPartsReadThroughALinkAreJoinedOnlyIfTheContentWasTheSame(t *testing.T) 
 	p.wantText("a", "longer")
 }
 
+func TestPartsOfTwoVersionsOfAFileAreNotJoined(t *testing.T) {
+	p := newProject(t)
+	p.Propose("x", p.part("a", 2, 3, "D"))
+	p.write("a", "o")
+	p.Propose("y", p.part("a", 0, 1, "O"))
+	p.wantCommit(nil, Refusal{"x", "a", errChanged.Error()}, Refusal{"y", "a", errChanged.Error()})
+	p.wantText("a", "o")
+}
+
 // Each file is built from pieces, so the expected content needs no offsets.
 func TestRandomPartsInAnyOrderChangeOnlyTheirOwnBytes(t *testing.T) {
 	p, rng := newProject(t), rand.New(rand.NewPCG(1, 2))

@@ -7,7 +7,6 @@ import (
 	"path/filepath"
 	"slices"
 	"sync"
-	"syscall"
 	"time"
 
 	"github.com/starcheck/starcheck/internal/sys/fsutil"
@@ -28,7 +27,7 @@ var (
 )
 
 // writeAll writes the files that are not refused, and notes in each how that went.
-func writeAll(files []*file, values map[digest.Sum]string) {
+func writeAll(files []*file) {
 	dirs := map[string]*directory{}
 	slots := make(chan struct{}, writers)
 	var wg sync.WaitGroup
@@ -44,7 +43,7 @@ func writeAll(files []*file, values map[digest.Sum]string) {
 		slots <- struct{}{}
 		wg.Go(func() {
 			defer func() { <-slots }()
-			if err := f.write(dir, values[f.entries[0].new]); errors.Is(err, errChanged) {
+			if err := f.write(dir); errors.Is(err, errChanged) {
 				f.refusal = err.Error()
 			} else if err != nil {
 				f.refusal = cannotWrite(err)
@@ -55,18 +54,18 @@ func writeAll(files []*file, values map[digest.Sum]string) {
 }
 
 // write syncs the new content first, so that the lock covers only a last comparison and the rename.
-func (f *file) write(dir *directory, value string) error {
-	if needed, err := f.needs(value); !needed {
+func (f *file) write(dir *directory) error {
+	if stale, err := f.isStale(); !stale {
 		return err
 	}
-	staged, err := fsutil.Stage(f.path, value)
+	staged, err := fsutil.Stage(f.path, f.value.New)
 	if err != nil {
 		return err
 	}
 	defer staged.Close()
 	return dir.locked(func() error {
-		needed, err := f.needs(value)
-		if needed {
+		stale, err := f.isStale()
+		if stale {
 			err = staged.Commit()
 			f.written = err == nil
 		}
@@ -74,17 +73,17 @@ func (f *file) write(dir *directory, value string) error {
 	})
 }
 
-// needs reports whether value has yet to be written. It returns errChanged if the file is not as its cases saw it.
-func (f *file) needs(value string) (bool, error) {
+// isStale reports whether the file has yet to be written. It returns errChanged if it is not as its cases saw it.
+func (f *file) isStale() (bool, error) {
 	var now digest.Sum
-	text, err := fsutil.ReadFile(f.path, int64(max(len(value), f.entries[0].oldSize)))
+	text, err := fsutil.ReadFile(f.path, int64(max(len(f.value.New), len(f.value.Old))))
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
 	case errors.Is(err, fsutil.ErrTooLarge):
 		return false, errChanged
 	case err != nil:
 		return false, err
-	case text == value:
+	case text == f.value.New:
 		return false, nil
 	default:
 		now = digest.Of(text)
@@ -98,10 +97,8 @@ func (f *file) needs(value string) (bool, error) {
 // A directory is locked against other updates, in this process and in others.
 type directory struct {
 	path    string
-	timeout time.Duration
-
-	mu       sync.Mutex
-	timedOut bool // the wait ran out once, so no other file waits
+	timeout time.Duration // 0 once a wait has run out, so that no other file waits
+	mu      sync.Mutex
 }
 
 func (d *directory) locked(do func() error) error {
@@ -112,13 +109,9 @@ func (d *directory) locked(do func() error) error {
 		return err
 	}
 	defer dir.Close()
-	deadline := time.Now().Add(d.timeout)
-	// Any other error means that the file system has no such locks, as on NFS.
-	for errors.Is(syscall.Flock(int(dir.Fd()), syscall.LOCK_EX|syscall.LOCK_NB), syscall.EWOULDBLOCK) {
-		if d.timedOut = d.timedOut || time.Now().After(deadline); d.timedOut {
-			return errLocked
-		}
-		time.Sleep(time.Millisecond)
+	if !fsutil.LockWithin(dir, d.timeout) {
+		d.timeout = 0
+		return errLocked
 	}
 	return do()
 }
