@@ -14,24 +14,26 @@ import (
 )
 
 func FuzzAnyTextIsReadBack(f *testing.F) {
-	fuzztest.Text(f, 1000, []string{"a\x00\x1b\"\\\n", "é\xff\u2028", `{"base64":"AA=="}`}, func(t *testing.T, text string) {
-		want := event.CaseEnd{Case: event.Case{ID: text, File: text, Row: text}, Verdict: event.Fail, Reason: text}
-		for _, limit := range []int{len(text) + 1, len(text)/2 + 1} {
-			line := Append(nil, want, limit)
-			e, _, err := Decode(line)
-			if err != nil || !json.Valid(line) || !utf8.Valid(line) || strings.Count(string(line), "\n") != 1 {
-				t.Fatalf("%s: %v", line, err)
+	fuzztest.Text(f, 1000, []string{"a\x00\x1b\"\\\n", "é\xff\u2028", `{"base64":"AA=="}`},
+		func(t *testing.T, text string) {
+			want := event.CaseEnd{Case: event.Case{ID: text, File: text, Row: text}, Verdict: event.Fail, Reason: text}
+			for _, limit := range []int{len(text) + 1, len(text)/2 + 1} {
+				line := Append(nil, want, limit)
+				e, _, err := Decode(line)
+				if err != nil || !json.Valid(line) || !utf8.Valid(line) || strings.Count(string(line), "\n") != 1 {
+					t.Fatalf("%s: %v", line, err)
+				}
+				if got := e.(event.CaseEnd); got.Case != want.Case || limit > len(text) && got.Reason != text {
+					t.Errorf("%s was read as %+v", line, got)
+				}
 			}
-			if got := e.(event.CaseEnd); got.Case != want.Case || limit > len(text) && got.Reason != text {
-				t.Errorf("%s was read as %+v", line, got)
-			}
-		}
-	})
+		})
 }
 
 func FuzzWhatIsReadCanBeWrittenAgain(f *testing.F) {
 	c := event.Case{ID: "a::b", File: "a", Name: "b"}
-	failure := event.Failure{Kind: event.KindCheck, Message: "\xff", Diff: event.Diff{{Op: event.Got, Text: "a long text", Line: 1}}, Command: &event.Command{Status: 1}}
+	failure := event.Failure{Kind: event.KindCheck, Message: "\xff",
+		Diff: event.Diff{{Op: event.Got, Text: "a long text", Line: 1}}, Command: &event.Command{Status: 1}}
 	var seeds []string
 	for _, e := range []event.Event{
 		event.RunStart{Time: time.Unix(1e9, 0).UTC(), Jobs: 2, Plan: []event.Case{c}},
