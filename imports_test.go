@@ -45,7 +45,9 @@ func productFiles(t *testing.T) (files []sourceFile) {
 		if err != nil || path == "." {
 			return err
 		}
-		if name := entry.Name(); entry.IsDir() && (name[0] == '.' || name == "testdata" || path == "tests" || path == "examples" || path == "bench") {
+		name := entry.Name()
+		notProduct := name[0] == '.' || name == "testdata" || path == "tests" || path == "examples" || path == "bench"
+		if entry.IsDir() && notProduct {
 			return filepath.SkipDir
 		}
 		if !strings.HasSuffix(path, ".go") || strings.HasSuffix(path, "_test.go") {

@@ -15,6 +15,7 @@ import (
 	"github.com/starcheck/starcheck/internal/run/world"
 	"github.com/starcheck/starcheck/internal/script/eval"
 	"github.com/starcheck/starcheck/internal/script/value"
+	"github.com/starcheck/starcheck/internal/sys/gocmd"
 )
 
 func goTests() []eval.Builtin {
@@ -79,7 +80,8 @@ func gotestDox(c *eval.Call) (starlark.Value, error) {
 		return nil, err
 	case check && !run.summary.OK():
 		return nil, &event.Failure{
-			Kind: event.KindCheck, Message: "go test: " + run.summary.Problem(), Command: run.command, Notes: run.notes(),
+			Kind: event.KindCheck, Message: "go test: " + run.summary.Problem(),
+			Command: run.command, Notes: run.notes(),
 		}
 	case check:
 		passed := run.summary.Passed + run.summary.Measured
@@ -98,8 +100,8 @@ func (r *goTestRun) handler() dox.Handler {
 func (r *goTestRun) runGo(w *world.World, dir string, args []string) error {
 	reader := dox.NewReader(r.handler())
 	done, err := w.Run(world.Command{
-		Args: dox.UncachedCommand(args...), Dir: dir, Stdout: reader, AsCaller: true,
-		// A go that is stopped leaves its work directory, so that goes with the case's.
+		Args: gocmd.UncachedTest(args...), Dir: dir, Stdout: reader, AsCaller: true,
+		// A go that is stopped leaves its work directory, so put that in the case's, which is removed.
 		Env: map[string]string{"GOTMPDIR": w.Dirs()["TMPDIR"]},
 	})
 	r.summary, _ = reader.Finish() // the handler never fails

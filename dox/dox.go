@@ -37,13 +37,6 @@ type Failure struct {
 	Output string // without lines such as "=== RUN" and "--- FAIL"
 }
 
-// Listed reports whether t belongs in a list of sentences. Benchmarks, examples
-// and fuzz seeds describe no behaviour, so they do only when they fail.
-func (t Test) Listed() bool {
-	_, label := cutKind(t.Name)
-	return label == "" || t.Status == Fail
-}
-
 // Output joins the output of the failed runs.
 func (t Test) Output() string {
 	var all strings.Builder
@@ -59,7 +52,7 @@ type Package struct {
 	Status Status
 	Tests  []Test // sorted by sentence
 	// Problem says what went wrong outside the tests, such as "the package failed
-	// to build". It is empty if the failed tests are the whole story.
+	// to build". It is empty if the failed tests explain the failure.
 	Problem string
 	Output  string // the evidence for Problem
 	// Results holds the lines that -bench, -cover and -list asked for.
@@ -71,7 +64,7 @@ type Summary struct {
 	Packages                int
 	Passed, Failed, Skipped int // tests
 	Measured, Listed        int // results of benchmarks, and names from -list
-	Broken                  int // packages that failed with no failed test to blame
+	Broken                  int // packages that failed without a failed test
 	Unfinished              int // packages with no result
 	DamagedLine             int // the first line with only part of an event, or 0
 	ExitStatus              int // go's own, for whoever ran it to fill in

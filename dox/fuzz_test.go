@@ -17,8 +17,10 @@ import (
 func streams() []string {
 	return []string{
 		stream("start -", "run TestA", "output TestA \"é\\\n", "pass TestA", "pass -"),
-		stream("run TestA", "run TestA/b", "output TestA/b --- FAIL: TestA/b\n", "fail TestA/b", "fail TestA", "fail -"),
-		`{"ImportPath":"p","Action":"build-output","Output":"x\n"}` + "\ntext" + `{"Action":"fail","Package":"p","Elapsed":0.5,"FailedBuild":"p"}`,
+		stream("run TestA", "run TestA/b", "output TestA/b --- FAIL: TestA/b\n", "fail TestA/b", "fail TestA",
+			"fail -"),
+		`{"ImportPath":"p","Action":"build-output","Output":"x\n"}` + "\n" +
+			"text" + `{"Action":"fail","Package":"p","Elapsed":0.5,"FailedBuild":"p"}`,
 	}
 }
 
@@ -39,7 +41,8 @@ func FuzzAStreamReadsTheSameInAnyPieces(f *testing.F) {
 }
 
 func FuzzTheQuickParserAgreesWithEncodingJSON(f *testing.F) {
-	seeds := append(strings.Split(strings.Join(streams(), ""), "\n"), `{"Action":"pass","Elapsed":NaN}`, `{"Action":"pass","Elapsed":Infinity}`)
+	seeds := append(strings.Split(strings.Join(streams(), ""), "\n"), `{"Action":"pass","Elapsed":NaN}`,
+		`{"Action":"pass","Elapsed":Infinity}`)
 	fuzztest.Text(f, 2000, seeds, func(t *testing.T, line string) {
 		var quick, slow event
 		if !quick.parseCommon([]byte(line)) {
@@ -52,7 +55,8 @@ func FuzzTheQuickParserAgreesWithEncodingJSON(f *testing.F) {
 			return
 		}
 		fields := func(e event) string {
-			return fmt.Sprintf("%q %q %q %q %v", e.Action.decode(), e.Package.decode(), e.Test.decode(), e.Output.decode(), e.Elapsed)
+			return fmt.Sprintf("%q %q %q %q %v", e.Action.decode(), e.Package.decode(), e.Test.decode(),
+				e.Output.decode(), e.Elapsed)
 		}
 		if fields(quick) != fields(slow) {
 			t.Errorf("got %s, want %s", fields(quick), fields(slow))
@@ -69,9 +73,10 @@ func FuzzASentenceKeepsEveryLetterAndDigit(f *testing.F) {
 			return unicode.ToUpper(unicode.ToLower(r))
 		}, text)
 	}
-	fuzztest.Text(f, 2000, []string{"ParseJSON_ReadsUTF8IDs", "ÉtéIs2Hot/a_b.go/x=-1.5", "HTTPServer/URLs#01"}, func(t *testing.T, name string) {
-		if got := Sentence("TestA" + name); !strings.Contains(name, `\`) && letters(got) != letters("A"+name) {
-			t.Errorf("got %q", got)
-		}
-	})
+	fuzztest.Text(f, 2000, []string{"ParseJSON_ReadsUTF8IDs", "ÉtéIs2Hot/a_b.go/x=-1.5", "HTTPServer/URLs#01"},
+		func(t *testing.T, name string) {
+			if got := Sentence("TestA" + name); !strings.Contains(name, `\`) && letters(got) != letters("A"+name) {
+				t.Errorf("got %q", got)
+			}
+		})
 }

@@ -17,13 +17,13 @@ type packageRun struct {
 	benchmark *testRun            // the latest, until it is known to have ended
 	own       quoted              // output that is no test's
 	spare     quoted              // the buffer of a test that ended, for the next
-	noneRan   bool                // by go's own word: a test of which -run left no subtest passes, and does not count
+	noneRan   bool                // go printed "no tests to run", so passes with no subtest left by -run do not count
 
 	starts     int      // runs of tests so far
 	conclusion Status   // the test binary's closing PASS or FAIL
 	closed     bool     // the latest output was go's "ok" line
-	credited   *testRun // with the latest output
-	printer    *testRun // who is really printing, if go missed a change of test
+	credited   *testRun // the test that go named for the latest output
+	printer    *testRun // the test that is really printing, if go missed a change of test
 	shared     sharedLog
 
 	benchmarks       quoted // all output while benchmarks ran
@@ -199,13 +199,13 @@ func (p *packageRun) finish(status Status) Package {
 			done.Tests = append(done.Tests, t.Test)
 		}
 	}
-	blamed := slices.ContainsFunc(done.Tests, failed)
+	testFailed := slices.ContainsFunc(done.Tests, failed)
 	own := p.takeResults(&done)
-	if !blamed && status != Fail {
+	if !testFailed && status != Fail {
 		return done
 	}
-	done.Status, done.Output = Fail, p.evidence(own, blamed)
-	if !blamed {
+	done.Status, done.Output = Fail, p.ownOutput(own, testFailed)
+	if !testFailed {
 		done.Problem = "the package failed outside its tests"
 	} else if done.Output != "" {
 		done.Problem = "the package also printed"
@@ -213,12 +213,12 @@ func (p *packageRun) finish(status Status) Package {
 	return done
 }
 
-// evidence is the package's own output, less the lines that only repeat its verdict.
-func (p *packageRun) evidence(own string, blamed bool) string {
+// ownOutput is the package's own output, less the lines that only repeat its verdict.
+func (p *packageRun) ownOutput(own string, testFailed bool) string {
 	var kept strings.Builder
 	for line := range strings.Lines(own) {
 		verdict := strings.HasPrefix(line, "FAIL\t"+p.name) || strings.HasPrefix(line, "ok  \t"+p.name)
-		if !verdict && (!blamed || line != "exit status 1\n") {
+		if !verdict && (!testFailed || line != "exit status 1\n") {
 			kept.WriteString(line)
 		}
 	}

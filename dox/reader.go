@@ -80,7 +80,8 @@ func (r *Reader) Finish() (Summary, error) {
 		case b.shown:
 		case b.failed:
 			r.summary.Broken++
-			r.report(Package{Name: quoted(path).decode(), Status: Fail, Problem: buildProblem, Output: b.output.decode()})
+			name := quoted(path).decode()
+			r.report(Package{Name: name, Status: Fail, Problem: buildProblem, Output: b.output.decode()})
 		default: // warnings, as from a C compiler
 			for line := range strings.Lines(b.output.decode()) {
 				r.text(strings.TrimSuffix(line, "\n"))

@@ -92,7 +92,8 @@ func TestAStreamCutInsideAPackageIsNeverOK(t *testing.T) {
 
 func TestTheFormOfAStreamChangesNothing(t *testing.T) {
 	const name, output = `TestA/<é\x00>`, "say \"é\" \\\n--- want\n"
-	events := stream("run "+name, "output "+name+" === RUN   "+name+"\n", "output "+name+" "+output, "fail "+name, "fail")
+	events := stream("run "+name, "output "+name+" === RUN   "+name+"\n", "output "+name+" "+output, "fail "+name,
+		"fail")
 	want := read(t, events)
 	same(t, want.packages[0].Tests[0].Name, name)
 	same(t, want.packages[0].Tests[0].Output(), output)
@@ -120,7 +121,8 @@ func TestAPackageIsReportedAsSoonAsItEnds(t *testing.T) {
 	var f found
 	r := NewReader(f.handler())
 	fmt.Fprint(r, passing())
-	same(t, f.packages, []Package{{Name: "p", Status: Pass, Tests: []Test{{Name: "TestA", Sentence: "A", Status: Pass, Runs: 1}}}})
+	same(t, f.packages, []Package{{Name: "p", Status: Pass,
+		Tests: []Test{{Name: "TestA", Sentence: "A", Status: Pass, Runs: 1}}}})
 	same(t, len(r.running), 0)
 }
 
@@ -163,26 +165,10 @@ func TestErrorsAreNotTheEndOfInput(t *testing.T) {
 	_, err := Read(io.MultiReader(strings.NewReader(passing()), iotest.ErrReader(broken)), Handler{})
 	same(t, err, broken)
 	calls := 0
-	_, err = Read(strings.NewReader(passing()+passing()), Handler{Package: func(Package) error { calls++; return broken }})
+	_, err = Read(strings.NewReader(passing()+passing()),
+		Handler{Package: func(Package) error { calls++; return broken }})
 	same(t, err, broken)
 	same(t, calls, 1)
-}
-
-func TestUncachedCommandAddsACountUnlessGoHasOne(t *testing.T) {
-	for args, want := range map[string]string{
-		"./...":            "-json -count=1 ./...",
-		"count":            "-json -count=1 count",
-		". -count=3":       "-json . -count=3",
-		"--count 3":        "-json --count 3",
-		"-test.count=3":    "-json -test.count=3",
-		"-args -count=3":   "-json -count=1 -args -count=3",
-		"-v .":             "-json -count=1 -v -v=test2json .",
-		"-args -v -test.v": "-json -count=1 -args -v -test.v -test.v=test2json",
-		"-C dir .":         "-C dir -json -count=1 .",
-		"-C=dir -count 2":  "-C=dir -json -count 2",
-	} {
-		same(t, strings.Join(UncachedCommand(strings.Fields(args)...), " "), "go test "+want)
-	}
 }
 
 // outcomes gives each test as "name status output".

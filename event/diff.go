@@ -1,6 +1,6 @@
 package event
 
-// A Diff aligns wanted lines with the lines that came. Whoever makes one bounds
+// A Diff aligns expected lines with actual lines. Its producer bounds
 // its length, putting an Elided line in place of what is left out.
 type Diff []DiffLine
 
@@ -9,9 +9,9 @@ type Op string
 
 // The roles. In a run of differences, the Want lines come before the Got lines.
 const (
-	Same   Op = "same"   // a line that came and is no difference
-	Want   Op = "want"   // a wanted line that did not come
-	Got    Op = "got"    // a line that came and was not wanted
+	Same   Op = "same"   // an actual line that matches
+	Want   Op = "want"   // an expected line that is missing
+	Got    Op = "got"    // an actual line that was not expected
 	Elided Op = "elided" // Count lines that are left out
 )
 
@@ -19,7 +19,7 @@ const (
 type DiffLine struct {
 	Op   Op
 	Text string // without its "\n"; a "\r" before that stays
-	// Line numbers the line among those that came, from 1. It is 0 for Want and Elided.
+	// Line numbers the line among the actual lines, from 1. It is 0 for Want and Elided.
 	Line  int
 	Count int // for Elided
 	// Differing is how many of an Elided line's Count are differences.

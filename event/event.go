@@ -1,4 +1,4 @@
-// Package event holds what a run says about itself, as plain data. One stream
+// Package event defines the events of a run, as plain data. One stream
 // of these events feeds every report.
 //
 // Texts are whole and raw: they may be huge, and hold control or invalid bytes.
@@ -104,10 +104,10 @@ type Golden struct {
 	File   string
 	Exists bool
 	Old    string // the file's content then, or after an update that wrote it
-	New    string // what came
+	New    string // the actual value
 }
 
-// A Notice is trouble that belongs to no case.
+// A Notice is an error or warning that belongs to no case.
 type Notice struct {
 	Text    string
 	Warning bool // true if it does not change the outcome of the run

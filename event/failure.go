@@ -53,7 +53,7 @@ type Failure struct {
 	Notes  []Note
 	// Golden is the File of the case's Golden value that this is about, if any.
 	Golden string
-	// Acceptable says that an update would make what came the expectation.
+	// Acceptable says that an update would make the actual value the expected one.
 	Acceptable bool
 }
 

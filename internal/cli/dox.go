@@ -17,6 +17,7 @@ import (
 
 	"github.com/starcheck/starcheck/dox"
 	"github.com/starcheck/starcheck/internal/report"
+	"github.com/starcheck/starcheck/internal/sys/gocmd"
 	"github.com/starcheck/starcheck/internal/sys/proc"
 	"github.com/starcheck/starcheck/internal/text/secret"
 )
@@ -37,7 +38,7 @@ It exits with 0 if nothing went wrong and a test passed, a benchmark ran or
 		DisableFlagParsing:    true, // the flags are go's
 		DisableFlagsInUseLine: true,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			args, err := a.takeColor(args)
+			args, err := a.cutColorFlags(args)
 			if err != nil {
 				return err
 			}
@@ -49,8 +50,8 @@ It exits with 0 if nothing went wrong and a test passed, a benchmark ran or
 	}
 }
 
-// takeColor applies the --color flags that lead args, and returns the rest.
-func (a *app) takeColor(args []string) ([]string, error) {
+// cutColorFlags applies the --color flags that lead args, and returns the rest.
+func (a *app) cutColorFlags(args []string) ([]string, error) {
 	for len(args) > 0 {
 		name, when, joined := strings.Cut(args[0], "=")
 		if name != "--color" {
@@ -140,7 +141,7 @@ func runGoTest(ctx context.Context, args []string, handler dox.Handler) (dox.Sum
 	defer group.Close()
 	reader := dox.NewReader(handler)
 	result, runErr := group.Run(ctx, proc.Spec{
-		Path: path, Args: dox.Command(args...), Env: env,
+		Path: path, Args: gocmd.Test(args...), Env: env,
 		Stdout: reader, Stderr: reader.Stderr(),
 		Gentle: syscall.SIGINT, // at which go removes its work directory
 	})

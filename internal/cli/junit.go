@@ -68,8 +68,8 @@ func ownStream(path string) *os.File {
 	return nil
 }
 
-// streamPatience bounds the wait for the reader of a pipe.
-const streamPatience = 10 * time.Second
+// pipeWriteTimeout bounds the wait for the reader of a pipe.
+const pipeWriteTimeout = 10 * time.Second
 
 func writeStream(path, text string) (err error) {
 	file := ownStream(path)
@@ -79,7 +79,7 @@ func writeStream(path, text string) (err error) {
 			return err
 		}
 		defer file.Close()
-		_ = file.SetWriteDeadline(time.Now().Add(streamPatience)) // a device may have none
+		_ = file.SetWriteDeadline(time.Now().Add(pipeWriteTimeout)) // a device may have none
 	}
 	_, err = file.WriteString(text)
 	return err
@@ -88,7 +88,7 @@ func writeStream(path, text string) (err error) {
 // maxXMLProlog bounds the search for a file's root element.
 const maxXMLProlog = 1 << 20
 
-// mayHoldJUnit reports whether path is missing, empty or a JUnit report. It saves the
+// mayHoldJUnit reports whether path is missing, empty or a JUnit report. It protects the
 // file in "--junit pom.xml", and in "--junit tests/a.star", where the report's name was forgotten.
 func mayHoldJUnit(path string) bool {
 	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {

@@ -2,18 +2,17 @@ package cli
 
 import (
 	"context"
-	"maps"
 	"os"
 	"runtime"
 	"runtime/debug"
 	"runtime/metrics"
-	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
 
 	"github.com/starcheck/starcheck/event"
+	"github.com/starcheck/starcheck/internal/report"
 )
 
 const (
@@ -27,8 +26,8 @@ type memoryWatch struct {
 	stop func()
 	over atomic.Bool
 
-	mu      sync.Mutex
-	running map[string]bool
+	mu    sync.Mutex
+	cases report.Tracker
 }
 
 // Collections cost a short run more than they save, so they start lazily. A large
@@ -41,7 +40,7 @@ const (
 
 func watchMemory(parent context.Context) (context.Context, *memoryWatch) {
 	ctx, cancel := context.WithCancelCause(parent)
-	m := &memoryWatch{stop: func() { cancel(nil) }, running: map[string]bool{}}
+	m := &memoryWatch{stop: func() { cancel(nil) }}
 	setGC := func(percent int) {
 		if os.Getenv("GOGC") == "" { // else the user has chosen
 			debug.SetGCPercent(percent)
@@ -92,22 +91,17 @@ func (m *memoryWatch) failure() *event.Failure {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	message := "the scripts passed the limit of 2 GiB of memory"
-	if len(m.running) > 0 {
-		message += " while running " + strings.Join(slices.Sorted(maps.Keys(m.running)), ", ")
+	if ids := m.cases.Running(); len(ids) > 0 {
+		message += " while running " + strings.Join(ids, ", ")
 	}
 	return &event.Failure{Kind: event.KindLimit, Message: message}
 }
 
 func (m *memoryWatch) Report(e event.Event) error {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	switch e := e.(type) {
-	case event.CaseStart:
-		m.running[e.ID] = true
-	case event.Table:
-		delete(m.running, e.ID)
-	case event.CaseEnd:
-		delete(m.running, e.ID)
+	if _, isStep := e.(event.Step); !isStep { // only the ids are needed
+		m.mu.Lock()
+		defer m.mu.Unlock()
+		m.cases.Track(e)
 	}
 	return nil
 }

@@ -59,7 +59,8 @@ TARGET is a .star file, an id or a directory of cases, or else a Go package. Wit
 	flags.BoolVarP(&f.force, "force", "f", false, "replace DIR if it is empty or an earlier repeat made it")
 	flags.BoolVarP(&f.text.Quiet, "silent", "s", false, "print no round's output")
 	flags.BoolVarP(&f.text.Verbose, "verbose", "v", false, "print every round's output")
-	flags.Var((*durationFlag)(&f.timeout), "timeout", "the time limit of a program's round, or of each case (default 60s)")
+	flags.Var((*durationFlag)(&f.timeout), "timeout",
+		"the time limit of a program's round, or of each case (default 60s)")
 	flags.Var((*durationFlag)(&f.killout), "killout", "the time between QUIT and KILL when a program is stopped")
 	flags.BoolVar(&f.allowCrash, "allow-crash", false, "pass a round that exits with 0 after a sanitizer's report")
 	flags.StringVar(&f.bench, "bench", "", "also run the Go benchmarks that match `REGEX`, and print their output")
@@ -87,7 +88,8 @@ func (a *app) repeat(ctx context.Context, f repeatFlags, args []string) error {
 func (a *app) openRepeatable(ctx context.Context, f repeatFlags, args []string) (repeatable, error) {
 	switch {
 	case f.cases.Confine && (f.binary != "" || len(args) > 0 && !namesCases(args[0])):
-		return nil, errors.New("--confine is for cases; a Go package or --binary has no directories of its own to be confined to")
+		return nil, errors.New("--confine is for cases; " +
+			"a Go package or --binary has no directories of its own to be confined to")
 	case f.binary != "":
 		return openProgram(ctx, f, "", args)
 	case len(args) == 0:

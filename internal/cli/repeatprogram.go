@@ -49,7 +49,8 @@ func openProgram(ctx context.Context, f repeatFlags, pkg string, args []string) 
 		return nil, err
 	}
 	p := &repeatedProgram{Host: host, secrets: secret.FromEnv(os.Environ()), cmd: world.Command{
-		Args: args, Dir: dir, Timeout: cmp.Or(f.timeout, world.DefaultTimeout), TimeoutSignal: syscall.SIGQUIT, Grace: f.killout,
+		Args: args, Dir: dir, Timeout: cmp.Or(f.timeout, world.DefaultTimeout),
+		TimeoutSignal: syscall.SIGQUIT, Grace: f.killout,
 	}}
 	if f.binary != "" {
 		err = p.findBinary(f.binary)
@@ -82,11 +83,12 @@ func (p *repeatedProgram) findBinary(name string) error {
 	return nil
 }
 
-// buildTest builds a package's tests, given its directory or its import path, and aims cmd at them.
+// buildTest builds a package's tests, given its directory or its import path, and sets cmd to run them.
 func (p *repeatedProgram) buildTest(ctx context.Context, pkg string) error {
 	dir, err := filepath.Abs(pkg)
 	if !fsutil.IsDir(pkg) {
-		if dir, err = p.runGo(ctx, "list", "-f", "{{.Dir}}", "--", pkg); err == nil && (dir == "" || strings.Contains(dir, "\n")) {
+		dir, err = p.runGo(ctx, "list", "-f", "{{.Dir}}", "--", pkg)
+		if err == nil && (dir == "" || strings.Contains(dir, "\n")) {
 			err = fmt.Errorf("%s must name exactly one Go package", pkg)
 		}
 	}
@@ -113,9 +115,12 @@ func (p *repeatedProgram) runGo(ctx context.Context, args ...string) (string, er
 	return strings.TrimSpace(done.Stdout), err
 }
 
-// testFlags spells the usual flags of go test as a test binary knows them.
+// testFlags adds the "test." prefix that a test binary needs to the usual flags of go test.
 func testFlags(args []string) []string {
-	known := []string{"run", "skip", "v", "count", "cpu", "parallel", "short", "shuffle", "failfast", "timeout", "bench", "benchtime", "benchmem"}
+	known := []string{
+		"run", "skip", "v", "count", "cpu", "parallel", "short", "shuffle", "failfast", "timeout",
+		"bench", "benchtime", "benchmem",
+	}
 	args = slices.Clone(args)
 	for i, arg := range args {
 		flag := strings.TrimLeft(arg, "-")
@@ -147,7 +152,10 @@ func (p *repeatedProgram) round(ctx context.Context, _ int) repeat.Round {
 	if err == nil && why != "" {
 		err = &event.Failure{Kind: event.KindStatus, Message: why, Command: &done}
 	}
-	round := repeat.Round{Verdict: event.Pass, Duration: done.Duration, Stdout: p.secrets.Mask(done.Stdout), Stderr: p.secrets.Mask(done.Stderr)}
+	round := repeat.Round{
+		Verdict: event.Pass, Duration: done.Duration,
+		Stdout: p.secrets.Mask(done.Stdout), Stderr: p.secrets.Mask(done.Stderr),
+	}
 	if f, failed := errors.AsType[*event.Failure](err); failed {
 		round.Verdict, round.Failures = event.Fail, []event.Failure{p.secrets.MaskFailure(*f)}
 	} else if err != nil {

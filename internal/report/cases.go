@@ -48,7 +48,8 @@ func (m *formatter) verdict(e event.CaseEnd) string {
 			detail += ", " + because("expected failure")
 		}
 		if e.Flaky {
-			mark, detail = paint(m.doubtful, "✔"), fmt.Sprintf("%s, flaky: passed at attempt %d", detail, len(e.Retried)+1)
+			mark = paint(m.doubtful, "✔")
+			detail += fmt.Sprintf(", flaky: passed at attempt %d", len(e.Retried)+1)
 		}
 	case event.Skip:
 		mark, detail = paint(m.doubtful, "-"), because("skipped")
@@ -70,7 +71,7 @@ func needsRecap(v event.Verdict) bool { return v == event.Fail || v == event.Unc
 // stepIndent is the column of a step's text, after its line number.
 const stepIndent = 8
 
-// step gives the verbose account of a step of a case in file.
+// step gives the verbose text of a step of a case in file.
 func (m *formatter) step(s event.Step, file string) string {
 	place := ""
 	if s.Pos.File != "" && s.Pos.File != file {
@@ -93,7 +94,7 @@ func (m *formatter) step(s event.Step, file string) string {
 	return p.String()
 }
 
-// buildStart and buildEnd give the verbose account of a build command.
+// buildStart and buildEnd give the verbose text of a build command.
 func (m *formatter) buildStart(e event.BuildStart) string {
 	var p page
 	m.command(&p, paint(m.strong, "build:")+" ", len("build: "), e.Script, "")

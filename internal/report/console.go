@@ -3,21 +3,64 @@ package report
 import (
 	"bytes"
 	"io"
+	"sync"
+	"time"
 )
 
-// eraseLine returns to the start of the line and clears it.
-const eraseLine = "\r\x1b[K"
+const (
+	eraseLine  = "\r\x1b[K"       // returns to the start of the line and clears it
+	flushBytes = 32 << 10         // how much text may wait for the next tick
+	tickEvery  = time.Second / 15 // how long text may wait, and how often the progress line is redrawn
+)
 
-// flushBytes is how much text may wait for the next tick.
-const flushBytes = 32 << 10
-
-// A console buffers the report's text, and keeps a progress line below it.
+// A console buffers a report's text, writes it on a timer, and keeps a progress line below it.
+// Its methods, and changes to whatever progress reads, go between lock and unlock.
 type console struct {
-	w       io.Writer
+	w        io.Writer
+	progress func() string // nil for no progress line
+	ticks    sync.WaitGroup
+
+	mu      sync.Mutex
+	timer   *time.Timer
 	pending bytes.Buffer
-	started bool   // some text has been printed
+	started bool // some text has been printed
+	closed  bool
 	status  string // the progress line now on the screen
 	err     error  // the first write error, after which nothing is written
+}
+
+func (c *console) lock() { c.mu.Lock() }
+
+// unlock sets the timer only if there will be something to write, so that an abandoned
+// report leaves nothing running. After close, it waits for the last tick.
+func (c *console) unlock() {
+	if c.closed {
+		defer c.ticks.Wait()
+	} else if c.timer == nil && c.err == nil && (c.progress != nil || c.pending.Len() > 0) {
+		c.ticks.Add(1)
+		c.timer = time.AfterFunc(tickEvery, c.tick)
+	}
+	c.mu.Unlock()
+}
+
+func (c *console) tick() {
+	c.lock()
+	defer c.unlock()
+	defer c.ticks.Done()
+	if c.timer = nil; c.progress == nil || c.closed {
+		c.flush("")
+	} else {
+		c.flush(c.progress())
+	}
+}
+
+// close writes the waiting text, erases the progress line and stops the timer.
+func (c *console) close() {
+	c.closed = true
+	if c.timer != nil && c.timer.Stop() {
+		c.ticks.Done()
+	}
+	c.flush("")
 }
 
 func (c *console) print(text string) {

@@ -10,7 +10,7 @@ import (
 	"github.com/starcheck/starcheck/internal/text/visible"
 )
 
-// contextBytes bounds a line that is no difference.
+// contextBytes bounds the length of an unchanged line.
 const contextBytes = 200
 
 func (m *formatter) diff(p *page, d event.Diff) {
@@ -30,7 +30,8 @@ func (m *formatter) diff(p *page, d event.Diff) {
 	for _, l := range d {
 		switch l.Op {
 		case event.Same:
-			p.line("  ", paint(m.faint, fmt.Sprintf("%*s", width, lineNumber(l))), "   ", visible.Line(l.Text, contextBytes))
+			number := fmt.Sprintf("%*s", width, lineNumber(l))
+			p.line("  ", paint(m.faint, number), "   ", visible.Line(l.Text, contextBytes))
 		case event.Elided:
 			p.line("  ", paint(m.faint, fmt.Sprintf("%*s   %s", width, "", elision(l))))
 		case event.Want, event.Got:
@@ -42,7 +43,8 @@ func (m *formatter) diff(p *page, d event.Diff) {
 			if !paired[next] || s.Before == "" && s.After == "" {
 				s = visible.Contrasted{Before: s.String()} // no part stands out
 			}
-			p.line("  ", paint(whole, label), " ", paint(whole, s.Before), paint(part, s.Differing), paint(whole, s.After))
+			text := paint(whole, s.Before) + paint(part, s.Differing) + paint(whole, s.After)
+			p.line("  ", paint(whole, label), " ", text)
 			next++
 		}
 		if l.NoNewline {
@@ -65,12 +67,13 @@ func elision(l event.DiffLine) string {
 	if l.Differing == 0 {
 		return notShown(l.Count, "line")
 	}
-	return fmt.Sprintf("[... %s not shown, with %s]", phrase.Count(l.Count, "line"), phrase.Count(l.Differing, "difference"))
+	return fmt.Sprintf("[... %s not shown, with %s]",
+		phrase.Count(l.Count, "line"), phrase.Count(l.Differing, "difference"))
 }
 
 // pairUp lists the Want and Got lines of d. In each run of differences it pairs
-// the nth wanted line with the nth that came. A line left over is not paired,
-// but is still told from the last line of the other side.
+// the nth wanted line with the nth actual one. A line left over is not paired,
+// but is still contrasted with the last line of the other side.
 func pairUp(d event.Diff) (differences []visible.Difference, paired []bool) {
 	var wants, gots []int // the current run, as indexes of differences
 	match := func(side, others []int) {

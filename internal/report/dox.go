@@ -36,14 +36,14 @@ func (d *Dox) Package(pkg dox.Package) string {
 	if d.bare {
 		pkg.Results = ""
 	}
-	if pkg.Problem == "" && pkg.Results == "" && !slices.ContainsFunc(pkg.Tests, dox.Test.Listed) {
+	if pkg.Problem == "" && pkg.Results == "" && !slices.ContainsFunc(pkg.Tests, hasSentence) {
 		return ""
 	}
 	var p page
 	p.Grow(80 * len(pkg.Tests))
 	p.line(doxHeading(pkg))
 	for _, t := range pkg.Tests {
-		if t.Listed() {
+		if hasSentence(t) {
 			d.test(&p, t)
 		}
 	}
@@ -51,6 +51,13 @@ func (d *Dox) Package(pkg dox.Package) string {
 	d.problem(&p, pkg)
 	p.line()
 	return p.String()
+}
+
+// hasSentence reports whether t is listed. Benchmarks, examples and fuzz seeds
+// describe no behaviour, so they are listed only when they fail.
+func hasSentence(t dox.Test) bool {
+	is := func(kind string) bool { return strings.HasPrefix(t.Name, kind) }
+	return t.Status == dox.Fail || !is("Benchmark") && !is("Example") && !is("Fuzz")
 }
 
 // Verdict gives the last line of a run that is not a success, or else "".

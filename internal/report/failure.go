@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -16,8 +17,13 @@ import (
 // without a case's header or rerun commands. Only o.Color matters: files are
 // named from the project root.
 func FormatFailure(f event.Failure, o TextOptions) string {
+	return newFormatter(o).details(f)
+}
+
+// details returns the text of one failure.
+func (m *formatter) details(f event.Failure) string {
 	var p page
-	newFormatter(o).failure(&p, f, nil, briefly())
+	m.failure(&p, f, nil, briefly())
 	return p.String()
 }
 
@@ -64,17 +70,10 @@ func (m *formatter) failure(p *page, f event.Failure, shown []event.Command, out
 		if n.IsFile {
 			n.Text = m.file(n.Text)
 		}
-		// A note is cut late, as it may be a PATH or a value that nothing else shows.
-		m.labelled(p, 2, short(n.Label), visible.Lines(n.Text+emptyLine(n.Text), visible.Limit{Head: 30, Tail: 30, LineBytes: 2000}))
+		// A note has a generous limit, as it may be a PATH or a value that nothing else shows.
+		limit := visible.Limit{Head: 30, Tail: 30, LineBytes: 2000}
+		m.labelled(p, 2, short(n.Label), visible.Lines(cmp.Or(n.Text, "\n"), limit))
 	}
-}
-
-// emptyLine gives a newline for empty text, so that its label is still shown.
-func emptyLine(text string) string {
-	if text == "" {
-		return "\n"
-	}
-	return ""
 }
 
 func (m *formatter) source(p *page, f event.Failure) {
@@ -86,7 +85,8 @@ func (m *formatter) source(p *page, f event.Failure) {
 	p.line(paint(m.faint, number+" |"), " ", text)
 	if f.Pos.Col > 0 {
 		pad := strings.Count(carets, " ")
-		p.line(strings.Repeat(" ", len(number)), paint(m.faint, " |"), " ", carets[:pad], paint(m.badHead, carets[pad:]))
+		margin := strings.Repeat(" ", len(number))
+		p.line(margin, paint(m.faint, " |"), " ", carets[:pad], paint(m.badHead, carets[pad:]))
 	}
 }
 
@@ -108,7 +108,7 @@ func notShown(n int, noun string) string { return "[... " + phrase.Count(n, noun
 
 // command adds "$ text   (status)" after lead, which is indent columns wide.
 func (m *formatter) command(p *page, lead string, indent int, text, status string) {
-	lines := visible.Lines(text+emptyLine(text), visible.Limit{Head: 20, Tail: 10, LineBytes: 2000})
+	lines := visible.Lines(cmp.Or(text, "\n"), visible.Limit{Head: 20, Tail: 10, LineBytes: 2000})
 	if status != "" {
 		lines[len(lines)-1] += "   " + paint(m.faint, "("+status+")")
 	}

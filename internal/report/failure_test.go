@@ -203,7 +203,10 @@ func TestAwkwardIdsGetARerunCommandThatWorks(t *testing.T) {
 
 func TestTheRerunCommandsCanBeReplaced(t *testing.T) {
 	c := whole("a.star")
-	o := TextOptions{Quiet: true, Rerun: func(_ event.Case, target string) (string, string) { return "go test " + target, "" }}
+	o := TextOptions{Quiet: true, Rerun: func(_ event.Case, target string) (string,
+		string) {
+		return "go test " + target, ""
+	}}
 	expect(t, runCase(t, o, c, failed(c, event.Failure{Message: "no", Acceptable: true})), `
 FAIL a.star (0.02s)
 no

@@ -17,7 +17,8 @@ import (
 // awkwardRun fails 500 rows, with awkward text wherever text can be.
 func awkwardRun() []event.Event {
 	const n = 500
-	pieces := []string{"\x00", "\x1b", `\x1b`, "\a", "\xff", "\ufffe", "\uffff", "\u2028", "\u0085", "\n", "\r", "\t", " ", "]]>", "<&", `"`, "'", `\`, "# SKIP", "...", "::", "##[", "é"}
+	pieces := []string{"\x00", "\x1b", `\x1b`, "\a", "\xff", "\ufffe", "\uffff", "\u2028", "\u0085", "\n", "\r",
+		"\t", " ", "]]>", "<&", `"`, "'", `\`, "# SKIP", "...", "::", "##[", "é"}
 	random := rand.New(rand.NewPCG(1, 2))
 	text := func() (s string) {
 		for range 1 + random.IntN(4) {
@@ -31,7 +32,8 @@ func awkwardRun() []event.Event {
 		c, pos := row(table, text()), event.Position{File: text(), Line: 1}
 		if !seen[c.ID] {
 			seen[c.ID] = true
-			f := event.Failure{Kind: event.KindCheck, Message: text(), Pos: pos, Source: text(), Command: &event.Command{Text: text(), Stdout: text()}}
+			f := event.Failure{Kind: event.KindCheck, Message: text(), Pos: pos, Source: text(),
+				Command: &event.Command{Text: text(), Stdout: text()}}
 			events = append(events, event.CaseStart{Case: c}, event.Step{ID: c.ID, Print: text()}, failed(c, f))
 		}
 	}
@@ -67,7 +69,8 @@ func TestAnyBytesMakeLegalYAMLInTAP(t *testing.T) {
 	for _, block := range blocks {
 		block, _, _ = strings.Cut(block, "\n  ...\n")
 		var parsed struct{ Verdict, Report string }
-		if err := yaml.Unmarshal([]byte(block), &parsed); err != nil || parsed.Verdict != "fail" || !strings.Contains(parsed.Report, "rerun:") {
+		if err := yaml.Unmarshal([]byte(block), &parsed); err != nil || parsed.Verdict != "fail" ||
+			!strings.Contains(parsed.Report, "rerun:") {
 			t.Fatalf("%v in\n%s", err, block)
 		}
 	}
@@ -124,8 +127,8 @@ func TestTAPAndJUnitKeepThePlansOrder(t *testing.T) {
 
 func TestEvidenceIsBoundedForACaseAndForTheReport(t *testing.T) {
 	room, lines := 25, strings.Repeat("123456789\n", 5)
-	expect(t, spend(&room, lines, 15), "123456789\n[... 4 lines not shown]\n")
-	expect(t, spend(&room, lines, 15), "[... 5 lines not shown]\n")
+	expect(t, xmlWithin(&room, lines, 15), "123456789\n[... 4 lines not shown]\n")
+	expect(t, xmlWithin(&room, lines, 15), "[... 5 lines not shown]\n")
 }
 
 func BenchmarkFormatsOf100000Cases(b *testing.B) {

@@ -27,11 +27,12 @@ const (
 // failures at their places, and nothing else in it can act as a workflow command.
 // Workspace is the real path of the repository; empty means the project root.
 func NewGitHub(w io.Writer, o TextOptions, workspace string) event.Reporter {
-	return &github{ledger: newLedger(o), text: NewText(Defuse(w), o), w: w, workspace: workspace}
+	return &github{formatter: plainFormatter(o), text: NewText(Defuse(w), o), w: w, workspace: workspace}
 }
 
 type github struct {
-	ledger
+	*formatter
+	cases       queue[string] // each case's annotation, or ""
 	text        *Text
 	w           io.Writer
 	workspace   string
@@ -39,18 +40,21 @@ type github struct {
 }
 
 func (g *github) Report(e event.Event) error {
-	g.follow(e)
+	log := g.cases.Track(e)
 	var err error
 	switch e := e.(type) {
+	case event.RunStart:
+		g.root = e.Root
 	case event.BuildEnd:
 		if e.Failure != nil {
-			g.keep(&slot{entry: g.annotation("error", e.Failure.Pos, "the build failed", g.build(e))})
+			g.keep(g.annotation("error", e.Failure.Pos, "the build failed", g.build(e)))
 		}
 	case event.CaseEnd:
-		g.endCase(e)
+		g.cases.put(e.ID, g.caseAnnotation(e, log))
+		g.cases.drain(false, g.keep)
 	case event.Notice:
 		if !e.Warning {
-			g.keep(&slot{entry: g.annotation("error", event.Position{}, "starcheck", g.notice(e))})
+			g.keep(g.annotation("error", event.Position{}, "starcheck", g.notice(e)))
 		}
 	case event.RunEnd:
 		err = g.annotate()
@@ -58,34 +62,33 @@ func (g *github) Report(e event.Event) error {
 	return cmp.Or(g.text.Report(e), err)
 }
 
-func (g *github) endCase(e event.CaseEnd) {
-	s, a := g.finish(e.Case)
+func (g *github) caseAnnotation(e event.CaseEnd, log *CaseLog) string {
 	switch {
 	case len(g.annotations) == maxAnnotations:
 	case needsRecap(e.Verdict):
-		_, account, _ := strings.Cut(g.recap(e, a), "\n") // the title stands for its first line
-		s.entry = g.annotation("error", g.placeOf(chiefFailure(e), e.Case), e.ID, account)
+		_, details, _ := strings.Cut(g.recap(e, log), "\n") // the title stands for its first line
+		return g.annotation("error", g.placeOf(chiefFailure(e), e.Case), e.ID, details)
 	case e.Flaky && len(e.Retried) > 0:
-		s.entry = g.annotation("warning", g.placeOf(e.Retried[0], e.Case), "flaky: "+e.ID, g.account(e.Retried[0]))
+		return g.annotation("warning", g.placeOf(e.Retried[0], e.Case), "flaky: "+e.ID, g.details(e.Retried[0]))
 	}
-	g.drain(false, g.keep)
+	return ""
 }
 
-func (g *github) keep(s *slot) {
-	if len(g.annotations) < maxAnnotations {
-		g.annotations = append(g.annotations, s.entry)
+func (g *github) keep(annotation string) {
+	if annotation != "" && len(g.annotations) < maxAnnotations {
+		g.annotations = append(g.annotations, annotation)
 	}
 }
 
 // annotate writes the annotations between the list of cases and the recaps.
 func (g *github) annotate() error {
-	g.drain(true, g.keep)
+	g.cases.drain(true, g.keep)
 	if len(g.annotations) == 0 {
 		return nil
 	}
-	g.text.mu.Lock()
-	defer g.text.mu.Unlock()
-	g.text.release(true)
+	g.text.out.lock()
+	defer g.text.out.unlock()
+	g.text.cases.drain(true, g.text.show)
 	g.text.out.flush("")
 	_, err := io.WriteString(g.w, strings.Join(g.annotations, ""))
 	return err
@@ -101,8 +104,8 @@ func (g *github) placeOf(f event.Failure, c event.Case) event.Position {
 
 // inRepository gives a file's path from the workspace, or "" if it is not there.
 func (g *github) inRepository(file string) string {
-	if file == "" || strings.HasPrefix(file, "<") || strings.HasPrefix(file, "@") && strings.Contains(file, "//") {
-		return "" // built in
+	if file == "" || isBuiltIn(file) {
+		return ""
 	}
 	if !filepath.IsAbs(file) {
 		file = filepath.Join(g.root, file)
@@ -114,7 +117,7 @@ func (g *github) inRepository(file string) string {
 	return filepath.ToSlash(rel)
 }
 
-func (g *github) annotation(level string, pos event.Position, title, account string) string {
+func (g *github) annotation(level string, pos event.Position, title, details string) string {
 	place := ""
 	if file := g.inRepository(pos.File); file != "" {
 		place = "file=" + commandProperty(short(file)) + ","
@@ -125,7 +128,7 @@ func (g *github) annotation(level string, pos event.Position, title, account str
 			place += fmt.Sprintf("col=%d,", pos.Col)
 		}
 	}
-	message := commandData(strings.TrimSuffix(firstLines(account, annotationBytes), "\n"))
+	message := commandData(strings.TrimSuffix(firstLines(details, annotationBytes), "\n"))
 	return "::" + level + " " + place + "title=" + commandProperty(short(title)) + "::" + message + "\n"
 }
 
@@ -151,7 +154,7 @@ func (d defuser) Write(p []byte) (int, error) {
 	return len(p), nil
 }
 
-// defuse spells one character of each workflow command's mark as an escape.
+// defuse escapes one character of each workflow command's prefix, so that the runner ignores it.
 func defuse(lines string) string {
 	var b strings.Builder
 	for line := range strings.Lines(strings.ReplaceAll(lines, oldCommandMark, `##\x5b`)) {

@@ -18,33 +18,43 @@ import (
 
 // Bounds on evidence, in bytes before XML's escapes. GitLab refuses a file of 30 MB.
 const (
-	junitAccountBytes  = 64 << 10 // one failure's account
-	junitOutputBytes   = 16 << 10 // one system-out
-	junitAccountsBytes = 8 << 20  // all accounts
-	junitOutputsBytes  = 4 << 20  // all system-outs
+	junitDetailsBytes    = 64 << 10 // one failure's details
+	junitOutputBytes     = 16 << 10 // one system-out
+	junitAllDetailsBytes = 8 << 20  // all details
+	junitAllOutputBytes  = 4 << 20  // all system-outs
 )
 
-// runSuite names the test suite for trouble that belongs to no case.
+// runSuite names the test suite for errors that belong to no case.
 const runSuite = "(starcheck)"
 
 // NewJUnit returns a reporter that writes one run to w as JUnit XML, when the
 // run ends. Of o, only Dir and Rerun matter.
 func NewJUnit(w io.Writer, o TextOptions) event.Reporter {
-	return &junit{ledger: newLedger(o), w: w, suites: map[string]*junitSuite{}, accountRoom: junitAccountsBytes, outputRoom: junitOutputsBytes}
+	return &junit{
+		formatter: plainFormatter(o), w: w, suites: map[string]*junitSuite{},
+		detailsRoom: junitAllDetailsBytes, outputRoom: junitAllOutputBytes,
+	}
 }
 
-// A junit keeps a case's file in its slot's heading, and its element in the entry.
 type junit struct {
-	warnings []string
-	ledger
+	*formatter
+	cases                   queue[junitCase]
+	warnings                []string
 	w                       io.Writer
 	began                   time.Time
 	seed                    *uint64
 	suites                  map[string]*junitSuite // by file
 	order                   []*junitSuite
 	total                   junitCounts
-	troubles                int
-	accountRoom, outputRoom int
+	runErrors               int
+	detailsRoom, outputRoom int
+}
+
+type junitCase struct {
+	file    string
+	outcome string // the name of its failure, error or skipped element, if it has one
+	took    time.Duration
+	xml     string
 }
 
 type junitSuite struct {
@@ -58,11 +68,10 @@ type junitCounts struct {
 	time                             time.Duration
 }
 
-// add counts a test case by the element that gives its outcome, if any.
-func (c *junitCounts) add(element string, took time.Duration) {
+func (c *junitCounts) add(test junitCase) {
 	c.tests++
-	c.time += took
-	switch element {
+	c.time += test.took
+	switch test.outcome {
 	case "failure":
 		c.failures++
 	case "error":
@@ -78,39 +87,39 @@ func (c junitCounts) attributes() string {
 }
 
 func (j *junit) Report(e event.Event) error {
-	j.follow(e)
+	log := j.cases.Track(e)
 	switch e := e.(type) {
 	case event.RunStart:
-		j.began, j.seed = e.Time, e.Seed
+		j.root, j.began, j.seed = e.Root, e.Time, e.Seed
 	case event.BuildEnd:
 		if e.Failure != nil {
-			j.addTrouble("build", "the build failed: "+e.Failure.Message, j.build(e))
+			j.addRunError("build", "the build failed: "+e.Failure.Message, j.build(e))
 		}
 	case event.Step:
-		if a := j.running[e.ID]; a != nil && j.outputRoom > 0 {
-			a.steps.add(j.step(e, a.File))
+		if log != nil && j.outputRoom > 0 {
+			log.steps.add(j.step(e, log.File))
 		}
 	case event.CaseEnd:
-		j.endCase(e)
+		j.endCase(e, log)
 	case event.Notice:
 		if !e.Warning {
-			j.addTrouble("run", e.Text, j.notice(e))
+			j.addRunError("run", e.Text, j.notice(e))
 		} else if len(j.warnings) < maxJUnitWarnings {
 			j.warnings = append(j.warnings, short(e.Text))
 		}
 	case event.RunEnd:
 		if e.Stopped != "" && e.Counts.NotRun == 0 { // no case shows it
-			j.addTrouble("run", e.Stopped, "")
+			j.addRunError("run", e.Stopped, "")
 		}
 		return j.write(e)
 	}
 	return nil
 }
 
-func (j *junit) endCase(e event.CaseEnd) {
-	s, a := j.finish(e.Case)
-	attributes := attribute("classname", className(e.Case)) + attribute("name", caseName(e.Case)) + attribute("file", visible.Escape(j.file(e.File)))
-	output := a.prints.text(func(n int) string { return notShown(n, "print") + "\n" })
+func (j *junit) endCase(e event.CaseEnd, log *CaseLog) {
+	attributes := attribute("classname", className(e.Case)) + attribute("name", caseName(e.Case)) +
+		attribute("file", visible.Escape(j.file(e.File)))
+	output := log.prints.join(0, "print")
 	var element, body string
 	switch e.Verdict {
 	case event.Pass:
@@ -131,16 +140,15 @@ func (j *junit) endCase(e event.CaseEnd) {
 			kind = string(e.Verdict)
 		}
 		element = elementFor(f.Kind)
-		body = j.problem(element, kind, f.Message, j.recap(e, a))
-		output = a.steps.text(func(n int) string { return notShown(n, "step") + "\n" })
+		body = j.problem(element, kind, f.Message, j.recap(e, log))
+		output = log.steps.join(0, "step")
 	}
 	body += j.attempts(e)
 	if output != "" {
-		body += "      <system-out>" + spend(&j.outputRoom, output, junitOutputBytes) + "</system-out>\n"
+		body += "      <system-out>" + xmlWithin(&j.outputRoom, output, junitOutputBytes) + "</system-out>\n"
 	}
-	j.count(e.File, element, e.Duration)
-	s.heading, s.entry = e.File, testCase(attributes+junitTime(e.Duration), body)
-	j.drain(false, j.place)
+	j.cases.put(e.ID, junitCase{e.File, element, e.Duration, testCase(attributes+junitTime(e.Duration), body)})
+	j.cases.drain(false, j.add)
 }
 
 // attempts gives the earlier failures of a case that was retried, in the way of Maven's Surefire.
@@ -152,12 +160,13 @@ func (j *junit) attempts(e event.CaseEnd) string {
 	var b strings.Builder
 	for _, f := range e.Retried {
 		fmt.Fprintf(&b, "      <%s%s%s><stackTrace>%s</stackTrace></%[1]s>\n", element,
-			attribute("type", short(string(f.Kind))), attribute("message", short(f.Message)), spend(&j.accountRoom, j.account(f), junitAccountBytes))
+			attribute("type", short(string(f.Kind))), attribute("message", short(f.Message)),
+			xmlWithin(&j.detailsRoom, j.details(f), junitDetailsBytes))
 	}
 	return b.String()
 }
 
-// elementFor tells an expectation that was not met from a case that could not get that far.
+// elementFor returns "failure" for an unmet expectation, and "error" for anything else.
 func elementFor(kind event.Kind) string {
 	if kind == event.KindCheck || kind == event.KindStatus || kind == event.KindCrash || kind == event.KindNew {
 		return "failure"
@@ -166,49 +175,44 @@ func elementFor(kind event.Kind) string {
 }
 
 // problem gives a failure or error element. GitLab shows its text, not its message.
-func (j *junit) problem(element, kind, message, account string) string {
+func (j *junit) problem(element, kind, message, details string) string {
 	text := xmlText(short(message))
-	if account != "" {
-		text = spend(&j.accountRoom, account, junitAccountBytes)
+	if details != "" {
+		text = xmlWithin(&j.detailsRoom, details, junitDetailsBytes)
 	}
-	return "      <" + element + attribute("type", short(kind)) + attribute("message", short(message)) + ">" + text + "</" + element + ">\n"
+	attributes := attribute("type", short(kind)) + attribute("message", short(message))
+	return "      <" + element + attributes + ">" + text + "</" + element + ">\n"
 }
 
-// addTrouble adds a test case with an error, so that the report cannot be green.
-func (j *junit) addTrouble(name, message, account string) {
-	if j.troubles++; j.troubles > 1 {
-		name += " " + strconv.Itoa(j.troubles) // GitLab drops a name that it has seen
+// addRunError adds a test case with an error, so that the report cannot be green.
+func (j *junit) addRunError(name, message, details string) {
+	if j.runErrors++; j.runErrors > 1 {
+		name += " " + strconv.Itoa(j.runErrors) // GitLab drops a name that it has seen
 	}
-	j.count(runSuite, "error", 0)
 	attributes := attribute("classname", runSuite) + attribute("name", name) + junitTime(0)
-	j.place(&slot{heading: runSuite, entry: testCase(attributes, j.problem("error", "error", message, account))})
+	j.add(junitCase{runSuite, "error", 0, testCase(attributes, j.problem("error", "error", message, details))})
 }
 
-func (j *junit) count(file, element string, took time.Duration) {
-	if j.suites[file] == nil {
-		j.suites[file] = &junitSuite{file: file}
+func (j *junit) add(test junitCase) {
+	suite := j.suites[test.file]
+	if suite == nil {
+		suite = &junitSuite{file: test.file}
+		j.suites[test.file], j.order = suite, append(j.order, suite)
 	}
-	j.suites[file].add(element, took)
-	j.total.add(element, 0)
-}
-
-func (j *junit) place(s *slot) {
-	suite := j.suites[s.heading]
-	if len(suite.cases) == 0 {
-		j.order = append(j.order, suite)
-	}
-	suite.cases = append(suite.cases, s.entry)
+	suite.cases = append(suite.cases, test.xml)
+	suite.add(test)
+	j.total.add(test)
 }
 
 func (j *junit) write(e event.RunEnd) error {
-	j.drain(true, j.place)
+	j.cases.drain(true, j.add)
 	out := bufio.NewWriter(j.w)
 	put := func(text string) { _, _ = out.WriteString(text) } // Flush returns the error
 	put(xml.Header + `<testsuites name="starcheck"` + j.total.attributes() + junitTime(e.Duration) + ">\n")
 	stamp := attribute("timestamp", j.began.UTC().Format("2006-01-02T15:04:05"))
 	for _, suite := range j.order {
 		counts := suite.attributes() + attribute("skipped", strconv.Itoa(suite.skipped)) + junitTime(suite.time)
-		put("  <testsuite" + attribute("name", distinct(suite.file)) + counts + stamp + ">\n")
+		put("  <testsuite" + attribute("name", uniqueName(suite.file)) + counts + stamp + ">\n")
 		put(j.properties())
 		for _, element := range suite.cases {
 			put(element)
@@ -248,26 +252,26 @@ func testCase(attributes, body string) string {
 func className(c event.Case) string {
 	name := strings.TrimSuffix(c.File, path.Ext(c.File))
 	name = strings.ReplaceAll(strings.ReplaceAll(cmp.Or(name, c.File), "%", "%25"), ".", "%2E")
-	return distinct(strings.ReplaceAll(name, "/", "."))
+	return uniqueName(strings.ReplaceAll(name, "/", "."))
 }
 
 func caseName(c event.Case) string {
 	if c.Name == "" {
-		return distinct(c.ID)
+		return uniqueName(c.ID)
 	}
-	return distinct(caseid.Of(c).InFile())
+	return uniqueName(caseid.Of(c).InFile())
 }
 
-// distinct escapes a name so that no other comes out the same.
-func distinct(name string) string {
+// uniqueName escapes a name so that no other comes out the same.
+func uniqueName(name string) string {
 	if portable(visible.Escape(name)) != name || strings.HasPrefix(name, `"`) {
 		return strconv.Quote(name)
 	}
 	return name
 }
 
-// spend gives as many of the lines as limit and room allow, as XML.
-func spend(room *int, lines string, limit int) string {
+// xmlWithin returns as XML the first lines that fit both limit and room, and takes their size from room.
+func xmlWithin(room *int, lines string, limit int) string {
 	lines = firstLines(lines, min(limit, *room))
 	*room -= len(lines)
 	return xmlText(lines)

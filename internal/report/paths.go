@@ -14,9 +14,13 @@ type paths struct {
 	root, dir string
 }
 
+// isBuiltIn reports whether name is that of a module inside starcheck, which has no file.
+func isBuiltIn(name string) bool {
+	return strings.HasPrefix(name, "@") && strings.Contains(name, "//") || strings.HasPrefix(name, "<")
+}
+
 func (p paths) file(name string) string {
-	builtIn := strings.HasPrefix(name, "@") && strings.Contains(name, "//") || strings.HasPrefix(name, "<")
-	if p.root == "" || p.dir == "" || p.dir == p.root || name == "" || builtIn || filepath.IsAbs(name) {
+	if p.root == "" || p.dir == "" || p.dir == p.root || name == "" || isBuiltIn(name) || filepath.IsAbs(name) {
 		return name
 	}
 	abs := filepath.Join(p.root, name)

@@ -1,65 +1,66 @@
 package report
 
-import "github.com/starcheck/starcheck/event"
+import (
+	"container/list"
 
-// A slot is a case's place in the report.
-type slot struct {
-	next    *slot
-	done    bool
-	heading string // the file to list it under; empty for a whole-file case
-	entry   string // its lines in the list
-	recap   string
+	"github.com/starcheck/starcheck/event"
+)
+
+// A queue is a Tracker that also puts a reporter's entries, one for each case,
+// in the plan's order, whatever order the cases end in.
+type queue[T any] struct {
+	Tracker
+	order   list.List                // of *T, which is nil until the case has ended
+	pending map[string]*list.Element // by id, the cases that have not ended
 }
 
-// A queue releases cases in the plan's order, whatever order they end in.
-type queue struct {
-	first, last *slot
-	open        map[string]*slot // by id, the slots that are not done
-}
-
-// insert adds slots for cases after the slot at, or at the end if at is nil.
-func (q *queue) insert(at *slot, cases ...event.Case) {
-	if q.open == nil {
-		q.open = make(map[string]*slot, len(cases))
-	}
-	if at == nil {
-		at = q.last
-	}
-	for _, c := range cases {
-		if q.open[c.ID] != nil {
-			continue
+// Track is Tracker.Track. The caller must follow a CaseEnd with put.
+func (q *queue[T]) Track(e event.Event) *CaseLog {
+	switch e := e.(type) {
+	case event.RunStart:
+		for _, c := range e.Plan {
+			q.place(c.ID)
 		}
-		s := &slot{}
-		if at == nil {
-			q.first = s
-		} else {
-			s.next, at.next = at.next, s
+	case event.Table:
+		table := q.place(e.ID)
+		delete(q.pending, e.ID)
+		for _, row := range e.Rows {
+			if q.pending[row.ID] == nil {
+				q.pending[row.ID] = q.order.InsertBefore(nil, table)
+			}
 		}
-		if s.next == nil {
-			q.last = s
-		}
-		q.open[c.ID], at = s, s
+		q.order.Remove(table)
 	}
+	return q.Tracker.Track(e)
 }
 
-// finish marks the slot of c as done and returns it. A case that was not in the
-// plan goes last.
-func (q *queue) finish(c event.Case) *slot {
-	q.insert(nil, c)
-	s := q.open[c.ID]
-	delete(q.open, c.ID)
-	s.done = true
-	return s
+// place returns the position of a case. One that has none yet goes last.
+func (q *queue[T]) place(id string) *list.Element {
+	if q.pending == nil {
+		q.pending = map[string]*list.Element{}
+	}
+	if q.pending[id] == nil {
+		q.pending[id] = q.order.PushBack(nil)
+	}
+	return q.pending[id]
 }
 
-// pop removes the first slot if it is done, or if force is set; otherwise it returns nil.
-func (q *queue) pop(force bool) *slot {
-	s := q.first
-	if s == nil || !s.done && !force {
-		return nil
+// put stores the entry of a case that has ended.
+func (q *queue[T]) put(id string, entry T) {
+	q.place(id).Value = &entry
+	delete(q.pending, id)
+}
+
+// isNext reports whether the case has not ended, and all before it have been drained.
+func (q *queue[T]) isNext(id string) bool {
+	return q.pending[id] != nil && q.pending[id] == q.order.Front()
+}
+
+// drain removes and visits the entries up to the first case that has not ended, or with all, every entry.
+func (q *queue[T]) drain(all bool, visit func(T)) {
+	for first := q.order.Front(); first != nil && (all || first.Value != nil); first = q.order.Front() {
+		if entry, ended := q.order.Remove(first).(*T); ended {
+			visit(*entry)
+		}
 	}
-	if q.first = s.next; q.first == nil {
-		q.last = nil
-	}
-	return s
 }

@@ -14,8 +14,8 @@ import (
 // recapFailures bounds the failures shown for a case, unless the report is verbose.
 const recapFailures = 20
 
-// recap gives the full account of a case that failed or is unclassified.
-func (m *formatter) recap(e event.CaseEnd, a *activity) string {
+// recap gives the details of a case that failed or is unclassified.
+func (m *formatter) recap(e event.CaseEnd, log *CaseLog) string {
 	var p page
 	head := paint(m.badHead, "FAIL")
 	if e.Verdict == event.Unclassified {
@@ -25,7 +25,7 @@ func (m *formatter) recap(e event.CaseEnd, a *activity) string {
 	if len(e.Retried) > 0 {
 		took += fmt.Sprintf(", attempt %d", len(e.Retried)+1)
 	}
-	p.line(head, " ", paint(m.strong, short(m.id(e.Case))), " ", paint(m.faint, "("+took+")"))
+	m.headline(&p, head, short(m.id(e.Case)), took)
 
 	var shown []event.Command
 	unexplained := false
@@ -41,22 +41,27 @@ func (m *formatter) recap(e event.CaseEnd, a *activity) string {
 			shown = append(shown[max(len(shown)-recapFailures, 0):], *f.Command)
 		}
 	}
-	if c := a.lastCommand; unexplained && c != nil && !slices.Contains(shown, *c) {
+	if c := log.lastCommand; unexplained && c != nil && !slices.Contains(shown, *c) {
 		const label = "last command:"
 		m.command(&p, "  "+paint(m.faint, label)+" ", len(label)+3, c.Text, outcome(c))
 		m.streams(&p, 2, c, "stdout", briefly())
 	}
-	if printed := a.prints.text(func(n int) string { return notShown(n, "print") + "\n" }); printed != "" {
+	if printed := log.prints.join(0, "print"); printed != "" {
 		m.labelled(&p, 2, "printed", strings.Split(strings.TrimSuffix(printed, "\n"), "\n"))
 	}
 	m.advise(&p, e)
 	return p.String()
 }
 
+func (m *formatter) headline(p *page, status, name, remark string) {
+	p.line(status, " ", paint(m.strong, name), " ", paint(m.faint, "("+remark+")"))
+}
+
 // flaky shows how a case failed before it passed.
 func (m *formatter) flaky(e event.CaseEnd) string {
 	var p page
-	p.line(paint(m.doubtfulHead, "FLAKY"), " ", paint(m.strong, short(m.id(e.Case))), " ", paint(m.faint, "(failed "+phrase.Count(len(e.Retried), "time")+" first)"))
+	times := phrase.Count(len(e.Retried), "time")
+	m.headline(&p, paint(m.doubtfulHead, "FLAKY"), short(m.id(e.Case)), "failed "+times+" first")
 	for _, f := range e.Retried[:min(len(e.Retried), 1)] {
 		m.failure(&p, f, nil, briefly())
 	}
@@ -90,10 +95,10 @@ func (m *formatter) advice(p *page, indent int, label, text string) {
 	}
 }
 
-// build gives the account of a failed build.
+// build gives the details of a failed build.
 func (m *formatter) build(e event.BuildEnd) string {
 	var p page
-	p.line(paint(m.badHead, "FAIL"), " ", paint(m.strong, "build"), " ", paint(m.faint, "("+seconds(e.Command.Duration)+")"))
+	m.headline(&p, paint(m.badHead, "FAIL"), "build", seconds(e.Command.Duration))
 	f := *e.Failure
 	if f.Command == nil && e.Command.Text != "" {
 		f.Command = &e.Command

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"io"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/starcheck/starcheck/event"
@@ -17,53 +16,37 @@ import (
 // output, with Quiet none, and otherwise that of the first failure of each cause.
 type Rounds struct {
 	*formatter
-	planned int // 0 if unknown
-	began   time.Time
-	stop    chan struct{}
-	ticking sync.WaitGroup
-
-	mu             sync.Mutex
-	out            console
+	planned        int // 0 if unknown
+	began          time.Time
+	out            console // its lock guards the counts
 	passed, failed int
 }
 
 // NewRounds starts a report, which End must finish. planned is the number of rounds, or 0.
 func NewRounds(w io.Writer, planned int, o TextOptions) *Rounds {
-	r := &Rounds{formatter: newFormatter(o), planned: planned, began: time.Now(), stop: make(chan struct{}), out: console{w: w}}
-	r.ticking.Go(func() {
-		ticker := time.NewTicker(tickEvery)
-		defer ticker.Stop()
-		for {
-			select {
-			case <-r.stop:
-				return
-			case <-ticker.C:
-				r.tick()
-			}
-		}
-	})
+	r := &Rounds{formatter: newFormatter(o), planned: planned, began: time.Now(), out: console{w: w}}
+	if o.Progress {
+		r.out.lock()
+		defer r.out.unlock() // starts the timer
+		r.out.progress = r.progress
+	}
 	return r
 }
 
-func (r *Rounds) tick() {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	status := ""
-	if r.options.Progress {
-		status = phrase.Count(r.passed+r.failed, "round")
-		if r.planned > 0 {
-			status = fmt.Sprintf("%d/%d rounds", r.passed+r.failed, r.planned)
-		}
-		elapsed := time.Since(r.began).Seconds()
-		status = r.statusLine(fmt.Sprintf("%s, %d failed, %.1fs, %.0f a second", status, r.failed, elapsed, float64(r.passed+r.failed)/elapsed))
+func (r *Rounds) progress() string {
+	done, elapsed := r.passed+r.failed, time.Since(r.began).Seconds()
+	rounds := phrase.Count(done, "round")
+	if r.planned > 0 {
+		rounds = fmt.Sprintf("%d/%d rounds", done, r.planned)
 	}
-	r.out.flush(status)
+	rate := float64(done) / elapsed
+	return r.statusLine(fmt.Sprintf("%s, %d failed, %.1fs, %.0f a second", rounds, r.failed, elapsed, rate))
 }
 
 // Round reports one round, with its group if it failed.
 func (r *Rounds) Round(round repeat.Round, group *repeat.Group) error {
-	r.mu.Lock()
-	defer r.mu.Unlock()
+	r.out.lock()
+	defer r.out.unlock()
 	if group == nil {
 		r.passed++
 	} else {
@@ -94,8 +77,8 @@ func (r *Rounds) round(round repeat.Round) string {
 
 // End sums up. stopped says why the rounds ended early, if they did.
 func (r *Rounds) End(s *repeat.Summary, stopped string) error {
-	close(r.stop)
-	r.ticking.Wait()
+	r.out.lock()
+	defer r.out.unlock()
 	var p page
 	if r.out.started {
 		p.line()
@@ -110,13 +93,14 @@ func (r *Rounds) End(s *repeat.Summary, stopped string) error {
 		p.line(paint(r.strong, phrase.Count(len(s.Groups), "cause")+" of failure:"))
 		width := len(fmt.Sprint(s.Groups[0].Count))
 		for _, g := range s.Groups {
-			p.line(paint(r.bad, fmt.Sprintf("  %*dx", width, g.Count)), fmt.Sprintf(" first in round %d: ", g.First), short(g.Cause))
+			count := paint(r.bad, fmt.Sprintf("  %*dx", width, g.Count))
+			p.line(count, fmt.Sprintf(" first in round %d: ", g.First), short(g.Cause))
 		}
 	}
 	p.line("failure rate: ", s.Rate())
 	if d := &s.Durations; s.Runs() > 0 {
-		p.line(fmt.Sprintf("time: min %s, median %s, p95 %s, max %s; %s in all",
-			roughly(d.Min), roughly(d.Percentile(50)), roughly(d.Percentile(95)), roughly(d.Max), roughly(s.Elapsed)))
+		p.line(fmt.Sprintf("time: min %s, median %s, p95 %s, max %s; %s in all", roughly(d.Min),
+			roughly(d.Percentile(50)), roughly(d.Percentile(95)), roughly(d.Max), roughly(s.Elapsed)))
 	}
 	if s.CutOff > 0 {
 		p.line("cut off: ", phrase.Count(s.CutOff, "round"))
@@ -127,7 +111,7 @@ func (r *Rounds) End(s *repeat.Summary, stopped string) error {
 	}
 	p.line(paint(ink, fmt.Sprintf("%d/%d PASSED", s.Passed, s.Runs())))
 	r.out.print(p.String())
-	r.out.flush("")
+	r.out.close()
 	return r.out.err
 }
 

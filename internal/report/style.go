@@ -19,7 +19,7 @@ type style struct {
 
 func newStyle(enabled bool) style {
 	ink := func(attributes ...color.Attribute) *color.Color {
-		// Left alone, the package would decide by looking at os.Stdout.
+		// By default the package would decide by looking at os.Stdout.
 		c := color.New(attributes...)
 		if enabled {
 			c.EnableColor()
@@ -43,7 +43,7 @@ func newStyle(enabled bool) style {
 	}
 }
 
-// paint colours s, and spends no escape codes on nothing.
+// paint colours s. An empty s gets no escape codes.
 func paint(c *color.Color, s string) string {
 	if s == "" {
 		return ""

@@ -13,25 +13,32 @@ import (
 // NewTAP returns a reporter that writes one run to w as TAP version 13, in the
 // plan's order. Of o, only Dir and Rerun matter.
 func NewTAP(w io.Writer, o TextOptions) event.Reporter {
-	return &tap{ledger: newLedger(o), out: bufio.NewWriter(w)}
+	return &tap{formatter: plainFormatter(o), out: bufio.NewWriter(w)}
 }
 
-// A tap keeps "ok" or "not ok" in a slot's heading, and what follows the number in its entry.
+// A tapPoint is a test point that has no number yet.
+type tapPoint struct {
+	status string // "ok" or "not ok"
+	rest   string // what follows the number
+}
+
 type tap struct {
-	ledger
-	out     *bufio.Writer // it keeps its first error
-	points  int
-	trouble string // why the run is no success, whatever its cases did
-	bailed  bool
+	*formatter
+	cases    queue[tapPoint]
+	out      *bufio.Writer // it keeps its first error
+	points   int
+	runError string // why the run is no success, whatever its cases did
+	bailed   bool
 }
 
 func (t *tap) Report(e event.Event) error {
 	if t.bailed {
 		return t.out.Flush()
 	}
-	t.follow(e)
+	log := t.cases.Track(e)
 	switch e := e.(type) {
 	case event.RunStart:
+		t.root = e.Root
 		t.print("TAP version 13\n")
 		if e.Seed != nil {
 			t.comment(fmt.Sprintf("shuffled with --shuffle=%d\n", *e.Seed))
@@ -42,11 +49,12 @@ func (t *tap) Report(e event.Event) error {
 			t.bail("the build failed")
 		}
 	case event.CaseEnd:
-		t.endCase(e)
+		t.cases.put(e.ID, t.point(e, log))
+		t.cases.drain(false, t.printPoint)
 	case event.Notice:
 		t.comment(t.notice(e))
-		if !e.Warning && t.trouble == "" {
-			t.trouble = e.Text
+		if !e.Warning && t.runError == "" {
+			t.runError = e.Text
 		}
 	case event.RunEnd:
 		t.endRun(e)
@@ -54,36 +62,30 @@ func (t *tap) Report(e event.Event) error {
 	return t.out.Flush()
 }
 
-func (t *tap) endCase(e event.CaseEnd) {
-	s, a := t.finish(e.Case)
-	s.heading, s.entry = "not ok", tapText(t.id(e.Case))
+func (t *tap) point(e event.CaseEnd, log *CaseLog) tapPoint {
+	id := tapText(t.id(e.Case))
 	switch {
 	case e.Verdict == event.Skip:
-		s.heading = "ok"
-		s.entry += strings.TrimRight(" # SKIP "+tapText(e.Reason), " ") + "\n"
+		return tapPoint{"ok", id + strings.TrimRight(" # SKIP "+tapText(e.Reason), " ") + "\n"}
 	case e.Verdict == event.NotRun:
-		s.entry += t.diagnostics("not_run", event.Failure{Message: whyNotRun(e)}, "")
+		return tapPoint{"not ok", id + t.diagnostics("not_run", event.Failure{Message: whyNotRun(e)}, "")}
 	case e.Verdict != event.Pass:
-		s.entry += t.diagnostics(string(e.Verdict), chiefFailure(e), t.recap(e, a))
+		return tapPoint{"not ok", id + t.diagnostics(string(e.Verdict), chiefFailure(e), t.recap(e, log))}
 	case e.Reason != "":
-		s.entry += " # TODO " + tapText(e.Reason) + "\n"
+		return tapPoint{"not ok", id + " # TODO " + tapText(e.Reason) + "\n"}
 	case e.Flaky && len(e.Retried) > 0:
-		s.heading = "ok"
-		s.entry += t.diagnostics("flaky", e.Retried[0], t.account(e.Retried[0]))
-	default:
-		s.heading = "ok"
-		s.entry += "\n"
+		return tapPoint{"ok", id + t.diagnostics("flaky", e.Retried[0], t.details(e.Retried[0]))}
 	}
-	t.drain(false, t.point)
+	return tapPoint{"ok", id + "\n"}
 }
 
-func (t *tap) point(s *slot) {
+func (t *tap) printPoint(p tapPoint) {
 	t.points++
-	t.print(s.heading + " " + strconv.Itoa(t.points) + " - " + s.entry)
+	t.print(p.status + " " + strconv.Itoa(t.points) + " - " + p.rest)
 }
 
 // diagnostics ends a test's line and adds its YAML, in the subset that prove reads.
-func (t *tap) diagnostics(verdict string, f event.Failure, account string) string {
+func (t *tap) diagnostics(verdict string, f event.Failure, details string) string {
 	var b strings.Builder
 	fmt.Fprintf(&b, "\n  ---\n  verdict: %s\n  message: %s\n", verdict, yamlText(short(f.Message)))
 	if f.Pos.File != "" {
@@ -93,9 +95,9 @@ func (t *tap) diagnostics(verdict string, f event.Failure, account string) strin
 		fmt.Fprintf(&b, "  line: %d\n", f.Pos.Line)
 	}
 	// A block takes its indentation from its first line, and prove needs it on empty lines too.
-	if account = strings.TrimLeft(account, " \n"); account != "" {
+	if details = strings.TrimLeft(details, " \n"); details != "" {
 		b.WriteString("  report: |\n")
-		for line := range strings.Lines(account) {
+		for line := range strings.Lines(details) {
 			b.WriteString("    " + line)
 		}
 	}
@@ -103,13 +105,13 @@ func (t *tap) diagnostics(verdict string, f event.Failure, account string) strin
 }
 
 func (t *tap) endRun(e event.RunEnd) {
-	t.drain(true, t.point)
+	t.cases.drain(true, t.printPoint)
 	t.comment(t.closing(e))
 	switch {
 	case e.Stopped != "":
 		t.bail(e.Stopped)
-	case t.trouble != "":
-		t.bail(t.trouble)
+	case t.runError != "":
+		t.bail(t.runError)
 	case t.points == 0:
 		t.print("1..0 # SKIP no case to run\n")
 	default:

@@ -3,54 +3,53 @@ package report
 import (
 	"fmt"
 	"io"
-	"strings"
-	"sync"
 	"time"
 
 	"github.com/starcheck/starcheck/event"
-	"github.com/starcheck/starcheck/internal/text/visible"
 )
 
 // Text is the report for people: cases as sentences in the plan's order, a recap
 // of each failure, and a summary.
 type Text struct {
 	*formatter
-	ticks sync.WaitGroup
+	out       console // its lock guards the other fields
+	cases     queue[textEntry]
+	streaming *CaseLog // the case whose steps are written as they come
+	recaps    []string
+	heading   string // the file that the list is now under
+	building  string // the build command that is running
+	counts    event.Counts
+	jobs      int
+	began     time.Time
+}
 
-	mu       sync.Mutex // guards the rest against the timer
-	timer    *time.Timer
-	out      console
-	queue    queue
-	running  map[string]*activity
-	recaps   []string
-	heading  string // the file that the list is now under
-	building string // the build command that is running
-	counts   event.Counts
-	jobs     int
-	began    time.Time
-	ended    bool
+// A textEntry is what the report shows of one case.
+type textEntry struct {
+	heading string // the file to list it under; empty for a whole-file case
+	lines   string // in the list
+	recap   string
 }
 
 // NewText returns a reporter for one run. Text reaches w within a fraction of a
 // second, possibly from another goroutine, until RunEnd has been reported.
 func NewText(w io.Writer, o TextOptions) *Text {
 	o.Verbose = o.Verbose && !o.Quiet
-	return &Text{formatter: newFormatter(o), out: console{w: w}, running: map[string]*activity{}, began: time.Now()}
+	t := &Text{formatter: newFormatter(o), out: console{w: w}, began: time.Now()}
+	if o.Progress && !o.Quiet {
+		t.out.progress = t.progress
+	}
+	return t
 }
 
 // Report implements event.Reporter. Once a write has failed, every call returns
 // that error.
 func (t *Text) Report(e event.Event) error {
-	if _, last := e.(event.RunEnd); last {
-		defer t.ticks.Wait()
-	}
-	t.mu.Lock()
-	defer t.mu.Unlock()
-
+	t.out.lock()
+	defer t.out.unlock()
+	log := t.cases.Track(e)
 	switch e := e.(type) {
 	case event.RunStart:
 		t.root, t.jobs, t.began = e.Root, e.Jobs, time.Now()
-		t.queue.insert(nil, e.Plan...)
 		if e.Seed != nil {
 			t.out.print(fmt.Sprintf("shuffled: --shuffle=%d\n", *e.Seed))
 		}
@@ -62,21 +61,22 @@ func (t *Text) Report(e event.Event) error {
 	case event.BuildEnd:
 		t.endBuild(e)
 	case event.Table:
-		delete(t.running, e.ID)
-		t.queue.insert(t.queue.finish(event.Case{ID: e.ID}), e.Rows...)
-		t.release(false)
+		t.cases.drain(false, t.show)
 	case event.CaseStart:
-		t.startCase(e.Case)
+		t.startCase(log)
 	case event.Step:
-		t.addStep(e)
+		if log != nil && log == t.streaming {
+			t.out.print(t.step(e, log.File))
+		} else if log != nil && t.options.Verbose {
+			log.steps.add(t.step(e, log.File))
+		}
 	case event.CaseEnd:
-		t.endCase(e)
+		t.endCase(e, log)
 	case event.Notice:
 		t.out.print(t.notice(e))
 	case event.RunEnd:
 		t.endRun(e)
 	}
-	t.schedule()
 	return t.out.err
 }
 
@@ -89,54 +89,28 @@ func (t *Text) endBuild(e event.BuildEnd) {
 	}
 }
 
-func (t *Text) startCase(c event.Case) {
-	a := newActivity(c)
-	t.running[c.ID] = a
-	alone := t.jobs == 1 || t.counts.Total()+len(t.queue.open) == 1
-	if s := t.queue.open[c.ID]; t.options.Verbose && alone && s != nil && s == t.queue.first {
-		a.streaming = true
-		t.list(headingOf(c), " "+paint(t.faint, ">")+" "+t.title(c)+"\n")
+func (t *Text) startCase(log *CaseLog) {
+	alone := t.jobs == 1 || t.counts.Total()+len(t.cases.pending) == 1
+	if t.options.Verbose && alone && t.cases.isNext(log.ID) {
+		t.streaming = log
+		line := " " + paint(t.faint, ">") + " " + t.title(log.Case) + "\n"
+		t.show(textEntry{heading: headingOf(log.Case), lines: line})
 	}
 }
 
-func (t *Text) addStep(s event.Step) {
-	a := t.running[s.ID]
-	if a == nil {
-		return
-	}
-	if s.Command != nil {
-		a.lastCommand = s.Command
-	} else if s.Print != "" {
-		a.prints.add(strings.Join(visible.Lines(s.Print, briefly()), "\n") + "\n")
-	}
-	if a.streaming {
-		t.out.print(t.step(s, a.File))
-	} else if t.options.Verbose {
-		a.steps.add(t.step(s, a.File))
-	}
-}
-
-func (t *Text) endCase(e event.CaseEnd) {
-	a, started := t.running[e.ID]
-	if !started {
-		a = &activity{}
-	}
-	delete(t.running, e.ID)
+func (t *Text) endCase(e event.CaseEnd, log *CaseLog) {
 	t.counts.Add(e.Verdict)
-
-	s := t.queue.finish(e.Case)
-	if !t.options.Quiet && (started || e.Verdict != event.NotRun) {
-		s.heading = headingOf(e.Case)
-		s.entry = t.verdict(e) + a.steps.text(func(n int) string {
-			return strings.Repeat(" ", stepIndent) + notShown(n, "step") + "\n"
-		})
+	entry := textEntry{heading: headingOf(e.Case)}
+	if !t.options.Quiet && (!log.began.IsZero() || e.Verdict != event.NotRun) {
+		entry.lines = t.verdict(e) + log.steps.join(stepIndent, "step")
 	}
 	if needsRecap(e.Verdict) {
-		s.recap = t.recap(e, a)
+		entry.recap = t.recap(e, log)
 	} else if e.Flaky {
-		s.recap = t.flaky(e)
+		entry.recap = t.flaky(e)
 	}
-	t.release(false)
+	t.cases.put(e.ID, entry)
+	t.cases.drain(false, t.show)
 }
 
 func headingOf(c event.Case) string {
@@ -146,29 +120,22 @@ func headingOf(c event.Case) string {
 	return c.File
 }
 
-// release lists the cases whose turn has come, or with all, every one that has ended.
-func (t *Text) release(all bool) {
-	for s := t.queue.pop(all); s != nil; s = t.queue.pop(all) {
-		if s.entry != "" {
-			t.list(s.heading, s.entry)
+// show lists a case, and keeps its recap for the end.
+func (t *Text) show(entry textEntry) {
+	if entry.lines != "" {
+		if entry.heading != t.heading && entry.heading != "" {
+			t.out.print(paint(t.strong, short(t.file(entry.heading))+":") + "\n")
 		}
-		if s.recap != "" {
-			t.recaps = append(t.recaps, s.recap)
-		}
+		t.heading = entry.heading
+		t.out.print(entry.lines)
 	}
-}
-
-func (t *Text) list(heading, entry string) {
-	if heading != t.heading && heading != "" {
-		t.out.print(paint(t.strong, short(t.file(heading))+":") + "\n")
+	if entry.recap != "" {
+		t.recaps = append(t.recaps, entry.recap)
 	}
-	t.heading = heading
-	t.out.print(entry)
 }
 
 func (t *Text) endRun(e event.RunEnd) {
-	t.stopTicking()
-	t.release(true)
+	t.cases.drain(true, t.show)
 	if len(t.recaps) > 0 && t.out.started {
 		t.out.print("\n")
 	}
@@ -178,5 +145,5 @@ func (t *Text) endRun(e event.RunEnd) {
 	}
 	t.recaps = nil
 	t.out.print(t.closing(e))
-	t.out.flush("")
+	t.out.close()
 }

@@ -106,8 +106,10 @@ func expect(t *testing.T, got, want string) {
 }
 
 func TestCasesAndRecapsKeepThePlansOrder(t *testing.T) {
-	add, table, skip := named("n.star", "test_add_prints_the_ID"), named("n.star", "test_sorts"), named("n.star", "test_été")
-	file, known, cut, never := whole("o.star"), named("p.star", "test_known"), named("p.star", "test_"), named("q.star", "test_never")
+	add, table, skip := named("n.star", "test_add_prints_the_ID"), named("n.star", "test_sorts"),
+		named("n.star", "test_été")
+	file, known, cut, never := whole("o.star"), named("p.star", "test_known"), named("p.star", "test_"),
+		named("q.star", "test_never")
 	up, down := row(table, "up"), row(table, "down_2")
 	expect(t, play(t, TextOptions{}, start(4, add, table, skip, file, known, cut, never),
 		event.CaseStart{Case: cut},
@@ -176,7 +178,8 @@ func TestVerboseListsEachCasesStepsUnderIt(t *testing.T) {
 		event.BuildStart{Script: "make"},
 		event.BuildEnd{Command: event.Command{Text: "make", Stdout: "cc a.c\n", Duration: took}},
 		event.CaseStart{Case: a}, event.CaseStart{Case: b},
-		event.Step{ID: a.ID, Pos: at(9), Command: &event.Command{Text: "ls", Stdout: "x\ny\n", Stderr: "z", Duration: took}},
+		event.Step{ID: a.ID, Pos: at(9), Command: &event.Command{Text: "ls", Stdout: "x\ny\n", Stderr: "z",
+			Duration: took}},
 		event.Step{ID: b.ID, Pos: event.Position{File: "_lib.star", Line: 2}, Print: "hi\n"},
 		event.Step{ID: a.ID, Pos: at(10), Check: "stdout matches 2 lines"},
 		passed(b), passed(a)), `
@@ -252,10 +255,12 @@ func TestTheProgressLineTicksFitsAndIsErased(t *testing.T) {
 		expect(t, writes[len(writes)-1], eraseLine+"0/2 done, 2.1s | 1s in a.star")
 
 		send(t, r, failed(a))
-		expect(t, out.text(time.Second/20), eraseLine+" x a.star (0.02s)\n1/2 done, 1 failed, 2.1s | 1s in b.star::test_…")
+		expect(t, out.text(time.Second/20), eraseLine+" x a.star (0.02s)\n"+
+			"1/2 done, 1 failed, 2.1s | 1s in b.star::test_…")
 
 		send(t, r, event.RunEnd{})
-		expect(t, out.text(time.Minute), eraseLine+"\nFAIL a.star (0.02s)\n  rerun:  starcheck a.star -v\n\nSUMMARY pass=0 fail=0\n")
+		expect(t, out.text(time.Minute), eraseLine+"\nFAIL a.star (0.02s)\n  rerun:  starcheck a.star -v\n\n"+
+			"SUMMARY pass=0 fail=0\n")
 	})
 }
 
@@ -269,7 +274,8 @@ func TestAWriteErrorIsReturnedByTheNextReport(t *testing.T) {
 		r := NewText(brokenWriter{}, TextOptions{})
 		send(t, r, start(1, a, b), passed(a))
 		time.Sleep(time.Second)
-		for _, err := range []error{r.Report(passed(b)), NewText(brokenWriter{}, TextOptions{}).Report(event.RunEnd{})} {
+		for _, err := range []error{r.Report(passed(b)),
+			NewText(brokenWriter{}, TextOptions{}).Report(event.RunEnd{})} {
 			if !errors.Is(err, io.ErrClosedPipe) {
 				t.Errorf("got %v", err)
 			}

@@ -19,19 +19,20 @@ const (
 
 // A Cause tells failures apart.
 type Cause struct {
-	Key  string // equal for failures that differ only by chance
+	Key  string // equal for failures that differ only in times, addresses and the like
 	Text string
 }
 
 type expressions struct {
-	chance, meant, numbers, complaint *regexp.Regexp
+	volatile, stable, numbers, errorWord *regexp.Regexp
 }
 
 var compiled = sync.OnceValue(func() expressions {
 	return expressions{
-		chance: regexp.MustCompile(strings.Join([]string{
-			`(?i:error|errno|code|status)[ =:#]*\d+`,                                           // which steady keeps
-			`(?:/var/folders|/private|/var/tmp|/dev/shm|(?:/[\w.-]+)*/(?:tmp|temp))/[^\s:'"]*`, // temporary paths
+		volatile: regexp.MustCompile(strings.Join([]string{
+			`(?i:error|errno|code|status)[ =:#]*\d+`, // matched so that normalize can keep it
+			// Temporary paths.
+			`(?:/var/folders|/private|/var/tmp|/dev/shm|(?:/[\w.-]+)*/(?:tmp|temp))/[^\s:'"]*`,
 			`\b(?:tmp\.\w{6,}|go-build\d+)`,
 			`==\d+==`, // a sanitizer's process id
 			`\b0x[0-9a-fA-F]+\b`,
@@ -44,20 +45,21 @@ var compiled = sync.OnceValue(func() expressions {
 			`\d+\.\d+`,
 			`\d{4,}`, // process ids, ports and timestamps; shorter numbers may be codes
 		}, "|")),
-		meant:     regexp.MustCompile(`^(?i:error|errno|code|status).*|/[a-z]+(?:\.[a-z]+)?$`),
+		stable:    regexp.MustCompile(`^(?i:error|errno|code|status).*|/[a-z]+(?:\.[a-z]+)?$`),
 		numbers:   regexp.MustCompile(`-?\d+|"[^"]*"`),
-		complaint: regexp.MustCompile(`(?i)error|fail|fatal|panic|exception|assert|denied|refused|not ok`),
+		errorWord: regexp.MustCompile(`(?i)error|fail|fatal|panic|exception|assert|denied|refused|not ok`),
 	}
 })
 
-// steady removes from a line what differs from round to round by chance.
+// normalize masks the parts of a line that vary between rounds, such as times and addresses.
 // Error codes stay, and so does the plain name at the end of a temporary path.
-func steady(line string) string {
-	return compiled().chance.ReplaceAllStringFunc(line, func(part string) string { return "#" + compiled().meant.FindString(part) })
+func normalize(line string) string {
+	re := compiled()
+	return re.volatile.ReplaceAllStringFunc(line, func(part string) string { return "#" + re.stable.FindString(part) })
 }
 
-// shape is steady without any numbers or quoted values, for a message whose place is known.
-func shape(line string) string { return compiled().numbers.ReplaceAllString(steady(line), "#") }
+// template is normalize that also masks all numbers and quoted values, for a message whose place is known.
+func template(line string) string { return compiled().numbers.ReplaceAllString(normalize(line), "#") }
 
 func clip(line string) string {
 	if line = strings.TrimSpace(line); len(line) > maxLine {
@@ -72,16 +74,16 @@ func causeOf(f event.Failure) Cause {
 	var clue Cause
 	switch {
 	case (f.Kind == event.KindStatus || f.Kind == event.KindCrash) && f.Command != nil:
-		exit, _, _ := strings.Cut(cause.Text, ": ") // a crash's own words hold addresses
+		exit, _, _ := strings.Cut(cause.Text, ": ") // the rest of a crash's message may hold addresses
 		cause.Key += exit
 		clue = outputCause(f.Command.Stdout, f.Command.Stderr)
 	case f.Kind == event.KindTimeout:
-		cause.Key += cause.Text // where it stood by then is chance
+		cause.Key += cause.Text // its output so far varies
 	default:
-		cause.Key += shape(cause.Text)
+		cause.Key += template(cause.Text)
 		if i := slices.IndexFunc(f.Diff, func(line event.DiffLine) bool { return line.Op == event.Got }); i >= 0 {
 			got := clip(f.Diff[i].Text)
-			clue = Cause{Key: shape(got), Text: "got " + got}
+			clue = Cause{Key: template(got), Text: "got " + got}
 		}
 	}
 	if f.Pos.Line > 0 {
@@ -94,23 +96,22 @@ func causeOf(f event.Failure) Cause {
 	return cause
 }
 
-// outputCause finds why a command failed: in the words of Go's tests and
-// runtime, else in the last complaints or last lines of stderr, else of stdout.
+// outputCause finds why a command failed. It prefers the reports of Go's tests and runtime, then the
+// last error lines or last lines of stderr, then those of stdout.
 func outputCause(stdout, stderr string) Cause {
 	out, errs := linesOf(stdout), linesOf(stderr)
 	if cause, ok := goCause(slices.Concat(out, errs)); ok {
 		return cause
 	}
-	complaints := func(lines []string) []string {
-		return slices.DeleteFunc(slices.Clone(lines), func(line string) bool { return !compiled().complaint.MatchString(line) })
-	}
-	for _, clues := range [][]string{complaints(errs), errs, complaints(out), out} {
+	isPlain := func(line string) bool { return !compiled().errorWord.MatchString(line) }
+	errorLines := func(lines []string) []string { return slices.DeleteFunc(slices.Clone(lines), isPlain) }
+	for _, clues := range [][]string{errorLines(errs), errs, errorLines(out), out} {
 		if len(clues) == 0 {
 			continue
 		}
 		var keys []string
 		for _, line := range slices.Backward(clues) {
-			if key := steady(line); !slices.Contains(keys, key) {
+			if key := normalize(line); !slices.Contains(keys, key) {
 				if keys = append(keys, key); len(keys) == maxClues {
 					break
 				}

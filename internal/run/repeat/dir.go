@@ -38,7 +38,7 @@ func CheckDir(path string, replace bool) error {
 	if _, err := os.Lstat(filepath.Join(path, marker)); err != nil {
 		return fmt.Errorf("%s was not made by starcheck repeat, so -f leaves it alone", path)
 	}
-	// What somebody has put there since is not ours to delete either.
+	// Files that someone added later must not be deleted.
 	ourDir := regexp.MustCompile(`^(\.|round-\d+)$`)
 	ourFile := regexp.MustCompile(`^(` + regexp.QuoteMeta(marker) + `|round-\d+/(stdout|stderr))$`)
 	return fs.WalkDir(os.DirFS(path), ".", func(name string, entry fs.DirEntry, err error) error {

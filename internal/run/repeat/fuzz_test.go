@@ -14,9 +14,11 @@ func FuzzACauseDoesNotDependOnChanceOrLineEnds(f *testing.F) {
 		"panic: oops\nmain.f()\n\t/a/b.go:3 +0x1\n", "WARNING: DATA RACE\nf()\n a.go:1\nPrevious write\ng()\n b.go:2\n",
 	}, func(t *testing.T, output string) {
 		cause := func(stderr string) Cause {
-			return causeOf(event.Failure{Kind: event.KindStatus, Message: "failed", Command: &event.Command{Stderr: stderr}})
+			return causeOf(event.Failure{Kind: event.KindStatus, Message: "failed",
+				Command: &event.Command{Stderr: stderr}})
 		}
-		a, b := cause(output+"\nerror: pid 17 took 3ms\n"), cause(strings.ReplaceAll(output, "\n", "\r\n")+"\r\nerror: pid 4242 took 1.5s")
+		a, b := cause(output+"\nerror: pid 17 took 3ms\n"),
+			cause(strings.ReplaceAll(output, "\n", "\r\n")+"\r\nerror: pid 4242 took 1.5s")
 		if len(output) < maxScanned/2 && a.Key != b.Key || strings.Contains(a.Text, "\n") {
 			t.Errorf("%q and %q", a, b)
 		}

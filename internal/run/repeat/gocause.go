@@ -22,8 +22,8 @@ func goCause(lines []string) (Cause, bool) {
 			return raceCause(lines[i+1:]), true
 		}
 		if strings.HasPrefix(line, "panic: ") || strings.HasPrefix(line, "fatal error: ") {
-			if place := ownFrame(lines[i+1:]); place != "" {
-				return Cause{Key: shape(line) + place, Text: line + " at " + place}, true
+			if place := userFrame(lines[i+1:]); place != "" {
+				return Cause{Key: template(line) + place, Text: line + " at " + place}, true
 			}
 		}
 	}
@@ -33,19 +33,18 @@ func goCause(lines []string) (Cause, bool) {
 // raceCause names the two accesses, whichever came first.
 func raceCause(lines []string) Cause {
 	second := slices.IndexFunc(lines, func(line string) bool { return strings.HasPrefix(line, "Previous ") })
-	places := []string{ownFrame(lines), ownFrame(lines[second+1:])}
+	places := []string{userFrame(lines), userFrame(lines[second+1:])}
 	slices.Sort(places)
 	text := "data race at " + strings.Join(slices.Compact(places), " and ")
 	return Cause{Key: text, Text: text}
 }
 
-// ownFrame returns the place of the first frame that is not the runtime's or the test framework's.
-func ownFrame(lines []string) string {
+// userFrame returns the place of the first frame that is not the runtime's or the test framework's.
+func userFrame(lines []string) string {
+	framework := []string{"runtime.", "runtime/", "internal/", "testing.", "panic(", "os.Exit("}
 	for i := 1; i < len(lines); i++ {
-		file := frameFile().FindStringSubmatch(lines[i])
-		if file != nil && !slices.ContainsFunc([]string{"runtime.", "runtime/", "internal/", "testing.", "panic(", "os.Exit("}, func(prefix string) bool {
-			return strings.HasPrefix(lines[i-1], prefix)
-		}) {
+		calls := func(prefix string) bool { return strings.HasPrefix(lines[i-1], prefix) }
+		if file := frameFile().FindStringSubmatch(lines[i]); file != nil && !slices.ContainsFunc(framework, calls) {
 			return path.Base(file[1])
 		}
 	}
@@ -73,11 +72,11 @@ func failedTests(lines []string) (Cause, bool) {
 	cause := Cause{Text: failed[0] + " failed"}
 	explained := false
 	for _, name := range slices.Compact(failed) {
-		cause.Key += steady(name) + "\n"
+		cause.Key += normalize(name) + "\n"
 		var keys []string
 		for _, line := range logs[name] {
 			entry := testLog().FindStringSubmatch(line)
-			keys = append(keys, entry[1]+shape(entry[2]))
+			keys = append(keys, entry[1]+template(entry[2]))
 		}
 		slices.Sort(keys)
 		cause.Key += strings.Join(slices.Compact(keys), "\n")

@@ -25,7 +25,7 @@ type Options struct {
 	Observe func(Round, *Group) error
 }
 
-// A Round is what came of one try.
+// A Round is the result of one attempt.
 type Round struct {
 	Number int // from 1; Run fills it in
 	// Verdict is Pass or Fail; NotRun if it was cut off; or Skip, which ends the rounds.

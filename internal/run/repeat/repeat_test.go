@@ -52,10 +52,11 @@ func TestRoundsStopAtTheFirstFailureBeyondThoseAllowed(t *testing.T) {
 }
 
 func TestRoundsCutOffCountAsNeither(t *testing.T) {
-	s, _ := Run(t.Context(), Options{Duration: 20 * time.Millisecond, Parallel: 3}, func(ctx context.Context, _ int) Round {
-		<-ctx.Done()
-		return Round{Verdict: event.NotRun}
-	})
+	s, _ := Run(t.Context(), Options{Duration: 20 * time.Millisecond, Parallel: 3},
+		func(ctx context.Context, _ int) Round {
+			<-ctx.Done()
+			return Round{Verdict: event.NotRun}
+		})
 	if s.Runs() != 0 || s.CutOff > 3 || !strings.HasPrefix(s.Rate(), "unknown") {
 		t.Errorf("got %+v", s)
 	}
@@ -129,10 +130,12 @@ func TestTheRateComesWithItsInterval(t *testing.T) {
 
 func TestChanceDoesNotSplitAGroupButSubstanceDoes(t *testing.T) {
 	trace := func(goroutine int, address, place string) string {
-		return fmt.Sprintf("--- FAIL: TestA (0.00s)\npanic: bad %s\n\ngoroutine %d [running]:\npanic({%[1]s})\n\t/go/src/runtime/panic.go:7 +0x1\nm.f(%[1]s)\n\t/m/%[3]s +0x2\n", address, goroutine, place)
+		return fmt.Sprintf("--- FAIL: TestA (0.00s)\npanic: bad %s\n\ngoroutine %d [running]:\npanic({%[1]s})\n"+
+			"\t/go/src/runtime/panic.go:7 +0x1\nm.f(%[1]s)\n\t/m/%[3]s +0x2\n", address, goroutine, place)
 	}
 	race := func(first, second string) string {
-		return "WARNING: DATA RACE\nWrite at 0xc0 by goroutine 8:\n  m.f()\n      /m/" + first + " +0x1\n\nPrevious read at 0xc0 by goroutine 9:\n  m.g()\n      /m/" + second + " +0x1\n"
+		return "WARNING: DATA RACE\nWrite at 0xc0 by goroutine 8:\n  m.f()\n      /m/" + first + " +0x1\n\n" +
+			"Previous read at 0xc0 by goroutine 9:\n  m.g()\n      /m/" + second + " +0x1\n"
 	}
 	groups := [][]string{
 		{"12:00:01 cannot open /tmp/x8Fq/a: after 12ms", "13:59:40 cannot open /tmp/Zz01/a: after 1.5s"},
@@ -141,9 +144,12 @@ func TestChanceDoesNotSplitAGroupButSubstanceDoes(t *testing.T) {
 		{"error: status 404"},
 		{"ERROR 1045"}, {"ERROR 2002"},
 		{"cannot open /tmp/a1/db.lock", "cannot open /tmp/b2/db.lock"}, {"cannot open /tmp/a1/config"},
-		{"--- FAIL: TestC (0s)\n  c_test.go:1: got \"xq\"\n  c_test.go:2: done", "--- FAIL: TestC (0s)\n  c_test.go:1: got \"zw\"\n  c_test.go:2: done"},
+		{"--- FAIL: TestC (0s)\n  c_test.go:1: got \"xq\"\n  c_test.go:2: done",
+			"--- FAIL: TestC (0s)\n  c_test.go:1: got \"zw\"\n  c_test.go:2: done"},
 		{"--- FAIL: TestC (0s)\n  c_test.go:1: no reply\n  c_test.go:2: done"},
-		{"--- FAIL: TestA (0.01s)\n    a_test.go:9: got 3\nFAIL", "=== RUN   TestB\n    a_test.go:20: fine\n--- PASS: TestB (0s)\n=== RUN   TestA\n    a_test.go:9: got 17\n--- FAIL: TestA (2.00s)"},
+		{"--- FAIL: TestA (0.01s)\n    a_test.go:9: got 3\nFAIL",
+			"=== RUN   TestB\n    a_test.go:20: fine\n--- PASS: TestB (0s)\n=== RUN   TestA\n" +
+				"    a_test.go:9: got 17\n--- FAIL: TestA (2.00s)"},
 		{"--- FAIL: TestA (0.01s)\n    a_test.go:12: got 3"},
 		{"--- FAIL: TestA (0.01s)\n    a_test.go:12: no reply"},
 		{trace(7, "0xc000", "a.go:3"), trace(19, "0xc1f8", "a.go:3")},

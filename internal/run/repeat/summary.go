@@ -66,7 +66,8 @@ func bounded(failures []event.Failure) []event.Failure {
 		if len(text) <= 2*maxKeptOutput {
 			return text
 		}
-		return fmt.Sprintf("%s\n[... %d bytes not kept]\n%s", text[:maxKeptOutput], len(text)-2*maxKeptOutput, text[len(text)-maxKeptOutput:])
+		return fmt.Sprintf("%s\n[... %d bytes not kept]\n%s",
+			text[:maxKeptOutput], len(text)-2*maxKeptOutput, text[len(text)-maxKeptOutput:])
 	}
 	failures = slices.Clone(failures)
 	for i, f := range failures {
@@ -92,8 +93,8 @@ func (s *Summary) interval() (low, high float64) {
 	return max((centre-spread)/(1+z*z/n), 0), min((centre+spread)/(1+z*z/n), 1)
 }
 
-// ruledOut returns the failure rate at which so many passes in a row would happen one time in 20.
-func (s *Summary) ruledOut() float64 { return 1 - math.Pow(0.05, 1/float64(s.Passed)) }
+// upperBound returns the failure rate at which so many passes in a row would happen one time in 20.
+func (s *Summary) upperBound() float64 { return 1 - math.Pow(0.05, 1/float64(s.Passed)) }
 
 // Rate says in words what the rounds show about the failure rate.
 func (s *Summary) Rate() string {
@@ -101,10 +102,11 @@ func (s *Summary) Rate() string {
 	case s.Runs() == 0:
 		return "unknown: no round ran to its end"
 	case s.Failed == 0:
-		return "below " + percent(s.ruledOut()) + " (95% confidence)"
+		return "below " + percent(s.upperBound()) + " (95% confidence)"
 	}
 	low, high := s.interval()
-	return fmt.Sprintf("%s (95%% interval %s to %s)", percent(float64(s.Failed)/float64(s.Runs())), percent(low), percent(high))
+	return fmt.Sprintf("%s (95%% interval %s to %s)",
+		percent(float64(s.Failed)/float64(s.Runs())), percent(low), percent(high))
 }
 
 // percent shows two significant digits, or more where those would read as 100%.

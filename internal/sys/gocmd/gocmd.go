@@ -1,23 +1,24 @@
-package dox
+// Package gocmd builds command lines for the go tool.
+package gocmd
 
 import (
 	"slices"
 	"strings"
 )
 
-// Command returns the words of "go test -json" with args.
-func Command(args ...string) []string { return withFlags(args, "-json") }
+// Test returns the words of "go test -json" with args.
+func Test(args ...string) []string { return withFlags(args, "-json") }
 
-// UncachedCommand is Command with -count=1, unless args give a count, so that
+// UncachedTest is Test with -count=1, unless args give a count, so that
 // no result comes from go's cache.
-func UncachedCommand(args ...string) []string {
+func UncachedTest(args ...string) []string {
 	for _, arg := range args {
 		name := flagName(arg)
 		if name == "args" || arg == "--" { // the rest is for the test binary
 			break
 		}
 		if name == "count" || name == "test.count" {
-			return Command(args...)
+			return Test(args...)
 		}
 	}
 	return withFlags(args, "-json", "-count=1")

@@ -1,0 +1,52 @@
+package report
+
+import (
+	"strings"
+
+	"github.com/starcheck/starcheck/event"
+)
+
+// plainFormatter returns the formatter for a report that programs read: no colour, and not verbose.
+func plainFormatter(o TextOptions) *formatter {
+	return newFormatter(TextOptions{Dir: o.Dir, Rerun: o.Rerun})
+}
+
+// chiefFailure is the failure that best explains a verdict.
+func chiefFailure(e event.CaseEnd) event.Failure {
+	for _, f := range e.Failures {
+		if f.Kind != event.KindNew || e.Verdict == event.Unclassified {
+			return f
+		}
+	}
+	if len(e.Failures) > 0 {
+		return e.Failures[0]
+	}
+	return event.Failure{Kind: event.KindError, Message: string(e.Verdict)}
+}
+
+// whyNotRun explains the verdict NotRun.
+func whyNotRun(e event.CaseEnd) string {
+	if e.Reason == "" {
+		return "not run: the run ended first"
+	}
+	return "not run: " + e.Reason
+}
+
+// portable escapes the characters that visible.Escape leaves but XML or YAML forbids or reads as a line end.
+func portable(s string) string {
+	for _, pair := range [...][2]string{
+		{"\ufffe", `\ufffe`}, {"\uffff", `\uffff`}, {"\u2028", `\u2028`}, {"\u2029", `\u2029`},
+	} {
+		s = strings.ReplaceAll(s, pair[0], pair[1])
+	}
+	return s
+}
+
+// firstLines cuts whole lines to about limit bytes, saying how many it leaves out.
+func firstLines(text string, limit int) string {
+	if len(text) <= limit {
+		return text
+	}
+	kept := strings.LastIndexByte(text[:max(limit, 0)], '\n') + 1
+	return text[:kept] + notShown(strings.Count(text[kept:], "\n"), "line") + "\n"
+}
