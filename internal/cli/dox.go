@@ -11,12 +11,12 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"syscall"
 
 	"github.com/spf13/cobra"
 
 	"github.com/starcheck/starcheck/dox"
 	"github.com/starcheck/starcheck/internal/report"
+	"github.com/starcheck/starcheck/internal/sys"
 	"github.com/starcheck/starcheck/internal/sys/gocmd"
 	"github.com/starcheck/starcheck/internal/sys/proc"
 	"github.com/starcheck/starcheck/internal/text/secret"
@@ -143,7 +143,7 @@ func runGoTest(ctx context.Context, args []string, handler dox.Handler) (dox.Sum
 	result, runErr := group.Run(ctx, proc.Spec{
 		Path: path, Args: gocmd.Test(args...), Env: env,
 		Stdout: reader, Stderr: reader.Stderr(),
-		Gentle: syscall.SIGINT, // at which go removes its work directory
+		Gentle: sys.Interrupt, // at which go removes its work directory
 	})
 	summary, err := reader.Finish()
 	summary.ExitStatus = result.Status

@@ -9,11 +9,11 @@ import (
 	"io/fs"
 	"os"
 	"strings"
-	"syscall"
 	"time"
 
 	"github.com/starcheck/starcheck/event"
 	"github.com/starcheck/starcheck/internal/report"
+	"github.com/starcheck/starcheck/internal/sys"
 	"github.com/starcheck/starcheck/internal/sys/fsutil"
 )
 
@@ -75,7 +75,7 @@ func writeStream(path, text string) (err error) {
 	file := ownStream(path)
 	if file == nil {
 		// Without O_NONBLOCK, a pipe that nobody reads would hang the run.
-		if file, err = os.OpenFile(path, os.O_WRONLY|syscall.O_NONBLOCK, 0); err != nil {
+		if file, err = os.OpenFile(path, os.O_WRONLY|sys.NonBlocking, 0); err != nil {
 			return err
 		}
 		defer file.Close()

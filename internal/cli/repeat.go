@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"os"
-	"syscall"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -14,6 +13,7 @@ import (
 	"github.com/starcheck/starcheck/internal/report"
 	"github.com/starcheck/starcheck/internal/run/project"
 	"github.com/starcheck/starcheck/internal/run/repeat"
+	"github.com/starcheck/starcheck/internal/sys"
 )
 
 const defaultKillout = 2 * time.Second
@@ -128,7 +128,7 @@ func (a *app) runRounds(ctx context.Context, f repeatFlags, target repeatable) (
 		return err
 	}
 	// Ctrl-C is how rounds without a bound are meant to end. It cuts others short.
-	endless := f.N == 0 && f.Duration == 0 && errors.Is(cause, interrupt(syscall.SIGINT))
+	endless := f.N == 0 && f.Duration == 0 && errors.Is(cause, interrupt(sys.Interrupt))
 	switch {
 	case summary.Failed > 0 && (cause == nil || endless):
 		return exitStatus(exitFailed)

@@ -11,11 +11,11 @@ import (
 	"slices"
 	"strings"
 	"sync/atomic"
-	"syscall"
 
 	"github.com/starcheck/starcheck/event"
 	"github.com/starcheck/starcheck/internal/run/repeat"
 	"github.com/starcheck/starcheck/internal/run/world"
+	"github.com/starcheck/starcheck/internal/sys"
 	"github.com/starcheck/starcheck/internal/sys/cmdline"
 	"github.com/starcheck/starcheck/internal/sys/crash"
 	"github.com/starcheck/starcheck/internal/sys/fsutil"
@@ -50,7 +50,7 @@ func openProgram(ctx context.Context, f repeatFlags, pkg string, args []string) 
 	}
 	p := &repeatedProgram{Host: host, secrets: secret.FromEnv(os.Environ()), cmd: world.Command{
 		Args: args, Dir: dir, Timeout: cmp.Or(f.timeout, world.DefaultTimeout),
-		TimeoutSignal: syscall.SIGQUIT, Grace: f.killout,
+		TimeoutSignal: sys.Quit, Grace: f.killout,
 	}}
 	if f.binary != "" {
 		err = p.findBinary(f.binary)

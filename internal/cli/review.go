@@ -10,13 +10,13 @@ import (
 	"os/signal"
 	"slices"
 	"strings"
-	"syscall"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
 	"github.com/starcheck/starcheck/internal/report"
 	"github.com/starcheck/starcheck/internal/store/history"
+	"github.com/starcheck/starcheck/internal/sys"
 )
 
 // In raw mode these arrive as keys.
@@ -76,7 +76,7 @@ func (a *app) review(ctx context.Context, paths []string) error {
 
 // interact holds the terminal in raw mode while it goes through the values. Signals end ctx, so they restore it too.
 func (r *review) interact(ctx context.Context, values []history.Value) error {
-	signal.Ignore(syscall.SIGTSTP) // a stop would leave the shell a raw terminal
+	signal.Ignore(sys.Suspend) // a stop would leave the shell a raw terminal
 	state, err := term.MakeRaw(int(os.Stdin.Fd()))
 	if err != nil {
 		return fmt.Errorf("cannot use the terminal: %v", err)
@@ -143,7 +143,7 @@ func (r *review) nextKey() (byte, error) {
 		}
 		switch k := key[0]; {
 		case k == keyInterrupt:
-			return 0, interrupt(syscall.SIGINT)
+			return 0, interrupt(sys.Interrupt)
 		case k == keyEnd || k == 'q':
 			return 0, io.EOF
 		case k == keyEscape:

@@ -4,16 +4,15 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"maps"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
-	"syscall"
 
 	"github.com/starcheck/starcheck/event"
 	"github.com/starcheck/starcheck/internal/store/history"
+	"github.com/starcheck/starcheck/internal/sys"
 	"github.com/starcheck/starcheck/internal/text/caseid"
 	"github.com/starcheck/starcheck/internal/text/secret"
 )
@@ -77,7 +76,7 @@ func (p *Plan) recalledTargets(wanted map[string][]event.Case) (targets []Target
 	for _, file := range slices.Sorted(maps.Keys(wanted)) {
 		t := Target{given: file, path: filepath.Join(p.Root, file)}
 		info, err := os.Stat(t.path)
-		gone := errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR)
+		gone := sys.IsMissing(err)
 		if t.isDir = err == nil && info.IsDir(); t.isDir {
 			files, _, _ := p.search(t)
 			gone = len(files) != 1 || files[0].Name != file

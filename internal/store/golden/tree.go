@@ -9,7 +9,6 @@ import (
 	"os"
 	"strconv"
 	"strings"
-	"syscall"
 	"unicode/utf8"
 
 	"github.com/starcheck/starcheck/internal/sys"
@@ -55,7 +54,7 @@ func tree(ctx context.Context, dir string, original func(string) string, limit i
 	if info, err := os.Stat(dir); err != nil {
 		return Listing{}, err
 	} else if !info.IsDir() {
-		return Listing{}, &fs.PathError{Op: "tree", Path: dir, Err: syscall.ENOTDIR}
+		return Listing{}, &fs.PathError{Op: "tree", Path: dir, Err: sys.ErrNotDir}
 	}
 	w := treeWriter{top: strings.TrimRight(dir, "/") + "/", original: original, limit: limit}
 	err := w.contents(ctx, "")
