@@ -245,4 +245,4 @@ def test_the_worker_gets_inherited_files_and_commands_get_nothing_of_its_own():
 
 def test_a_role_that_no_front_gave_is_ignored():
     project("run('true')")
-    summary(sh('STARCHECK_INTERNAL_ROLE="sweeper $$ 0 1" exec starcheck t.star'), "pass=1 fail=0")
+    summary(sh('STARCHECK_INTERNAL_ROLE="cleaner $$ 0 1" exec starcheck t.star'), "pass=1 fail=0")

@@ -62,7 +62,7 @@ func openSnapshot(paths []string) (*history.Snapshot, []*history.Entry, error) {
 		return nil, nil, err
 	}
 	snapshot, err := store.Snapshot()
-	snapshot.GoldenRefs = literal.SharersIn(store.Root())
+	snapshot.GoldenRefs = literal.GoldenRefsIn(store.Root())
 	switch {
 	case err != nil:
 		return nil, nil, fmt.Errorf("cannot read the history: %w", err)

@@ -93,7 +93,7 @@ func (r *run) protectUnselected() {
 		return
 	}
 	snapshot, _ := r.plan.History.Snapshot() // an unreadable history blocks no update
-	snapshot.GoldenRefs = literal.SharersIn(r.plan.Root)
+	snapshot.GoldenRefs = literal.GoldenRefsIn(r.plan.Root)
 	leftOut := r.plan.LeavesOut(r.host.RowName)
 	seen := map[string]bool{} // many cases may share a file
 	for _, end := range r.updates.held {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"runtime"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -65,7 +64,6 @@ func (r *run) do(ctx context.Context, body func(*thread) error) error {
 				done <- r.failure(event.KindError, fmt.Sprint("a built-in crashed: ", p))
 			}
 		}()
-		growStack()
 		done <- t.outcome(body(t))
 	}()
 	select {
@@ -89,15 +87,6 @@ func (r *run) do(ctx context.Context, body func(*thread) error) error {
 		}
 	}
 	return t.abandoned()
-}
-
-// growStack gives a new goroutine the stack that a command needs, in one step.
-// Doubling it on the way down copies every frame each time.
-//
-//go:noinline
-func growStack() {
-	var room [12 << 10]byte
-	runtime.KeepAlive(&room)
 }
 
 // abandoned is the error for a thread that has not stopped, at the last position that is known of it.

@@ -13,10 +13,10 @@ import (
 	"github.com/starcheck/starcheck/internal/text/caseid"
 )
 
-// SharersIn returns a function that lists the project's tests by the files that their
+// GoldenRefsIn returns a function that lists the project's tests by the files that their
 // golden(file=) spells out, as slash paths from root. It reads the scripts at its first call.
 // A table is one test. A path that is put together is not seen.
-func SharersIn(root string) func() map[string][]event.Case {
+func GoldenRefsIn(root string) func() map[string][]event.Case {
 	return sync.OnceValue(func() map[string][]event.Case { return findSharers(root) })
 }
 

@@ -25,7 +25,7 @@ const (
 const (
 	asWorker  = "worker"  // does the work
 	asGuard   = "guard"   // a second supervisor, for when the first has children of its own
-	asCleaner = "sweeper" // what a worker becomes when its supervisor has died
+	asCleaner = "cleaner" // what a worker becomes when its supervisor has died
 )
 
 // A link holds the files that the processes of one run share.
