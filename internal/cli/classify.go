@@ -94,11 +94,11 @@ func rejectValues(snapshot *history.Snapshot, values []history.Value) (lines []s
 		if v.CanReject() {
 			rejected, lines = append(rejected, v), append(lines, "rejected: "+v.Entry.ID)
 		} else {
-			problems = append(problems, fmt.Errorf("%s was not rejected: %v", v.Entry.ID, v.Obstacle))
+			problems = append(problems, fmt.Errorf("%s was not rejected: %w", v.Entry.ID, v.Obstacle))
 		}
 	}
 	if err := snapshot.Reject(rejected); err != nil {
-		return nil, fmt.Errorf("cannot save the rejection: %v", err)
+		return nil, fmt.Errorf("cannot save the rejection: %w", err)
 	}
 	return slices.Compact(lines), errors.Join(problems...)
 }

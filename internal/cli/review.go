@@ -79,7 +79,7 @@ func (r *review) interact(ctx context.Context, values []history.Value) error {
 	signal.Ignore(sys.Suspend) // a stop would leave the shell a raw terminal
 	state, err := term.MakeRaw(int(os.Stdin.Fd()))
 	if err != nil {
-		return fmt.Errorf("cannot use the terminal: %v", err)
+		return fmt.Errorf("cannot use the terminal: %w", err)
 	}
 	defer func() { _ = term.Restore(int(os.Stdin.Fd()), state) }() // it fails only if the terminal is gone
 	r.keys = untilDone(ctx, os.Stdin)

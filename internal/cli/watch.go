@@ -43,7 +43,8 @@ func (a *app) watch(ctx context.Context, cfg project.Config, text report.TextOpt
 	})
 	for first := []event.Reporter{noteBuild}; ; first = nil {
 		cfg.First = slices.Collect(maps.Values(failed))
-		cfg.Reporters = append(first, failed, event.ReporterFunc(func(e event.Event) error {
+		cfg.Reporters = first
+		cfg.Reporters = append(cfg.Reporters, failed, event.ReporterFunc(func(e event.Event) error {
 			if end, ok := e.(event.RunEnd); ok {
 				files.Wrote(end.Updated...)
 			}

@@ -5,12 +5,14 @@ import (
 	"github.com/starcheck/starcheck/internal/store/update"
 )
 
-// A case records its values in the types that an update writes.
-type (
-	Value = update.Value
-	Part  = update.Part
-	Place = update.Place
-)
+// Value is what a case records of a comparison, in the type that an update writes.
+type Value = update.Value
+
+// Part narrows a Value to some bytes of its file.
+type Part = update.Part
+
+// Place is where a Value belongs.
+type Place = update.Place
 
 // Compare records a value. A mismatch fails the case without ending it, so that one
 // run shows them all. During Attempt, Compare returns the mismatch instead.

@@ -92,14 +92,15 @@ func (p *prober) watched(site, start, end int, inside func()) {
 
 func (p *prober) list(stmts []*syntax.Stmt, r role) {
 	for i, s := range stmts {
-		if i+1 < len(stmts) && isPipeline(s) && p.readsPipeStatus(stmts[i+1]) {
+		switch more := i+1 < len(stmts); {
+		case more && isPipeline(s) && p.readsPipeStatus(stmts[i+1]):
 			p.statement(s, tested)
-		} else if i+1 < len(stmts) && r == dropped && p.isBash && p.isSimple(s) && !s.Background && !looksUp(s) {
+		case more && r == dropped && p.isBash && p.isSimple(s) && !s.Background && !looksUp(s):
 			// bash goes on after this one, where other shells end the substitution with its status.
 			site := p.site(Substitution, start(s), end(s))
 			p.statement(s, r)
 			p.insert(end(s), " || "+quietly(fmt.Sprint("_sc_note ", site)))
-		} else {
+		default:
 			p.statement(s, r)
 		}
 	}
