@@ -20,7 +20,7 @@ test: build
 	go test $(RACE) ./...
 	go test -C bench ./...
 	bin/starcheck tests/
-	bin/starcheck examples/make/
+	set -e; for example in examples/*/; do bin/starcheck $$example || [ $$? = 125 ]; done
 
 # Every fuzz target in turn, or those of some packages: make fuzz FUZZTIME=5m PACKAGES=./dox
 FUZZTIME := 20s

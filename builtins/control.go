@@ -2,27 +2,17 @@ package builtins
 
 import (
 	"cmp"
-	"path/filepath"
 
 	"go.starlark.net/starlark"
 
 	"github.com/starcheck/starcheck/event"
 	"github.com/starcheck/starcheck/internal/run/world"
 	"github.com/starcheck/starcheck/internal/script/eval"
-	"github.com/starcheck/starcheck/internal/script/value"
-	"github.com/starcheck/starcheck/internal/sys/fsutil"
 	"github.com/starcheck/starcheck/internal/text/phrase"
 )
 
 func control() []eval.Builtin {
 	return []eval.Builtin{{
-		Name: "each", Params: "rows, fn", Pure: true, Distinct: "rows", Fn: each,
-		Unused: "bind the table to a name: test_something = each(rows, fn)",
-		Doc: `Makes a table: bound to a test_ name, it is one case per row, each of which calls fn(row).
-
-rows is a dict from name to row, or a list, whose rows are named by their text; a
-path in the project is named from the case file.`,
-	}, {
 		Name: "skip", Params: "reason",
 		Doc: "Ends the case as skipped. An earlier failure still counts.",
 		Fn:  func(c *eval.Call) (starlark.Value, error) { return nil, world.Skip(c.Text("reason")) },
@@ -78,52 +68,6 @@ func act(c *eval.Call, work func(*world.World) error) (starlark.Value, error) {
 	return nil, limited(work(c.World()))
 }
 
-func each(c *eval.Call) (starlark.Value, error) {
-	table := &value.Table{Fn: c.Func("fn", 1), Rows: map[string]starlark.Value{}}
-	add := func(key, row starlark.Value) {
-		name := rowName(c, key)
-		if _, taken := table.Rows[name]; taken {
-			_ = c.Invalid("rows", "has two rows named %q; a dict gives each row a name of its own", name)
-		}
-		table.Names, table.Rows[name] = append(table.Names, name), row
-	}
-	switch rows := c.Value("rows").(type) {
-	case *starlark.Dict:
-		for key, row := range rows.Entries() {
-			add(key, row)
-		}
-	case starlark.Sequence:
-		for row := range starlark.Elements(rows) {
-			add(row, row)
-		}
-	default:
-		c.WrongType("rows", "a dict or a list", rows)
-	}
-	if len(table.Names) == 0 {
-		_ = c.Invalid("rows", "is empty, so nothing would be checked")
-	}
-	return table, nil
-}
-
-// rowName names a row so that its id is the same on every machine and in every run.
-func rowName(c *eval.Call, key starlark.Value) string {
-	name := cmp.Or(value.Text(key), `""`)
-	w := c.World()
-	if w == nil || !filepath.IsAbs(name) {
-		return name
-	}
-	from := w.Dirs()["WORK"]
-	if w.InProject(name) {
-		from = caseDir(c)
-	} else if !fsutil.Within(filepath.Dir(from), name) {
-		return name
-	}
-	if relative, err := filepath.Rel(from, name); err == nil {
-		return relative
-	}
-	return name
-}
-
 func require(c *eval.Call) (starlark.Value, error) {
 	programs := c.TextsOf("programs", c.Rest())
 	if len(programs) == 0 {
@@ -147,7 +91,10 @@ func xfail(c *eval.Call) (starlark.Value, error) {
 		Notes:   []event.Note{phrase.Hint("if it is fixed, remove xfail()")},
 	}
 	c.Locate(&unexpected)
-	return act(c, func(w *world.World) error { w.ExpectFailure(reason, unexpected); return nil })
+	return act(c, func(w *world.World) error {
+		w.ExpectFailure(reason, unexpected)
+		return w.RefuseInFixture()
+	})
 }
 
 func deferCall(c *eval.Call) (starlark.Value, error) {

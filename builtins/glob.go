@@ -20,7 +20,7 @@ import (
 
 func globBuiltin() eval.Builtin {
 	return eval.Builtin{
-		Name: "glob", Params: "pattern, allow_empty=None", Fn: glob,
+		Name: "glob", ReadsFiles: true, Params: "pattern, allow_empty=None", Fn: glob,
 		Doc: `Returns the sorted paths that match a pattern with *, ?, [a-z], {a,b} and ** for any depth.
 
 Names that start with a dot match too. The paths are absolute if the pattern is, or if it

@@ -42,6 +42,9 @@ case goes on. --update writes the file.
 
 func (s *set) golden(c *eval.Call, collisions *golden.Collisions) (starlark.Value, error) {
 	w := c.World()
+	if err := w.RefuseInFixture(); err != nil {
+		return nil, err
+	}
 	actual, err := goldenSubject(c)
 	if err != nil {
 		return nil, limited(err)

@@ -18,18 +18,18 @@ import (
 
 func fileReaders() []eval.Builtin {
 	return []eval.Builtin{{
-		Name: "read", Params: "path",
+		Name: "read", ReadsFiles: true, Params: "path",
 		Doc: "Returns a file's content, byte for byte.",
 		Fn: reading("path", func(_ *eval.Call, path string) (starlark.Value, error) {
 			text, err := fsutil.ReadFile(path, maxText)
 			return starlark.String(text), err
 		}),
 	}, {
-		Name: "exists", Params: "path", Unused: "wrap it in assert_true()",
+		Name: "exists", ReadsFiles: true, Params: "path", Unused: "wrap it in assert_true()",
 		Doc: "Returns whether there is a file or directory at path. Links are followed.",
 		Fn:  exists,
 	}, globBuiltin(), {
-		Name: "tree", Params: `dir="."`, Unused: "pass it to golden()",
+		Name: "tree", ReadsFiles: true, Params: `dir="."`, Unused: "pass it to golden()",
 		Doc: "Returns a directory's names, executable bits, links and contents as they are now, " +
 			"for golden() or assert_eq().",
 		Fn: reading("dir", func(c *eval.Call, dir string) (starlark.Value, error) {

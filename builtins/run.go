@@ -1,8 +1,6 @@
 package builtins
 
 import (
-	"maps"
-
 	"go.starlark.net/starlark"
 
 	"github.com/starcheck/starcheck/internal/run/world"
@@ -10,8 +8,8 @@ import (
 	"github.com/starcheck/starcheck/internal/sys/cmdline"
 )
 
-const runOptions = "stdin=None, env={}, cwd=None, status=0, timeout=None, merge=False, tty=False, echo=True, " +
-	"allow_crash=False"
+const runOptions = "stdin=None, env={}, cwd=None, status=0, timeout=None, merge=False, " + terminalOptions +
+	", allow_crash=False"
 
 func (s *set) commands() []eval.Builtin {
 	return []eval.Builtin{{
@@ -28,7 +26,7 @@ The result has stdout, stderr, status, signal, duration (seconds) and command.
 - status: a number, a list, "nonzero", "any", or a signal's name such as "SIGTERM". A time-out, a missing program and a signal that is not named always fail.
 - timeout: seconds, or a text such as "1m30s".
 - merge: send stderr into stdout, in true order.
-- tty: True or (cols, rows) gives it a terminal, 80 by 24 by default, for all three streams; echo=False turns that terminal's echo off.
+` + terminalDoc + `
 - allow_crash: accept a panic, a traceback, or the report of a sanitizer or race detector, which otherwise fail whatever the status.`,
 		Fn: s.run,
 	}, shBuiltin(s)}
@@ -75,34 +73,7 @@ func withOptions(c *eval.Call, cmd world.Command) world.Command {
 		}
 	}
 	cmd.Dir, cmd.Timeout, cmd.Merge = c.Text("cwd"), c.Limit("timeout"), c.Bool("merge")
-	if cmd.Terminal = terminal(c); cmd.Terminal != nil {
-		_, given := cmd.Env["TERM"]
-		if term, _ := c.World().LookupEnv("TERM"); term == "dumb" && !given {
-			cmd.Env = maps.Collect(maps.All(cmd.Env))
-			cmd.Env["TERM"] = "xterm-256color"
-		}
-	}
-	return cmd
-}
-
-func terminal(c *eval.Call) *world.Terminal {
-	const largest = 1000
-	t := &world.Terminal{Cols: 80, Rows: 24, NoEcho: !c.Bool("echo")}
-	switch tty := c.Value("tty"); tty {
-	case starlark.True:
-	case starlark.False:
-		if t.NoEcho {
-			_ = c.Invalid("echo", "has a meaning only with tty")
-		}
-		return nil
-	default:
-		size, _ := eval.Items(tty)
-		if len(size) != 2 || starlark.AsInt(size[0], &t.Cols) != nil || starlark.AsInt(size[1], &t.Rows) != nil ||
-			min(t.Cols, t.Rows) < 1 || max(t.Cols, t.Rows) > largest {
-			_ = c.Invalid("tty", "must be True, False or (cols, rows), each from 1 to %d, not %s", largest, brief(tty))
-		}
-	}
-	return t
+	return withTerminal(c, cmd)
 }
 
 func (s *set) run(c *eval.Call) (starlark.Value, error) {

@@ -23,6 +23,8 @@ type Builtin struct {
 	// Pure promises that Fn changes nothing and gives the same result in every
 	// case of a file. Only then can it be called where there is no case.
 	Pure bool
+	// ReadsFiles says that Fn only reads, so that it may be called to list rows without running a case.
+	ReadsFiles bool
 	// Deep says that it prints or compares all that its arguments hold, so those past the limits of size are refused.
 	Deep bool
 	// Unused, if set, refuses a call whose result is dropped, with this advice.

@@ -38,9 +38,10 @@ answer() {
 record "$state/call" "$@"
 """
 
-# Unscripted calls go to the original directory, which outlives the rounds.
+# Unscripted calls go to the original directory, which outlives the rounds. Its path is spelt in two
+# pieces, so that it stays as it is in a copy of a fixture.
 _UNSCRIPTED = r"""
-record "$origin/unscripted" "$@"
+record "$made_in/unscripted" "$@"
 printf 'fake %s: no reply is scripted for the arguments: %s\n' "$name" "$*" >&2
 exit 125
 """
@@ -79,7 +80,7 @@ def fake(name, *replies, stdin = False):
     place = _free_place()
     origin = case_dir() + place
     settings = {"name": name, "place": place, "origin": origin, "keep_stdin": "yes" if stdin else ""}
-    script = ["#!/bin/sh"] + ["%s=%s" % (key, quote(text)) for key, text in settings.items()] + [_PRELUDE]
+    script = ["#!/bin/sh"] + ["%s=%s" % (key, quote(text)) for key, text in settings.items()] + ["made_in=%s%s" % (quote(origin[:1]) + "''", quote(origin[1:])), _PRELUDE]
     for i, one in enumerate(replies):
         for stream in ["stdout", "stderr"]:
             if getattr(one, stream):
@@ -156,7 +157,7 @@ def _branch(i, one):
 
 def _free_place():
     """Returns a new directory's path from case_dir(), outside $WORK."""
-    fakes, n = abspath("{{TMPDIR}}/.fakes"), 1
+    fakes, n = abspath("{{TMPDIR}}/.fakes/" + case_dir().rpartition("/")[2]), 1  # apart from those of fixtures
     while exists("%s/%d" % (fakes, n)):
         n += 1
     return "%s/%d" % (fakes.removeprefix(case_dir()), n)

@@ -15,22 +15,26 @@ import (
 
 // Config says how to run. Its zero value runs every case, and reports nothing.
 type Config struct {
-	Dir string   // where relative paths start; "" is the current directory
-	Env []string // the caller's environment; nil is this process's
+	Dir     string   // where relative paths start; "" is the current directory
+	Env     []string // the caller's environment; nil is this process's
+	CaseEnv []string // variables to add to every case, as NAME=VALUE
 
 	Run  string // only cases whose id matches this regular expression
 	Skip string // no cases whose id matches this one
 
-	Shard Shard // only this part of those
+	Tags  []string // only cases with each of these tags, and without each that follows a "!"
+	Shard Shard    // only this part of those
 
-	First    []event.Case  // start these cases before the others, and report them first
-	Shuffle  *uint64       // start cases in the order that this seed gives
-	Retries  int           // how many more times a failed case is tried
-	Jobs     int           // how many cases run at once; 0 is the number of CPUs
-	Timeout  time.Duration // per case, in place of the project's setting
-	FailFast bool          // stop at the first failed case
-	Update   bool          // write the golden files and expectations of cases that otherwise pass
-	Keep     bool          // leave the directories of failed cases
+	First        []event.Case  // start these cases before the others, and report them first
+	Shuffle      *uint64       // start cases in the order that this seed gives
+	Retries      int           // how many more times a failed case is tried
+	Jobs         int           // how many cases run at once; 0 is the number of CPUs
+	Timeout      time.Duration // per case, in place of the project's setting
+	TimeoutScale float64       // multiplies every time limit; 0 means 1
+	FailOnSkip   bool          // a skipped case fails
+	FailFast     bool          // stop at the first failed case
+	Update       bool          // write the golden files and expectations of cases that otherwise pass
+	Keep         bool          // leave the directories of failed cases
 
 	// Confine lets the cases' programs write only in their case's directories, /dev and
 	// Writable. Where the system can't do that, it is an error. Both add to the project's settings.

@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/starcheck/starcheck/event"
 	"github.com/starcheck/starcheck/internal/run/project"
 	"github.com/starcheck/starcheck/internal/text/visible"
 )
@@ -50,7 +51,8 @@ func addCompletions(root *cobra.Command, args []string) {
 		"prune": cobra.NoFileCompletions, "results": cobra.NoFileCompletions,
 	}
 	values := map[string]cobra.CompletionFunc{"color": oneOf("auto", "always", "never"), "format": oneOf("text", "json", "tap")}
-	for _, name := range strings.Fields("run skip jobs timeout retries shard shuffle rounds duration max killout bench parallel substitute") {
+	values["tag"] = completeTags
+	for _, name := range strings.Fields("run skip env timeout-scale jobs timeout retries shard shuffle rounds duration max killout bench parallel substitute") {
 		values[name] = cobra.NoFileCompletions
 	}
 	for _, cmd := range append(slices.Clone(root.Commands()), root) {
@@ -97,7 +99,16 @@ func completeIDs(cmd *cobra.Command, args []string, typed string) ([]string, cob
 	if info, err := os.Stat(file); err == nil && !info.IsDir() {
 		paths = []string{file}
 	}
-	cases, _ := project.List(cmd.Context(), project.Config{}, paths...)
+	var cases []event.Case
+	if planned, err := project.List(cmd.Context(), project.Config{}, paths...); err == nil {
+		for _, e := range planned.Entries {
+			if paths != nil && strings.Contains(typed, e.Name+"/") {
+				cases = append(cases, planned.Cases(cmd.Context(), e)...)
+			} else {
+				cases = append(cases, e.Case)
+			}
+		}
+	}
 	for _, c := range cases {
 		if paths != nil { // spell it as it was typed
 			c.ID, c.File = file+strings.TrimPrefix(c.ID, c.File), file
@@ -110,4 +121,19 @@ func completeIDs(cmd *cobra.Command, args []string, typed string) ([]string, cob
 		files = slices.Compact(append(files, ids...)) // a file that is one case is its id
 	}
 	return oneOf(files...)(cmd, args, typed)
+}
+
+func completeTags(cmd *cobra.Command, _ []string, typed string) ([]string, cobra.ShellCompDirective) {
+	var fit []string
+	if planned, err := project.List(cmd.Context(), project.Config{}); err == nil {
+		for _, tag := range planned.Tags() {
+			if strings.HasPrefix(typed, "!") {
+				tag = "!" + tag
+			}
+			if strings.HasPrefix(tag, typed) {
+				fit = append(fit, visible.Escape(tag))
+			}
+		}
+	}
+	return fit, cobra.ShellCompDirectiveNoFileComp
 }

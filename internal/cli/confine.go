@@ -2,13 +2,17 @@ package cli
 
 import (
 	"errors"
+	"fmt"
+	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/spf13/pflag"
 
 	"github.com/starcheck/starcheck/event"
 	"github.com/starcheck/starcheck/internal/run/project"
 	"github.com/starcheck/starcheck/internal/sys/cmdline"
+	"github.com/starcheck/starcheck/internal/text/secret"
 )
 
 func confineFlags(flags *pflag.FlagSet, cfg *project.Config) {
@@ -25,15 +29,28 @@ func confineFlags(flags *pflag.FlagSet, cfg *project.Config) {
 
 type rerunFunc = func(c event.Case, target string) (rerun, accept string)
 
-// rerunConfined adds cfg's confinement to the commands that a report advises,
-// which could end otherwise without it.
-func rerunConfined(cfg project.Config, advise rerunFunc) rerunFunc {
+// rerunWithFlags adds the flags that shape a case's world to the commands that a report advises,
+// which could end otherwise without them.
+func rerunWithFlags(cfg project.Config, advise rerunFunc) rerunFunc {
 	var flags string
 	if cfg.Confine {
 		flags = " --confine"
 	}
 	for _, path := range cfg.Writable {
 		flags += " --writable " + cmdline.Quote(path)
+	}
+	for _, entry := range cfg.CaseEnv {
+		name, value, _ := strings.Cut(entry, "=")
+		if os.Getenv(name) == value || secret.FromEnv(cfg.CaseEnv).In(value) != "" {
+			entry = name
+		}
+		flags += " --env " + cmdline.Quote(entry)
+	}
+	if cfg.TimeoutScale != 0 {
+		flags += fmt.Sprint(" --timeout-scale ", cfg.TimeoutScale)
+	}
+	if cfg.FailOnSkip {
+		flags += " --fail-on-skip"
 	}
 	if flags == "" {
 		return advise

@@ -152,7 +152,7 @@ func (a *app) run(ctx context.Context, cfg project.Config, text report.TextOptio
 	sel.Warnings = warnings
 	ctx, memory := watchMemory(ctx)
 	defer memory.stop()
-	cfg.Abort, text.Rerun = a.abort, rerunConfined(cfg, text.Rerun)
+	cfg.Abort, text.Rerun = a.abort, rerunWithFlags(cfg, text.Rerun)
 	reporters, err := a.reporters(text)
 	if err != nil {
 		return err

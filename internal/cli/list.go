@@ -17,18 +17,21 @@ func (a *app) listCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "list [PATH|ID...]",
 		Short: "Print the ids of the cases, without running anything",
-		Long: `list prints one id a line; a table is one id. A script that cannot run is listed
-by its path and explained on standard error, and the exit status is then 1.`,
+		Long: `list prints one id a line, with a table's rows unless they depend on its set-up's world.
+A script that cannot run is listed by its path and explained on standard error, and the
+exit status is then 1.`,
 		RunE: func(cmd *cobra.Command, paths []string) error {
-			cases, err := project.List(cmd.Context(), cfg, paths...)
+			planned, err := project.List(cmd.Context(), cfg, paths...)
 			if err != nil {
 				return err
 			}
 			out := bufio.NewWriter(os.Stdout)
-			for _, c := range cases {
-				fmt.Fprintln(out, visible.Escape(c.ID))
-				if c.Problem != nil {
-					a.explain(c.Problem)
+			for _, e := range planned.Entries {
+				for _, c := range planned.Cases(cmd.Context(), e) {
+					fmt.Fprintln(out, visible.Escape(c.ID))
+				}
+				if e.Problem != nil {
+					a.explain(e.Problem)
 					err = exitStatus(exitFailed)
 				}
 			}

@@ -49,7 +49,7 @@ TARGET is a .star file, an id or a directory of cases, or else a Go package. Wit
 		RunE: func(cmd *cobra.Command, args []string) error { return a.repeat(cmd.Context(), f, args) },
 	}
 	flags := cmd.Flags()
-	confineFlags(flags, &f.cases)
+	worldFlags(flags, &f.cases)
 	flags.VarP((*countFlag)(&f.N), "rounds", "n", "stop after N rounds")
 	flags.Var((*durationFlag)(&f.Duration), "duration", "stop after this long")
 	flags.Var((*countFlag)(&f.Parallel), "max", "run N rounds at once (default 1)")

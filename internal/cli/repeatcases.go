@@ -35,7 +35,8 @@ type repeatedCases struct {
 }
 
 func (a *app) openCases(ctx context.Context, f repeatFlags, target string) (repeatable, error) {
-	cfg := project.Config{Jobs: 1, Timeout: f.timeout, Confine: f.cases.Confine, Writable: f.cases.Writable, Abort: a.abort}
+	cfg := f.cases
+	cfg.Jobs, cfg.Timeout, cfg.Abort = 1, f.timeout, a.abort
 	session, err := project.Open(ctx, cfg, project.Selection{Paths: []string{target}})
 	if err != nil {
 		return nil, err

@@ -4,9 +4,12 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"math"
 	"os"
 	"path/filepath"
 	"runtime"
+	"strconv"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -58,7 +61,7 @@ signal N.`,
 	cmd.SetVersionTemplate("starcheck {{.Version}}\n")
 	flags := cmd.Flags()
 	selectionFlags(flags, &cfg)
-	confineFlags(flags, &cfg)
+	worldFlags(flags, &cfg)
 	a.formatFlags(flags)
 	flags.BoolVarP(&text.Verbose, "verbose", "v", false, "show every command, its output and every check")
 	flags.BoolVarP(&text.Quiet, "quiet", "q", false, "show only failures and the summary")
@@ -66,6 +69,7 @@ signal N.`,
 	flags.Var((*durationFlag)(&cfg.Timeout), "timeout", "each case's time limit (default: the project's, else 60s)")
 	flags.IntVar(&cfg.Retries, "retries", 0, "try a failed case up to `N` more times; a later pass counts as flaky")
 	flags.VarPF(seedFlag{&cfg.Shuffle}, "shuffle", "", "start cases in a random order, or in that of an earlier run's seed").NoOptDefVal = anySeed
+	flags.BoolVar(&cfg.FailOnSkip, "fail-on-skip", false, "count a skipped case as failed")
 	flags.BoolVar(&cfg.FailFast, "fail-fast", false, "stop at the first failed case")
 	flags.BoolVar(&cfg.Update, "update", false, "accept what came: write golden files, and rewrite the literals of check_lines")
 	flags.BoolVar(&cfg.Keep, "keep", false, "leave the directories of failed cases, and say where")
@@ -92,7 +96,31 @@ func misspeltCommand(root *cobra.Command, paths []string) error {
 	return fmt.Errorf("%s: no such file, directory or command; did you mean %s?", paths[0], near)
 }
 
+// worldFlags are those that shape each case's world.
+func worldFlags(flags *pflag.FlagSet, cfg *project.Config) {
+	confineFlags(flags, cfg)
+	flags.Func("env", "give every case `NAME[=VALUE]`; without a value, yours", func(entry string) error {
+		if !strings.Contains(entry, "=") {
+			value, set := os.LookupEnv(entry)
+			if !set {
+				return fmt.Errorf("$%s is not set; give it a value with %[1]s=VALUE", entry)
+			}
+			entry += "=" + value
+		}
+		cfg.CaseEnv = append(cfg.CaseEnv, entry)
+		return nil
+	})
+	flags.Func("timeout-scale", "multiply every time limit by `N`, as for a slow machine", func(text string) (err error) {
+		cfg.TimeoutScale, err = strconv.ParseFloat(text, 64)
+		if scale := cfg.TimeoutScale; err != nil || !(scale > 0) || math.IsInf(scale, 0) {
+			return errors.New("want a number above zero")
+		}
+		return nil
+	})
+}
+
 func selectionFlags(flags *pflag.FlagSet, cfg *project.Config) {
+	flags.StringArrayVar(&cfg.Tags, "tag", nil, "only the cases with the tag `NAME`, or for !NAME without it; may be repeated")
 	flags.StringVar(&cfg.Run, "run", "", "only the cases whose id matches `REGEX`")
 	flags.Var((*shardFlag)(&cfg.Shard), "shard", "only part I of N of the cases")
 	flags.StringVar(&cfg.Skip, "skip", "", "none of the cases whose id matches `REGEX`")

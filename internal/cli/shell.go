@@ -42,7 +42,7 @@ functions have not. It cleans up when the shell exits, and exits with its status
 		},
 	}
 	cmd.Flags().Var((*durationFlag)(&cfg.Timeout), "timeout", "the case's time limit; the shell has none")
-	confineFlags(cmd.Flags(), &cfg)
+	worldFlags(cmd.Flags(), &cfg)
 	return cmd
 }
 

@@ -4,6 +4,7 @@
 package format
 
 import (
+	"context"
 	"io/fs"
 
 	"github.com/starcheck/starcheck/event"
@@ -42,6 +43,7 @@ type File struct {
 // A Case is a test, or a table of them.
 type Case struct {
 	Name string // "" if the file is one case
+	Tags []string
 
 	// Run runs the case, or one of its rows, in a fresh world. It returns nil, a world.Skip,
 	// a *event.Failure or several joined, or the cause of the world's context.
@@ -50,6 +52,9 @@ type Case struct {
 	// Rows, unless it is nil, lists a table's rows, for which it gets a world of its own.
 	// It returns none if the case turns out to be no table.
 	Rows func(w *world.World) ([]string, error)
+
+	// KnownRows, unless it is nil, is Rows without a world or effects. It says whether it could tell.
+	KnownRows func(ctx context.Context) (rows []string, known bool)
 
 	// Locate, unless it is nil, points a failure at where the case is written.
 	Locate func(*event.Failure)
@@ -77,6 +82,7 @@ type Definition struct {
 // A Project is what formats know of the project. It is complete once a format's methods are called.
 type Project struct {
 	Root        string
+	Linked      bool // as world.Settings.LinkedProject
 	Patterns    map[string]string
 	Interpreter *eval.Interpreter
 	LookupEnv   func(name string) (string, bool) // in the caller's environment

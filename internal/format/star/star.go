@@ -2,10 +2,13 @@
 package star
 
 import (
+	"context"
 	"fmt"
 	"path/filepath"
 	"strings"
+	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/starcheck/starcheck/event"
 	"github.com/starcheck/starcheck/internal/format"
@@ -56,20 +59,49 @@ func (s *scripts) Cases(file format.File) ([]format.Case, error) {
 		return nil, err
 	}
 	if s.compiled.Add(1) > keptCompiled && len(script.Tests()) == 0 {
-		return format.Whole(script.RunLater()), nil
+		return tagged(format.Whole(script.RunLater()), script), nil
 	}
-	return Cases(script), nil
+	cases := Cases(script)
+	var once sync.Once
+	var rows map[string][]string
+	for i, c := range cases {
+		if c.Rows == nil {
+			continue
+		}
+		cases[i].KnownRows = func(ctx context.Context) (names []string, known bool) {
+			once.Do(func() { rows = s.preview(ctx, script) })
+			names, known = rows[c.Name]
+			return names, known
+		}
+	}
+	return cases, nil
+}
+
+// previewTimeout bounds the search for rows that need no world. Past it they count as unknown.
+const previewTimeout = 5 * time.Second
+
+func (s *scripts) preview(ctx context.Context, script *eval.Script) map[string][]string {
+	ctx, cancel := context.WithTimeout(ctx, previewTimeout)
+	defer cancel()
+	settings := world.Settings{Root: s.project.Root, LinkedProject: s.project.Linked}
+	return script.Preview(world.ProjectOnly(ctx, settings, script.Name()))
+}
+
+func tagged(whole []format.Case, script *eval.Script) []format.Case {
+	whole[0].Tags = script.Tags()
+	return whole
 }
 
 // Cases returns the tests of a script, or the script itself if it has none.
 func Cases(script *eval.Script) []format.Case {
 	if len(script.Tests()) == 0 {
-		return format.Whole(script.Run)
+		return tagged(format.Whole(script.Run), script)
 	}
 	var cases []format.Case
 	for _, test := range script.Tests() {
 		c := format.Case{
 			Name:   test.Name,
+			Tags:   test.Tags,
 			Run:    func(w *world.World, row string) error { return script.RunTest(w, test, row) },
 			Locate: func(f *event.Failure) { script.LocateTest(f, test) },
 		}

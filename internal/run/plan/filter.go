@@ -2,21 +2,36 @@ package plan
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/starcheck/starcheck/event"
 	"github.com/starcheck/starcheck/internal/text/caseid"
-	"github.com/starcheck/starcheck/internal/text/secret"
 	"github.com/starcheck/starcheck/internal/text/suggest"
 )
 
 var errNoneSelected = errors.New("no case selected")
 
-func (p *Plan) filter(r Request) error {
+// filter applies r's tags, and then its regular expressions.
+func (p *Plan) filter(ctx context.Context, r Request) error {
 	found := len(p.Entries)
+	for _, tag := range r.Tags {
+		name, negated := strings.CutPrefix(tag, "!")
+		if err := p.checkTag(ctx, r, name); err != nil {
+			return err
+		}
+		// A file that does not compile may hold the very cases that are asked for.
+		p.Entries = slices.DeleteFunc(p.Entries, func(e *Entry) bool {
+			return e.Problem == nil && slices.Contains(e.Code.Tags, name) == negated
+		})
+		if len(p.Entries) == 0 {
+			return fmt.Errorf("%w: --tag %s leaves none of the %d found", errNoneSelected, tag, found)
+		}
+	}
 	for _, f := range []struct {
 		flag, expr string
 		keep       bool
@@ -28,34 +43,87 @@ func (p *Plan) filter(r Request) error {
 		if err != nil {
 			return fmt.Errorf("%s: %w", f.flag, err)
 		}
-		// A file that does not compile may hold the very cases that --run asks for.
-		p.Entries = slices.DeleteFunc(p.Entries, func(e *Entry) bool {
-			return re.MatchString(e.ID) != f.keep && (e.Problem == nil || !f.keep)
-		})
+		p.Entries = slices.DeleteFunc(p.Entries, func(e *Entry) bool { return !p.match(ctx, e, re, f.keep) })
+		p.ErrIfEmpty = fmt.Errorf("%w: %s %s leaves none of the %d found; `starcheck list` shows their ids",
+			errNoneSelected, f.flag, f.expr, found)
 		if len(p.Entries) == 0 {
-			return fmt.Errorf("%w: %s %s leaves none of the %d found; `starcheck list` shows their ids, "+
-				"and a row is chosen by giving its id as a path", errNoneSelected, f.flag, f.expr, found)
+			return p.ErrIfEmpty
 		}
 	}
 	return nil
 }
 
+// match keeps what of e matches re, or without keep what does not, and reports whether any may be left.
+// A table's id stands for all its rows.
+func (p *Plan) match(ctx context.Context, e *Entry, re *regexp.Regexp, keep bool) bool {
+	if re.MatchString(e.ID) {
+		return keep
+	} else if e.Code.Rows == nil {
+		return !keep || e.Problem != nil
+	}
+	before, known := p.knownRows(ctx, e)
+	e.filters = append(e.filters, func(id string) bool { return re.MatchString(id) == keep })
+	if !known {
+		return true
+	}
+	after, _ := p.knownRows(ctx, e)
+	if len(after) == len(before) && (len(after) > 0 || !keep) {
+		e.filters = e.filters[:len(e.filters)-1]
+		return true
+	}
+	return len(after) > 0
+}
+
+// checkTag refuses a tag that no case has, among those found or else among the project's own tests.
+func (p *Plan) checkTag(ctx context.Context, r Request, name string) error {
+	tags := p.Tags()
+	if !slices.Contains(tags, name) && !p.Outside {
+		all := &Plan{Source: p.Source, files: map[string][]*Entry{}}
+		_ = all.addTargets(ctx, Request{Dir: r.Dir}) // what cannot be found has no tags
+		tags = append(tags, all.Tags()...)
+	}
+	broken := slices.ContainsFunc(p.Entries, func(e *Entry) bool { return e.Problem != nil })
+	if slices.Contains(tags, name) || broken { // a file that does not compile may have it, and fails the run anyway
+		return nil
+	}
+	return fmt.Errorf("--tag: no case has the tag %q%s", name, suggest.Hint(name, tags))
+}
+
+// Tags lists the tags in the files that were read.
+func (p *Plan) Tags() (tags []string) {
+	for _, entries := range p.files {
+		for _, e := range entries {
+			tags = append(tags, e.Code.Tags...)
+		}
+	}
+	slices.Sort(tags)
+	return slices.Compact(tags)
+}
+
 // A Shard is part Index, from 1, of Count parts of the selected cases. Its zero value is all of them.
 type Shard = struct{ Index, Count int }
 
-// shard keeps one part of the plan. Ids are dealt out in sorted order, so parts
-// differ in size by one at most, and do not depend on the order of paths or on history.
-func (p *Plan) shard(s Shard) error {
+// shard keeps one part of the plan. Cases and rows are dealt out in the order of their ids, so parts
+// differ in size by one at most, and do not depend on the order of paths or on history. A table whose
+// rows are not known yet stays in every part, and counts as one.
+func (p *Plan) shard(ctx context.Context, s Shard) error {
 	if s == (Shard{}) {
 		return nil
 	}
 	if s.Index < 1 || s.Index > s.Count {
 		return fmt.Errorf("there is no shard %d of %d; they count from 1", s.Index, s.Count)
 	}
-	mine := map[*Entry]bool{}
-	for i, e := range slices.SortedFunc(slices.Values(p.Entries), func(a, b *Entry) int { return cmp.Compare(a.ID, b.ID) }) {
-		mine[e] = i%s.Count == s.Index-1
+	mine, dealt := map[*Entry]bool{}, 0
+	byID := func(a, b *Entry) int { return cmp.Compare(a.ID, b.ID) }
+	for _, e := range slices.SortedFunc(slices.Values(p.Entries), byID) {
+		rows, known := p.knownRows(ctx, e)
+		first, count := ((s.Index-1-dealt)%s.Count+s.Count)%s.Count, max(len(rows), 1)
+		mine[e], dealt = first < count || !known, dealt+count
+		if (len(rows) > 1 || !known) && s.Count > 1 {
+			e.firstRow, e.rowStep = first, s.Count
+		}
 	}
+	p.ErrIfEmpty = nil // the other parts may have the cases
 	if p.Entries = slices.DeleteFunc(p.Entries, func(e *Entry) bool { return !mine[e] }); len(p.Entries) == 0 {
 		p.Warnings = append(p.Warnings,
 			fmt.Sprintf("shard %d of %d is empty: there are fewer cases than shards", s.Index, s.Count))
@@ -81,34 +149,4 @@ func Ahead[T any](items []T, first []event.Case, id func(T) string) []T {
 		}
 	}
 	return slices.Concat(front, back)
-}
-
-// NeedsRows reports whether ChooseRows must be asked before the entry can run.
-func (e *Entry) NeedsRows() bool { return e.Problem == nil && (e.Code.Rows != nil || e.rows != nil) }
-
-// ChooseRows returns those of a table's rows that the plan asks for. Rows go by the names that
-// rowName gives them. gone holds those that only the history still knows by their name.
-func (e *Entry) ChooseRows(rows []string, rowName func(string) string) (chosen []string, gone []event.Case, err error) {
-	names, exists := make([]string, len(rows)), make(map[string]bool, len(rows))
-	for i, row := range rows {
-		names[i] = rowName(row)
-		exists[names[i]] = true
-	}
-	all, asked := e.allRows, map[string]bool{}
-	for _, row := range e.rows {
-		name := rowName(row)
-		switch asked[name] = true; {
-		case e.recalled && (!exists[name] || name != row):
-			gone = append(gone, e.WithRow(row))
-			all = all || !exists[name] && secret.IsMasked(row) // with other secrets it has another name
-		case !exists[name]:
-			return nil, nil, fmt.Errorf("has no row %q%s", name, suggest.Hint(name, names))
-		}
-	}
-	for i, row := range rows {
-		if all || asked[names[i]] {
-			chosen = append(chosen, row)
-		}
-	}
-	return chosen, gone, nil
 }

@@ -14,9 +14,10 @@ import (
 // A Source is where cases come from: a project's root and its formats.
 type Source struct {
 	Root    string
-	Formats []Format // the first that claims a path has it
-	Tests   []string // the paths from Root that run when none is given
-	Outside bool     // a target may lie outside Root
+	Formats []Format                // the first that claims a path has it
+	Tests   []string                // the paths from Root that run when none is given
+	RowName func(row string) string // gives the name by which a row goes
+	Outside bool                    // a target may lie outside Root
 
 	History    *history.Store // nil if it cannot be used
 	HistoryErr error          // why not
@@ -33,7 +34,8 @@ type Format struct {
 type Request struct {
 	Dir       string // the real current directory
 	Targets   []Target
-	Run, Skip string // regular expressions for ids
+	Run, Skip string   // regular expressions for ids
+	Tags      []string // each must hold; "!name" holds for a case without that tag
 	Shard     Shard
 	First     []event.Case
 
@@ -47,6 +49,8 @@ type Plan struct {
 	Entries  []*Entry
 	Gone     []event.Case // cases to run again that no longer exist
 	Warnings []string
+	// ErrIfEmpty is the error of a run in which the filters turn out to leave no row.
+	ErrIfEmpty error
 
 	files map[string][]*Entry // all the cases of each file that was read
 }
@@ -60,6 +64,9 @@ type Entry struct {
 	allRows  bool
 	rows     []string // those that were asked for by name
 	recalled bool     // rows come from the history, so some may be gone
+
+	filters           []func(id string) bool // that a row must pass
+	firstRow, rowStep int                    // of those, in sorted order, the ones of this shard; a step of 0 is all
 }
 
 // Make selects the cases that r asks for.
@@ -69,10 +76,10 @@ func Make(ctx context.Context, source Source, r Request) (*Plan, error) {
 	if r.Failed || r.Unclassified {
 		err = p.addRecalled(ctx, r)
 	} else if err = p.addTargets(ctx, r); err == nil {
-		err = p.filter(r)
+		err = p.filter(ctx, r)
 	}
 	if err == nil {
-		err = p.shard(r.Shard)
+		err = p.shard(ctx, r.Shard)
 	}
 	p.Entries = Ahead(p.Entries, r.First, func(e *Entry) string { return e.ID })
 	return p, err
@@ -101,7 +108,7 @@ func entriesOf(file string, cases []format.Case, problem error) (entries []*Entr
 func (p *Plan) Partial() (ids []string, files map[string]bool) {
 	planned, files := map[string]int{}, map[string]bool{}
 	for _, e := range p.Entries {
-		if planned[e.File]++; !e.allRows {
+		if planned[e.File]++; !e.isWhole() {
 			ids, files[e.File] = append(ids, e.ID), true
 		}
 	}
@@ -130,7 +137,7 @@ func (p *Plan) LeavesOut(rowName func(string) string) func(event.Case) bool {
 			}
 		}
 		e := tests[c.File][c.Name]
-		return e != nil && (!planned[e] ||
+		return e != nil && (!planned[e] || e.rowStep > 0 || c.Row != "" && !e.passes(c.ID) ||
 			!e.allRows && !slices.ContainsFunc(e.rows, func(row string) bool { return rowName(row) == c.Row }))
 	}
 }

@@ -49,23 +49,27 @@ func (p *Plan) addRecalled(ctx context.Context, r Request) error {
 	if err := p.checkRows(snapshot); err != nil {
 		return err
 	}
-	found := slices.Clone(p.Entries)
+	var found []*Entry
+	for _, e := range p.Entries {
+		found = append(found, new(*e))
+	}
 	p.narrow(wanted)
-	if err := p.filter(r); len(p.Entries) > 0 || err != nil && !errors.Is(err, errNoneSelected) {
+	if err := p.filter(ctx, r); len(p.Entries) > 0 || err != nil && !errors.Is(err, errNoneSelected) {
+		p.ErrIfEmpty = nil // rows that have passed since are no mistake
 		return err
 	}
 
 	// A filter that leaves no case at all, whatever its verdict, is a mistake.
-	filtered := r.Run != "" || r.Skip != ""
+	filtered := r.Run != "" || r.Skip != "" || r.Tags != nil
 	if p.Entries = found; filtered && len(r.Targets) == 0 {
 		if err := p.addTargets(ctx, r); err != nil {
 			return err
 		}
 		for _, e := range snapshot.Entries { // which may be anywhere
-			p.Entries = append(p.Entries, &Entry{Case: caseid.Of(e.Case).Test().Case()})
+			p.Entries = append(p.Entries, &Entry{Case: e.Case}, &Entry{Case: caseid.Of(e.Case).Test().Case()})
 		}
 	}
-	if err := p.filter(r); err != nil {
+	if err := p.filter(ctx, r); err != nil {
 		return err
 	}
 	return p.nothingToRerun(r, filtered || len(r.Targets) > 0, snapshot.Empty())

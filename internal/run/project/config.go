@@ -38,24 +38,29 @@ func load(ctx context.Context, cfg Config, root string) (p *project, err error) 
 	// Bazel lays a test's files out as links, under this directory.
 	runfiles, _ := p.LookupEnv("TEST_SRCDIR")
 	if dir, err := filepath.EvalSymlinks(runfiles); runfiles != "" && err == nil {
-		p.settings.LinkedProject = fsutil.Within(dir, root)
+		p.Linked = fsutil.Within(dir, root)
 	}
 	if _, err := os.Lstat(filepath.Join(root, star.ConfigFile)); !errors.Is(err, fs.ErrNotExist) {
-		if err := p.evaluate(ctx); err != nil {
+		err := p.evaluate(ctx)
+		if err == nil && len(p.Patterns) > 0 { // again, so that the file's own functions know its patterns
+			p.called, p.source.Formats, p.Build.Places = false, nil, nil
+			err = p.evaluate(ctx)
+		}
+		if err != nil {
 			return nil, err
 		}
 	}
 	if !p.called {
 		p.addFormats(nil)
 	}
-	p.Interpreter, err = p.interpreter(cfg.Builtins)
+	p.Interpreter, err = p.interpreter()
 	return p, err
 }
 
 func (p *project) evaluate(ctx context.Context) error {
 	declaration := Declaration()
 	declaration.Fn = p.configure
-	in, err := p.interpreter(nil, declaration)
+	in, err := p.interpreter(declaration)
 	if err != nil {
 		return err
 	}
@@ -67,11 +72,11 @@ func (p *project) evaluate(ctx context.Context) error {
 }
 
 // interpreter has the standard built-ins, then a host's, then own.
-func (p *project) interpreter(host []interp.Builtin, own ...eval.Builtin) (*eval.Interpreter, error) {
+func (p *project) interpreter(own ...eval.Builtin) (*eval.Interpreter, error) {
 	standard, err := builtins.Standard(p.Patterns)
 	return eval.New(eval.Options{
-		Root: p.Root, Builtins: append(Declared(slices.Concat(standard, host)), own...),
-		Libraries: p.cfg.Libraries, LinkedProject: p.settings.LinkedProject,
+		Root: p.Root, Builtins: append(Declared(slices.Concat(standard, p.cfg.Builtins)), own...),
+		Libraries: p.cfg.Libraries, LinkedProject: p.Linked,
 	}), err
 }
 
@@ -87,12 +92,13 @@ func Declared(public []interp.Builtin) (all []eval.Builtin) {
 func Declaration() eval.Builtin {
 	b := eval.Builtin{
 		Name: "suite", Group: "Configuration", Pure: true,
-		Params: `*, tests=[], build=[], shell="/bin/sh", path=[], env={}, pass_env=[], patterns={}, timeout="60s", ` +
+		Params: `*, tests=[], build=[], setup=None, shell="/bin/sh", path=[], env={}, pass_env=[], patterns={}, timeout="60s", ` +
 			`confine=False, writable=[]`,
 		Doc: `Configures the project. It is called once, in starcheck.star, and nowhere else.
 
 - tests: the paths that run when none is given, from the root.
 - build: shell text, or a list of them, strict as in sh(), run once per run in the root with the caller's environment. What it puts in $BIN is first on every case's PATH.
+- setup: a function that is called first in every case, whatever its format.
 - shell: the shell of sh() and of the build, such as "bash".
 - path: more directories for PATH, from the root. Each must exist once the build has run.
 - env: more variables for every case. $ROOT, $WORK, $BIN and $CALLER_HOME expand in the values.
@@ -135,6 +141,13 @@ func (p *project) configure(c *eval.Call) (_ starlark.Value, err error) {
 	refuse(c, "patterns", err)
 	if s.Shell, err = cmdline.Split(c.Text("shell")); err != nil || len(s.Shell) == 0 {
 		return nil, c.Invalid("shell", `must name a shell, such as "bash"`)
+	}
+	if c.Given("setup") {
+		call := c.Detach(c.Func("setup", 0))
+		p.setUp = []func(*world.World) error{func(w *world.World) error {
+			_, err := call(w)
+			return err
+		}}
 	}
 	p.locateBuild(c)
 	p.addFormats(c)

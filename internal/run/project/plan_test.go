@@ -38,13 +38,14 @@ func TestPathsAndIDsSelectEachCaseOnce(t *testing.T) {
 		{".", "tests/b.star tests/empty", "tests/empty holds no case: a case is a .star file whose name does not start with _, or a directory with act.sh and assert.txt"},
 		{".", "tests ..", ".. is outside the project at " + root + "; run it on its own"},
 	} {
-		cases, err := List(t.Context(), Config{Dir: filepath.Join(root, c[0])}, strings.Fields(c[1])...)
+		planned, err := List(t.Context(), Config{Dir: filepath.Join(root, c[0])}, strings.Fields(c[1])...)
 		var got []string
-		for _, listed := range cases {
-			got = append(got, listed.ID)
-		}
 		if err != nil {
 			got = append(got, err.Error())
+		} else {
+			for _, listed := range planned.Entries {
+				got = append(got, listed.ID)
+			}
 		}
 		if strings.Join(got, " ") != c[2] {
 			t.Errorf("%q in %s: got %q, want %q", c[1], c[0], got, c[2])

@@ -5,11 +5,14 @@ package project
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
+	"sync"
 	"time"
 
 	"github.com/starcheck/starcheck/event"
@@ -18,26 +21,31 @@ import (
 	"github.com/starcheck/starcheck/internal/run/runner"
 	"github.com/starcheck/starcheck/internal/run/world"
 	"github.com/starcheck/starcheck/internal/store/history"
+	"github.com/starcheck/starcheck/internal/text/secret"
 	"github.com/starcheck/starcheck/interp"
 )
 
 // Config is suite.Config, which documents it. The two convert to each other.
 type Config struct {
-	Dir string
-	Env []string
+	Dir     string
+	Env     []string
+	CaseEnv []string
 
 	Run   string
 	Skip  string
+	Tags  []string
 	Shard plan.Shard
 
-	First    []event.Case
-	Shuffle  *uint64
-	Retries  int
-	Jobs     int
-	Timeout  time.Duration
-	FailFast bool
-	Update   bool
-	Keep     bool
+	First        []event.Case
+	Shuffle      *uint64
+	Retries      int
+	Jobs         int
+	Timeout      time.Duration
+	TimeoutScale float64
+	FailOnSkip   bool
+	FailFast     bool
+	Update       bool
+	Keep         bool
 
 	Confine  bool
 	Writable []string
@@ -72,6 +80,7 @@ type project struct {
 	source   plan.Source
 	settings world.Settings
 	cfg      Config
+	setUp    []func(*world.World) error
 	called   bool // suite() has been
 }
 
@@ -93,13 +102,10 @@ func Run(ctx context.Context, cfg Config, sel Selection) (runner.Result, error) 
 	return s.Run(ctx, cfg.Reporters...)
 }
 
-// List returns what Run would run, and runs nothing.
-func List(ctx context.Context, cfg Config, paths ...string) ([]*plan.Entry, error) {
+// List returns the plan that Run would carry out, and runs nothing.
+func List(ctx context.Context, cfg Config, paths ...string) (*plan.Plan, error) {
 	_, planned, err := makePlan(ctx, cfg, Selection{Paths: paths})
-	if err != nil {
-		return nil, err
-	}
-	return planned.Entries, nil
+	return planned, err
 }
 
 func makePlan(ctx context.Context, cfg Config, sel Selection) (p *project, planned *plan.Plan, err error) {
@@ -124,7 +130,7 @@ func makePlan(ctx context.Context, cfg Config, sel Selection) (p *project, plann
 		return nil, nil, err
 	}
 	planned, err = plan.Make(ctx, p.source, plan.Request{
-		Dir: dir, Targets: targets, Run: cfg.Run, Skip: cfg.Skip, Shard: cfg.Shard, First: cfg.First,
+		Dir: dir, Targets: targets, Run: cfg.Run, Skip: cfg.Skip, Tags: cfg.Tags, Shard: cfg.Shard, First: cfg.First,
 		Failed: cfg.Failed, Unclassified: cfg.Unclassified, Forget: cfg.History,
 	})
 	planned.Warnings = append(planned.Warnings, sel.Warnings...)
@@ -134,6 +140,14 @@ func makePlan(ctx context.Context, cfg Config, sel Selection) (p *project, plann
 func newProject(cfg Config, root string) *project {
 	p := &project{cfg: cfg, source: plan.Source{Root: root}}
 	p.Root, p.LookupEnv = root, func(name string) (string, bool) { return world.LookupEnv(cfg.Env, name) }
+	secrets := sync.OnceValue(func() secret.Set {
+		env := cfg.Env
+		if env == nil {
+			env = os.Environ()
+		}
+		return secret.FromEnv(slices.Concat(env, cfg.CaseEnv)).ExceptSpeltIn(root)
+	})
+	p.source.RowName = func(row string) string { return secrets().MaskRow(row) }
 	dir, _ := p.LookupEnv("STARCHECK_DIR")
 	if dir != "" && !filepath.IsAbs(dir) {
 		dir = filepath.Join(cfg.Dir, dir)
@@ -162,6 +176,16 @@ func (p *project) session(planned *plan.Plan) (*runner.Session, error) {
 	cfg, s := p.cfg, p.settings
 	s.CallerEnv, s.Keep, s.Update, s.Abort, s.AllowProgram = cfg.Env, cfg.Keep, cfg.Update, cfg.Abort, cfg.AllowProgram
 	s.Confine, s.Writable = s.Confine || cfg.Confine, slices.Concat(s.Writable, cfg.Writable)
+	s.TimeoutScale, s.CaseEnv, s.LinkedProject = cfg.TimeoutScale, cfg.CaseEnv, p.Linked
+	if s.TimeoutScale < 0 {
+		return nil, errors.New("the scale of time limits cannot be negative")
+	}
+	for _, entry := range s.CaseEnv {
+		name, value, _ := strings.Cut(entry, "=")
+		if err := world.CheckVariable(name, value); err != nil {
+			return nil, err
+		}
+	}
 	s.Timeout = cmp.Or(max(cfg.Timeout, 0), s.Timeout)
 	if s.TempDir, _ = p.LookupEnv("TEST_TMPDIR"); s.TempDir != "" {
 		if _, err := os.Stat(s.TempDir); err != nil {
@@ -169,7 +193,8 @@ func (p *project) session(planned *plan.Plan) (*runner.Session, error) {
 		}
 	}
 	return runner.New(planned, runner.Options{
-		World: s, Build: p.Build, Jobs: cfg.Jobs, Retries: cfg.Retries, FailFast: cfg.FailFast,
+		World: s, Build: p.Build, SetUp: p.setUp, FailOnSkip: cfg.FailOnSkip,
+		Jobs: cfg.Jobs, Retries: cfg.Retries, FailFast: cfg.FailFast,
 		Shuffle: cfg.Shuffle, First: cfg.First, History: cfg.History,
 	})
 }

@@ -37,8 +37,13 @@ func (s *Session) Inspect(ctx context.Context, id string, look func(*world.World
 		}
 	}
 	var err error
-	out := s.inWorld(ctx, s.host, t.Case, func(w *world.World) error {
-		outcome := e.Code.Run(w, t.row)
+	bare := *s // so that a failure of the set-up can be looked at too
+	bare.SetUp = nil
+	out := bare.inWorld(ctx, s.host, t.Case, func(w *world.World) error {
+		outcome := s.setUp(w)
+		if outcome == nil {
+			outcome = e.Code.Run(w, t.row)
+		}
 		if err = context.Cause(ctx); err == nil {
 			err = cmp.Or(look(w, w.FailuresSoFar(outcome)), errLooked)
 		}

@@ -101,6 +101,10 @@ func (r *run) begin(caller context.Context, cases []event.Case) (ctx context.Con
 			r.emit(event.Notice{Text: unclosed.Error()})
 			r.fail(fmt.Errorf("%w: %w", unclosed, ErrReported))
 		}
+		if err := r.plan.ErrIfEmpty; err != nil && r.result.Total() == 0 && len(cases) > 0 && r.scheduler.do != nil {
+			r.emit(event.Notice{Text: err.Error()})
+			r.fail(fmt.Errorf("%w: %w", err, ErrReported))
+		}
 		end := event.RunEnd{Counts: r.result.Counts, Duration: time.Since(start.Time), Updated: r.result.Updated}
 		if ctx.Err() != nil && (r.result.NotRun > 0 || caller.Err() != nil) {
 			end.Stopped = context.Cause(ctx).Error()

@@ -6,11 +6,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 	"sync"
 	"time"
 
 	"github.com/starcheck/starcheck/event"
 	"github.com/starcheck/starcheck/internal/format"
+	"github.com/starcheck/starcheck/internal/report"
 	"github.com/starcheck/starcheck/internal/run/plan"
 	"github.com/starcheck/starcheck/internal/run/world"
 )
@@ -19,13 +21,14 @@ import (
 type Options struct {
 	World world.Settings
 	Build format.Build
+	SetUp []func(*world.World) error // run first in every case's world
 
-	Jobs     int // 0 is the number of CPUs
-	Retries  int
-	FailFast bool
-	Shuffle  *uint64
-	First    []event.Case
-	History  bool // record the run, and start the slowest cases first
+	Jobs                 int // 0 is the number of CPUs
+	Retries              int
+	FailFast, FailOnSkip bool
+	Shuffle              *uint64
+	First                []event.Case
+	History              bool // record the run, and start the slowest cases first
 }
 
 // Result is what came of a run.
@@ -79,12 +82,15 @@ func (s *Session) Rerun(ctx context.Context, reporters ...event.Reporter) (Resul
 	return s.newRun(reporters, false).runAll(ctx)
 }
 
-// Close ends what the build left running, and removes the session's directories.
-func (s *Session) Close() error {
-	if err := s.host.Close(); err != nil {
-		return fmt.Errorf("cannot remove the run's directories: %w", err)
+// Close tears the fixtures down, ends what the build left running, and removes the session's directories.
+func (s *Session) Close() (err error) {
+	for _, f := range s.host.TearDown() {
+		err = errors.Join(err, errors.New(strings.TrimSpace(report.FormatFailure(f, report.TextOptions{}))))
 	}
-	return nil
+	if unremoved := s.host.Close(); unremoved != nil {
+		err = errors.Join(err, fmt.Errorf("cannot remove the run's directories: %w", unremoved))
+	}
+	return err
 }
 
 // inWorld is the one way to run a case: it makes a world from host, calls body and gives the verdict.
@@ -93,7 +99,19 @@ func (s *Session) inWorld(ctx context.Context, host *world.Host, c event.Case, b
 	if err != nil {
 		return failedCase(c, err)
 	}
+	if err := s.setUp(w); err != nil {
+		return w.End(err)
+	}
 	return w.End(body(w))
+}
+
+func (s *Session) setUp(w *world.World) error {
+	for _, setUp := range s.SetUp {
+		if err := w.SetUp(setUp); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func failedCase(c event.Case, err error) world.Outcome {

@@ -50,8 +50,8 @@ func (r *run) runTask(ctx context.Context, t task) progress {
 	if t.entry.Problem != nil {
 		return r.conclude(failedCase(t.Case, t.entry.Problem))
 	}
-	out := r.withRetries(ctx, r.emit, func() world.Outcome {
-		return r.inWorld(ctx, r.worlds, t.Case, func(w *world.World) error { return t.entry.Code.Run(w, t.row) })
+	out := r.withRetries(ctx, r.emit, func(n int) world.Outcome {
+		return r.inWorld(ctx, r.worlds.ForAttempt(n), t.Case, func(w *world.World) error { return t.entry.Code.Run(w, t.row) })
 	})
 	if out.Verdict == event.Skip && len(t.retried) > 0 { // a skip clears nothing
 		return r.conclude(failedCase(t.Case, &t.retried[0]))
@@ -62,6 +62,12 @@ func (r *run) runTask(ctx context.Context, t task) progress {
 
 // conclude reports how a case ended, unless that depends on an update.
 func (r *run) conclude(out world.Outcome) progress {
+	if out.Verdict == event.Skip && r.FailOnSkip {
+		out.Failures = append(out.Failures, event.Failure{
+			Kind: event.KindError, Message: "skipped, under --fail-on-skip: " + out.Reason, Pos: out.Pos,
+		})
+		out.Verdict, out.Reason = event.Fail, ""
+	}
 	if len(out.Failures) > 0 && r.plan.History != nil {
 		r.plan.History.FailRejected(&out.CaseEnd)
 	}
@@ -76,13 +82,13 @@ func (r *run) conclude(out world.Outcome) progress {
 }
 
 // withRetries makes further attempts at a failed case, until it gives another verdict.
-func (r *run) withRetries(ctx context.Context, report func(event.Event), attempt func() world.Outcome) world.Outcome {
-	out := attempt()
-	for range r.Retries {
+func (r *run) withRetries(ctx context.Context, report func(event.Event), attempt func(n int) world.Outcome) world.Outcome {
+	out := attempt(0)
+	for n := range r.Retries {
 		if out.Verdict != event.Fail || ctx.Err() != nil || r.updates != nil && acceptable(out) {
 			break
 		}
-		again := attempt()
+		again := attempt(n + 1)
 		if again.Verdict == event.NotRun || again.Verdict == event.Skip { // which clears nothing
 			if out.LastCommand != nil { // reports take the latest one as evidence
 				report(event.Step{ID: out.ID, Command: out.LastCommand})
@@ -109,13 +115,16 @@ func (r *run) expand(ctx context.Context, t task) (p progress, out world.Outcome
 		steps = append(steps, e)
 	}
 	var rows []string
-	out = r.withRetries(ctx, keep, func() world.Outcome {
+	out = r.withRetries(ctx, keep, func(n int) world.Outcome {
 		var ended *world.Outcome
-		if rows, ended = r.findRows(ctx, r.host.With(keep, r.idle), t.Case, t.entry.Code.Rows); ended != nil {
+		if rows, ended = r.findRows(ctx, r.host.With(keep, r.idle).ForAttempt(n), t.Case, t.entry.Code.Rows); ended != nil {
 			return *ended
 		}
 		return world.Outcome{CaseEnd: event.CaseEnd{Case: t.Case, Verdict: event.Pass}}
 	})
+	if rows == nil && !t.entry.IsChosenItself() && (out.Verdict == event.Pass || out.Verdict == event.Skip) {
+		return progress{isTable: true}, out
+	}
 	if out.Verdict != event.Pass {
 		for _, e := range steps {
 			r.emit(e)

@@ -14,7 +14,7 @@ import (
 // and the clock can pause, which a context's own deadline cannot. Time under
 // Ctrl-Z does not count.
 type clock struct {
-	of     string // "case" or "round"
+	of     string // "case", "fixture" or "round"
 	outer  context.Context
 	ctx    context.Context
 	cancel context.CancelCauseFunc
@@ -35,7 +35,7 @@ func (c *clock) setLimit(limit time.Duration) {
 	c.limit = limit
 	c.timer.Set(limit, func() {
 		f := &event.Failure{Kind: event.KindTimeout, Message: fmt.Sprintf("the %s timed out after %v", c.of, limit)}
-		if c.of == "case" {
+		if c.of != "round" {
 			f.Notes = []event.Note{phrase.Hint("set_timeout(), suite(timeout=) or --timeout gives it longer")}
 		}
 		c.cancel(f)
@@ -56,7 +56,10 @@ func (c *clock) stop() {
 }
 
 // SetTimeout sets the case's time limit, counted from its start.
-func (w *World) SetTimeout(limit time.Duration) { w.clock.setLimit(limit) }
+func (w *World) SetTimeout(limit time.Duration) { w.clock.setLimit(w.Scaled(limit)) }
+
+// Scaled returns a time limit as the run stretches it.
+func (w *World) Scaled(limit time.Duration) time.Duration { return w.host.Scaled(limit) }
 
 // ExtendTimeout adds to the case's time limit.
 func (w *World) ExtendTimeout(by time.Duration) {

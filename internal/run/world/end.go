@@ -1,6 +1,7 @@
 package world
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -26,6 +27,7 @@ func (s Skip) Error() string { return string(s) }
 type Outcome struct {
 	event.CaseEnd
 	Values      []Value
+	Pos         event.Position // of its latest call of a built-in
 	LastCommand *event.Command // nil if it ran none
 }
 
@@ -58,6 +60,7 @@ func Expectable(err error) (*event.Failure, bool) {
 // ends the case's processes, removes its directories and gives the verdict.
 func (w *World) End(err error) Outcome {
 	w.clock.stop()
+	pos := cmp.Or(w.pos, event.Position{File: w.of.File})
 	excused := w.xfail != nil && w.excuse(&err)
 	errs := append(unjoined(err), w.runDeferred()...)
 	w.clock.stop() // deferred work can have set its timer again
@@ -75,7 +78,7 @@ func (w *World) End(err error) Outcome {
 	w.reporting.Unlock()
 
 	out := Outcome{CaseEnd: event.CaseEnd{Case: w.of, Duration: w.clock.elapsed()}, Values: w.values}
-	out.LastCommand = w.lastCommand()
+	out.LastCommand, out.Pos = w.lastCommand(), pos
 	w.judge(&out.CaseEnd, errs, excused)
 	if out.Verdict == event.Fail {
 		f := &out.Failures[len(out.Failures)-1]
@@ -156,9 +159,10 @@ func (w *World) runDeferred() (errs []error) {
 }
 
 func (w *World) deferredContext() (context.Context, context.CancelFunc) {
-	ctx, cancel := proc.WithLimit(context.WithoutCancel(w.clock.ctx), deferredTimeout, &event.Failure{
+	limit := w.Scaled(deferredTimeout)
+	ctx, cancel := proc.WithLimit(context.WithoutCancel(w.clock.ctx), limit, &event.Failure{
 		Kind:    event.KindTimeout,
-		Message: fmt.Sprintf("a deferred function timed out after %v", deferredTimeout),
+		Message: fmt.Sprintf("a deferred function timed out after %v", limit),
 	})
 	go func() {
 		select {

@@ -94,6 +94,10 @@ func (h *Host) caseEnv(dirs caseDirs) environment {
 			env[name] = known.expand(value)
 		}
 	}
+	for _, entry := range s.CaseEnv {
+		name, value, _ := strings.Cut(entry, "=")
+		env[name] = value
+	}
 	h.setGitCeiling(env)
 	return env
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"os"
+	"time"
 
 	"github.com/starcheck/starcheck/event"
 	"github.com/starcheck/starcheck/internal/sys/proc"
@@ -18,6 +19,8 @@ type Host struct {
 	dirs     *dirPool
 	locks    *lockTable
 	ports    *portTable
+	fixtures *fixtureTable
+	attempt  int         // see ForAttempt
 	procs    *proc.Group // the build's
 
 	writable func() ([]string, error) // nil unless programs are confined
@@ -39,6 +42,7 @@ func NewHost(s Settings) (*Host, error) {
 	}
 	ports := &portTable{held: map[int]func(){}}
 	h := &Host{settings: s, secrets: secretsOf(s), dirs: dirs, locks: &lockTable{}, ports: ports}
+	h.fixtures = &fixtureTable{}
 	h.procs = &proc.Group{Dir: dirs.top, InheritUmask: true}
 	h.idle = func(wait func()) { wait() }
 	if err := h.confine(); err != nil {
@@ -53,6 +57,21 @@ func (h *Host) With(report func(event.Event), idle func(wait func())) *Host {
 	view := *h
 	view.settings.Report, view.idle = report, idle
 	return &view
+}
+
+// ForAttempt returns a view of h for the nth retry of a case, which builds a failed fixture again.
+func (h *Host) ForAttempt(n int) *Host {
+	if n == 0 {
+		return h
+	}
+	view := *h
+	view.attempt = n
+	return &view
+}
+
+// Scaled returns a time limit as Settings.TimeoutScale stretches it.
+func (h *Host) Scaled(limit time.Duration) time.Duration {
+	return time.Duration(min(float64(limit)*cmp.Or(h.settings.TimeoutScale, 1), float64(NoTimeout)))
 }
 
 // Bin is the absolute path of $BIN.

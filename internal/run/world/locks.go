@@ -78,7 +78,9 @@ func (t *lockTable) release(names []string) {
 // Lock waits until no other case holds any of the names, and holds them until
 // the case has ended. The wait does not count against the time limit.
 func (w *World) Lock(names ...string) error {
-	switch {
+	switch err := w.RefuseInFixture(); {
+	case err != nil:
+		return err
 	case len(names) == 0:
 		return errors.New("needs the name of a lock")
 	case w.holdsLocks():

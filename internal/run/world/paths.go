@@ -98,7 +98,8 @@ func (w *World) Chdir(path string) error {
 // lets the script read there: in the case's directories, $BIN or the project.
 func (w *World) Readable(path string) (string, error) {
 	resolved, err := w.Resolve(path)
-	if err == nil && !w.owns(resolved) && !w.InProject(resolved) && !fsutil.Within(w.host.dirs.bin(), resolved) {
+	if err == nil && !w.owns(resolved) && !w.InProject(resolved) && !fsutil.Within(w.host.dirs.bin(), resolved) &&
+		!w.inSharedFixture(resolved) {
 		return "", outside(path, resolved, "reads only in the case's directories and in the project")
 	}
 	return resolved, err

@@ -1,11 +1,15 @@
 package world
 
 import (
+	"slices"
+
 	"github.com/starcheck/starcheck/event"
 	"github.com/starcheck/starcheck/internal/text/secret"
 )
 
-func secretsOf(s Settings) secret.Set { return secret.FromEnv(s.CallerEnv).ExceptSpeltIn(s.Root) }
+func secretsOf(s Settings) secret.Set {
+	return secret.FromEnv(slices.Concat(s.CallerEnv, s.CaseEnv)).ExceptSpeltIn(s.Root)
+}
 
 // Mask returns e without the values of the caller's secret variables.
 func (h *Host) Mask(e event.Event) event.Event { return h.secrets.MaskEvent(e) }

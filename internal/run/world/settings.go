@@ -11,14 +11,16 @@ const DefaultTimeout = time.Minute
 
 // Settings are what the worlds of one run have in common. Only Root is needed.
 type Settings struct {
-	Root      string            // the project root: absolute, without links
-	CallerEnv []string          // the caller's environment; nil means this process's
-	Path      []string          // more directories for PATH, from Root
-	Env       map[string]string // more variables; $ROOT, $WORK, $BIN and $CALLER_HOME expand
-	PassEnv   []string          // variables taken from the caller
-	Timeout   time.Duration     // per case; 0 means DefaultTimeout
-	Keep      bool              // leave the directories of failed cases
-	Update    bool              // the run accepts what differs, so cases should go on past it
+	Root         string            // the project root: absolute, without links
+	CallerEnv    []string          // the caller's environment; nil means this process's
+	Path         []string          // more directories for PATH, from Root
+	Env          map[string]string // more variables; $ROOT, $WORK, $BIN and $CALLER_HOME expand
+	PassEnv      []string          // variables taken from the caller
+	Timeout      time.Duration     // per case; 0 means DefaultTimeout
+	TimeoutScale float64           // multiplies every time limit; 0 means 1
+	CaseEnv      []string          // NAME=VALUE, added last and as it is
+	Keep         bool              // leave the directories of failed cases
+	Update       bool              // the run accepts what differs, so cases should go on past it
 
 	// Confine lets the cases' programs write only in their case's directories, /dev,
 	// the caller's $GOCOVERDIR and Writable: paths from Root, in which $ROOT and

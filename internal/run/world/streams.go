@@ -81,7 +81,7 @@ func (w *World) AwaitStream(text string) (string, error) {
 	if s == nil {
 		return text, nil
 	}
-	patience := time.NewTimer(streamTimeout)
+	patience := time.NewTimer(w.Scaled(streamTimeout))
 	defer patience.Stop()
 	select {
 	case <-w.ctx.Done():

@@ -37,7 +37,9 @@ type World struct {
 	reads      atomic.Pointer[streamReads]
 	openRead   atomic.Pointer[string]
 	watched    map[string]watchedFile
-	printed    []string // a round's latest prints
+	fixture    *fixture   // nil unless this is a fixture's world
+	fixtures   []*fixture // those that it has got
+	printed    []string   // a round's latest prints
 
 	busy              bool // it has run a command or made a check
 	steps, latestHeld int
@@ -52,12 +54,38 @@ type World struct {
 
 // New makes a case's world and starts its clock. The caller must call End.
 func (h *Host) New(ctx context.Context, c event.Case) (*World, error) {
+	return h.newWorld(ctx, c, "case")
+}
+
+// ProjectOnly returns a world in which only the project can be read, for a file's top level. It needs no End.
+func ProjectOnly(ctx context.Context, s Settings, file string) *World {
+	const nowhere = "/dev/null/preview"
+	host := &Host{settings: s, dirs: &dirPool{top: nowhere}}
+	return &World{host: host, of: event.Case{ID: file, File: file}, dirs: nowhere, cwd: nowhere, ctx: ctx}
+}
+
+// SetUp calls setUp, whose commands and checks are no proof that the case itself checks anything.
+func (w *World) SetUp(setUp func(*World) error) error {
+	defer func() { w.busy = false }()
+	return setUp(w)
+}
+
+// forward reports an event of a fixture that w waits for.
+func (w *World) forward(e event.Event) {
+	w.reporting.Lock()
+	defer w.reporting.Unlock()
+	if !w.ended {
+		w.host.settings.Report(e)
+	}
+}
+
+func (h *Host) newWorld(ctx context.Context, c event.Case, kind string) (*World, error) {
 	dirs, err := h.dirs.take()
 	if err != nil {
 		return nil, fmt.Errorf("cannot make the case's directories: %w", err)
 	}
 	w := &World{host: h, of: c, dirs: dirs, cwd: dirs.work(), env: h.caseEnv(dirs)}
-	w.clock = startClock(ctx, h.settings.Timeout, "case")
+	w.clock = startClock(ctx, h.Scaled(h.settings.Timeout), kind)
 	w.ctx = w.clock.ctx
 	return w, nil
 }

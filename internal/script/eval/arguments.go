@@ -168,11 +168,14 @@ func (c *Call) Duration(param string) time.Duration {
 	return d
 }
 
-// Limit is Duration for a time limit, which cannot be zero.
+// Limit is Duration for a time limit, which cannot be zero. One named timeout follows --timeout-scale.
 func (c *Call) Limit(param string) time.Duration {
 	d := c.Duration(param)
 	if d == 0 && !c.absent(param) {
 		_ = c.Invalid(param, "must be more than zero")
+	}
+	if param == "timeout" && c.World() != nil {
+		return c.World().Scaled(d)
 	}
 	return d
 }

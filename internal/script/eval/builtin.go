@@ -28,7 +28,7 @@ type Spec[C any] struct {
 	Method                               bool
 	Fn                                   func(*C) (starlark.Value, error)
 	Value                                starlark.Value
-	Pure, Deep                           bool
+	Pure, ReadsFiles, Deep               bool
 	Unused, Pattern, Condition, Distinct string
 }
 
@@ -36,7 +36,7 @@ type Spec[C any] struct {
 func Adapt[To, From any](b Spec[From], convert func(*To) *From) Spec[To] {
 	adapted := Spec[To]{
 		Name: b.Name, Params: b.Params, Doc: b.Doc, Group: b.Group, Method: b.Method, Value: b.Value, Pure: b.Pure,
-		Deep: b.Deep, Unused: b.Unused, Pattern: b.Pattern, Condition: b.Condition, Distinct: b.Distinct,
+		ReadsFiles: b.ReadsFiles, Deep: b.Deep, Unused: b.Unused, Pattern: b.Pattern, Condition: b.Condition, Distinct: b.Distinct,
 	}
 	if b.Fn != nil {
 		adapted.Fn = func(c *To) (starlark.Value, error) { return b.Fn(convert(c)) }
@@ -117,7 +117,9 @@ func (d *declaration) call(st *starlark.Thread, _ *starlark.Builtin, args starla
 	if err := c.bind(args, kwargs); err != nil {
 		return nil, err
 	}
-	if !d.Pure {
+	if !d.Pure && t.run.preview != nil {
+		return d.previewCall(c), nil
+	} else if !d.Pure {
 		if t.run.world == nil {
 			return nil, fmt.Errorf("%s() can only be called by a case: %s", d.Name, t.run.withoutWorld)
 		}
@@ -144,6 +146,9 @@ func (d *declaration) call(st *starlark.Thread, _ *starlark.Builtin, args starla
 	}
 	if v == nil {
 		return starlark.None, nil
+	}
+	if !c.pure {
+		t.noteWorldValue()
 	}
 	return v, nil
 }

@@ -96,9 +96,9 @@ func (s *Script) RunTest(w *world.World, test Test, row string) error {
 		fn, _ := bound.(starlark.Callable)
 		var args starlark.Tuple
 		if table, ok := bound.(*value.Table); ok {
-			fn, args = table.Fn, starlark.Tuple{table.Rows[row]}
+			fn, args = table.Fn, table.Rows[row]
 		}
-		if (args != nil) != (row != "") || args != nil && args[0] == nil {
+		if _, isTable := bound.(*value.Table); isTable != (row != "") || isTable && args == nil {
 			return s.refuseTest(test, fmt.Sprintf("has no row %q this time", row),
 				"the set-up runs for each row, and must give the same names each time")
 		}
@@ -191,7 +191,7 @@ func (in *Interpreter) Configure(ctx context.Context, name string) error {
 	}
 	r := &run{in: in, script: s, withoutWorld: name + " only configures"}
 	return r.do(ctx, func(t *thread) error {
-		_, err := s.program.Init(t.Thread, in.predeclared)
+		_, err := s.define(t)
 		return err
 	})
 }

@@ -43,6 +43,12 @@ type Script struct {
 	lines func() []string
 	index func() *sourceIndex
 
+	dependencies func() *dependencies
+	worldLines   sync.Map // of top-level statements that have got a value from a world; the keys are int32
+
+	tags     []string
+	tagCalls map[event.Position]bool // the calls whose tags were read
+
 	shared sharedSetUp
 }
 
@@ -88,6 +94,13 @@ func sourceTooLarge(name string) error {
 
 // compile checks and compiles source. inspect, if not nil, sees the resolved tree.
 func (in *Interpreter) compile(name, source string, inspect func(*Script, *syntax.File) error) (*Script, error) {
+	return in.compileEdited(name, source, func(*syntax.File) {}, inspect)
+}
+
+// compileEdited is compile with an edit of the parsed tree.
+func (in *Interpreter) compileEdited(
+	name, source string, edit func(*syntax.File), inspect func(*Script, *syntax.File) error,
+) (*Script, error) {
 	if len(source) > maxSource {
 		return nil, sourceTooLarge(name)
 	}
@@ -95,7 +108,7 @@ func (in *Interpreter) compile(name, source string, inspect func(*Script, *synta
 	text := strings.ReplaceAll(strings.ReplaceAll(strings.TrimPrefix(source, byteOrderMark), "\r\n", "\n"), "\r", "\n")
 	s := &Script{in: in, name: name, raw: source, text: text}
 	s.lines = sync.OnceValue(func() []string { return strings.Split(text, "\n") })
-	s.index = sync.OnceValue(s.buildIndex)
+	s.index, s.dependencies = sync.OnceValue(s.buildIndex), sync.OnceValue(s.buildDependencies)
 	if err := s.checkBytes(); err != nil {
 		return nil, err
 	}
@@ -113,6 +126,7 @@ func (in *Interpreter) compile(name, source string, inspect func(*Script, *synta
 	if err := s.checkDialect(file); err != nil {
 		return nil, err
 	}
+	edit(file)
 	s.guardKeys(file)
 	s.guardComparisons(file)
 	limitGrowth(file)

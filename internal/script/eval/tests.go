@@ -1,6 +1,7 @@
 package eval
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -14,6 +15,7 @@ const testPrefix = "test_"
 // A Test is a global name that starts with test_: a function or a table.
 type Test struct {
 	Name  string
+	Tags  []string // its own and its file's
 	pos   syntax.Position
 	def   bool
 	inert bool // a def whose body calls nothing
@@ -50,7 +52,7 @@ func (s *Script) findTests(file *syntax.File) error {
 		first[name] = b.name
 		s.tests = append(s.tests, Test{Name: name, pos: b.name.NamePos, def: def != nil, inert: def != nil && !calls(def)})
 	}
-	return s.checkUnused(usageOf(file), helpers)
+	return cmp.Or(s.findTags(file), s.checkUnused(usageOf(file), helpers))
 }
 
 func assignsLambda(stmt syntax.Stmt) bool {

@@ -30,7 +30,8 @@ type run struct {
 	world        *world.World // nil in a loaded module and in configuration
 	withoutWorld string       // why there is none
 	origin       starlark.CallStack
-	effects      bool // it has called a built-in that is not pure
+	preview      *unknown // set while built-ins with effects are left out
+	effects      bool     // it has called a built-in that is not pure
 }
 
 type thread struct {

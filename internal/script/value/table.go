@@ -9,8 +9,8 @@ import (
 // A Table is what each() returns: one case per row.
 type Table struct {
 	Opaque
-	Names []string // in the order given
-	Rows  map[string]starlark.Value
+	Names []string                  // in the order given
+	Rows  map[string]starlark.Tuple // the arguments of Fn
 	Fn    starlark.Callable
 }
 

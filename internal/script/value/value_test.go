@@ -48,7 +48,7 @@ func TestFreezeReachesThroughFunctionsThatReferToThemselves(t *testing.T) {
 
 func TestFreezeReachesIntoStructsAndTables(t *testing.T) {
 	field, row := starlark.NewList(nil), starlark.NewList(nil)
-	if err := Freeze(NewStruct("struct", starlark.StringDict{"a": field}), &Table{Rows: map[string]starlark.Value{"r": row}}); err != nil {
+	if err := Freeze(NewStruct("struct", starlark.StringDict{"a": field}), &Table{Rows: map[string]starlark.Tuple{"r": {row}}}); err != nil {
 		t.Fatal(err)
 	}
 	if field.Append(starlark.None) == nil || row.Append(starlark.None) == nil {

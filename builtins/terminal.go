@@ -1,0 +1,46 @@
+package builtins
+
+import (
+	"maps"
+
+	"go.starlark.net/starlark"
+
+	"github.com/starcheck/starcheck/internal/run/world"
+	"github.com/starcheck/starcheck/internal/script/eval"
+)
+
+func terminal(c *eval.Call) *world.Terminal {
+	const largest = 1000
+	t := &world.Terminal{Cols: 80, Rows: 24, NoEcho: !c.Bool("echo")}
+	switch tty := c.Value("tty"); tty {
+	case starlark.True:
+	case starlark.False:
+		if t.NoEcho {
+			_ = c.Invalid("echo", "has a meaning only with tty")
+		}
+		return nil
+	default:
+		size, _ := eval.Items(tty)
+		if len(size) != 2 || starlark.AsInt(size[0], &t.Cols) != nil || starlark.AsInt(size[1], &t.Rows) != nil ||
+			min(t.Cols, t.Rows) < 1 || max(t.Cols, t.Rows) > largest {
+			_ = c.Invalid("tty", "must be True, False or (cols, rows), each from 1 to %d, not %s", largest, brief(tty))
+		}
+	}
+	return t
+}
+
+// withTerminal adds the arguments of terminalOptions to cmd.
+func withTerminal(c *eval.Call, cmd world.Command) world.Command {
+	if cmd.Terminal = terminal(c); cmd.Terminal != nil {
+		_, given := cmd.Env["TERM"]
+		if term, _ := c.World().LookupEnv("TERM"); term == "dumb" && !given {
+			cmd.Env = maps.Collect(maps.All(cmd.Env))
+			cmd.Env["TERM"] = "xterm-256color"
+		}
+	}
+	return cmd
+}
+
+const terminalOptions = "tty=False, echo=True"
+
+const terminalDoc = `- tty: True or (cols, rows) gives it a terminal, 80 by 24 by default, for all three streams; echo=False turns that terminal's echo off.`

@@ -1,0 +1,116 @@
+package eval
+
+import (
+	"slices"
+	"sync/atomic"
+
+	"go.starlark.net/starlark"
+	"go.starlark.net/syntax"
+
+	"github.com/starcheck/starcheck/internal/run/world"
+	"github.com/starcheck/starcheck/internal/script/value"
+)
+
+// A preview runs a top level without its effects, to learn the rows of its tables. What
+// would have come from the world is an unknown, and the preview counts only if nothing looks into one.
+
+// An unknown stands for a value from the world. Whatever is made from it is unknown too.
+type unknown struct{ examined *atomic.Bool }
+
+func (u unknown) String() string        { u.examined.Store(true); return "?" }
+func (u unknown) Type() string          { u.examined.Store(true); return "unknown" }
+func (u unknown) Truth() starlark.Bool  { u.examined.Store(true); return false }
+func (u unknown) Hash() (uint32, error) { u.examined.Store(true); return 0, nil }
+func (u unknown) Freeze()               {}
+func (u unknown) Name() string          { return "unknown" }
+func (u unknown) AttrNames() []string   { u.examined.Store(true); return nil }
+
+func (u unknown) Attr(string) (starlark.Value, error) { return u, nil }
+
+func (u unknown) CallInternal(*starlark.Thread, starlark.Tuple, []starlark.Tuple) (starlark.Value, error) {
+	return u, nil
+}
+
+func (u unknown) Binary(op syntax.Token, _ starlark.Value, _ starlark.Side) (starlark.Value, error) {
+	if op == syntax.IN || op == syntax.NOT_IN {
+		return u.Truth(), nil
+	}
+	return u, nil
+}
+
+func (u unknown) CompareSameType(syntax.Token, starlark.Value, int) (bool, error) {
+	return bool(u.Truth()), nil
+}
+
+// previewCall is a call of a built-in that is not Pure. Only one that reads the project has a result.
+func (d *declaration) previewCall(c *Call) starlark.Value {
+	if d.ReadsFiles && !slices.ContainsFunc(c.args, isUnknown) {
+		if v, err := d.run(c); err == nil && c.err == nil && c.pure && v != nil {
+			return v
+		}
+	}
+	return *c.thread.run.preview
+}
+
+// Preview returns, by test, the rows that are the same in every world: none for a function. It
+// has no effects, so w need have no directories. A test whose rows depend on the world is left out.
+func (s *Script) Preview(w *world.World) map[string][]string {
+	pruned, err := s.in.compileEdited(s.name, s.raw, dropEffects, nil)
+	if err != nil {
+		return nil
+	}
+	var known atomic.Pointer[map[string][]string] // the thread may outlive this call
+	r := &run{in: s.in, script: pruned, world: w, preview: &unknown{new(atomic.Bool)}}
+	err = r.do(w.Context(), func(t *thread) error {
+		globals, err := pruned.program.Init(t.Thread, s.in.predeclared)
+		rows := map[string][]string{}
+		for _, test := range s.tests {
+			switch bound := globals[test.Name].(type) {
+			case *value.Table:
+				rows[test.Name] = bound.Names
+			case *starlark.Function:
+				rows[test.Name] = nil
+			}
+		}
+		known.Store(&rows)
+		return err
+	})
+	if err != nil || r.preview.examined.Load() {
+		return nil
+	}
+	return *known.Load()
+}
+
+// dropEffects removes the top-level calls of loaded functions that get only constants. They
+// can change the world, and nothing in the file.
+func dropEffects(file *syntax.File) {
+	loaded := map[string]bool{}
+	for _, b := range topLevelBindings(file.Stmts) {
+		_, loaded[b.name.Name] = b.by.(*syntax.LoadStmt)
+	}
+	file.Stmts = slices.DeleteFunc(file.Stmts, func(stmt syntax.Stmt) bool {
+		x, ok := stmt.(*syntax.ExprStmt)
+		if !ok {
+			return false
+		}
+		call, ok := x.X.(*syntax.CallExpr)
+		return ok && loaded[calleeName(call)] && !slices.ContainsFunc(call.Args, namesVariable)
+	})
+}
+
+func namesVariable(arg syntax.Expr) (found bool) {
+	if keywordOf(arg) != "" {
+		arg = arg.(*syntax.BinaryExpr).Y
+	}
+	syntax.Walk(arg, func(n syntax.Node) bool {
+		id, ok := n.(*syntax.Ident)
+		found = found || ok && !starlark.Universe.Has(id.Name)
+		return !found
+	})
+	return found
+}
+
+func isUnknown(v starlark.Value) bool {
+	_, ok := v.(unknown)
+	return ok
+}

@@ -1,0 +1,41 @@
+package value
+
+import "go.starlark.net/starlark"
+
+// MapTexts returns v with edit applied to every text in it. Other is called for each value that
+// is not plain data, and says what takes its place. v must be within the limits of CheckWritable.
+func MapTexts(v starlark.Value, edit func(string) string, other func(starlark.Value) starlark.Value) starlark.Value {
+	each := func(items starlark.Iterable) (mapped starlark.Tuple) {
+		for item := range starlark.Elements(items) {
+			mapped = append(mapped, MapTexts(item, edit, other))
+		}
+		return mapped
+	}
+	switch v := v.(type) {
+	case starlark.NoneType, starlark.Bool, starlark.Int, starlark.Float:
+		return v
+	case starlark.String:
+		return starlark.String(edit(string(v)))
+	case starlark.Bytes:
+		return starlark.Bytes(edit(string(v)))
+	case starlark.Tuple:
+		return each(v)
+	case *starlark.List:
+		return starlark.NewList(each(v))
+	case *Struct:
+		return &Struct{kind: v.kind, names: v.names, values: each(v.values)}
+	case *starlark.Set:
+		set := starlark.NewSet(v.Len())
+		for _, item := range each(v) {
+			_ = set.Insert(item) // it was a key before
+		}
+		return set
+	case *starlark.Dict:
+		dict := starlark.NewDict(v.Len())
+		for key, item := range v.Entries() {
+			_ = dict.SetKey(MapTexts(key, edit, other), MapTexts(item, edit, other)) // likewise
+		}
+		return dict
+	}
+	return other(v)
+}

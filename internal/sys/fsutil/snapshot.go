@@ -1,0 +1,196 @@
+package fsutil
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+	"time"
+
+	"golang.org/x/sys/unix"
+)
+
+// A snapshot keeps small files in memory, up to a total, so that restoring one needs no read.
+const (
+	maxHeldFile  = 64 << 10
+	maxHeldTotal = 32 << 20
+)
+
+// A Snapshot lists a directory that no longer changes, to make many copies of it. In each copy,
+// one path is replaced by another of the same length, which leaves binary files sound.
+// It is safe for concurrent use.
+type Snapshot struct {
+	dir, path string
+	entries   []snapshotEntry // each directory before what it holds
+	held      int
+}
+
+type snapshotEntry struct {
+	name     string // from dir, with a leading slash
+	mode     fs.FileMode
+	modified time.Time
+	link     string  // a symbolic link's target
+	sameAs   string  // an earlier name of the same file
+	content  []byte  // nil unless it is held
+	offsets  []int64 // where the path occurs in the file
+}
+
+// TakeSnapshot lists dir, and finds where path occurs in its files. Sockets and devices are left out.
+func TakeSnapshot(ctx context.Context, dir, path string) (*Snapshot, error) {
+	s := &Snapshot{dir: dir, path: path}
+	firstNames := map[uint64]string{} // by inode, for files with several
+	err := filepath.WalkDir(dir, func(name string, entry fs.DirEntry, err error) error {
+		if err = cmp.Or(err, ctx.Err()); err != nil || name == dir {
+			return err
+		}
+		info, err := entry.Info()
+		if err != nil {
+			return err
+		}
+		e := snapshotEntry{name: name[len(dir):], mode: info.Mode(), modified: info.ModTime()}
+		switch stat := info.Sys().(*syscall.Stat_t); info.Mode().Type() {
+		case fs.ModeDir, fs.ModeNamedPipe:
+		case fs.ModeSymlink:
+			e.link, err = os.Readlink(name)
+		case 0:
+			if e.sameAs = firstNames[stat.Ino]; e.sameAs == "" {
+				err = s.scan(name, info.Size(), &e)
+			}
+			if e.sameAs == "" && stat.Nlink > 1 {
+				firstNames[stat.Ino] = e.name
+			}
+		default:
+			return nil
+		}
+		s.entries = append(s.entries, e)
+		return err
+	})
+	return s, err
+}
+
+// scan reads a file for the places of the path, and holds it if it is small.
+func (s *Snapshot) scan(name string, size int64, e *snapshotEntry) error {
+	f, err := os.Open(name)
+	if err != nil {
+		return err
+	}
+	defer f.Close()
+	// Blocks overlap by one byte less than the path, so that each occurrence lies whole in just one.
+	const block = 1 << 20
+	buf := make([]byte, min(size, block)+int64(len(s.path))-1)
+	for start := int64(0); ; start += block {
+		n, err := f.ReadAt(buf, start)
+		if err != nil && !errors.Is(err, io.EOF) {
+			return err
+		}
+		for at := 0; ; at += len(s.path) {
+			next := bytes.Index(buf[at:n], []byte(s.path))
+			if next < 0 {
+				break
+			}
+			at += next
+			e.offsets = append(e.offsets, start+int64(at))
+		}
+		if size <= maxHeldFile && s.held < maxHeldTotal {
+			e.content, s.held = buf[:n], s.held+n
+		}
+		if start+block >= size {
+			return nil
+		}
+	}
+}
+
+// Restore copies the snapshot into dir, with modes, links and times, replacing what has the same
+// name there. path takes the place of the snapshot's own.
+func (s *Snapshot) Restore(ctx context.Context, dir, path string) error {
+	if len(path) != len(s.path) {
+		return fmt.Errorf("%s and %s differ in length", s.path, path)
+	}
+	for _, e := range s.entries {
+		err := cmp.Or(ctx.Err(), s.restore(e, dir, path))
+		if errors.Is(err, fs.ErrExist) {
+			if info, _ := os.Lstat(dir + e.name); e.mode.IsDir() && info != nil && info.IsDir() {
+				err = os.Chmod(dir+e.name, 0o700)
+			} else if err = RemoveAll(dir + e.name); err == nil {
+				err = s.restore(e, dir, path)
+			}
+		}
+		if err != nil {
+			return err
+		}
+	}
+	// Filling a directory changes its time, and its own mode may forbid that.
+	for _, e := range slices.Backward(s.entries) {
+		if e.mode.IsDir() || e.mode.Type() == fs.ModeNamedPipe {
+			if err := cmp.Or(os.Chmod(dir+e.name, e.mode), os.Chtimes(dir+e.name, e.modified, e.modified)); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// restore makes one entry, and fails with fs.ErrExist if the name is taken.
+func (s *Snapshot) restore(e snapshotEntry, dir, path string) error {
+	name := dir + e.name
+	switch {
+	case e.mode.IsDir():
+		if err := os.Mkdir(name, 0o700); err != nil {
+			return err
+		}
+		return os.Chmod(name, 0o700) // whatever the umask
+	case e.mode.Type() == fs.ModeNamedPipe:
+		return unix.Mkfifo(name, 0o600)
+	case e.link != "":
+		return os.Symlink(strings.ReplaceAll(e.link, s.path, path), name)
+	case e.sameAs != "":
+		return os.Link(dir+e.sameAs, name)
+	}
+	if err := s.restoreFile(e, name, path); err != nil {
+		return err
+	}
+	return os.Chtimes(name, e.modified, e.modified)
+}
+
+func (s *Snapshot) restoreFile(e snapshotEntry, name, path string) error {
+	// A child that is forked meanwhile would keep the file open, so that a program could not be executed.
+	if e.mode&0o111 != 0 {
+		syscall.ForkLock.RLock()
+		defer syscall.ForkLock.RUnlock()
+	}
+	fd, err := unix.Open(name, unix.O_WRONLY|unix.O_CREAT|unix.O_EXCL|unix.O_CLOEXEC, 0o600)
+	if err != nil {
+		return &fs.PathError{Op: "open", Path: name, Err: err}
+	}
+	f := os.NewFile(uintptr(fd), name)
+	if e.content != nil {
+		_, err = f.Write(e.content)
+	} else {
+		err = copyFrom(f, s.dir+e.name)
+	}
+	for _, offset := range e.offsets {
+		if err == nil {
+			_, err = f.WriteAt([]byte(path), offset)
+		}
+	}
+	return cmp.Or(err, f.Chmod(e.mode), f.Close())
+}
+
+// copyFrom fills f from a file. On Linux, io.Copy shares their blocks where the file system can.
+func copyFrom(f *os.File, name string) error {
+	source, err := os.Open(name)
+	if err != nil {
+		return err
+	}
+	defer source.Close()
+	_, err = io.Copy(f, source)
+	return err
+}
