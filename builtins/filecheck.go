@@ -20,9 +20,15 @@ import (
 // filecheckMode is the mode of check_lines that has an engine of its own.
 const filecheckMode match.Mode = "filecheck"
 
-func checkDirectives(
-	c *eval.Call, actual subject, want match.Expectation, scope match.Scope, strict, must bool,
-) (starlark.Value, error) {
+// directives is lines for filecheckMode.
+func (k lineCheck) directives(actual subject) (starlark.Value, error) {
+	c, want, scope, strict := k.call, k.want, k.scope, k.options.Strict
+	if strings.Contains(want.Text+strings.Join(want.Lines, ""), "-NOT") {
+		var err error
+		if actual.text, err = c.World().AwaitStream(actual.text); err != nil {
+			return nil, err
+		}
+	}
 	if want.IsList {
 		if i := slices.IndexFunc(want.Lines, func(line string) bool { return strings.Contains(line, "\n") }); i >= 0 {
 			return nil, patternFailure(c, "expected", &match.PatternError{
@@ -51,7 +57,7 @@ func checkDirectives(
 	}
 	if len(outcome.Failures) == 0 {
 		c.World().Checked(held(actual, filecheckMode, file.Directives()))
-		return value.Texts("captures", outcome.Captures), holdLiteral(c)
+		return value.Texts("captures", outcome.Captures), k.holdLiteral()
 	}
 
 	p := outcome.Failures[0]
@@ -59,12 +65,11 @@ func checkDirectives(
 		return nil, directiveError(c, p)
 	}
 	message := fmt.Sprintf("%s does not match: %s", actual.name(), p.Message)
-	if !must {
+	if !k.must {
 		c.World().Asked("match_lines: " + message)
 		return starlark.None, nil
 	}
-	return offerRewrite(c, actual.blame(atDirective(c, failed(c, message), p)), scope, actual.text,
-		match.Options{Mode: filecheckMode})
+	return k.offerRewrite(actual.blame(atDirective(c, k.failed(message), p)), actual.text)
 }
 
 func directiveError(c *eval.Call, err error) error {

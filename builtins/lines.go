@@ -40,63 +40,85 @@ in which {{...}} is a pattern and a line of ... stands for any number of lines.
 	}}
 }
 
+// A lineCheck is one comparison with the lines that a call expects.
+type lineCheck struct {
+	call    *eval.Call
+	param   string // that holds the expectation
+	want    match.Expectation
+	scope   match.Scope
+	options match.Options
+	must    bool // a mismatch fails the case
+	failed  func(message string) *event.Failure
+}
+
 func (s *set) checkLines(c *eval.Call, must bool) (starlark.Value, error) {
-	subjects, want, options := []subject{subjectOf(c, "actual")}, expectation(c), lineOptions(c)
-	scope := s.scope(c)
-	scope.Vars = vars(c)
+	subjects := []subject{subjectOf(c, "actual")}
+	check := lineCheck{
+		call: c, param: "expected", want: expectation(c, "expected"), options: lineOptions(c), scope: s.scope(c),
+		must: must, failed: func(message string) *event.Failure { return failed(c, message) },
+	}
+	check.scope.Vars = vars(c)
 	if err := c.Err(); err != nil {
 		return nil, err
 	}
-	if options.Mode == filecheckMode {
-		if strings.Contains(want.Text+strings.Join(want.Lines, ""), "-NOT") {
-			var err error
-			if subjects[0].text, err = c.World().AwaitStream(subjects[0].text); err != nil {
-				return nil, err
-			}
-		}
-		return checkDirectives(c, subjects[0], want, scope, options.Strict, must)
+	if check.options.Mode == filecheckMode {
+		return check.directives(subjects[0])
 	}
-	if r, ok := c.Value("actual").(*result); ok && options.Mode == match.Absent {
+	if r, ok := c.Value("actual").(*result); ok && check.options.Mode == match.Absent {
 		subjects = append(subjects, subject{
 			text: r.world.AwaitedStream(r.command.Stderr), command: &r.command, stream: "stderr",
 		})
 	}
+	return check.lines(subjects...)
+}
+
+// lines checks each subject, and returns the captures.
+func (k lineCheck) lines(subjects ...subject) (starlark.Value, error) {
+	c := k.call
 	var outcome match.Outcome
 	for _, actual := range subjects {
 		var err error
-		if outcome, err = checkToEnd(c, scope, &actual, want, options, must); err != nil {
-			return nil, patternFailure(c, "expected", err)
+		if outcome, err = k.toEnd(&actual); err != nil {
+			return nil, patternFailure(c, k.param, err)
 		}
-		if m := outcome.Mismatch; m != nil && must {
-			f := failed(c, actual.name()+" "+m.Message)
-			f.Diff, f.Notes = m.Diff, m.Notes
-			if actual.stream == "stdout" && actual.command.Stderr != "" && options.Mode != match.Absent {
-				if other, err := scope.Check(c.Context(), actual.command.Stderr, want, options); err == nil &&
-					other.Mismatch == nil {
-					f.Notes = append(f.Notes,
-						phrase.Hint("stderr does match; check the result's .stderr, or run with merge = True"))
-				}
-			}
-			c.LocateText(f, "expected", eval.Span{Line: m.Index})
-			return offerRewrite(c, actual.blame(f), scope, actual.text, options)
+		if m := outcome.Mismatch; m != nil && k.must {
+			f := k.failed(actual.name() + " " + m.Message)
+			f.Diff, f.Notes = m.Diff, slices.Concat(m.Notes, k.stderrHint(actual))
+			c.LocateText(f, k.param, eval.Span{Line: m.Index})
+			return k.offerRewrite(actual.blame(f), actual.text)
 		} else if m != nil {
 			c.World().Asked("match_lines: " + actual.name() + " " + m.Message)
 			return starlark.None, nil
 		}
 	}
-	c.World().Checked(held(subjects[0], options.Mode, outcome.Lines))
-	return value.Texts("captures", outcome.Captures), holdLiteral(c)
+	c.World().Checked(held(subjects[0], k.options.Mode, outcome.Lines))
+	return value.Texts("captures", outcome.Captures), k.holdLiteral()
 }
 
-// checkToEnd checks a subject. If the script would go on because something is missing, the
+// stderrHint says so if the check of a stdout would have held for the command's stderr.
+func (k lineCheck) stderrHint(actual subject) []event.Note {
+	if actual.stream != "stdout" || actual.command.Stderr == "" || k.options.Mode == match.Absent {
+		return nil
+	}
+	other, err := k.scope.Check(k.call.Context(), actual.command.Stderr, k.want, k.options)
+	if err != nil || other.Mismatch != nil {
+		return nil
+	}
+	advice := "check the result's .stderr"
+	if k.param == "stdout" {
+		advice = "expect it with stderr ="
+	}
+	return []event.Note{phrase.Hint("stderr does match; " + advice + ", or run with merge = True")}
+}
+
+// toEnd checks a subject. If the script would go on because something is missing, the
 // subject is first completed with what the command's children are still writing.
-func checkToEnd(
-	c *eval.Call, scope match.Scope, actual *subject, want match.Expectation, o match.Options, must bool,
-) (match.Outcome, error) {
-	outcome, err := scope.Check(c.Context(), actual.text, want, o)
-	missing := o.Mode == match.Absent || outcome.Lines == 0
+func (k lineCheck) toEnd(actual *subject) (match.Outcome, error) {
+	c, absent := k.call, k.options.Mode == match.Absent
+	outcome, err := k.scope.Check(c.Context(), actual.text, k.want, k.options)
+	missing := absent || outcome.Lines == 0
 	if outcome.Mismatch != nil {
-		missing = !must && o.Mode != match.Absent
+		missing = !k.must && !absent
 	}
 	if err != nil || !missing {
 		return outcome, err
@@ -106,7 +128,7 @@ func checkToEnd(
 		return outcome, err
 	}
 	actual.text = whole
-	return scope.Check(c.Context(), whole, want, o)
+	return k.scope.Check(c.Context(), whole, k.want, k.options)
 }
 
 func held(actual subject, mode match.Mode, lines int) string {
@@ -122,11 +144,11 @@ func held(actual subject, mode match.Mode, lines int) string {
 	return actual.name() + " matches " + count
 }
 
-func expectation(c *eval.Call) match.Expectation {
-	if _, isList := eval.Items(c.Value("expected")); isList {
-		return match.Expectation{Lines: c.Texts("expected"), IsList: true}
+func expectation(c *eval.Call, param string) match.Expectation {
+	if _, isList := eval.Items(c.Value(param)); isList {
+		return match.Expectation{Lines: c.Texts(param), IsList: true}
 	}
-	return match.Expectation{Text: c.Text("expected")}
+	return match.Expectation{Text: c.Text(param)}
 }
 
 func lineOptions(c *eval.Call) match.Options {

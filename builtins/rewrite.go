@@ -9,7 +9,6 @@ import (
 	"github.com/starcheck/starcheck/event"
 	"github.com/starcheck/starcheck/internal/match"
 	"github.com/starcheck/starcheck/internal/run/world"
-	"github.com/starcheck/starcheck/internal/script/eval"
 	"github.com/starcheck/starcheck/internal/script/literal"
 	"github.com/starcheck/starcheck/internal/script/value"
 )
@@ -18,8 +17,9 @@ import (
 const maxRewritten = 4 << 20
 
 // expectedLiteral returns the call's expectation as a value that an update could replace.
-func expectedLiteral(c *eval.Call) (world.Value, bool) {
-	source, start, end, ok := c.Literal("expected")
+func (k lineCheck) expectedLiteral() (world.Value, bool) {
+	c := k.call
+	source, start, end, ok := c.Literal(k.param)
 	return world.Value{
 		Path: filepath.Join(c.Root(), c.World().Case().File), Exists: true,
 		Old: source, New: source[start:end], Part: &world.Part{Start: start, End: end},
@@ -28,11 +28,12 @@ func expectedLiteral(c *eval.Call) (world.Value, bool) {
 
 // holdLiteral records that a check is content with its literal, so that another
 // run of the same check cannot have it rewritten.
-func holdLiteral(c *eval.Call) error {
+func (k lineCheck) holdLiteral() error {
+	c := k.call
 	if !c.World().Updating() {
 		return nil
 	}
-	if v, ok := expectedLiteral(c); ok {
+	if v, ok := k.expectedLiteral(); ok {
 		return c.World().Compare(v)
 	}
 	return nil
@@ -40,11 +41,10 @@ func holdLiteral(c *eval.Call) error {
 
 // offerRewrite handles the failure f of a check_lines. In an update it proposes
 // a new literal, and the case goes on with what that captures.
-func offerRewrite(
-	c *eval.Call, f *event.Failure, scope match.Scope, actual string, o match.Options,
-) (starlark.Value, error) {
+func (k lineCheck) offerRewrite(f *event.Failure, actual string) (starlark.Value, error) {
+	c, scope, o := k.call, k.scope, k.options
 	w := c.World()
-	v, isLiteral := expectedLiteral(c)
+	v, isLiteral := k.expectedLiteral()
 	why := ""
 	switch {
 	case w.ExpectsFailure():

@@ -13,7 +13,7 @@ const runOptions = "stdin=None, env={}, cwd=None, status=0, timeout=None, merge=
 
 func (s *set) commands() []eval.Builtin {
 	return []eval.Builtin{{
-		Name: "run", Params: "cmd, " + runOptions,
+		Name: "run", Params: "cmd, " + runOptions + ", " + outputOptions,
 		Doc: `Runs a program and fails the case unless it ends with the wanted status.
 
 cmd is a list of words, or a text that is split as a shell would split it. No shell
@@ -27,7 +27,8 @@ The result has stdout, stderr, status, signal, duration (seconds) and command.
 - timeout: seconds, or a text such as "1m30s".
 - merge: send stderr into stdout, in true order.
 ` + terminalDoc + `
-- allow_crash: accept a panic, a traceback, or the report of a sanitizer or race detector, which otherwise fail whatever the status.`,
+- allow_crash: accept a panic, a traceback, or the report of a sanitizer or race detector, which otherwise fail whatever the status.
+- stdout, stderr: all the lines of that stream, as check_lines() expects them. --update rewrites them.`,
 		Fn: s.run,
 	}, shBuiltin(s)}
 }
@@ -86,5 +87,8 @@ func (s *set) run(c *eval.Call) (starlark.Value, error) {
 	if err != nil {
 		return nil, err
 	}
-	return want.judge(c.World(), done)
+	if f := want.mismatch(done); f != nil {
+		return nil, f
+	}
+	return s.checkedResult(c, done)
 }

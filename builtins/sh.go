@@ -17,7 +17,8 @@ import (
 
 func shBuiltin(s *set) eval.Builtin {
 	return eval.Builtin{
-		Name: "sh", Params: "script, *args, " + runOptions + ", shell=None, strict=True", Fn: s.sh,
+		Name: "sh", Params: "script, *args, " + runOptions + ", " + outputOptions + ", shell=None, strict=True",
+		Fn: s.sh,
 		Doc: `Runs a script in /bin/sh, in which every statement must succeed, with the options and the result of run().
 
 args arrive as $1, $2 and on, which keeps them text. A script that starts with a
@@ -56,12 +57,13 @@ func (s *set) sh(c *eval.Call) (starlark.Value, error) {
 		return nil, err
 	}
 	if hidden == nil {
-		return want.judge(c.World(), done)
-	}
-	if f := hiddenFailure(*hidden, done, want); f != nil {
+		if f := want.mismatch(done); f != nil {
+			return nil, f
+		}
+	} else if f := hiddenFailure(*hidden, done, want); f != nil {
 		return nil, pointAt(f, hidden.Start, hidden.End)
 	}
-	return newResult(c.World(), done), nil
+	return s.checkedResult(c, done)
 }
 
 // hiddenFailure names the command that made a strict script fail, or returns nil if want allows for it.
