@@ -35,6 +35,9 @@ func Load(own fs.FS) (Book, error) {
 	}
 	var book Book
 	for _, b := range append(project.Declared(standard), project.Declaration()) {
+		if strings.HasPrefix(b.Name, "_") { // only for the helper library
+			continue
+		}
 		if len(book) == 0 || book[len(book)-1].title != b.Group {
 			book = append(book, section{title: b.Group})
 		}

@@ -69,6 +69,8 @@ func (w *World) End(err error) Outcome {
 	w.procs.Dir = string(w.dirs)
 	leftovers := w.procs.Close()
 	errs = append(append(errs, w.judgeStopped()...), w.judgeWatched())
+	servers := w.servers()
+	errs = append(errs, w.closeServers()...)
 	w.releaseBackground()
 	w.host.ports.release(w.ports)
 	w.host.locks.release(w.locks)
@@ -83,6 +85,7 @@ func (w *World) End(err error) Outcome {
 	if out.Verdict == event.Fail {
 		f := &out.Failures[len(out.Failures)-1]
 		f.Notes = slices.Concat(f.Notes, background)
+		addServerNotes(out.Failures, servers)
 	}
 	if w.parent != nil && len(out.Failures) > 0 {
 		w.addUnreported(&out.Failures[0])
@@ -103,6 +106,7 @@ func (w *World) End(err error) Outcome {
 func (w *World) FailuresSoFar(err error) []event.Failure {
 	var end event.CaseEnd
 	w.judge(&end, unjoined(err), false)
+	addServerNotes(end.Failures, w.servers())
 	w.hintAtConfinement(end.Failures)
 	for i, f := range end.Failures {
 		end.Failures[i] = w.host.MaskFailure(f)

@@ -17,10 +17,12 @@ const (
 	portTries = 1000
 )
 
-// A portTable holds the ports of a run's running cases.
+// A portTable holds the ports of a run's running cases, and the servers that they have on others.
 type portTable struct {
 	mu   sync.Mutex
 	held map[int]func() // by port, what releases it
+
+	servers serverTable
 }
 
 // FreePort returns a TCP port that nothing uses, and that no other case gets until this one has ended.
