@@ -123,7 +123,8 @@ name that is repeated. target is the path and the query as sent. headers takes a
 }
 
 func (s *httpServer) pastLimit(lost error) *event.Failure {
-	return &event.Failure{Kind: event.KindLimit, Message: fmt.Sprintf("the server has not kept all it was sent: %v", lost)}
+	message := "the server has not kept all it was sent: " + lost.Error()
+	return &event.Failure{Kind: event.KindLimit, Message: message}
 }
 
 // Close stops the server, and fails if it was sent something that no route answered.
@@ -148,8 +149,9 @@ func (s *httpServer) Close() error {
 	if len(s.routes) > 0 {
 		f.Notes = append(f.Notes, event.Note{Label: "routes", Text: describeRoutes(s.routes)})
 	}
-	if r := seen.FirstStray.Pattern; r != "" {
-		f.Notes = append(f.Notes, phrase.Hintf("if the request is meant, add route(%q, status = 404) or another answer", r))
+	if pattern := seen.FirstStray.Pattern; pattern != "" {
+		const hint = "if the request is meant, add route(%q, status = 404) or another answer"
+		f.Notes = append(f.Notes, phrase.Hintf(hint, pattern))
 	}
 	s.locate(f)
 	return f

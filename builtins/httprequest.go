@@ -48,19 +48,22 @@ func frozenDict(fields map[string][]string, convert func([]string) starlark.Valu
 }
 
 // httpHeaders reads as a dict whose keys have no case. With a plain dict,
-// `"authorization" not in headers` would hold whatever was sent.
+// `"authorization" not in headers` would hold whatever was sent. It is not iterable,
+// as JSON and golden files would then hold only its names.
 type httpHeaders struct {
 	value.Opaque
 	dict *starlark.Dict
 }
 
-func (h *httpHeaders) Type() string               { return "headers" }
-func (h *httpHeaders) String() string             { return h.dict.String() }
-func (h *httpHeaders) Truth() starlark.Bool       { return h.dict.Truth() }
-func (h *httpHeaders) Len() int                   { return h.dict.Len() }
-func (h *httpHeaders) Iterate() starlark.Iterator { return h.dict.Iterate() }
-func (h *httpHeaders) Items() []starlark.Tuple    { return h.dict.Items() }
-func (h *httpHeaders) AttrNames() []string        { return []string{"get", "items", "keys", "values"} }
+func (h *httpHeaders) Type() string         { return "headers" }
+func (h *httpHeaders) String() string       { return h.dict.String() }
+func (h *httpHeaders) Truth() starlark.Bool { return h.dict.Truth() }
+func (h *httpHeaders) AttrNames() []string  { return []string{"get", "items", "keys", "values"} }
+
+// Misuse is the advice for headers given where plain data is wanted.
+func (h *httpHeaders) Misuse() string {
+	return "use headers[name], name in headers, or dict(headers.items())"
+}
 
 func (h *httpHeaders) Get(name starlark.Value) (starlark.Value, bool, error) {
 	if !value.IsText(name) {

@@ -58,7 +58,7 @@ func newRoute(c *eval.Call) (starlark.Value, error) {
 		}
 		for _, v := range values {
 			if !value.IsText(v) {
-				return nil, c.Invalid("headers", "must give %q a string or a list of them, not %s", header.Key, v.Type())
+				return nil, c.Invalid("headers", "must give %q a string or a list, not %s", header.Key, v.Type())
 			}
 			if err := r.AddHeader(header.Key, value.Text(v)); err != nil {
 				return nil, c.Invalid("headers", "cannot have %q: %v", header.Key, err)

@@ -36,9 +36,15 @@ def test_a_request_is_recorded_whole():
     assert_eq(r.query, {"q": "a b", "tag": ["1", "2"], "odd": "%zz;x"})
     assert_eq([r.headers["X-API-Key"], r.headers.get("via"), r.headers.get("Cookie", "no")], ["k", "a, b", "no"])
     assert_true("x-api-key" in r.headers)
-    assert_contains(r.headers, "x-api-key")
-    assert_eq(dict(r.headers)["Host"], "127.0.0.1:%d" % api.port)
+    assert_eq(dict(r.headers.items())["Host"], "127.0.0.1:%d" % api.port)
     assert_eq(api.requests(), [r])
+
+def test_headers_are_never_stored_without_their_values():
+    fails_with("""
+        api = serve(route("/"))
+        run(["curl", "-s", api.url])
+        golden(api.requests())
+    """, "JSON cannot hold a headers")
 
 def test_false_and_empty_json_is_sent():
     api = serve(route("/a", json = False), route("/b", json = []))
@@ -137,6 +143,9 @@ def test_curl_trusts_only_the_servers_own_authority():
     check_lines(curl("--cacert", api.ca_file, api.url), "ok")
     check_requests(api, ["GET /"])
 
+def test_a_refused_certificate_is_explained():
+    fails_with('run(["curl", "-s", serve(tls = True).url])', "a TLS handshake -> failed", "ca_file")
+
 def test_python_trusts_it_under_strict_rules():
     require("python3")
     api = serve(ANYTHING, tls = True)
@@ -180,7 +189,7 @@ test_refuses = each({
     "json": ['route("/", json = len)', "route: json "],
     "header name": ['route("/", headers = {"A b": "c"})', "not a header's name"],
     "header value": [r'route("/", headers = {"A": "b\r\nC: d"})', "has a line break"],
-    "header type": ['route("/", headers = {"Retry-After": 1})', "a string or a list of them, not int"],
+    "header type": ['route("/", headers = {"Retry-After": 1})', "a string or a list, not int"],
     "list": ['serve([route("/")])', "serve(*routes)"],
     "many routes": ['serve(*[route("/%d" % n) for n in range(1001)])', "limit of 1,000"],
     "ca_file": ["print(serve().ca_file)", "without tls = True"],

@@ -76,7 +76,7 @@ func (c *conn) handshake(secure *tls.Conn) bool {
 	if header, ok := errors.AsType[tls.RecordHeaderError](err); ok && header.Conn != nil {
 		c.refuse("a connection without TLS", "the server speaks only HTTPS")
 	} else if err != nil && !errors.Is(err, io.EOF) && !errors.Is(err, net.ErrClosed) {
-		c.server.log.addEvent("a TLS handshake", "failed: "+err.Error())
+		c.server.log.addEvent("a TLS handshake", "failed, as when the client has not been given ca_file: "+err.Error())
 	}
 	return err == nil
 }

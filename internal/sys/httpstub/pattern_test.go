@@ -58,8 +58,8 @@ func TestCoversAgreesWithTryingEveryRequest(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	pick := func(from ...string) string { return from[random.IntN(len(from))] }
 	pattern := func() *Pattern {
-		return must(ParsePattern(pick("", "", "GET ", "HEAD ", "PUT ") + pick("", "/a", "/{x}") + pick("", "/b", "/{y}") +
-			pick("/", "/{$}", "/{rest...}", "/a", "/{z}")))
+		return must(ParsePattern(pick("", "", "GET ", "HEAD ", "PUT ") + pick("", "/a", "/{x}") +
+			pick("", "/b", "/{y}") + pick("/", "/{$}", "/{rest...}", "/a", "/{z}")))
 	}
 	for range 400 {
 		p, q := pattern(), pattern()

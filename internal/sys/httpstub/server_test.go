@@ -87,7 +87,8 @@ func TestWhatNetHTTPRefusesIsAStray(t *testing.T) {
 	for name, text := range map[string]string{
 		"not HTTP": "hello\r\n\r\n", "no host": "GET / HTTP/1.1\r\n\r\n", "TLS": "\x16\x03\x01",
 		"an expectation": good + "Expect: rain\r\n\r\n", "the whole server": "OPTIONS * HTTP/1.1\r\nHost: a\r\n\r\n",
-		"huge headers": good + "A: " + strings.Repeat("a", 2<<20) + "\r\n\r\n", "a later one": good + "\r\nhello\r\n\r\n",
+		"huge headers": good + "A: " + strings.Repeat("a", 2<<20) + "\r\n\r\n",
+		"a later one":  good + "\r\nhello\r\n\r\n",
 	} {
 		s, _ := start(t, false, route("/", 200, 1))
 		c := must(net.Dial("tcp4", s.address.String()))
