@@ -14,6 +14,7 @@ import (
 	"github.com/starcheck/starcheck/internal/run/world"
 	"github.com/starcheck/starcheck/internal/script/eval"
 	"github.com/starcheck/starcheck/internal/script/value"
+	"github.com/starcheck/starcheck/internal/sys/live"
 	"github.com/starcheck/starcheck/internal/sys/proc"
 	"github.com/starcheck/starcheck/internal/text/suggest"
 )
@@ -135,7 +136,7 @@ func (p *program) Attr(name string) (starlark.Value, error) {
 
 // methods is also called on a nil program, for their docs.
 func (p *program) methods() []eval.Builtin {
-	return []eval.Builtin{{
+	return append([]eval.Builtin{{
 		Name: "p.wait_for", Params: `pattern, timeout="10s"`, Fn: p.waitFor,
 		Doc: `Waits until the program's output after the previous match holds pattern, and returns its captures.
 
@@ -143,7 +144,9 @@ It looks in either stream and in partial lines, without escape codes. A capture 
 could still grow waits for its end. It fails at once if the program ends first.`,
 	}, {
 		Name: "p.send", Params: "text", Fn: p.send,
-		Doc: `Writes to the program's input. On a terminal that is typing: "\r" is Enter and "\x03" is Ctrl-C.`,
+		Doc: `Writes to the program's input. On a terminal that is typing: "\r" is Enter and "\x03" is Ctrl-C.
+
+With pipe=["stdin"] it writes to the pipe until that is closed, and types from then on.`,
 	}, {
 		Name: "p.close_stdin",
 		Doc:  "Ends the program's input; on a terminal, by typing Ctrl-D.",
@@ -159,14 +162,7 @@ could still grow waits for its end. It fails at once if the program ends first.`
 		Name: "p.stop", Fn: p.stop,
 		Doc: "Ends the program and its children, with TERM and then KILL, and returns its result, " +
 			"whatever its status. A crash still fails.",
-	}, {
-		Name: "p.screen",
-		Doc:  "Returns the text that a person would now see on the program's terminal.",
-		Fn: func(c *eval.Call) (starlark.Value, error) {
-			text, err := p.Screen(c.Context())
-			return starlark.String(text), err
-		},
-	}}
+	}}, p.terminalMethods()...)
 }
 
 // within returns the call's context, limited to its timeout argument if it has one.
@@ -181,8 +177,16 @@ func within(c *eval.Call, doing string) (context.Context, context.CancelFunc) {
 }
 
 func (p *program) waitFor(c *eval.Call) (starlark.Value, error) {
+	return p.await(c, p.Await, "output", "wrote")
+}
+
+// An awaiter is Await or AwaitScreen.
+type awaiter func(ctx context.Context, wanted string, find live.Finder) (map[string]string, error)
+
+// await waits for the call's pattern in the program's output or screen, which is what.
+func (p *program) await(c *eval.Call, wait awaiter, what, verb string) (starlark.Value, error) {
 	wanted := c.Text("pattern")
-	ctx, cancel := within(c, "waiting for the program's output")
+	ctx, cancel := within(c, "waiting for the program's "+what)
 	defer cancel()
 	if err := c.Err(); err != nil {
 		return nil, err
@@ -191,11 +195,11 @@ func (p *program) waitFor(c *eval.Call) (starlark.Value, error) {
 	if err != nil {
 		return nil, patternFailure(c, "pattern", err)
 	}
-	captures, err := p.Await(ctx, wanted, pattern.Find)
+	captures, err := wait(ctx, wanted, pattern.Find)
 	if err != nil {
 		return nil, err
 	}
-	c.World().Checked("the program wrote " + brief(starlark.String(wanted)))
+	c.World().Checked("the program " + verb + " " + brief(starlark.String(wanted)))
 	return value.Texts("captures", captures), nil
 }
 

@@ -31,7 +31,7 @@ type Command struct {
 	Merge   bool          // send stderr into stdout
 	Timeout time.Duration // 0 leaves only the case's limit
 
-	// Terminal, if set, takes the place of all three streams.
+	// Terminal, if set, is its controlling terminal, and takes the place of the streams that are not piped.
 	Terminal *Terminal
 
 	// StopSignal is sent in place of SIGTERM to stop it, and TimeoutSignal in place
@@ -49,10 +49,7 @@ type Command struct {
 }
 
 // A Terminal describes the pseudo-terminal that a command runs on.
-type Terminal struct {
-	Cols, Rows int
-	NoEcho     bool
-}
+type Terminal = proc.Terminal
 
 // Run runs a command to its end and reports it as a step. How it exited is the
 // caller's to judge. The error says that it could not start or had to be
@@ -162,7 +159,7 @@ func (h *Host) spec(cmd Command, env environment) (proc.Spec, error) {
 	spec := proc.Spec{
 		Path: path, Args: cmd.Args, Env: env.list(), Dir: cmd.Dir,
 		Stdin: cmd.Stdin, Stdout: cmd.Stdout, Stderr: cmd.Stderr, Merge: cmd.Merge,
-		Terminal: (*proc.Terminal)(cmd.Terminal),
+		Terminal: cmd.Terminal,
 		Timeout:  cmd.Timeout, Gentle: cmd.StopSignal, Overdue: cmd.TimeoutSignal, Grace: cmd.Grace,
 	}
 	if cmd.Patient {

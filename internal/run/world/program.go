@@ -50,8 +50,12 @@ func (w *World) Start(cmd Command, judge func(*Program) error) (*Program, error)
 	if spec.Stdout == nil {
 		spec.Stdout, spec.Stderr = p.output.Writer(live.Stdout), p.output.Writer(live.Stderr)
 	}
-	if cmd.Terminal != nil && !cmd.Terminal.NoEcho {
-		p.output.ExpectEcho(cmd.Stdin)
+	if cmd.Terminal != nil {
+		spec.TerminalOutput = p.output.Writer(live.Terminal)
+		p.output.SetTerminal(spec.TerminalStream())
+		if !cmd.Terminal.NoEcho {
+			p.output.ExpectEcho(spec.Typed())
+		}
 	}
 	if p.process, err = w.procs.Start(ctx, spec); err != nil {
 		flood()
@@ -60,7 +64,7 @@ func (w *World) Start(cmd Command, judge func(*Program) error) (*Program, error)
 	p.spec, p.result = spec, sync.OnceValues(p.finish)
 	if t := cmd.Terminal; t != nil && cmd.Stdout == nil {
 		p.screen = live.NewScreen(p.output, t.Cols, t.Rows, func(ctx context.Context, text string) {
-			_ = p.process.Send(ctx, text) // a program that has ended needs no answer
+			_ = p.process.Type(ctx, text) // a program that has ended needs no answer
 		})
 	}
 	p.ended.Go(func() {
@@ -83,8 +87,9 @@ func (p *Program) Pid() int { return p.process.Pid() }
 func (p *Program) Done() <-chan struct{} { return p.process.Done() }
 
 // Send writes to the program's input, waiting for room until ctx ends.
+// Once a piped input has ended, it types on the program's terminal, if it has one.
 func (p *Program) Send(ctx context.Context, text string) error {
-	if p.spec.Terminal != nil && p.process.Echoes() {
+	if p.process.SendTypes() && p.process.Echoes() {
 		p.output.ExpectEcho(text)
 	}
 	return p.process.Send(ctx, text)
@@ -95,11 +100,6 @@ func (p *Program) CloseInput(ctx context.Context) error { return p.process.Close
 
 // Signal signals the program, and not its children.
 func (p *Program) Signal(sig sys.Signal) error { return p.process.Signal(sig) }
-
-// Resize changes the size of the program's terminal.
-func (p *Program) Resize(cols, rows int) error {
-	return p.process.Resize(proc.Terminal{Cols: cols, Rows: rows})
-}
 
 // Stop begins to end the program and its children: gently, then with SIGKILL.
 func (p *Program) Stop() { p.process.Stop() }
@@ -127,47 +127,49 @@ func (p *Program) finish() (event.Command, error) {
 	return p.streams.finished(context.Background(), p.spec, p.text, result, err)
 }
 
-// Screen returns what a person would see on the program's terminal.
-func (p *Program) Screen(ctx context.Context) (string, error) {
-	if p.screen == nil {
-		return "", errors.New("the program has no terminal; start it with tty = True")
-	}
-	return p.screen.Text(ctx)
-}
-
 // Await waits until the program's output, after the previous match, holds what
 // find finds, and returns its captures. find is as a pattern's; wanted is how to
 // show it. The error is a *event.Failure, or the cause of ctx if that is none.
-func (p *Program) Await(
-	ctx context.Context, wanted string, find func(text string) (start, end int, captures map[string]string, ok bool),
-) (map[string]string, error) {
+func (p *Program) Await(ctx context.Context, wanted string, find live.Finder) (map[string]string, error) {
 	captures, miss, err := p.output.Await(ctx, find)
 	if err == nil {
 		p.heard.Store(true)
 		return captures, nil
 	}
-	done := p.SoFar()
-	f := &event.Failure{Kind: event.KindCheck, Message: "the program ended before it wrote what was awaited"}
-	if errors.Is(err, live.ErrEnded) {
+	f, err := p.missed(ctx, err, "wrote", wanted, p.missNotes(miss))
+	if err != nil {
+		return nil, err
+	}
+	f.Command.Stdout, f.Command.Stderr = "", ""
+	if _, _, _, found := find(p.output.Echoed()); found {
+		f.Notes = append(f.Notes, phrase.Hint(onlyEcho))
+	}
+	return nil, f
+}
+
+const onlyEcho = "only the terminal's echo of what was sent matches; the program did not write it"
+
+// missed returns the failure of a wait that ended with why, or else the error to report in its place.
+func (p *Program) missed(
+	ctx context.Context, why error, verb, wanted string, notes []event.Note,
+) (*event.Failure, error) {
+	f := &event.Failure{Kind: event.KindCheck, Message: "the program ended before it " + verb + " what was awaited"}
+	if errors.Is(why, live.ErrEnded) {
 		if _, err := p.Wait(); err != nil {
 			return nil, err
 		}
 	} else if cause, ok := errors.AsType[*event.Failure](Cause(ctx)); ok {
 		f = cause
 	} else {
-		return nil, err
+		return nil, why
 	}
-	done.Stdout, done.Stderr, f.Command = "", "", &done
-	f.Notes = append([]event.Note{{Label: "awaited", Text: wanted}}, append(p.missNotes(miss), f.Notes...)...)
-	if _, _, _, found := find(p.output.Echoed()); found {
-		f.Notes = append(f.Notes,
-			phrase.Hint("only the terminal's echo of what was sent matches; the program did not write it"))
-	}
-	return nil, f
+	f.Command = new(p.SoFar())
+	f.Notes = slices.Concat([]event.Note{{Label: "awaited", Text: wanted}}, notes, f.Notes)
+	return f, nil
 }
 
 func (p *Program) missNotes(miss live.Miss) (notes []event.Note) {
-	for which, name := range []string{"stdout", "stderr"} {
+	for which, name := range []string{"stdout", "stderr", "terminal"} {
 		if since := miss.Since[which]; strings.TrimSpace(since) != "" {
 			notes = append(notes, event.Note{Label: name, Text: live.LastLines(since, 2*tailLines)})
 		} else if tail := p.output.Tail(which, tailLines); tail != "" {
@@ -252,7 +254,11 @@ func (w *World) backgroundNotes(errs []error) (notes []event.Note) {
 		if state == "" {
 			state = fmt.Sprintf("exit %d", done.Status)
 		}
-		lines := []string{fmt.Sprintf("$ %s   (%s)", b.text, state), done.Stdout, done.Stderr}
+		streams := []string{done.Stdout, done.Stderr, b.output.Tail(live.Terminal, tailLines)}
+		if screen := b.runningScreen(); screen != "" {
+			streams[b.spec.TerminalStream()] = screen
+		}
+		lines := append([]string{fmt.Sprintf("$ %s   (%s)", b.text, state)}, streams...)
 		notes = append(notes, event.Note{Label: "background",
 			Text: strings.Join(slices.DeleteFunc(lines, func(s string) bool { return s == "" }), "\n")})
 	}

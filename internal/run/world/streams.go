@@ -47,7 +47,7 @@ type openStream struct {
 
 // note makes done's merged or open streams recognisable by their addresses. t may be nil.
 func (t *streamTable) note(done *event.Command, spec proc.Spec, late [2]*proc.Late) {
-	if spec.Merge || spec.Terminal != nil {
+	if spec.Merged() {
 		done.Stderr = unsafe.String(mergedAway, 0)
 	}
 	for i, text := range []*string{&done.Stdout, &done.Stderr} {

@@ -32,14 +32,14 @@ type cursor struct {
 
 // A Miss is what came in place of a match.
 type Miss struct {
-	Since   [2]string // the end of each stream's plain text since its last match
-	Growing bool      // the pattern matches, but a capture could still grow
+	Since   [streamCount]string // the end of each stream's plain text since its last match
+	Growing bool                // the pattern matches, but a capture could still grow
 }
 
 // plain is output as Await sees it: without escape codes, and with a terminal's CRLF as a newline.
 func plain(raw string) string { return strings.ReplaceAll(ansi.Strip(raw), "\r\n", "\n") }
 
-// Await waits until either stream holds the pattern after its previous match, and
+// Await waits until any stream holds the pattern after its previous match, and
 // returns the captures. Otherwise it returns ErrEnded or the cause of ctx.
 func (o *Output) Await(ctx context.Context, pattern Finder) (map[string]string, Miss, error) {
 	var miss Miss
@@ -49,7 +49,7 @@ func (o *Output) Await(ctx context.Context, pattern Finder) (map[string]string, 
 	case <-ctx.Done():
 		return nil, miss, context.Cause(ctx)
 	}
-	searched := [2]bool{}
+	searched := [streamCount]bool{}
 	for {
 		sizes, ended, changed := o.state()
 		atPause, paused := o.nextPause()
@@ -65,12 +65,17 @@ func (o *Output) Await(ctx context.Context, pattern Finder) (map[string]string, 
 			if !grew && searched[which] && !final {
 				continue
 			}
-			searched[which] = true
+			if searched[which] = true; which == Terminal && c.read == 0 {
+				continue
+			}
 			start, end, captures, found := c.find(pattern)
 			if found && (final || !couldGrow(pattern, c.pending, start, end, captures)) {
 				c.drop(end)
-				other := &o.cursors[1-which]
-				other.drop(other.stale)
+				for i := range o.cursors {
+					if other := &o.cursors[i]; other != c {
+						other.drop(other.stale)
+					}
+				}
 				return captures, miss, nil
 			}
 			miss.Growing = miss.Growing || found
@@ -102,7 +107,7 @@ func (o *Output) advance(which, size int, ended bool) (grew bool) {
 		raw = strings.TrimSuffix(raw[:len(raw)-ansi.Unfinished(raw)], "\r")
 	}
 	used := len(raw)
-	if which == Stdout {
+	if which == o.terminal {
 		raw, used = o.withoutEchoes(raw, c.read, ended)
 	}
 	c.read += used

@@ -17,33 +17,53 @@ const pause = 100 * time.Millisecond
 type Output struct {
 	limit    int
 	overflow func()
+	terminal int // the stream that a terminal writes to
 
 	mu      sync.Mutex
-	streams [2]stream
-	latest  time.Time // of the last write
-	pauses  [][2]int  // the streams' sizes at each pause that Await has yet to pass
-	echoes  []echo    // that Await has yet to pass
-	echoed  string    // the last of those that it has
+	streams [streamCount]stream
+	latest  time.Time          // of the last write
+	pauses  [][streamCount]int // the streams' sizes at each pause that Await has yet to pass
+	echoes  [2][]echo          // that Await, and the Screen, have yet to pass
+	echoed  string             // the last of those that Await has
 	flooded bool
 	lost    error
 	ended   bool
 	changed chan struct{} // closed at the next change; nil if nobody waits
 
 	waiting chan struct{} // held by the one Await at work
-	cursors [2]cursor
+	cursors [streamCount]cursor
 }
 
 // The streams of an Output.
 const (
 	Stdout = iota
 	Stderr
+	Terminal // what is written to a terminal that has neither of the others on it
+	streamCount
 )
 
 // NewOutput returns an Output that keeps up to limit bytes of a stream, and then
 // calls overflow. Long output waits in a nameless file in dir, until Close.
 func NewOutput(limit int, dir string, overflow func()) *Output {
-	return &Output{limit: limit, overflow: overflow, streams: [2]stream{{dir: dir}, {dir: dir}},
+	return &Output{limit: limit, overflow: overflow, streams: [streamCount]stream{{dir: dir}, {dir: dir}, {dir: dir}},
 		waiting: make(chan struct{}, 1)}
+}
+
+// SetTerminal says which stream a terminal writes to, if not Stdout. Call it before any other method.
+func (o *Output) SetTerminal(which int) { o.terminal = which }
+
+func (o *Output) sizes() (sizes [streamCount]int) {
+	for which := range sizes {
+		sizes[which] = o.streams[which].size
+	}
+	return sizes
+}
+
+// sinceWrite returns how long ago the latest output came.
+func (o *Output) sinceWrite() time.Duration {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	return time.Since(o.latest)
 }
 
 // Close releases long output. Nothing is to be read or written afterwards.
@@ -69,7 +89,7 @@ func (o *Output) Writer(which int) io.Writer {
 		defer o.mu.Unlock()
 		now := time.Now()
 		if !o.latest.IsZero() && now.Sub(o.latest) >= pause {
-			o.pauses = append(o.pauses, [2]int{o.streams[Stdout].size, o.streams[Stderr].size})
+			o.pauses = append(o.pauses, o.sizes())
 		}
 		o.latest = now
 		s := &o.streams[which]
@@ -105,21 +125,21 @@ func (o *Output) Flooded() bool {
 }
 
 // state returns the streams' sizes, whether they are final, and a channel for their next change.
-func (o *Output) state() (sizes [2]int, ended bool, changed <-chan struct{}) {
+func (o *Output) state() (sizes [streamCount]int, ended bool, changed <-chan struct{}) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	if o.changed == nil {
 		o.changed = make(chan struct{})
 	}
-	return [2]int{o.streams[Stdout].size, o.streams[Stderr].size}, o.ended, o.changed
+	return o.sizes(), o.ended, o.changed
 }
 
 // nextPause returns the sizes at the first pause not yet passed, if there is one.
-func (o *Output) nextPause() ([2]int, bool) {
+func (o *Output) nextPause() ([streamCount]int, bool) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	if len(o.pauses) == 0 {
-		return [2]int{}, false
+		return [streamCount]int{}, false
 	}
 	return o.pauses[0], true
 }

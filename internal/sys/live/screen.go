@@ -17,6 +17,8 @@ import (
 
 const (
 	longestQuery = 16
+	// echoMark is the target of a hyperlink that marks the cells drawn by the terminal's echo.
+	echoMark = "starcheck:echo"
 	// maxRepeat is far above the one line that programs fill by repeating a character.
 	maxRepeat = 10_000
 )
@@ -30,7 +32,7 @@ var (
 	})
 )
 
-// A Screen shows an Output's stdout as a terminal would. It works apart from the
+// A Screen shows the terminal's stream of an Output as a terminal would. It works apart from the
 // program, which therefore never waits for it.
 type Screen struct {
 	output  *Output
@@ -41,6 +43,7 @@ type Screen struct {
 	terminal  *vt.Emulator
 	drawn     int // bytes of the output
 	inserting bool
+	modes     map[vtansi.Mode]bool // those that are set
 	err       error
 }
 
@@ -50,6 +53,11 @@ func NewScreen(o *Output, cols, rows int, reply func(ctx context.Context, text s
 	ctx, stop := context.WithCancel(context.Background())
 	s := &Screen{output: o, stop: stop, terminal: vt.NewEmulator(cols, rows)}
 	s.terminal.SetScrollbackSize(1)
+	s.modes = map[vtansi.Mode]bool{}
+	s.terminal.SetCallbacks(vt.Callbacks{
+		EnableMode:  func(mode vtansi.Mode) { s.modes[mode] = true },
+		DisableMode: func(mode vtansi.Mode) { delete(s.modes, mode) },
+	})
 	s.boundCounts()
 	// The emulator blocks until an answer is read, and a program may not read its input.
 	answers := make(chan string, 64)
@@ -71,10 +79,11 @@ func NewScreen(o *Output, cols, rows int, reply func(ctx context.Context, text s
 		for seen := 0; ctx.Err() == nil; {
 			sizes, _, changed := o.state()
 			// Drawing is slow, so only a query makes it worth doing before anybody looks.
-			if query().MatchString(o.slice(Stdout, max(seen-longestQuery, sizes[Stdout]-chunkSize, 0), sizes[Stdout])) {
-				_ = s.drawTo(ctx, sizes[Stdout]) // Text reports it
+			size := sizes[o.terminal]
+			if query().MatchString(o.slice(o.terminal, max(seen-longestQuery, size-chunkSize, 0), size)) {
+				_ = s.drawTo(ctx, size, true) // Text reports it
 			}
-			seen = sizes[Stdout]
+			seen = size
 			select {
 			case <-changed:
 			case <-ctx.Done():
@@ -94,6 +103,13 @@ func (s *Screen) boundCounts() {
 			return false // the emulator goes on to handle it
 		})
 	}
+	// A program that has yet to learn of a resize may set a scrolling region past the last row.
+	s.terminal.RegisterCsiHandler('r', func(params vtansi.Params) bool {
+		if n, _, _ := params.Param(1, 1); n > s.terminal.Height() {
+			params[1] = vtansi.Param(s.terminal.Height())
+		}
+		return false
+	})
 	s.terminal.RegisterCsiHandler('b', func(params vtansi.Params) bool {
 		if n, _, _ := params.Param(0, 1); n > maxRepeat {
 			s.err = fmt.Errorf("the screen emulator cannot show this output: it repeats a character %d times, "+
@@ -103,17 +119,17 @@ func (s *Screen) boundCounts() {
 	})
 }
 
-func (s *Screen) drawTo(ctx context.Context, size int) error {
+// drawTo draws the output up to size. Unless whole is set, it stops before what may be the start of an echo.
+func (s *Screen) drawTo(ctx context.Context, size int, whole bool) error {
 	for ctx.Err() == nil {
-		if done, err := s.drawSome(size); done {
+		if done, err := s.drawSome(size, whole); done {
 			return err
 		}
 	}
 	return context.Cause(ctx)
 }
 
-func (s *Screen) drawSome(size int) (done bool, err error) {
-	const step = 16 << 10 // little, so that drawing can be given up on
+func (s *Screen) drawSome(size int, whole bool) (done bool, err error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.drawn >= size || s.err != nil {
@@ -124,22 +140,49 @@ func (s *Screen) drawSome(size int) (done bool, err error) {
 			s.err = fmt.Errorf("the screen emulator cannot show this output: %v", p)
 		}
 	}()
-	data := s.output.slice(Stdout, s.drawn, s.drawn+step)
+	data := s.nextPiece()
+	echoes, settled := s.output.findEchoes(forScreen, data, s.drawn, whole)
+	s.drawn += settled
+	from := 0
+	for _, at := range echoes {
+		s.drawMended(data[from:at[0]])
+		from = at[1]
+		s.write(vtansi.SetHyperlink(echoMark, echoMark))
+		s.draw(data[at[0]:from])
+		s.write(vtansi.ResetHyperlink())
+	}
+	s.drawMended(data[from:settled])
+	return settled == 0, s.err
+}
+
+// nextPiece returns the output to draw next: little enough that drawing can be given up on.
+func (s *Screen) nextPiece() string {
+	const step, plainStep = 16 << 10, 1 << 20
+	o := s.output
+	data := o.slice(o.terminal, s.drawn, s.drawn+step)
+	cut := len(data) == step
+	// Most of a plain piece is not drawn, unless its lines end without a carriage return.
+	if cut && strings.Count(data, "\n") == strings.Count(data, "\r\n") && plainPrefix(data) > step/2 {
+		data = o.slice(o.terminal, s.drawn, s.drawn+plainStep)
+		data = data[:max(plainPrefix(data), step)]
+	}
 	// Cut between lines, and never inside an escape sequence.
-	if end := strings.LastIndexByte(data, '\n'); len(data) == step && end >= 0 {
+	if end := strings.LastIndexByte(data, '\n'); cut && end >= 0 {
 		data = data[:end+1]
 	}
-	data = data[:len(data)-ansi.Unfinished(data)]
-	s.drawn += len(data)
+	return data[:len(data)-ansi.Unfinished(data)]
+}
+
+// drawMended draws data, and handles itself the sequences that the emulator gets wrong.
+func (s *Screen) drawMended(data string) {
 	from := 0
 	for _, at := range mishandled().FindAllStringIndex(data, -1) {
-		s.draw(data[from:at[0]])
+		s.drawScrolling(data[from:at[0]])
 		if from = at[1]; data[at[0]+1] == '[' {
 			s.inserting = data[from-1] == 'h'
 		}
 	}
-	s.draw(data[from:])
-	return data == "", s.err
+	s.drawScrolling(data[from:])
 }
 
 func (s *Screen) draw(text string) {
@@ -155,30 +198,74 @@ func (s *Screen) draw(text string) {
 			return out.String()
 		})
 	}
-	_, _ = s.terminal.WriteString(text) // it fails only once closed
+	s.write(text)
+}
+
+func (s *Screen) write(text string) { _, _ = s.terminal.WriteString(text) } // it fails only once closed
+
+// look draws the output so far, and calls see with the emulator locked. whole is as for drawTo.
+func (s *Screen) look(ctx context.Context, whole bool, see func()) error {
+	sizes, _, _ := s.output.state()
+	if err := s.drawTo(ctx, sizes[s.output.terminal], whole); err != nil {
+		return err
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	see()
+	return nil
 }
 
 // Text returns what a person would see after the output so far, without spaces
 // at the ends of lines or blank lines at the bottom.
-func (s *Screen) Text(ctx context.Context) (string, error) {
-	sizes, _, _ := s.output.state()
-	if err := s.drawTo(ctx, sizes[Stdout]); err != nil {
-		return "", err
-	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
+func (s *Screen) Text(ctx context.Context) (text string, err error) {
+	err = s.look(ctx, true, func() { text = s.text(view{}) })
+	return text, err
+}
+
+// A view is a way to read the screen as text.
+type view struct {
+	hideEcho bool // show the terminal's echo as spaces
+	toCursor bool // keep the spaces before the cursor, as after a prompt
+}
+
+func (s *Screen) text(v view) string {
 	var text strings.Builder
+	cursor := s.terminal.CursorPosition()
 	for y := range s.terminal.Height() {
 		var line strings.Builder
+		kept := 0
 		for x := range s.terminal.Width() {
-			line.WriteString(s.terminal.CellAt(x, y).Content) // empty in the second half of a wide character
+			cell := s.terminal.CellAt(x, y)
+			content := cell.Content // empty in the second half of a wide character
+			if v.hideEcho && cell.Link.URL == echoMark {
+				content = strings.Repeat(" ", cell.Width)
+			}
+			line.WriteString(content)
+			if strings.Trim(content, " ") != "" || v.toCursor && y == cursor.Y && x < cursor.X {
+				kept = line.Len()
+			}
 		}
-		text.WriteString(strings.TrimRight(line.String(), " ") + "\n")
+		text.WriteString(line.String()[:kept] + "\n")
 	}
 	if shown := strings.TrimRight(text.String(), "\n"); shown != "" {
-		return shown + "\n", nil
+		return shown + "\n"
 	}
-	return "", nil
+	return ""
+}
+
+// Resize gives the screen a new size, after drawing the output so far at the old one.
+// Lines are cut and not wrapped again, and the cursor's line stays in view.
+func (s *Screen) Resize(ctx context.Context, cols, rows int) error {
+	return s.look(ctx, true, func() {
+		if extra := s.terminal.CursorPosition().Y + 1 - rows; extra > 0 {
+			for y := range rows {
+				for x := range s.terminal.Width() {
+					*s.terminal.CellAt(x, y) = *s.terminal.CellAt(x, y+extra)
+				}
+			}
+		}
+		s.terminal.Resize(cols, rows)
+	})
 }
 
 // Close ends the screen's goroutines.

@@ -29,12 +29,20 @@ type Process struct {
 	result   Result
 	err      error
 
-	sending sync.Mutex
-	stdin   *os.File // nil once closed
-	typed   string   // the latest text sent
+	stdin    *sender     // the keyboard, if the input is the terminal
+	keyboard *sender     // nil without a terminal
+	closed   atomic.Bool // Send has nowhere to write
+}
+
+// A sender is the host's end of a live process's input pipe or terminal.
+type sender struct {
+	mu   sync.Mutex
+	file *os.File
+	last string // the latest text sent
 }
 
 // Start is Run that returns at once. Unless s has a Stdin, the input stays open for Send.
+// A terminal stays open for Type.
 func (g *Group) Start(ctx context.Context, s Spec) (*Process, error) {
 	if !g.enter() {
 		return nil, fmt.Errorf("cannot start %s: %w", s.Path, ErrClosed)
@@ -53,20 +61,49 @@ func (g *Group) Start(ctx context.Context, s Spec) (*Process, error) {
 		return nil, explain(&s, err)
 	}
 	live := &Process{p: p, wake: os.NewFile(uintptr(wake), "wake"), done: make(chan struct{})}
-	if p.wakeFD = woken; s.Stdin == "" {
-		live.stdin, p.stdin.fd = os.NewFile(uintptr(p.stdin.fd), "stdin"), noFD
-		p.stdin.close()
-	}
-	input := live.stdin
+	p.wakeFD = woken
+	live.takeInputs(&s)
 	go func() {
 		defer g.running.Done()
 		defer close(live.done)
 		defer live.wake.Close()
-		defer input.Close()
+		defer live.stdin.close()
+		defer live.keyboard.close()
 		defer context.AfterFunc(ctx, live.Stop)()
 		live.result, live.err = g.finish(p, s.Path, func() bool { return live.stopping.Load() || g.closed.Load() })
 	}()
 	return live, nil
+}
+
+// takeInputs takes over from the pump the inputs that stay open.
+func (l *Process) takeInputs(s *Spec) {
+	take := func(fd *int) *sender {
+		file := os.NewFile(uintptr(*fd), "input")
+		*fd = noFD
+		return &sender{file: file}
+	}
+	p := l.p
+	l.closed.Store(s.Stdin != "")
+	if s.Terminal != nil {
+		if s.Typed() == "" {
+			p.keyboard.close()
+		} else {
+			p.keyboard.write() // now, so that it comes before what Type sends
+		}
+		l.keyboard = take(&p.spareKeyboard)
+	}
+	if s.Terminal != nil && !s.Terminal.PipeStdin {
+		l.stdin = l.keyboard
+	} else if s.Stdin == "" {
+		l.stdin = take(&p.stdin.fd)
+		p.stdin.close()
+	}
+}
+
+func (s *sender) close() {
+	if s != nil {
+		s.file.Close()
+	}
 }
 
 // Pid is the process's id.
@@ -122,25 +159,42 @@ func (l *Process) Echoes() (echoes bool) {
 	return echoes
 }
 
-// Send writes to the process's input, waiting for room until ctx ends.
+// SendTypes reports whether Send now types on the terminal: as the input, or because a piped input has ended.
+func (l *Process) SendTypes() bool {
+	if l.stdin == l.keyboard {
+		return l.keyboard != nil && !l.closed.Load()
+	}
+	return l.keyboard != nil && l.closed.Load()
+}
+
+// Send writes to the process's input, waiting for room until ctx ends. See also SendTypes.
 func (l *Process) Send(ctx context.Context, text string) error {
-	l.sending.Lock()
-	defer l.sending.Unlock()
+	switch {
+	case l.SendTypes():
+		return l.Type(ctx, text)
+	case l.Exited():
+		return ErrEnded
+	case l.closed.Load():
+		return ErrInputClosed
+	}
+	return l.write(ctx, l.stdin, text)
+}
+
+// Type types on the process's terminal, which it must have, waiting for room until ctx ends.
+func (l *Process) Type(ctx context.Context, text string) error {
 	if l.Exited() {
 		return ErrEnded
 	}
-	return l.write(ctx, text)
+	return l.write(ctx, l.keyboard, text)
 }
 
-func (l *Process) write(ctx context.Context, text string) error {
-	input := l.stdin
-	if input == nil {
-		return ErrInputClosed
-	}
-	_ = input.SetWriteDeadline(time.Time{}) // if it is closed, the write says so
-	defer context.AfterFunc(ctx, func() { _ = input.SetWriteDeadline(time.Now()) })()
-	l.typed = cmp.Or(text, l.typed)
-	switch _, err := input.WriteString(text); {
+func (l *Process) write(ctx context.Context, to *sender, text string) error {
+	to.mu.Lock()
+	defer to.mu.Unlock()
+	_ = to.file.SetWriteDeadline(time.Time{}) // if it is closed, the write says so
+	defer context.AfterFunc(ctx, func() { _ = to.file.SetWriteDeadline(time.Now()) })()
+	to.last = cmp.Or(text, to.last)
+	switch _, err := to.file.WriteString(text); {
 	case err == nil:
 		return nil
 	case ctx.Err() != nil:
@@ -153,18 +207,16 @@ func (l *Process) write(ctx context.Context, text string) error {
 
 // CloseInput gives the process the end of its input: on a terminal, by Ctrl-D.
 func (l *Process) CloseInput(ctx context.Context) error {
-	l.sending.Lock()
-	defer l.sending.Unlock()
-	if l.stdin == nil {
+	if l.closed.Swap(true) {
 		return ErrInputClosed
 	}
-	var err error
-	if l.p.onTerminal {
-		err = l.write(ctx, typedEnd(l.typed))
+	l.stdin.mu.Lock() // after a Send that is under way
+	end := typedEnd(l.stdin.last)
+	l.stdin.mu.Unlock()
+	if l.stdin != l.keyboard {
+		l.stdin.close()
+	} else if err := l.Type(ctx, end); !errors.Is(err, ErrEnded) {
+		return err
 	}
-	l.stdin.Close()
-	if l.stdin = nil; errors.Is(err, ErrEnded) {
-		return nil
-	}
-	return err
+	return nil
 }

@@ -58,3 +58,22 @@ func TestATerminalIsTheCommandsOwnAndEndsItsInput(t *testing.T) {
 	}
 	expect(t, r, Result{Stdout: "7 50\r\ntyped\r\nend\r\n"})
 }
+
+func TestATerminalWithoutStreamsIsTypedOnAndTranscribed(t *testing.T) {
+	for piped, want := range map[bool]string{true: "piped\ntyped\n", false: "typed\n"} {
+		var transcript string
+		s := shell("cat; echo err >&2; echo prompt >/dev/tty")
+		s.Terminal = &Terminal{Cols: 50, Rows: 7, NoEcho: true, PipeStdin: piped, PipeStdout: true, PipeStderr: true,
+			Typed: "typed\n", Transcript: &transcript}
+		if piped {
+			terminal := s.Terminal
+			s = shell("cat - /dev/tty; echo err >&2; echo prompt >/dev/tty")
+			s.Terminal, s.Stdin = terminal, "piped\n"
+		}
+		r, err := newGroup(t).Run(t.Context(), s)
+		if err != nil || transcript != "prompt\r\n" {
+			t.Errorf("the transcript is %q, and the error %v", transcript, err)
+		}
+		expect(t, r, Result{Stdout: want, Stderr: "err\n"})
+	}
+}

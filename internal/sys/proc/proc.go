@@ -39,12 +39,15 @@ type Spec struct {
 	// PipeStdin gives the child a pipe, and not /dev/null, even with no Stdin.
 	PipeStdin bool
 
-	// With a Terminal, Stdin is typed and then Ctrl-D, and all output is Stdout.
+	// Terminal, if set, is the command's controlling terminal.
 	Terminal *Terminal
+	// TerminalOutput is as Stdout, for a terminal that has neither stdout nor stderr on it.
+	TerminalOutput io.Writer
 
 	Confine *Confinement // nil: it can write wherever the host can
 
 	inheritUmask bool // from its group
+	terminalFD   int  // the child's side of Terminal
 }
 
 // Stop says why a command was cut short.

@@ -28,6 +28,7 @@ func (p *process) pump(cancelled func() bool) {
 		}
 		p.exchange(buf, wait)
 	}
+	closeFD(&p.slave)
 	// A starved pump can reach its deadline with output from before the exit
 	// still unread.
 	for i := range p.outputs {
@@ -44,6 +45,9 @@ func (p *process) decide(cancelled func() bool) (wait time.Duration, done bool) 
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	s := p.session
+	if s.exited() {
+		closeFD(&p.slave)
+	}
 	switch {
 	case p.stopper != nil:
 		done = p.stopper.advance()
@@ -53,7 +57,7 @@ func (p *process) decide(cancelled func() bool) (wait time.Duration, done bool) 
 	case s.exited():
 		wait = p.linger - time.Since(s.ended)
 		return min(wait, heartbeat),
-			wait <= 0 || p.linger > linger && cancelled() || p.outputs[0].fd == noFD && p.outputs[1].fd == noFD
+			wait <= 0 || p.linger > linger && cancelled() || p.outputsEnded()
 	case cancelled():
 		return p.stop(Cancelled), false
 	}
@@ -90,9 +94,11 @@ func (p *process) exchange(buf *readBuffer, wait time.Duration) {
 	fds := [...]unix.PollFd{ // poll skips noFD
 		{Fd: int32(p.outputs[0].fd), Events: unix.POLLIN},
 		{Fd: int32(p.outputs[1].fd), Events: unix.POLLIN},
-		{Fd: int32(p.stdin.fd), Events: unix.POLLOUT},
+		{Fd: int32(p.outputs[2].fd), Events: unix.POLLIN},
 		{Fd: int32(p.exitFD), Events: unix.POLLIN},
 		{Fd: int32(p.wakeFD), Events: unix.POLLIN},
+		{Fd: int32(p.stdin.fd), Events: unix.POLLOUT},
+		{Fd: int32(p.keyboard.fd), Events: unix.POLLOUT},
 	}
 	if _, err := unix.Poll(fds[:], int((wait+time.Millisecond-1)/time.Millisecond)); err != nil {
 		return // interrupted, or short of memory: the caller comes back
@@ -115,23 +121,32 @@ func (p *process) exchange(buf *readBuffer, wait time.Duration) {
 			p.outputs[i].read(buf)
 		}
 	}
-	if fds[2].Revents&unix.POLLHUP != 0 { // a terminal that nobody holds any more
-		p.stdin.close()
-	} else if fds[2].Revents != 0 {
-		p.stdin.write()
+	for i, in := range [...]*input{&p.stdin, &p.keyboard} {
+		if events := fds[5+i].Revents; events&unix.POLLHUP != 0 { // a terminal that nobody holds any more
+			in.close()
+		} else if events != 0 {
+			in.write()
+		}
 	}
 }
 
 func (p *process) flooded() bool {
-	return p.outputs[0].kept.overflowed || p.outputs[1].kept.overflowed
+	return p.outputs[0].kept.overflowed || p.outputs[1].kept.overflowed || p.outputs[2].kept.overflowed
+}
+
+func (p *process) outputsEnded() bool {
+	return p.outputs[0].fd == noFD && p.outputs[1].fd == noFD && p.outputs[2].fd == noFD
 }
 
 // result hands over what pump collected.
 func (p *process) result() Result {
 	s := p.session
 	r := Result{Stdout: p.outputs[0].kept.take(), Stderr: p.outputs[1].kept.take(), Stop: p.reason}
-	for i, o := range p.outputs {
-		if o.fd != noFD {
+	if p.transcript != nil {
+		*p.transcript = p.outputs[ownStream].kept.take()
+	}
+	for i := range r.Late {
+		if p.outputs[i].fd != noFD {
 			p.outputs[i].late = &Late{done: make(chan struct{})}
 			r.Late[i] = p.outputs[i].late
 		}
@@ -153,13 +168,16 @@ func (p *process) release() *leftover {
 	defer p.mu.Unlock()
 	p.released = true
 	p.stdin.close()
+	p.keyboard.close()
+	closeFD(&p.slave)
+	closeFD(&p.spareKeyboard)
 	closeFD(&p.terminal)
 	closeFD(&p.wakeFD)
 	closeFD(&p.exitFD)
 	for i := range p.outputs {
 		p.outputs[i].kept.free()
 	}
-	if p.session.over() && p.outputs[0].fd == noFD && p.outputs[1].fd == noFD {
+	if p.session.over() && p.outputsEnded() {
 		return nil
 	}
 	l := &leftover{session: p.session}

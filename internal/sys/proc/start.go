@@ -5,6 +5,7 @@ import (
 	"errors"
 	"math"
 	"os"
+	"slices"
 	"sync"
 	"syscall"
 	"time"
@@ -22,16 +23,21 @@ const busyTimeout = time.Second
 // A process is a started command, with the host's ends of its pipes. One
 // goroutine pumps it, and others may use its session and terminal under mu.
 type process struct {
-	mu         sync.Mutex
-	released   bool
-	terminal   int // its master side, or noFD
-	onTerminal bool
-	wakeFD     int // readable when the pump should look at cancellation, or noFD
+	mu       sync.Mutex
+	released bool
+	terminal int // its master side, or noFD
+	// slave is the terminal's other side, or noFD. It is held until the command exits,
+	// since a terminal that nobody holds ends its output, and /dev/tty may yet be opened.
+	slave         int
+	transcript    *string
+	spareKeyboard int // a copy of the master side for Start to take, or noFD
+	wakeFD        int // readable when the pump should look at cancellation, or noFD
 
-	session *session
-	exitFD  int // readable once the command has exited; noFD if the system has none
-	stdin   input
-	outputs [2]output // stdout, stderr
+	session  *session
+	exitFD   int // readable once the command has exited; noFD if the system has none
+	stdin    input
+	keyboard input     // the terminal's
+	outputs  [3]output // stdout, stderr, and a terminal that is neither
 
 	timeout time.Duration
 	gentle  syscall.Signal
@@ -45,29 +51,34 @@ type process struct {
 // start starts the command. Its error is the system's, for explain.
 func start(s *Spec) (*process, error) {
 	p := &process{
-		exitFD: noFD, terminal: noFD, wakeFD: noFD, onTerminal: s.Terminal != nil,
-		stdin:   input{fd: noFD, readEnd: noFD, rest: s.Stdin},
-		outputs: [2]output{{fd: noFD, to: s.Stdout}, {fd: noFD, to: s.Stderr}},
-		timeout: s.Timeout,
-		gentle:  cmp.Or(s.Gentle, syscall.SIGTERM),
-		overdue: cmp.Or(s.Overdue, s.Gentle, syscall.SIGTERM),
-		linger:  cmp.Or(s.Linger, linger),
-		grace:   cmp.Or(s.Grace, grace),
+		exitFD: noFD, terminal: noFD, wakeFD: noFD, slave: noFD, spareKeyboard: noFD,
+		keyboard: input{fd: noFD, readEnd: noFD},
+		stdin:    input{fd: noFD, readEnd: noFD, rest: s.Stdin},
+		outputs:  [3]output{{fd: noFD, to: s.Stdout}, {fd: noFD, to: s.Stderr}, {fd: noFD, to: s.TerminalOutput}},
+		timeout:  s.Timeout,
+		gentle:   cmp.Or(s.Gentle, syscall.SIGTERM),
+		overdue:  cmp.Or(s.Overdue, s.Gentle, syscall.SIGTERM),
+		linger:   cmp.Or(s.Linger, linger),
+		grace:    cmp.Or(s.Grace, grace),
 	}
 	stdio, err := p.connect(s)
 	if err == nil {
 		p.session, err = launch(s, stdio)
 	}
 	for i := range stdio {
-		if stdio[i] != p.stdin.readEnd && (i != 2 || !s.Merge || p.onTerminal) {
+		if stdio[i] != p.stdin.readEnd && stdio[i] != p.slave && (i != 2 || !s.Merge) {
 			closeFD(&stdio[i])
 		}
 	}
 	if err != nil {
 		p.stdin.close()
 		closeFD(&p.terminal)
-		closeFD(&p.outputs[0].fd)
-		closeFD(&p.outputs[1].fd)
+		p.keyboard.close()
+		closeFD(&p.slave)
+		closeFD(&p.spareKeyboard)
+		for i := range p.outputs {
+			closeFD(&p.outputs[i].fd)
+		}
 		return nil, err
 	}
 	p.exitFD = watchExit(p.session.id)
@@ -78,41 +89,58 @@ func start(s *Spec) (*process, error) {
 // those opened so far. Output goes to pipes, because a child's ">/dev/stdout"
 // would truncate a file.
 func (p *process) connect(s *Spec) (stdio [3]int, err error) {
-	if s.Terminal != nil {
-		p.stdin.rest += typedEnd(p.stdin.rest)
-		return p.connectTerminal(*s.Terminal)
-	}
 	stdio = [3]int{noFD, noFD, noFD}
-	if p.stdin.rest == "" && !s.PipeStdin {
+	t := s.Terminal
+	if t != nil {
+		if err := p.openTerminal(s); err != nil {
+			return stdio, err
+		}
+	}
+	switch {
+	case t != nil && !t.PipeStdin:
+		stdio[0] = p.slave
+	case t == nil && p.stdin.rest == "" && !s.PipeStdin:
 		stdio[0], err = unix.Open(os.DevNull, unix.O_RDONLY|unix.O_CLOEXEC, 0)
-	} else {
+	default:
 		stdio[0], err = p.stdin.open()
 	}
 	if err != nil {
 		return stdio, err
 	}
-	if stdio[1], err = p.outputs[0].open(); err != nil {
+	if t != nil && !t.PipeStdout {
+		stdio[1] = p.slave
+	} else if stdio[1], err = p.outputs[0].open(); err != nil {
 		return stdio, err
 	}
-	if s.Merge {
+	switch {
+	case s.Merge:
 		stdio[2] = stdio[1]
-		return stdio, nil
+	case t != nil && !t.PipeStderr:
+		stdio[2] = p.slave
+	default:
+		stdio[2], err = p.outputs[1].open()
 	}
-	stdio[2], err = p.outputs[1].open()
 	return stdio, err
 }
 
 // spawn executes the command as the leader of a new session.
 func spawn(s *Spec, stdio [3]int) (*session, error) {
-	files := make([]uintptr, highestInheritedFD()+1)
+	given, sys := stdio[:], &syscall.SysProcAttr{Setsid: true}
+	if s.Terminal != nil {
+		// The child takes its terminal from a descriptor: 3, if no stream is on it.
+		if !slices.Contains(given, s.terminalFD) {
+			given = append(given, s.terminalFD)
+		}
+		sys.Setctty, sys.Ctty = true, slices.Index(given, s.terminalFD)
+	}
+	files := make([]uintptr, max(highestInheritedFD()+1, len(given)))
 	for i := range files {
 		files[i] = ^uintptr(0) // closed in the child
 	}
-	for i, fd := range stdio {
+	for i, fd := range given {
 		files[i] = uintptr(fd)
 	}
-	attr := &syscall.ProcAttr{Dir: s.Dir, Env: s.Env, Files: files,
-		Sys: &syscall.SysProcAttr{Setsid: true, Setctty: s.Terminal != nil}}
+	attr := &syscall.ProcAttr{Dir: s.Dir, Env: s.Env, Files: files, Sys: sys}
 	for pause := time.Millisecond; ; pause *= 2 {
 		started := time.Now()
 		pid, err := forkCommand(s.Path, s.Args, attr)
