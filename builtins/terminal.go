@@ -47,7 +47,8 @@ func terminal(c *eval.Call) *world.Terminal {
 		}
 	}
 	if t.PipeStderr && !t.PipeStdout && c.Bool("merge") {
-		_ = c.Invalid("pipe", `keeps stderr off the terminal, but merge sends it there; drop merge, or pipe "stdout" too`)
+		_ = c.Invalid("pipe",
+			`keeps stderr off the terminal, but merge sends it there; drop merge, or pipe "stdout" too`)
 	}
 	return t
 }
@@ -66,5 +67,5 @@ func withTerminal(c *eval.Call, cmd world.Command) world.Command {
 
 const terminalOptions = "tty=False, echo=True, pipe=[]"
 
-const terminalDoc = `- tty: True or (cols, rows) gives it a terminal, 80 by 24 by default, for all three streams; echo=False turns that terminal's echo off.
+const terminalDoc = `- tty: True or (cols, rows) gives it a terminal, 80 by 24 by default; echo=False turns its echo off.
 - pipe: with tty, which of "stdin", "stdout" and "stderr" are pipes instead. /dev/tty is still the terminal.`

@@ -25,7 +25,8 @@ func screenOf(tb testing.TB, cols, rows int, text string) *Screen {
 
 func TestSkippingLinesThatScrollAwayChangesNothing(t *testing.T) {
 	plain := []string{"\r\n", "\r\n", "\r\n", "\n", "\r", "\t", "a", "bc", "世", "longer than a row",
-		"\x1b[31m", "\x1b[44m", "\x1b[1m", "\x1b[m", "\x1b[K", "\x1b[3G", "\x1b[2C", "\x1b[D", strings.Repeat("0123456", 25)}
+		"\x1b[31m", "\x1b[44m", "\x1b[1m", "\x1b[m", "\x1b[K",
+		"\x1b[3G", "\x1b[2C", "\x1b[D", strings.Repeat("0123456", 25)}
 	other := []string{"\x1b[1;2r", "\x1b[2;3r", "\x1b[r", "\x1b[H", "\x1b[4;1H", "\x1b[?1049h", "\x1b[?1049l",
 		"\x1b[?7l", "\x1b[?69h\x1b[1;4s", "\x1b7", "\x1b8", "\x1b(0", "\x1b[?7h"}
 	random := rand.New(rand.NewPCG(1, 3))
@@ -37,12 +38,14 @@ func TestSkippingLinesThatScrollAwayChangesNothing(t *testing.T) {
 				text.WriteString(plain[random.IntN(len(plain))])
 			}
 		}
-		whole := screenOf(t, 9, 4, "")
-		whole.write(text.String())
-		want, _ := whole.Styled(t.Context())
-		if got, err := screenOf(t, 9, 4, text.String()).Styled(t.Context()); got != want {
-			t.Fatalf("%q: got %q, %v, want %q", text.String(), got, err, want)
-		}
+		t.Run("", func(t *testing.T) { // so that each pair of screens is freed
+			whole := screenOf(t, 9, 4, "")
+			whole.write(text.String())
+			want, _ := whole.Styled(t.Context())
+			if got, err := screenOf(t, 9, 4, text.String()).Styled(t.Context()); got != want {
+				t.Errorf("%q: got %q, %v, want %q", text.String(), got, err, want)
+			}
+		})
 	}
 }
 
@@ -103,7 +106,8 @@ func TestKeysAreSentAsXtermSendsThem(t *testing.T) {
 	for name, want := range map[string][2]string{
 		"up": {"\x1b[A", "\x1bOA"}, "end": {"\x1b[F", "\x1bOF"}, "ctrl-left": {"\x1b[1;5D", "\x1b[1;5D"},
 		"f1": {"\x1bOP", "\x1bOP"}, "shift-f5": {"\x1b[15;2~", "\x1b[15;2~"}, "shift-tab": {"\x1b[Z", "\x1b[Z"},
-		"ctrl-alt-a": {"\x1b\x01", "\x1b\x01"}, "ctrl-space": {"\x00", "\x00"}, "alt--": {"\x1b-", "\x1b-"}, "é": {"é", "é"},
+		"ctrl-alt-a": {"\x1b\x01", "\x1b\x01"}, "ctrl-space": {"\x00", "\x00"},
+		"alt--": {"\x1b-", "\x1b-"}, "é": {"é", "é"},
 	} {
 		key, err := ParseKey(name)
 		for i, s := range []*Screen{normal, application} {
