@@ -23,7 +23,7 @@ func (m *matcher) align(deepest []int32) explain.Alignment {
 		Seek:      func(i, from, to int) int { return m.seek(&m.wants[i], from, to) },
 		CanSearch: func() bool { return m.err == nil && m.spent < budget },
 		Gap:       m.gapBefore,
-	}.Fill(pairs, explain.Span{From: i, To: len(pairs)}, explain.Span{From: j, To: m.out.len()})
+	}.Fill(pairs, span{From: i, To: len(pairs)}, span{From: j, To: m.out.len()})
 
 	// The aligner let unbound captures match anything. Binding them may undo some pairs.
 	for ; i < len(pairs) && len(m.lastUse) > 0; i++ {

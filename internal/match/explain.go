@@ -22,9 +22,7 @@ func (m *matcher) hunks(pairs explain.Alignment) (hunks []explain.Hunk) {
 // lines that touch a paired one face the lines next to its partner, and others
 // the line most like them.
 func (m *matcher) splitAtGaps(hunks []explain.Hunk, h explain.Hunk) []explain.Hunk {
-	add := func(wants, lines span) {
-		hunks = append(hunks, explain.Hunk{Wants: wants.export(), Lines: lines.export()})
-	}
+	add := func(wants, lines span) { hunks = append(hunks, explain.Hunk{Wants: wants, Lines: lines}) }
 	first, last := h.Wants.From, h.Wants.To
 	for first <= last && !m.gapBefore(first) {
 		first++
@@ -35,24 +33,24 @@ func (m *matcher) splitAtGaps(hunks []explain.Hunk, h explain.Hunk) []explain.Hu
 	for !m.gapBefore(last) {
 		last--
 	}
-	free := span{h.Lines.From, h.Lines.To}
-	free.from = min(free.to, free.from+first-h.Wants.From)
-	free.to = max(free.from, free.to-(h.Wants.To-last))
+	free := h.Lines
+	free.From = min(free.To, free.From+first-h.Wants.From)
+	free.To = max(free.From, free.To-(h.Wants.To-last))
 	if first > h.Wants.From {
-		add(span{h.Wants.From, first}, span{h.Lines.From, free.from})
+		add(span{From: h.Wants.From, To: first}, span{From: h.Lines.From, To: free.From})
 	}
 	for i := first; i < last; i++ {
-		facing := span{free.from, free.from}
+		facing := span{From: free.From, To: free.From}
 		if len(hunks) < explain.Context || m.revising {
 			if j := m.nearest(&m.wants[i], free, nil); j >= 0 {
-				facing = span{j, j + 1}
+				facing = span{From: j, To: j + 1}
 			}
 		}
-		add(span{i, i + 1}, facing)
-		free.from = facing.to
+		add(span{From: i, To: i + 1}, facing)
+		free.From = facing.To
 	}
 	if last < h.Wants.To {
-		add(span{last, h.Wants.To}, span{free.to, h.Lines.To})
+		add(span{From: last, To: h.Wants.To}, span{From: free.To, To: h.Lines.To})
 	}
 	return hunks
 }
@@ -141,7 +139,7 @@ func (m *matcher) explainOrdered(deepest []int32) *Mismatch {
 			j-from+1)
 	} else if j := m.seek(w, 0, from); j >= 0 {
 		mismatch.Notes = hint("it occurs earlier, at line %d", m.out.number(j))
-	} else if j := m.nearest(w, span{from, n}, nil); j >= 0 {
+	} else if j := m.nearest(w, span{From: from, To: n}, nil); j >= 0 {
 		mismatch.Diff, mismatch.Notes = m.beside(i, j), m.compare(w, j)
 	}
 	mismatch.Notes = append(mismatch.Notes, m.valueNotes(w)...)
@@ -157,7 +155,7 @@ func (m *matcher) explainMissing(i int) *Mismatch {
 	}
 	if j := m.seek(w, 0, n); j >= 0 {
 		mismatch.Notes = hint("line %d matches, but another expected line needs it", m.out.number(j))
-	} else if j := m.nearest(w, span{0, n}, nil); j >= 0 {
+	} else if j := m.nearest(w, span{From: 0, To: n}, nil); j >= 0 {
 		mismatch.Diff, mismatch.Notes = m.beside(i, j), m.compare(w, j)
 	}
 	mismatch.Notes = append(mismatch.Notes, m.valueNotes(w)...)
@@ -214,7 +212,7 @@ func (p *pairing) explain() *Mismatch {
 		if len(p.missing) > 1 {
 			mismatch.Message = p.unlessEmpty("lacks " + phrase.Count(len(p.missing), "expected line"))
 		}
-		if near = p.nearest(w, span{0, n}, p.taken); near >= 0 {
+		if near = p.nearest(w, span{From: 0, To: n}, p.taken); near >= 0 {
 			mismatch.Notes = p.compare(w, near)
 		}
 		if j := p.seek(w, 0, n); j >= 0 && mismatch.Notes == nil {
@@ -267,5 +265,3 @@ func (m *matcher) unlessEmpty(message string) string {
 	}
 	return message
 }
-
-func (s span) export() explain.Span { return explain.Span{From: s.from, To: s.to} }

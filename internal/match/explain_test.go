@@ -73,7 +73,7 @@ func TestAMismatchPointsAtTheFirstRealDifference(t *testing.T) {
 			"0: line 1 does not match | -ok | 1+\x1b[1mok\x1b[0m | " +
 				"hint: the line differs only in escape codes; strip_ansi() removes them"},
 		{"\uFEFFok", "ok", exact,
-			"0: line 1 does not match | -ok | 1+\ufeffok | hint: the line differs only in its byte order mark"},
+			"0: line 1 does not match | -ok | 1+\ufeffok | hint: the line differs only in a byte order mark"},
 		{"a", "\n  a\n", strict,
 			"1: line 1 does not match | -a | 1+a$ | hint: only the final newline differs: the output has none"},
 		{"a\r\n", "a\n", strict,

@@ -37,7 +37,7 @@ func (m *matcher) nearest(w *wanted, s span, taken []bool) int {
 		fixed, partial = append(fixed, p.text[:min(len(p.text), maxCompared)]), partial || p.isHole()
 	}
 	return explain.Nearest(fixed, partial, explain.Similar, func(yield func(int, string) bool) {
-		for j, count := s.from, 0; j < s.to && count < maxCandidates && m.spend(1); j++ {
+		for j, count := s.From, 0; j < s.To && count < maxCandidates && m.spend(1); j++ {
 			if taken != nil && taken[j] {
 				continue
 			}

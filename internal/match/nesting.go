@@ -131,7 +131,7 @@ func (m *matcher) checkNesting(path []int32) explanation {
 			m.replay(s.deepest)
 			s.path = s.deepest
 			reach := s.reach()
-			if j := m.seek(&m.wants[i], reach.from, reach.to); j >= 0 && !m.nests(s.path, j) {
+			if j := m.seek(&m.wants[i], reach.From, reach.To); j >= 0 && !m.nests(s.path, j) {
 				return m.explainNesting(i, int(s.path[i-1]), j)
 			}
 		}

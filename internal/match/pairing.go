@@ -172,15 +172,15 @@ func (p *pairing) makeSlots(kinds []*kind) {
 		})
 	}
 	for _, k := range kinds {
-		k.within = span{0, len(p.slots)}
+		k.within = span{From: 0, To: len(p.slots)}
 		if sorted {
 			from := sort.Search(len(p.slots), func(at int) bool { return p.slots[at].text >= k.prefix })
 			count := sort.Search(len(p.slots)-from, func(at int) bool {
 				return !strings.HasPrefix(p.slots[from+at].text, k.prefix)
 			})
-			k.within = span{from, from + count}
+			k.within = span{From: from, To: from + count}
 		}
-		k.freeFrom, k.scanned, k.likely = k.within.from, k.within.from, k.within.from
+		k.freeFrom, k.scanned, k.likely = k.within.From, k.within.From, k.within.From
 		if sorted {
 			p.sample(k)
 		}
@@ -190,9 +190,9 @@ func (p *pairing) makeSlots(kinds []*kind) {
 // sample estimates k's reach from a few evenly spread slots.
 func (p *pairing) sample(k *kind) {
 	const samples = 8
-	size := k.within.to - k.within.from
+	size := k.within.To - k.within.From
 	stride := size/samples + 1
-	for at := k.within.from; at < k.within.to; at += stride {
+	for at := k.within.From; at < k.within.To; at += stride {
 		if p.test(k.w, int(p.slots[at].line)) {
 			if k.reach == 0 {
 				k.likely = at
@@ -229,13 +229,13 @@ func (p *pairing) pairClaims() {
 // freeSlot returns a free slot that k matches, or -1. No slot becomes free again.
 func (p *pairing) freeSlot(k *kind) int32 {
 	if k.likely > k.freeFrom {
-		if at := p.firstFree(k.likely); int(at) < k.within.to && p.test(k.w, int(p.slots[at].line)) {
+		if at := p.firstFree(k.likely); int(at) < k.within.To && p.test(k.w, int(p.slots[at].line)) {
 			return at
 		}
 	}
 	for p.err == nil {
 		at := p.firstFree(k.freeFrom)
-		if k.freeFrom = int(at); k.freeFrom >= k.within.to {
+		if k.freeFrom = int(at); k.freeFrom >= k.within.To {
 			break
 		}
 		if p.test(k.w, int(p.slots[at].line)) {
@@ -288,7 +288,7 @@ func (p *pairing) augment(c, search int32) bool {
 // hasMatch reports whether k has a match n, looking further if need be. It is
 // for kinds that match no free slot.
 func (p *pairing) hasMatch(k *kind, n int) bool {
-	for ; n >= len(k.matches) && k.scanned < k.within.to && p.spend(1); k.scanned++ {
+	for ; n >= len(k.matches) && k.scanned < k.within.To && p.spend(1); k.scanned++ {
 		if s := p.slots[k.scanned]; s.owner >= 0 && p.test(k.w, int(s.line)) {
 			k.matches = append(k.matches, int32(k.scanned))
 		}

@@ -4,6 +4,8 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"github.com/starcheck/starcheck/internal/match/explain"
 )
 
 // A sequenceSearch places the expected lines in order, each as early as it can,
@@ -36,8 +38,8 @@ type attempt struct {
 	indent string
 }
 
-// A span is the lines [from, to).
-type span struct{ from, to int }
+// A span is a range of lines, or of slots.
+type span = explain.Span
 
 func (m *matcher) newSequenceSearch() *sequenceSearch {
 	s := &sequenceSearch{
@@ -79,22 +81,22 @@ func (s *sequenceSearch) reach() span {
 	switch {
 	case i == s.pinned:
 		if only := n - (len(s.wants) - i); only >= from {
-			return span{only, only + 1}
+			return span{From: only, To: only + 1}
 		}
-		return span{n, n}
+		return span{From: n, To: n}
 	case s.wants[i].gap, s.Mode == Ordered && (i == 0 || s.Window == 0):
-		return span{from, n}
+		return span{From: from, To: n}
 	case s.Mode == Ordered:
-		return span{from, from + min(s.Window, n-from)}
+		return span{From: from, To: from + min(s.Window, n-from)}
 	}
-	return span{from, min(from+1, n)}
+	return span{From: from, To: min(from+1, n)}
 }
 
 func (s *sequenceSearch) search() bool {
 	resume := 0 // the next expected line has tried the lines before this one
 	for len(s.path) < len(s.wants) {
 		reach := s.reach()
-		if j := s.place(max(reach.from, resume), reach.to); j >= 0 {
+		if j := s.place(max(reach.From, resume), reach.To); j >= 0 {
 			s.path, resume = append(s.path, int32(j)), 0
 			continue
 		}
@@ -118,10 +120,10 @@ func (s *sequenceSearch) search() bool {
 func (s *sequenceSearch) place(from, to int) int {
 	w := &s.wants[len(s.path)]
 	if len(s.failed) > 0 && s.chooses() {
-		if known := s.failed[s.attempt()]; known.from <= from && from < known.to {
-			from = known.to
-		} else if known.from < to && to <= known.to {
-			to = known.from
+		if known := s.failed[s.attempt()]; known.From <= from && from < known.To {
+			from = known.To
+		} else if known.From < to && to <= known.To {
+			to = known.From
 		}
 	}
 	for j := from; j < to; j = s.skip(w, j+1, to) {
@@ -138,7 +140,7 @@ func (s *sequenceSearch) backtrack(tried span) int {
 	// Where no later line helps, moving the expected line before it later helps
 	// only if that changes a capture or the indentation.
 	if len(s.path) == s.pinned {
-		tried.to = s.out.len()
+		tried.To = s.out.len()
 	}
 	for s.spend(1) {
 		s.remember(tried)
@@ -148,10 +150,10 @@ func (s *sequenceSearch) backtrack(tried span) int {
 		}
 		j := int(s.path[i])
 		s.path, s.settled = s.path[:i], min(s.settled, i)
-		if tried.to < s.out.len() || s.nesting || s.capturesForLater(&s.wants[i]) {
+		if tried.To < s.out.len() || s.nesting || s.capturesForLater(&s.wants[i]) {
 			return j + 1
 		}
-		tried.from = s.reach().from
+		tried.From = s.reach().From
 	}
 	return -1
 }
@@ -161,15 +163,15 @@ func (s *sequenceSearch) backtrack(tried span) int {
 func (s *sequenceSearch) chooses() bool { return s.Mode == Ordered || s.wants[len(s.path)].gap }
 
 func (s *sequenceSearch) remember(tried span) {
-	if !s.chooses() || len(s.shared) == 0 && !s.nesting && tried.to == s.out.len() {
+	if !s.chooses() || len(s.shared) == 0 && !s.nesting && tried.To == s.out.len() {
 		return
 	}
 	if len(s.failed) > maxRemembered {
 		s.forget()
 	}
 	key := s.attempt()
-	if known, ok := s.failed[key]; ok && known.from <= tried.to && tried.from <= known.to {
-		tried = span{min(known.from, tried.from), max(known.to, tried.to)}
+	if known, ok := s.failed[key]; ok && known.From <= tried.To && tried.From <= known.To {
+		tried = span{From: min(known.From, tried.From), To: max(known.To, tried.To)}
 	}
 	s.failed[key] = tried
 }

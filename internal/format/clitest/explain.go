@@ -61,7 +61,7 @@ func (m miss) failure(ctx context.Context) *event.Failure {
 // take returns up to n lines from c on, and the place after them.
 func (c cursor) take(n int) (lines event.Diff, after cursor) {
 	for number, text := range c.lines() {
-		if lines = append(lines, event.DiffLine{Op: event.Same, Text: text, Line: number}); len(lines) == n {
+		if lines = append(lines, event.DiffLine{Text: text, Line: number}); len(lines) == n {
 			break
 		}
 	}
@@ -83,16 +83,22 @@ func (m miss) headline(searched event.Diff) string {
 
 // diff sets the wanted line against the nearest one, or else after the window.
 func (m miss) diff(searched event.Diff, nearest int) event.Diff {
-	want := event.DiffLine{Op: event.Want, Text: m.wanted.text}
-	at := slices.IndexFunc(searched, func(l event.DiffLine) bool { return l.Line == nearest })
-	switch {
-	case len(searched) == 0:
+	if len(searched) == 0 {
 		return nil
-	case at < 0:
-		return append(searched, want)
 	}
-	searched[at].Op = event.Got
-	return slices.Insert(searched, at, want)
+	r := explain.Rows{
+		Expected: func(int) event.DiffLine { return event.DiffLine{Text: m.wanted.text} },
+		Actual:   func(j int) event.DiffLine { return searched[j] },
+	}
+	at, n := len(searched), len(searched)
+	if nearest > 0 {
+		at = nearest - searched[0].Line
+	}
+	r.Same(0, at, window, 0)
+	r.Want(0, 1)
+	r.Got(at, min(at+1, n))
+	r.Same(at+1, n, window, 0)
+	return r.Diff
 }
 
 // elsewhere says where outside the window the line does occur.

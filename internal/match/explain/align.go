@@ -1,6 +1,7 @@
 // Package explain holds what every matcher needs once a check has failed: aligning expected with actual lines,
 // building a report's rows, finding the nearest line, naming a difference that is hard to see, and rewriting the
-// expected lines. It knows no pattern syntax and gives no verdict: callers supply a predicate.
+// expected lines. It knows no pattern syntax and gives no verdict: callers supply a predicate, or give two plain
+// texts to Lines.
 //
 // Throughout, i indexes the expected lines and j the actual ones, both from 0.
 package explain

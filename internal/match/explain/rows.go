@@ -1,14 +1,15 @@
 package explain
 
 import (
+	"strings"
+
 	"github.com/starcheck/starcheck/event"
-	"github.com/starcheck/starcheck/internal/match/diff"
 )
 
 // Context is how many matching lines are shown on each side of a difference.
 const Context = 3
 
-// diff.Trim keeps fewer rows than these, of one run and in all, so further lines are only counted.
+// trim keeps fewer rows than these, of one run and in all, so further lines are only counted.
 const (
 	maxRun  = 64
 	maxRows = 1024
@@ -20,8 +21,9 @@ type Rows struct {
 	Expected, Actual func(index int) event.DiffLine
 	Diff             event.Diff // the rows so far, not trimmed
 
-	op  event.Op // of the latest line
-	run int      // how many lines in a row have had op
+	op    event.Op // of the latest line
+	run   int      // how many lines in a row have had op
+	shown int      // the actual line after the latest hunk
 }
 
 // RowsOf returns the Rows for lines that are shown as they are, the actual ones numbered from 1.
@@ -50,19 +52,22 @@ func (r *Rows) Same(from, to, head, tail int) {
 
 // Hunks adds the hunks with their context, given the number of actual lines, and returns the trimmed rows.
 func (r *Rows) Hunks(hunks []Hunk, lines int) event.Diff {
-	shown := 0
 	for _, h := range hunks {
-		r.Same(shown, h.Lines.From, Context, Context)
-		r.Want(h.Wants.From, h.Wants.To)
-		r.Got(h.Lines.From, h.Lines.To)
-		shown = h.Lines.To
+		r.hunk(h)
 	}
-	r.Same(shown, lines, Context, 0)
+	r.Same(r.shown, lines, Context, 0)
 	return r.Trimmed()
 }
 
+func (r *Rows) hunk(h Hunk) {
+	r.Same(r.shown, h.Lines.From, Context, Context)
+	r.Want(h.Wants.From, h.Wants.To)
+	r.Got(h.Lines.From, h.Lines.To)
+	r.shown = h.Lines.To
+}
+
 // Trimmed returns the rows cut down to about a screen.
-func (r *Rows) Trimmed() event.Diff { return diff.Trim(r.Diff) }
+func (r *Rows) Trimmed() event.Diff { return trim(r.Diff) }
 
 func (r *Rows) add(op event.Op, row func(int) event.DiffLine, from, to int) {
 	if from < to && op != r.op {
@@ -71,6 +76,9 @@ func (r *Rows) add(op event.Op, row func(int) event.DiffLine, from, to int) {
 	for ; from < to && r.run < maxRun && len(r.Diff) < maxRows; from++ {
 		line := row(from)
 		line.Op, line.NoNewline = op, line.NoNewline && op != event.Same
+		if op == event.Want {
+			line.Line = 0
+		}
 		r.Diff, r.run = append(r.Diff, line), r.run+1
 	}
 	if from < to {
@@ -83,5 +91,16 @@ func (r *Rows) elide(op event.Op, count int) {
 	if op != event.Same {
 		row.Differing = count
 	}
-	r.Diff = diff.Elide(r.Diff, row)
+	r.Diff = elide(r.Diff, row)
+}
+
+// TextRows returns an Expected or Actual for the lines of text, without an index of them. Lines must be asked for in
+// ascending order. They are numbered from 1, and with markEnd a last line without a newline is marked.
+func TextRows(text string, markEnd bool) func(index int) event.DiffLine {
+	first := 0 // the index of the line with which text now starts
+	return func(index int) event.DiffLine {
+		text, first = text[headLines(text, index-first):], index
+		line, _, complete := strings.Cut(text, "\n")
+		return event.DiffLine{Text: line, Line: index + 1, NoNewline: markEnd && !complete}
+	}
 }

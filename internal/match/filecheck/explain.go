@@ -174,39 +174,29 @@ const (
 )
 
 // excerpt shows the start of the lines from first to last, and those round the
-// one at fault, which is set against d if there is one. fault may be 0.
-func (c *checker) excerpt(first, last, fault int, d *directive) (diff event.Diff) {
-	shown := first
-	show := func(from, to int) {
-		from, to = max(from, shown), min(to, last)
-		if from > to {
-			return
-		}
-		if from > shown {
-			diff = append(diff, event.DiffLine{Op: event.Elided, Count: from - shown})
-		}
-		for i, text := range linesFrom(c.original, from, to-from+1) {
-			line := event.DiffLine{Op: event.Same, Text: strings.TrimSuffix(text, "\r"), Line: from + i}
-			if line.Line == fault {
-				if line.Op = event.Got; d != nil {
-					diff = append(diff, event.DiffLine{Op: event.Want, Text: d.wanted()})
-				}
-			}
-			diff = append(diff, line)
-		}
-		shown = to + 1
+// one at fault, which is set against d if there is one. fault may be 0, or the line after last.
+func (c *checker) excerpt(first, last, fault int, d *directive) event.Diff {
+	line := explain.TextRows(c.original, false)
+	r := explain.Rows{
+		Expected: func(int) event.DiffLine { return event.DiffLine{Text: d.wanted()} },
+		Actual: func(j int) event.DiffLine {
+			row := line(j)
+			row.Text = strings.TrimSuffix(row.Text, "\r")
+			return row
+		},
 	}
-	show(first, first+headLines-1)
+	last = min(last, c.lineAt(len(c.input)), len(c.input)) // an empty input has no line 1
 	if fault == 0 {
-		show(shown, shown+2*contextLines)
+		r.Same(first-1, last, headLines+2*contextLines+1, 0)
 	} else {
-		show(fault-contextLines, fault+contextLines)
+		r.Same(first-1, min(fault-1, last), headLines, contextLines)
 	}
-	if shown <= last {
-		diff = append(diff, event.DiffLine{Op: event.Elided, Count: last - shown + 1})
+	if d != nil {
+		r.Want(0, 1)
 	}
-	if d != nil && (fault == 0 || fault > last) {
-		diff = append(diff, event.DiffLine{Op: event.Want, Text: d.wanted()})
+	if 0 < fault && fault <= last {
+		r.Got(fault-1, fault)
+		r.Same(fault, last, max(contextLines, first-1+headLines-fault), 0)
 	}
-	return diff
+	return r.Diff
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/starcheck/starcheck/event"
+	"github.com/starcheck/starcheck/internal/match/explain"
 )
 
 // Options are FileCheck's flags. The zero value has its defaults.
@@ -95,7 +96,7 @@ type span struct{ start, end int }
 func (f *File) problem(kind event.Kind, line int, at span, format string, args ...any) *Problem {
 	p := &Problem{Kind: kind, Message: fmt.Sprintf(format, args...)}
 	if line > 0 {
-		p.Source = strings.TrimSuffix(linesFrom(f.source, line, 1)[0], "\r")
+		p.Source = strings.TrimSuffix(explain.TextRows(f.source, false)(line-1).Text, "\r")
 		start := originalOffset(p.Source, at.start, f.options.StrictWhitespace)
 		p.Place = Place{line, start, originalOffset(p.Source, at.end, f.options.StrictWhitespace) - start}
 	}

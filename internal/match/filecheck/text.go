@@ -73,18 +73,6 @@ func lowered(text string) string {
 	return string(out)
 }
 
-// linesFrom returns up to n lines of text, from the one numbered first.
-func linesFrom(text string, first, n int) (lines []string) {
-	for line := range strings.Lines(text) {
-		if first--; first <= 0 {
-			if lines = append(lines, strings.TrimSuffix(line, "\n")); len(lines) == n {
-				break
-			}
-		}
-	}
-	return lines
-}
-
 // lineBreaks counts line ends as NEXT and SAME do: LF, CR, or one of each.
 func lineBreaks(text string) (n int) {
 	for i := 0; i < len(text); i++ {

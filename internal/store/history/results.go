@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/starcheck/starcheck/event"
-	"github.com/starcheck/starcheck/internal/match/diff"
+	"github.com/starcheck/starcheck/internal/match/explain"
 	"github.com/starcheck/starcheck/internal/store/eventjson"
 	"github.com/starcheck/starcheck/internal/store/verdict"
 )
@@ -95,7 +95,7 @@ func (s *Store) judgeValue(r Run, id string, v Value, f event.Failure) (event.Fa
 			f.Kind, f.Message = event.KindNew, "the value's golden file has been removed since this run"
 		}
 		if text, err := s.load([]Run{r}, r.Number, v.New); err == nil {
-			f.Diff = diff.Lines(current.Old, text).Diff
+			f.Diff = explain.Lines(current.Old, text).Diff
 		}
 	default:
 		unmarkRejected(&f, v)

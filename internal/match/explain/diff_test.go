@@ -1,4 +1,4 @@
-package diff
+package explain
 
 import (
 	"fmt"
@@ -151,7 +151,7 @@ func TestAnyDiffIsBoundedAndAccountsForEveryLine(t *testing.T) {
 				t.Fatalf("Lines(%q, %q) = %s: bad entry %d", want, got, show(d), i)
 			}
 		}
-		if again := Trim(d); !reflect.DeepEqual(again, d) {
+		if again := trim(d); !reflect.DeepEqual(again, d) {
 			t.Fatalf("trimming again changes\n%s\nto\n%s", show(d), show(again))
 		}
 	}
@@ -164,7 +164,7 @@ func TestTrimJoinsElidedLinesAndLeavesItsInputAlone(t *testing.T) {
 		run(event.Want, 100), event.Diff{{Op: event.Elided, Count: 7, Differing: 7}}, run(event.Got, 2),
 	)
 	before := slices.Clone(full)
-	s := show(Trim(full))
+	s := show(trim(full))
 	if !strings.HasPrefix(s, "[12/0] 0:x 0:x 0:x -x") || !strings.HasSuffix(s, "-x [55/55] +0:x +0:x") {
 		t.Errorf("got %s", s)
 	}

@@ -1,22 +1,20 @@
-// Package diff aligns two texts by line and cuts a diff down to what a person will read.
-package diff
+package explain
 
 import "github.com/starcheck/starcheck/event"
 
 const (
-	contextLines = 3  // Same lines kept on each side of a difference
-	maxLines     = 60 // about one tall screen
-	maxHunk      = 40 // one hunk's share when others wait behind it
-	minHunk      = 6  // with less room than this, a hunk is not begun
+	maxLines = 60 // about one tall screen
+	maxHunk  = 40 // one hunk's share when others wait behind it
+	minHunk  = 6  // with less room than this, a hunk is not begun
 )
 
-// Trim keeps the differences in full with three lines of context round each,
+// trim keeps the differences in full with three lines of context round each,
 // and puts Elided lines in place of the rest. The result has about 60 lines at
 // most. Where a run of Want lines and the Got lines after it do not fit, the
 // start of both is kept. The input may hold Elided lines, and is not changed.
-func Trim(full event.Diff) event.Diff {
+func trim(full event.Diff) event.Diff {
 	all := dropFarContext(full)
-	if len(all) <= maxLines+contextLines+1 {
+	if len(all) <= maxLines+Context+1 {
 		return all
 	}
 	var out event.Diff
@@ -31,18 +29,18 @@ func Trim(full event.Diff) event.Diff {
 		}
 		n := leading(all, differs)
 		hunk, rest := all[:n], all[n:]
-		if len(rest) > contextLines+1 {
+		if len(rest) > Context+1 {
 			room = min(room, maxHunk)
 		}
 		out, all = keepHunk(out, hunk, room), rest
-		if maxLines-len(out) < minHunk+2*contextLines+1 {
-			n = min(leading(all, isSame), contextLines)
+		if maxLines-len(out) < minHunk+2*Context+1 {
+			n = min(leading(all, isSame), Context)
 			out, all = append(out, all[:n]...), all[n:]
 			break
 		}
 	}
 	for _, l := range all {
-		out = Elide(out, l)
+		out = elide(out, l)
 	}
 	return out
 }
@@ -59,10 +57,10 @@ func dropFarContext(full event.Diff) event.Diff {
 		}
 		head, tail := 0, 0
 		if i > 0 && differs(full[i-1]) {
-			head = contextLines
+			head = Context
 		}
 		if i+n < len(full) && differs(full[i+n]) {
-			tail = contextLines
+			tail = Context
 		}
 		// Saying that one line is left out takes as much room as the line.
 		whole := head+tail > 0 && n <= head+tail+1
@@ -70,7 +68,7 @@ func dropFarContext(full event.Diff) event.Diff {
 			if whole || j < head || j >= n-tail {
 				out = append(out, l)
 			} else {
-				out = Elide(out, l)
+				out = elide(out, l)
 			}
 		}
 		i += n
@@ -89,7 +87,7 @@ func keepHunk(out, hunk event.Diff, room int) event.Diff {
 		if i < wantRoom || i >= wants && i-wants < room-wantRoom {
 			out = keep(out, l)
 		} else {
-			out = Elide(out, l)
+			out = elide(out, l)
 		}
 	}
 	return out
@@ -98,13 +96,13 @@ func keepHunk(out, hunk event.Diff, room int) event.Diff {
 // keep appends l, joining Elided lines that meet.
 func keep(out event.Diff, l event.DiffLine) event.Diff {
 	if l.Op == event.Elided {
-		return Elide(out, l)
+		return elide(out, l)
 	}
 	return append(out, l)
 }
 
-// Elide counts l in the Elided line at the end of out, adding one if need be.
-func Elide(out event.Diff, l event.DiffLine) event.Diff {
+// elide counts l in the Elided line at the end of out, adding one if need be.
+func elide(out event.Diff, l event.DiffLine) event.Diff {
 	if len(out) == 0 || out[len(out)-1].Op != event.Elided {
 		out = append(out, event.DiffLine{Op: event.Elided})
 	}

@@ -1,4 +1,4 @@
-package diff
+package explain
 
 import (
 	"strings"
@@ -41,13 +41,15 @@ func Lines(want, got string) Result {
 	}
 	head := commonHead(want, got)
 	tail := commonTail(want[head:], got[head:])
-	a := aligner{want: want[head : len(want)-tail], got: got[head : len(got)-tail]}
-	a.out.markNoNewline = finalNewlineMatters(a.want, a.got)
-	a.out.add(event.Same, got[:head])
-	first := a.out.line + 1
+	a := textAligner{want: want[head : len(want)-tail], got: got[head : len(got)-tail]}
+	markEnd, first := finalNewlineMatters(a.want, a.got), countLines(got[:head])
+	a.rows = Rows{Expected: TextRows(want, markEnd), Actual: TextRows(got, markEnd)}
+	a.open = Hunk{Span{first, first}, Span{first, first}}
 	a.align()
-	a.out.add(event.Same, got[len(got)-tail:])
-	return Result{Diff: Trim(a.out.finish()), Line: first, WantLine: first, Only: only(want, got)}
+	a.closeHunk(countLines(got[len(got)-tail:]))
+	only := firstOf(Literal(want, got),
+		ByteOrderMark, finalNewline, LineEnd, finalBlankLines, trailingWhitespace, edgeWhitespace)
+	return Result{Diff: a.rows.Hunks(nil, a.open.Lines.To), Line: first + 1, WantLine: first + 1, Only: string(only)}
 }
 
 // finalNewlineMatters is false when both texts lack a final newline, unless the
@@ -59,14 +61,16 @@ func finalNewlineMatters(want, got string) bool {
 		indexLines(got, lastWant+"\n") >= 0 || indexLines(want, lastGot+"\n") >= 0
 }
 
-// An aligner moves lines from the front of want and got to out.
-type aligner struct {
+// A textAligner aligns lines that hold no patterns, so go-diff can compare them. Unlike an Aligner it needs no index of
+// the lines: it consumes want and got from the front.
+type textAligner struct {
 	want, got string
-	out       builder
+	open      Hunk // the differences since the last equal line
+	rows      Rows
 	work      int
 }
 
-func (a *aligner) align() {
+func (a *textAligner) align() {
 	for a.want != "" && a.got != "" {
 		if a.work >= maxWork {
 			a.pairByPosition()
@@ -79,22 +83,33 @@ func (a *aligner) align() {
 	a.take(event.Got, len(a.got))
 }
 
-// take moves n bytes of whole lines to the output.
-func (a *aligner) take(op event.Op, n int) {
-	if op == event.Want {
-		a.out.add(op, a.want[:n])
-	} else {
-		a.out.add(op, a.got[:n])
-		a.got = a.got[n:]
-	}
-	if op != event.Got {
+// take consumes n bytes of whole lines: of want, of got, or of both if op is Same.
+func (a *textAligner) take(op event.Op, n int) {
+	switch {
+	case op == event.Want:
+		a.open.Wants.To += countLines(a.want[:n])
 		a.want = a.want[n:]
+	case op == event.Got:
+		a.open.Lines.To += countLines(a.got[:n])
+		a.got = a.got[n:]
+	case n > 0:
+		a.closeHunk(countLines(a.got[:n]))
+		a.want, a.got = a.want[n:], a.got[n:]
 	}
+}
+
+// closeHunk adds the open hunk to the rows, unless it is empty, and opens the next after so many equal lines.
+func (a *textAligner) closeHunk(equal int) {
+	if a.open.Wants.From < a.open.Wants.To || a.open.Lines.From < a.open.Lines.To {
+		a.rows.hunk(a.open)
+	}
+	i, j := a.open.Wants.To+equal, a.open.Lines.To+equal
+	a.open = Hunk{Span{i, i}, Span{j, j}}
 }
 
 // alignWindow aligns the next lines of both texts, up to the last that they
 // share. It reports false if they share none.
-func (a *aligner) alignWindow() bool {
+func (a *textAligner) alignWindow() bool {
 	// go-diff compares runes and calls all invalid bytes equal, so it gets line numbers.
 	numbers := map[string]rune{}
 	want, got := numberLines(a.want, numbers), numberLines(a.got, numbers)
@@ -140,7 +155,7 @@ func numberLines(text string, numbers map[string]rune) []rune {
 }
 
 // skipToAnchor passes over an insertion or a deletion that is longer than the window.
-func (a *aligner) skipToAnchor() bool {
+func (a *textAligner) skipToAnchor() bool {
 	a.work += (len(a.want) + len(a.got)) / 4
 	if n := indexLines(a.got, a.want[:headLines(a.want, anchorLines)]); n > 0 {
 		a.take(event.Got, n)
@@ -154,7 +169,7 @@ func (a *aligner) skipToAnchor() bool {
 }
 
 // pairByPosition passes over lines until both texts have the same one at the same distance.
-func (a *aligner) pairByPosition() {
+func (a *textAligner) pairByPosition() {
 	w, g := 0, 0
 	for w < len(a.want) && g < len(a.got) {
 		nextW, nextG := w+headLines(a.want[w:], 1), g+headLines(a.got[g:], 1)

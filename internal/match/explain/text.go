@@ -1,8 +1,8 @@
-package diff
+package explain
 
 import "strings"
 
-// block is how many bytes are compared at once in a long common stretch.
+// block is how many bytes are compared or counted at once in a long text.
 const block = 256
 
 // commonHead returns the length of the whole lines with which both texts begin.
@@ -38,6 +38,9 @@ func commonTail(a, b string) int {
 // headLines returns the length of the first n lines of text.
 func headLines(text string, n int) int {
 	end := 0
+	for ; n > block && end+block < len(text); end += block { // a block cannot hold more than n newlines
+		n -= strings.Count(text[end:end+block], "\n")
+	}
 	for range n {
 		i := strings.IndexByte(text[end:], '\n')
 		if i < 0 {
@@ -46,15 +49,6 @@ func headLines(text string, n int) int {
 		end += i + 1
 	}
 	return end
-}
-
-// tailLines returns the offset of the last n lines of text.
-func tailLines(text string, n int) int {
-	start := len(text)
-	for ; n > 0 && start > 0; n-- {
-		start = strings.LastIndexByte(text[:start-1], '\n') + 1
-	}
-	return start
 }
 
 func countLines(text string) int {
