@@ -211,21 +211,18 @@ func (f *filecheckFlags) refuse(err error) error {
 }
 
 func (f *filecheckFlags) show(lead string, p *filecheck.Problem) {
-	mask := secret.FromEnv(os.Environ()).Mask
-	failure := event.Failure{Kind: p.Kind, Message: mask(lead + p.Message), Pos: event.Position{File: f.files[0]}}
+	failure := event.Failure{
+		Kind: p.Kind, Message: lead + p.Message, Source: p.Source, Notes: p.Notes,
+		Pos: event.Position{File: f.files[0], Line: p.Line},
+	}
 	if p.Line > 0 {
-		failure.Source, failure.Pos.Line = mask(p.Source), p.Line
 		failure.Pos.Col = 1 + utf8.RuneCountInString(p.Source[:p.Offset])
 		failure.Width = utf8.RuneCountInString(p.Source[p.Offset:][:p.Length])
 	}
-	for _, line := range p.Diff {
-		if line.Text = mask(line.Text); !f.hidesInput() {
-			failure.Diff = append(failure.Diff, line)
-		}
+	if !f.hidesInput() {
+		failure.Diff = p.Diff
 	}
-	for _, note := range p.Notes {
-		failure.Notes = append(failure.Notes, event.Note{Label: note.Label, Text: mask(note.Text)})
-	}
+	failure = secret.FromEnv(os.Environ()).MaskFailure(failure)
 	fmt.Fprint(quoting(os.Stderr), report.FormatFailure(failure, report.TextOptions{Color: f.color.on(os.Stderr)}))
 }
 

@@ -94,17 +94,12 @@ func mayHoldJUnit(path string) bool {
 	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
 		return true // writing says what is wrong, if anything
 	}
-	file, err := os.Open(path)
+	head, err := fsutil.ReadHead(path, maxXMLProlog)
 	if err != nil {
 		return false
 	}
-	defer file.Close()
-	head, err := io.ReadAll(io.LimitReader(file, maxXMLProlog))
-	if err != nil {
-		return false
-	}
-	text := bytes.TrimSpace(bytes.TrimPrefix(head, []byte("\uFEFF")))
-	if len(text) == 0 {
+	text := strings.TrimSpace(strings.TrimPrefix(head, "\uFEFF"))
+	if text == "" {
 		return len(head) < maxXMLProlog
 	}
 	root := rootElement(text)
@@ -112,8 +107,8 @@ func mayHoldJUnit(path string) bool {
 }
 
 // rootElement returns the name of the element that text starts with, or "" if it is not XML.
-func rootElement(text []byte) string {
-	decoder := xml.NewDecoder(bytes.NewReader(text))
+func rootElement(text string) string {
+	decoder := xml.NewDecoder(strings.NewReader(text))
 	// The names that matter are ASCII, whatever encoding is declared.
 	decoder.CharsetReader = func(_ string, in io.Reader) (io.Reader, error) { return in, nil }
 	for {

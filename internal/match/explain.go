@@ -140,13 +140,13 @@ func (m *matcher) explainOrdered(deepest []int32) *Mismatch {
 	} else if j := m.seek(w, 0, from); j >= 0 {
 		mismatch.Notes = hint("it occurs earlier, at line %d", m.out.number(j))
 	} else if j := m.nearest(w, span{From: from, To: n}, nil); j >= 0 {
-		mismatch.Diff, mismatch.Notes = m.beside(i, j), m.compare(w, j)
+		mismatch.Diff, mismatch.Notes = m.around(span{From: i, To: i + 1}, j), m.compare(w, j)
 	}
 	mismatch.Notes = append(mismatch.Notes, m.valueNotes(w)...)
 	return mismatch
 }
 
-// explainMissing is for an expected line that has no place anywhere.
+// explainMissing reports an expected line that no available line matches.
 func (m *matcher) explainMissing(i int) *Mismatch {
 	w, n := &m.wants[i], m.out.len()
 	mismatch := &Mismatch{Index: int(w.index), Message: m.unlessEmpty(lacksLine), Diff: m.before(i, 0)}
@@ -156,20 +156,16 @@ func (m *matcher) explainMissing(i int) *Mismatch {
 	if j := m.seek(w, 0, n); j >= 0 {
 		mismatch.Notes = hint("line %d matches, but another expected line needs it", m.out.number(j))
 	} else if j := m.nearest(w, span{From: 0, To: n}, nil); j >= 0 {
-		mismatch.Diff, mismatch.Notes = m.beside(i, j), m.compare(w, j)
+		mismatch.Diff, mismatch.Notes = m.around(span{From: i, To: i + 1}, j), m.compare(w, j)
 	}
 	mismatch.Notes = append(mismatch.Notes, m.valueNotes(w)...)
 	return mismatch
 }
 
 func (m *matcher) explainPresent(i, j int) *Mismatch {
-	w, n := &m.wants[i], m.out.len()
-	r := m.rows()
-	r.Same(0, j, 0, explain.Context)
-	r.Got(j, j+1)
-	r.Same(j+1, n, explain.Context, 0)
+	w := &m.wants[i]
 	mismatch := &Mismatch{
-		Index: int(w.index), Diff: r.Diff,
+		Index: int(w.index), Diff: m.around(span{}, j),
 		Message: fmt.Sprintf("line %d has text that should be absent", m.out.number(j)),
 	}
 	if w.template != nil {

@@ -82,7 +82,7 @@ func (m *matcher) matchShape(w *wanted, s *shape, line string, keep bool) bool {
 	switch {
 	case !ok || !m.holdsTexts(s.middle, middle):
 		return false
-	case s.tangled:
+	case s.contextual:
 		return m.run(w, s, line, 0, keep) != nil
 	case len(s.middle) == 1:
 		ok = m.matchHole(s.middle[0], middle)
@@ -139,7 +139,7 @@ func (m *matcher) splitsSimply(pieces []piece, line string) bool {
 func (m *matcher) run(w *wanted, s *shape, text string, from int, keep bool) []int {
 	if s.program == nil {
 		pieces := s.middle
-		if m.partial || s.tangled {
+		if m.partial || s.contextual {
 			pieces = s.pieces
 		}
 		p := assemble(pieces)

@@ -139,7 +139,8 @@ func (m *matcher) checkNesting(path []int32) explanation {
 	}
 }
 
-// explainNesting is for the expected line i at line j, when the one before it is at line above.
+// explainNesting reports that line j has the wrong indentation for the expected line i.
+// above is the line that the previous expected line matched.
 func (m *matcher) explainNesting(i, above, j int) *Mismatch {
 	w, previous := &m.wants[i], &m.wants[i-1]
 	gotAbove, got := m.out.indent(above), m.out.indent(j)

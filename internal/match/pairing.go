@@ -35,7 +35,7 @@ type claim struct {
 	slot int32 // or -1
 }
 
-// A kind is the state that identical expected lines share.
+// A kind is the search state that identical expected lines share.
 type kind struct {
 	w        *wanted
 	prefix   string // of every line that it matches
@@ -139,7 +139,7 @@ func (p *pairing) makeSlots(kinds []*kind) {
 	n := p.out.len()
 	var lines []int
 	if len(kinds) <= manyLines && n > manyLines*len(p.claims) {
-		// A kind with a line for every claim will get one, so more are of no use.
+		// Once a kind matches as many lines as there are claims, further matches cannot be needed.
 		for _, k := range kinds {
 			for j, found := -1, 0; found < len(p.claims); {
 				if j = p.seek(k.w, j+1, n); j < 0 {

@@ -19,11 +19,11 @@ func (m *matcher) rows() *explain.Rows {
 	}
 }
 
-// beside shows the expected line i against line j, in its context.
-func (m *matcher) beside(i, j int) event.Diff {
+// around shows line j in its context, against the expected lines in wants.
+func (m *matcher) around(wants span, j int) event.Diff {
 	r := m.rows()
 	r.Same(0, j, 0, explain.Context)
-	r.Want(i, i+1)
+	r.Want(wants.From, wants.To)
 	r.Got(j, j+1)
 	r.Same(j+1, m.out.len(), explain.Context, 0)
 	return r.Diff

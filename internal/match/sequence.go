@@ -19,9 +19,9 @@ type sequenceSearch struct {
 
 	nesting bool // a line must be indented as expected, too
 
-	// deepest is the longest path so far. Its first settled entries equal path's.
+	// deepest is the longest path so far. Its first common entries equal path's.
 	deepest []int32
-	settled int
+	common  int
 }
 
 // A sharedName is a capture that the expected lines after bound, up to lastUse, depend on.
@@ -101,7 +101,7 @@ func (s *sequenceSearch) search() bool {
 			continue
 		}
 		if len(s.path) > len(s.deepest) {
-			s.deepest, s.settled = append(s.deepest[:s.settled], s.path[s.settled:]...), len(s.path)
+			s.deepest, s.common = append(s.deepest[:s.common], s.path[s.common:]...), len(s.path)
 		}
 		if resume = s.backtrack(reach); resume < 0 || s.err != nil {
 			return false
@@ -119,7 +119,7 @@ func (s *sequenceSearch) search() bool {
 // matches and is not known to fail on, or -1.
 func (s *sequenceSearch) place(from, to int) int {
 	w := &s.wants[len(s.path)]
-	if len(s.failed) > 0 && s.chooses() {
+	if len(s.failed) > 0 && s.hasChoice() {
 		if known := s.failed[s.attempt()]; known.From <= from && from < known.To {
 			from = known.To
 		} else if known.From < to && to <= known.To {
@@ -134,7 +134,7 @@ func (s *sequenceSearch) place(from, to int) int {
 	return -1
 }
 
-// backtrack gives up the next expected line, which fails all over tried. It
+// backtrack records that the next expected line fails on every line in tried. It
 // returns the line from which an earlier one should try again, or -1.
 func (s *sequenceSearch) backtrack(tried span) int {
 	// Where no later line helps, moving the expected line before it later helps
@@ -149,7 +149,7 @@ func (s *sequenceSearch) backtrack(tried span) int {
 			break
 		}
 		j := int(s.path[i])
-		s.path, s.settled = s.path[:i], min(s.settled, i)
+		s.path, s.common = s.path[:i], min(s.common, i)
 		if tried.To < s.out.len() || s.nesting || s.capturesForLater(&s.wants[i]) {
 			return j + 1
 		}
@@ -158,12 +158,12 @@ func (s *sequenceSearch) backtrack(tried span) int {
 	return -1
 }
 
-// chooses reports whether the next expected line may take more than one line.
+// hasChoice reports whether the next expected line may take more than one line.
 // If not, retrying it is cheaper than memoizing its failure.
-func (s *sequenceSearch) chooses() bool { return s.Mode == Ordered || s.wants[len(s.path)].gap }
+func (s *sequenceSearch) hasChoice() bool { return s.Mode == Ordered || s.wants[len(s.path)].gap }
 
 func (s *sequenceSearch) remember(tried span) {
-	if !s.chooses() || len(s.shared) == 0 && !s.nesting && tried.To == s.out.len() {
+	if !s.hasChoice() || len(s.shared) == 0 && !s.nesting && tried.To == s.out.len() {
 		return
 	}
 	if len(s.failed) > maxRemembered {

@@ -19,7 +19,7 @@ type shape struct {
 	lead, trail int      // bytes of quoted whitespace at the edges, when lines are trimmed
 	impossible  bool     // a name's value does not fit the pattern of its second capture
 	captures    bool     // some hole captures
-	tangled     bool     // some hole depends on what is round it
+	contextual  bool     // some hole depends on what is round it
 	variants    []*shape // what is left when a hole at an edge is empty and the line is trimmed
 
 	program *program // made when first needed
@@ -102,7 +102,7 @@ func newShape(pieces []piece, strict bool) *shape {
 	s := &shape{pieces: mergeText(pieces)}
 	for _, p := range s.pieces {
 		s.captures = s.captures || p.capture != ""
-		s.tangled = s.tangled || p.ref != "" || p.expr != nil && p.expr.contextual
+		s.contextual = s.contextual || p.ref != "" || p.expr != nil && p.expr.contextual
 		if text := strings.TrimSpace(p.text); len(text) > len(s.needle) {
 			s.needle = text
 		}

@@ -5,7 +5,7 @@ import (
 	"sort"
 )
 
-// A checker holds one input to a file's directives.
+// A checker is the state of checking one input against a file's directives.
 type checker struct {
 	*File
 	original string

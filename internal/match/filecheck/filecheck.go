@@ -1,5 +1,5 @@
-// Package filecheck reads the directives of LLVM's FileCheck and holds an input
-// to them, with the verdicts of FileCheck 19.
+// Package filecheck reads the directives of LLVM's FileCheck and checks an input
+// against them, with the verdicts of FileCheck 19.
 package filecheck
 
 import (
@@ -75,7 +75,7 @@ type Outcome struct {
 // maxProblems bounds the failures and the near misses of one file.
 const maxProblems = 10
 
-// Check holds input to the directives. An error means that there is no verdict:
+// Check checks input against the directives. An error means that there is no verdict:
 // ctx ended, or it is a *Problem that names a limit.
 func (f *File) Check(ctx context.Context, input string) (Outcome, error) {
 	c := &checker{

@@ -59,10 +59,10 @@ func (c *checker) find(d *directive, in span) (match span, found bool, err error
 	return span{in.start + match.start, in.start + match.end}, m.err == nil, nil
 }
 
-// A plan is what linking has learnt of a pattern.
+// A plan holds the facts about a linked pattern that direct the search.
 type plan struct {
-	clue        string // the longest text that every match holds
-	lead        int    // how many bytes of a match precede clue, or -1 if that varies
+	needle      string // the longest text that every match holds
+	lead        int    // how many bytes of a match precede needle, or -1 if that varies
 	multiline   bool
 	repeats     bool
 	lastDefined int // the last group that a variable takes
@@ -95,8 +95,8 @@ func (c *checker) link(d *directive) (plan, error) {
 			if err != nil {
 				return p, err
 			}
-			if len(text) > len(p.clue) {
-				if p.clue, p.lead = text, len(m.code); !fixed {
+			if len(text) > len(p.needle) {
+				if p.needle, p.lead = text, len(m.code); !fixed {
 					p.lead = -1
 				}
 			}
@@ -156,25 +156,25 @@ func (c *checker) textOf(part *part) (string, error) {
 	return "", undefinedError(part.uses)
 }
 
-// run starts the machine only where the clue allows a match. Its offsets count from the start of the range.
+// run starts the machine only where the needle allows a match. Its offsets count from the start of the range.
 func (c *checker) run(d *directive, p plan, in span) (match span, found bool) {
 	m := &c.machine
 	for first := 0; first <= len(m.text) && m.err == nil; {
-		clue := c.index(p.clue, span{in.start + first, in.end}) - in.start
-		if clue < 0 {
+		hit := c.index(p.needle, span{in.start + first, in.end}) - in.start
+		if hit < 0 {
 			break
 		}
 		// Trying all the starts up to the end of the line at once keeps a long line linear.
 		last := len(m.text)
-		if near := m.text[clue:min(last, clue+nearLineEnd)]; p.clue != "" && !p.multiline {
+		if near := m.text[hit:min(last, hit+nearLineEnd)]; p.needle != "" && !p.multiline {
 			if n := strings.IndexByte(near, '\n'); n >= 0 {
-				last = clue + n
+				last = hit + n
 			}
 		}
-		if p.clue != "" && p.lead >= 0 {
-			first = max(first, clue-p.lead)
+		if p.needle != "" && p.lead >= 0 {
+			first = max(first, hit-p.lead)
 		} else if !p.multiline {
-			first += strings.LastIndexByte(m.text[first:clue], '\n') + 1
+			first += strings.LastIndexByte(m.text[first:hit], '\n') + 1
 		}
 		var within bool
 		if !p.repeats {

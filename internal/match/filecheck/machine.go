@@ -182,8 +182,8 @@ func (m *machine) walk(t thread, stop int, within span, arrive func(at int)) {
 // maxSteps bounds the tries at one offset for a pattern with back-references.
 const maxSteps = 20_000_000
 
-// A retreat is a way back: to a thread, or if slot is set to an earlier value, at, of it.
-type retreat struct {
+// A job is an entry of the backtracking stack: a thread to resume or, if slot is set, its old value in at.
+type job struct {
 	thread
 	slot *int
 }
@@ -193,19 +193,19 @@ type retreat struct {
 func (m *machine) backtrack(first, last int) (best span, found, within bool) {
 	groups := slices.Repeat([]span{{-1, -1}}, len(m.groups))
 	entered := make([]int, len(m.code))
-	var retreats []retreat
+	var jobs []job
 	set := func(slot *int, value int) {
-		retreats = append(retreats, retreat{thread{at: *slot}, slot})
+		jobs = append(jobs, job{thread{at: *slot}, slot})
 		*slot = value
 	}
 	for start := first; start <= last && !found; start++ {
-		retreats = append(retreats, retreat{thread: thread{0, start}})
-		for steps := 0; len(retreats) > 0; {
+		jobs = append(jobs, job{thread: thread{0, start}})
+		for steps := 0; len(jobs) > 0; {
 			if steps > maxSteps || m.stopped() {
 				return span{}, false, steps <= maxSteps
 			}
-			t := retreats[len(retreats)-1]
-			if retreats = retreats[:len(retreats)-1]; t.slot != nil {
+			t := jobs[len(jobs)-1]
+			if jobs = jobs[:len(jobs)-1]; t.slot != nil {
 				*t.slot = t.at
 				continue
 			}
@@ -222,14 +222,14 @@ func (m *machine) backtrack(first, last int) (best span, found, within bool) {
 					alive = t.at < len(m.text) && in.takes(m.text[t.at])
 					t.at++
 				case opFork:
-					retreats = append(retreats, retreat{thread: thread{t.pc + int(in.arg), t.at}})
+					jobs = append(jobs, job{thread: thread{t.pc + int(in.arg), t.at}})
 				case opJump:
 					t.pc += int(in.arg) - 1
 				case opEnter:
 					set(&entered[t.pc], t.at)
 				case opLoop:
 					if entered[t.pc+int(in.arg)] < t.at { // a round that took nothing is the last
-						retreats = append(retreats, retreat{thread: thread{t.pc + 1, t.at}})
+						jobs = append(jobs, job{thread: thread{t.pc + 1, t.at}})
 						t.pc += int(in.arg) - 1
 					}
 				case opOpen:

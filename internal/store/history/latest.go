@@ -166,14 +166,8 @@ func compact(dir *os.Root, l latest) error {
 
 // firstLine returns the fields of a file's first line, if that is short and of the kind.
 func firstLine(path, kind string) (fields []string) {
-	f, err := open(path)
-	if err != nil {
-		return nil
-	}
-	defer f.Close()
-	var buf [64]byte
-	n, _ := f.Read(buf[:])
-	eachLine(string(buf[:n]), nil, func(k string, f []string) {
+	head, _ := fsutil.ReadHead(path, 64) // a file that cannot be read has no such line
+	eachLine(head, nil, func(k string, f []string) {
 		if k == kind {
 			fields = slices.Clone(f)
 		}

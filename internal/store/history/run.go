@@ -70,7 +70,7 @@ func (s *Store) runsSince(earlier []Run) ([]Run, error) {
 			r = earlier[i]
 		} else if f := firstLine(s.path(r.file(verdictsFile)), lineRun); len(f) >= 2 {
 			r.finalized, r.size, r.Duration = true, int64(number(f[0])), microseconds(f[1])
-		} else if events, err := open(s.path(r.file(eventsFile))); err == nil {
+		} else if events, err := fsutil.Open(s.path(r.file(eventsFile))); err == nil {
 			r.Live = !sys.TryLock(events, sys.Shared)
 			unlock(events)
 		} else {
@@ -117,7 +117,7 @@ const partialEvent = "partial"
 
 // replay gives t and visit each event of r that can be read.
 func (s *Store) replay(r Run, t *tableBuilder, visit func(event.Event, []eventjson.Golden) error) error {
-	f, err := open(s.path(r.file(eventsFile)))
+	f, err := fsutil.Open(s.path(r.file(eventsFile)))
 	if err != nil {
 		return err
 	}

@@ -172,19 +172,6 @@ func replace(dir *os.Root, name string, flag int, data string) error {
 	return dir.Rename(name+tempSuffix, name)
 }
 
-// open opens a regular file for reading.
-func open(path string) (*os.File, error) {
-	f, err := os.OpenFile(path, os.O_RDONLY|sys.NonBlocking, 0)
-	if err != nil {
-		return nil, err
-	}
-	if info, err := f.Stat(); err != nil || !info.Mode().IsRegular() {
-		f.Close()
-		return nil, fmt.Errorf("%s is not a regular file", path)
-	}
-	return f, nil
-}
-
 func ignoreMissing(err error) error {
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil

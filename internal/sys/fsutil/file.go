@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"math"
 	"os"
 	"strings"
 	"syscall"
@@ -29,19 +30,31 @@ func ReadFile(path string, limit int64) (string, error) {
 	text.Grow(int(info.Size()))
 	// The size is only a hint: the file may grow, and those in /proc claim to be empty.
 	buf := make([]byte, min(max(info.Size(), 512), 64<<10))
-	for {
-		n, err := f.Read(buf)
-		if int64(text.Len()+n) > limit {
-			return "", tooLarge(path, limit)
-		}
-		text.Write(buf[:n])
-		if errors.Is(err, io.EOF) {
-			return text.String(), nil
-		}
-		if err != nil {
-			return "", err
-		}
+	n, err := io.CopyBuffer(&text, io.LimitReader(f, min(limit, math.MaxInt64-1)+1), buf)
+	switch {
+	case n > limit:
+		return "", tooLarge(path, limit)
+	case err != nil:
+		return "", err
 	}
+	return text.String(), nil
+}
+
+// Open opens a regular file for reading, following links.
+func Open(path string) (*os.File, error) {
+	f, _, err := openRegular(path, os.O_RDONLY, 0)
+	return f, err
+}
+
+// ReadHead returns up to n bytes from the start of a regular file.
+func ReadHead(path string, n int64) (string, error) {
+	f, err := Open(path)
+	if err != nil {
+		return "", err
+	}
+	defer f.Close()
+	head, err := io.ReadAll(io.LimitReader(f, n))
+	return string(head), err
 }
 
 func tooLarge(path string, limit int64) error {

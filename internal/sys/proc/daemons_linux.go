@@ -23,12 +23,12 @@ func HasDaemons() bool {
 	if r == nil {
 		return false
 	}
-	r.looking.Lock()
-	defer r.looking.Unlock()
-	return !r.look() || len(r.daemons()) > 0
+	r.orphansMu.Lock()
+	defer r.orphansMu.Unlock()
+	return !r.refresh() || len(r.daemons()) > 0
 }
 
-// daemons returns the session of each daemon, by pid. The caller holds looking.
+// daemons returns the session of each daemon, by pid. The caller holds orphansMu.
 func (r *reaper) daemons() map[int]int {
 	sessions := map[int]int{}
 	for pid := range r.orphans {
@@ -105,9 +105,9 @@ type daemonStopper struct {
 
 // signal reports whether there is anything left to wait for.
 func (s *daemonStopper) signal(kill bool) (waiting bool) {
-	s.looking.Lock()
-	defer s.looking.Unlock()
-	complete := s.look()
+	s.orphansMu.Lock()
+	defer s.orphansMu.Unlock()
+	complete := s.refresh()
 	oldest := s.oldestClaim()
 	s.found = s.found || !complete
 	for pid, sid := range s.daemons() {

@@ -1,13 +1,16 @@
 package proc
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
-	"io"
 	"os"
+	"slices"
 	"strings"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/starcheck/starcheck/internal/sys/fsutil"
 )
 
 // A startError describes the cause of a failed start and wraps the system's error.
@@ -21,13 +24,7 @@ func (e *startError) Unwrap() []error { return []error{e.cause, e.system} }
 // explain finds out why a command did not start. The system's error does not
 // say whether it is about the directory, the program or its interpreter.
 func explain(s *Spec, system error) error {
-	cause := badText(s)
-	if cause == nil {
-		cause = exceededLimit(s, system)
-	}
-	if cause == nil {
-		cause = badDirectory(s.Dir)
-	}
+	cause := cmp.Or(badText(s), exceededLimit(s, system), badDirectory(s.Dir))
 	if cause == nil {
 		path := resolve(s.Dir, s.Path)
 		if err := checkProgram(path); err != nil {
@@ -64,10 +61,8 @@ func exceededLimit(s *Spec, system error) error {
 	switch {
 	case errors.Is(system, unix.E2BIG):
 		total, longest := 0, 0
-		for _, list := range [][]string{s.Args, s.Env} {
-			for _, text := range list {
-				total, longest = total+len(text), max(longest, len(text))
-			}
+		for _, text := range slices.Concat(s.Args, s.Env) {
+			total, longest = total+len(text), max(longest, len(text))
 		}
 		return fmt.Errorf("the argument list is too long: with the environment it has %d bytes, "+
 			"and the longest item has %d; pass long text on stdin or in a file", total, longest)
@@ -153,12 +148,4 @@ func interpreterWords(line string) []string {
 }
 
 // readHead returns enough of a file to hold any #! line that a system accepts.
-func readHead(path string) (string, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return "", err
-	}
-	defer file.Close()
-	head, err := io.ReadAll(io.LimitReader(file, 512))
-	return string(head), err
-}
+func readHead(path string) (string, error) { return fsutil.ReadHead(path, 512) }

@@ -2,6 +2,8 @@ package proc
 
 import (
 	"bytes"
+	"io"
+	"math"
 	"os"
 	"slices"
 	"strconv"
@@ -26,18 +28,18 @@ type reaper struct {
 	forking sync.RWMutex // read-locked while a command may exist and not be in commands
 
 	mu       sync.Mutex
-	commands map[int]int      // a count, as a pid can return before its last use is struck off
+	commands map[int]int      // a count, as a pid can return before its previous use is removed
 	owners   map[*Group]int64 // the groups that may have processes, and when each began
 	clock    int64            // counts those beginnings
 
-	looking sync.Mutex // orphans are reaped only under it, so it makes their pids safe to use
-	orphans map[int]*orphan
+	orphansMu sync.Mutex // orphans are reaped only under it, so it makes their pids safe to use
+	orphans   map[int]*orphan
 }
 
 // An orphan is an inherited child that has not been reaped.
 type orphan struct {
 	seen   int64 // a group that began later than this cannot be its owner
-	warned bool  // it has had the gentle signal
+	warned bool  // it has been sent SIGTERM
 }
 
 func newReaper() *reaper {
@@ -98,15 +100,15 @@ func (r *reaper) isCommand(pid int) bool {
 // reapDead collects the orphans that have ended.
 func (r *reaper) reapDead() {
 	if _, anyDead := peekChildren(); anyDead {
-		r.looking.Lock()
-		defer r.looking.Unlock()
-		r.look()
+		r.orphansMu.Lock()
+		defer r.orphansMu.Unlock()
+		r.refresh()
 	}
 }
 
-// look brings orphans up to date. It reports false if they come and go too
-// fast for the list to be complete. The caller holds looking.
-func (r *reaper) look() (complete bool) {
+// refresh brings orphans up to date. It reports false if they come and go too
+// fast for the list to be complete. The caller holds orphansMu.
+func (r *reaper) refresh() (complete bool) {
 	for range maxRounds {
 		r.adopt(slices.DeleteFunc(r.children(),
 			func(pid int) bool { return r.orphans[pid] != nil || r.isCommand(pid) }))
@@ -161,14 +163,9 @@ func (r *reaper) children() (pids []int) {
 }
 
 // readFromStart returns what can be read of f, and leaves its offset alone.
-func readFromStart(f *os.File) (all []byte) {
-	var buf [512]byte
-	for {
-		n, err := f.ReadAt(buf[:], int64(len(all)))
-		if all = append(all, buf[:n]...); err != nil {
-			return all
-		}
-	}
+func readFromStart(f *os.File) []byte {
+	all, _ := io.ReadAll(io.NewSectionReader(f, 0, math.MaxInt64))
+	return all
 }
 
 func scanChildren() []int {

@@ -90,12 +90,12 @@ func startWatchdog() error {
 	null, nullErr := os.OpenFile(os.DevNull, os.O_WRONLY, 0)
 	image, imageErr := os.Open(self)
 	defer closeFiles(input, null, image)
-	sessions, sessionsErr := privateMemoryFile("sessions")
+	sessions, sessionsErr := memoryFile("sessions", unix.MFD_CLOEXEC)
 	err := errors.Join(pipeErr, nullErr, imageErr, sessionsErr)
 
 	var ownJournal *os.File
 	if watchdog.ownsJournal = journal.file == nil; watchdog.ownsJournal && err == nil {
-		ownJournal, err = privateMemoryFile("journal")
+		ownJournal, err = memoryFile("journal", unix.MFD_CLOEXEC)
 	}
 	records := cmp.Or(journal.file, ownJournal)
 	if err == nil {
@@ -126,14 +126,6 @@ func closeFiles(files ...*os.File) {
 	for _, f := range files {
 		f.Close()
 	}
-}
-
-func privateMemoryFile(name string) (*os.File, error) {
-	fd, err := unix.MemfdCreate(name, unix.MFD_CLOEXEC)
-	if err != nil {
-		return nil, err
-	}
-	return os.NewFile(uintptr(fd), name), nil
 }
 
 // cleanUpAfterHost kills what the host's commands left, and removes its directories.

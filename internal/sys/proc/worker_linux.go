@@ -52,7 +52,8 @@ func Supervise(work func() int, say func(string)) int {
 		return l.cleanUp()
 	case asGuard:
 	default:
-		l.journal, l.crash = memoryFile("journal"), memoryFile("crash")
+		l.journal, _ = memoryFile("journal", 0) // without both, the work is done here
+		l.crash, _ = memoryFile("crash", 0)
 	}
 	if l.journal != nil && l.crash != nil {
 		if status, err := l.supervise(parent); err == nil {
@@ -68,13 +69,13 @@ func AwaitForeground() {
 	_ = unix.IoctlSetInt(unix.Stdin, unix.TCSBRK, 1) // tcdrain; it fails if there is no terminal
 }
 
-// memoryFile returns a file that an exec leaves open, or nil.
-func memoryFile(name string) *os.File {
-	fd, err := unix.MemfdCreate(name, 0)
+// memoryFile returns a file that exists only in memory. Without MFD_CLOEXEC, an exec leaves it open.
+func memoryFile(name string, flags int) (*os.File, error) {
+	fd, err := unix.MemfdCreate(name, flags)
 	if err != nil {
-		return nil
+		return nil, err
 	}
-	return os.NewFile(uintptr(fd), name)
+	return os.NewFile(uintptr(fd), name), nil
 }
 
 // environ is the environment that gives a role to a child, or to this process's next image.

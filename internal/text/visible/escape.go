@@ -4,6 +4,7 @@ package visible
 
 import (
 	"fmt"
+	"strconv"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -42,20 +43,10 @@ func hidden(r rune, size int) bool {
 
 // spell gives the escape for one character or one invalid byte.
 func spell(char string) string {
-	switch r, size := utf8.DecodeRuneInString(char); {
-	case r == '\t':
-		return `\t`
-	case r == '\n':
-		return `\n`
-	case r == '\r':
-		return `\r`
-	case size == 1:
+	if len(char) == 1 && !strings.Contains("\t\n\r", char) {
 		return fmt.Sprintf(`\x%02x`, char[0])
-	case r <= 0xffff:
-		return fmt.Sprintf(`\u%04x`, r)
-	default:
-		return fmt.Sprintf(`\U%08x`, r)
 	}
+	return strings.Trim(strconv.QuoteToASCII(char), `"`)
 }
 
 // expand is Escape, but pads tabs to the stops that a terminal would use, so
