@@ -193,3 +193,14 @@ func BenchmarkLines(b *testing.B) {
 		})
 	}
 }
+
+func TestTextRowsFindsDistantLines(t *testing.T) {
+	for _, text := range []string{seq(1, 9000) + "end", strings.Repeat("\n", 9000) + "end"} {
+		row, lines := TextRows(text, true), strings.Split(text, "\n")
+		for _, j := range []int{0, 0, 1, block + 1, 2*block + 2, 5000, 9000} {
+			if got := row(j); got.Text != lines[j] || got.Line != j+1 || got.NoNewline != (j == 9000) {
+				t.Errorf("line %d is %+v", j, got)
+			}
+		}
+	}
+}

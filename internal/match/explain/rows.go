@@ -99,7 +99,7 @@ func (r *Rows) elide(op event.Op, count int) {
 func TextRows(text string, markEnd bool) func(index int) event.DiffLine {
 	first := 0 // the index of the line with which text now starts
 	return func(index int) event.DiffLine {
-		text, first = text[headLines(text, index-first):], index
+		text, first = dropLines(text, index-first), index
 		line, _, complete := strings.Cut(text, "\n")
 		return event.DiffLine{Text: line, Line: index + 1, NoNewline: markEnd && !complete}
 	}

@@ -38,9 +38,6 @@ func commonTail(a, b string) int {
 // headLines returns the length of the first n lines of text.
 func headLines(text string, n int) int {
 	end := 0
-	for ; n > block && end+block < len(text); end += block { // a block cannot hold more than n newlines
-		n -= strings.Count(text[end:end+block], "\n")
-	}
 	for range n {
 		i := strings.IndexByte(text[end:], '\n')
 		if i < 0 {
@@ -49,6 +46,14 @@ func headLines(text string, n int) int {
 		end += i + 1
 	}
 	return end
+}
+
+// dropLines returns text without its first n lines. For a large n it is faster than headLines.
+func dropLines(text string, n int) string {
+	for ; n > block && len(text) > block; text = text[block:] { // a block holds fewer than n newlines
+		n -= strings.Count(text[:block], "\n")
+	}
+	return text[headLines(text, n):]
 }
 
 func countLines(text string) int {
