@@ -64,7 +64,7 @@ func (h *Host) withShell(text ShellText) ShellText {
 	return text
 }
 
-// shellRuns numbers the files in which strict scripts note their failures.
+// shellRuns numbers the files in which strict scripts note their failures, and the directories of sessions.
 var shellRuns atomic.Int64
 
 // runShell adds the probes that make text strict to spec, and executes it by calling run.
@@ -79,16 +79,10 @@ func (h *Host) runShell(
 	}
 	if len(script.Sites) > 0 {
 		dir := h.dirs.top + "/shell"
-		if err := os.Mkdir(dir, privateDir); err != nil && !errors.Is(err, fs.ErrExist) {
-			return done, nil, err
-		}
-		if err := os.Chmod(dir, privateDir); err != nil { // whatever the umask
+		if err := makeWritable(dir, &spec); err != nil {
 			return done, nil, err
 		}
 		notes = fmt.Sprint(dir, "/", shellRuns.Add(1))
-		if spec.Confine != nil {
-			spec.Confine = &proc.Confinement{Writable: append(slices.Clip(spec.Confine.Writable), dir)}
-		}
 	}
 	spec.Args = slices.Clone(spec.Args)
 	spec.Args[len(spec.Args)-len(text.Args)-2] = script.Strict(notes)
@@ -96,10 +90,28 @@ func (h *Host) runShell(
 	if done, err = run(spec); err != nil || done.Signal != "" {
 		return done, nil, err
 	}
-	if hidden = script.Explain(notes, done.Status, errorOutput(done)); hidden != nil && hidden.Stopped {
+	hidden = explain(script, notes, &done)
+	return done, hidden, nil
+}
+
+// makeWritable makes a private directory, if it is missing, in which the command of spec may write.
+func makeWritable(dir string, spec *proc.Spec) error {
+	if err := os.Mkdir(dir, privateDir); err != nil && !errors.Is(err, fs.ErrExist) {
+		return err
+	}
+	if spec.Confine != nil {
+		spec.Confine = &proc.Confinement{Writable: append(slices.Clip(spec.Confine.Writable), dir)}
+	}
+	return os.Chmod(dir, privateDir) // whatever the umask
+}
+
+// explain returns what the probes of script have found, and gives done the status that stopped it.
+func explain(script *shell.Script, notes string, done *event.Command) *shell.Finding {
+	hidden := script.Explain(notes, done.Status, errorOutput(*done))
+	if hidden != nil && hidden.Stopped {
 		done.Status = hidden.Status
 	}
-	return done, hidden, nil
+	return hidden
 }
 
 // errorOutput is where a command's error messages went.

@@ -51,6 +51,7 @@ func (s *Script) Explain(notes string, status int, errors string) *Finding {
 	}
 	var stop *Finding    // the latest that the script did not go on from
 	var stages []Finding // failed since then, in a pipeline whose last stage failed too
+	var ended *Finding   // the innermost statement of a lasting shell that failed with status
 	for line := range strings.Lines(string(log)) {
 		var what string
 		var site int
@@ -61,6 +62,10 @@ func (s *Script) Explain(notes string, status int, errors string) *Finding {
 		f.Site, f.Stopped = s.Sites[site], true
 		f.Command = s.Text[f.Start:f.End]
 		switch {
+		case what == "ended":
+			if f.Status == status && (ended == nil || !f.encloses(ended)) {
+				ended = &f
+			}
 		case what == "stopped" && f.Kind == Negation && len(stages) > 0: // a stage is the cause
 		case what == "stopped":
 			if stop == nil || !f.encloses(stop) || stop.Status != f.Status {
@@ -88,7 +93,7 @@ func (s *Script) Explain(notes string, status int, errors string) *Finding {
 	case stop != nil && stop.Status == status:
 		return stop
 	}
-	return nil
+	return ended
 }
 
 // isFatal reports whether the status is that of a crash, or of a program that did not run.
@@ -111,6 +116,8 @@ func (f Finding) Headline(how string) string {
 	switch {
 	case f.Kind == Stage:
 		return "the pipeline's stage `" + command + "` " + how
+	case f.Kind == Statement:
+		return "`" + command + "` " + how
 	case f.Kind == Operand:
 		return "`" + command + "`, to the left of &&, " + how
 	case f.Kind == Substitution:
@@ -124,6 +131,8 @@ func (f Finding) Headline(how string) string {
 // Advice says what plain -e would have hidden, and the least change that allows it.
 func (f Finding) Advice() string {
 	switch {
+	case f.Kind == Statement:
+		return "every statement must succeed; if this one may fail, write COMMAND || true"
 	case f.Stopped && f.isFatal():
 		return fmt.Sprintf("plain sh -e would have gone on; mend the command, or if this is meant, pass status = %d",
 			f.Status)

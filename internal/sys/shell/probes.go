@@ -21,14 +21,16 @@ const (
 
 // A prober collects the text to insert into a script.
 type prober struct {
-	text       string
-	functions  map[string]bool
-	copiesCode bool   // a function may reach another shell, which would lack the probes
-	groupEnd   string // closes a group that a probe follows
-	isBash     bool
-	tails      map[*syntax.Stmt]bool // statements whose status may become that of a watched stage
-	sites      []Site
-	insertions []insertion
+	text             string
+	functions        map[string]bool
+	copiesCode       bool   // a function may reach another shell, which would lack the probes
+	groupEnd         string // closes a group that a probe follows
+	isBash           bool
+	lasting          bool                  // the shell has no -e, and must outlive a failure
+	loops, subshells int                   // how many enclose the statement at hand
+	tails            map[*syntax.Stmt]bool // statements whose status may become that of a watched stage
+	sites            []Site
+	insertions       []insertion
 }
 
 type insertion struct {
@@ -41,9 +43,9 @@ var copiesCode = sync.OnceValue(func() *regexp.Regexp {
 })
 
 // insertProbes returns the sites of a script, and its text with their probes.
-func insertProbes(text string, file *syntax.File, isBash bool) ([]Site, string) {
+func insertProbes(text string, file *syntax.File, isBash, lasting bool) ([]Site, string) {
 	p := &prober{text: text, functions: map[string]bool{}, groupEnd: "; }"}
-	p.isBash, p.tails = isBash, map[*syntax.Stmt]bool{}
+	p.isBash, p.lasting, p.tails = isBash, lasting, map[*syntax.Stmt]bool{}
 	// Inside $(...), bash 5.2 loses the next semicolon after a here-document, unless a redirection comes first.
 	if strings.Contains(text, "<<") && strings.Contains(text, "$(") {
 		p.groupEnd += " >&1"
@@ -54,19 +56,26 @@ func insertProbes(text string, file *syntax.File, isBash bool) ([]Site, string) 
 		}
 		return true
 	})
-	p.copiesCode = len(p.functions) > 0 && copiesCode().MatchString(text)
+	p.copiesCode = lasting || len(p.functions) > 0 && copiesCode().MatchString(text)
+	for i := 1; lasting && i < len(file.Stmts); i++ {
+		p.checkAbandoned(file.Stmts[i-1], file.Stmts[i])
+	}
 	p.list(file.Stmts, required)
+	return p.sites, p.probed()
+}
 
+// probed returns the text with the insertions.
+func (p *prober) probed() string {
 	// What opens was added before what it encloses, and what closes after it.
 	slices.SortStableFunc(p.insertions, func(a, b insertion) int { return a.offset - b.offset })
 	var probed strings.Builder
 	done := 0
 	for _, in := range p.insertions {
-		probed.WriteString(text[done:in.offset])
+		probed.WriteString(p.text[done:in.offset])
 		probed.WriteString(in.text)
 		done = in.offset
 	}
-	return p.sites, probed.String() + text[done:]
+	return probed.String() + p.text[done:]
 }
 
 func (p *prober) insert(offset int, text string) {
@@ -95,8 +104,8 @@ func (p *prober) list(stmts []*syntax.Stmt, r role) {
 		switch more := i+1 < len(stmts); {
 		case more && isPipeline(s) && p.readsPipeStatus(stmts[i+1]):
 			p.statement(s, tested)
-		case more && r == dropped && p.isBash && p.isSimple(s) && !s.Background && !looksUp(s):
-			// bash goes on after this one, where other shells end the substitution with its status.
+		case more && r == dropped && (p.isBash || p.lasting) && p.isSimple(s) && !s.Background && !looksUp(s):
+			// bash goes on after this one, where other shells under -e end the substitution with its status.
 			site := p.site(Substitution, start(s), end(s))
 			p.statement(s, r)
 			p.insert(end(s), " || "+quietly(fmt.Sprint("_sc_note ", site)))
@@ -113,7 +122,7 @@ func (p *prober) readsPipeStatus(s *syntax.Stmt) bool {
 func (p *prober) statement(s *syntax.Stmt, r role) {
 	_, isList := s.Cmd.(*syntax.BinaryCmd)
 	switch background := s.Background || s.Coprocess || s.Disown; {
-	case background && (isList || s.Negated): // a probe would take the place of $!
+	case background && (isList || s.Negated || p.lasting): // a probe would take the place of $!
 		p.command(s, tested)
 	case s.Negated && r == required:
 		p.negation(s)
@@ -122,7 +131,9 @@ func (p *prober) statement(s *syntax.Stmt, r role) {
 	case isPipeline(s) && r == required:
 		p.insert(start(s), " { { ")
 		checks := p.pipeline(s, r)
-		p.insert(end(s), p.groupEnd+checks+"; } ")
+		p.insert(end(s), p.groupEnd+p.check(s)+checks+"; } ")
+	case p.lasting && r == required && !isList:
+		p.checked(s)
 	default:
 		p.command(s, r)
 	}
@@ -141,7 +152,7 @@ func (p *prober) negation(s *syntax.Stmt) {
 	if !looksUp(s) {
 		note = " || " + quietly(fmt.Sprint("_sc_note ", site))
 	}
-	p.insert(end(s), fmt.Sprintf("%s; } || _sc_stop %d 1%s; } ", note, site, checks))
+	p.insert(end(s), fmt.Sprintf("%s; } || _sc_stop %d 1%s; } ", note, site, p.check(s)+checks))
 }
 
 // afterBang is where the command of a negated statement starts.
@@ -154,7 +165,7 @@ func (p *prober) pipeline(s *syntax.Stmt, r role) (checks string) {
 	stages := flatten(s, syntax.Pipe, syntax.PipeAll)
 	for i, stage := range stages {
 		if i == len(stages)-1 || r == tested || showsShellState(stage) {
-			p.command(stage, r)
+			nested(&p.subshells, func() { p.command(stage, r) })
 			continue
 		}
 		kind := Stage
@@ -169,8 +180,8 @@ func (p *prober) pipeline(s *syntax.Stmt, r role) (checks string) {
 		next := stages[i+1]
 		p.sites[site].ReaderQuits = commandName(next) == "head" || commandName(next) == "grep" && word(next, 1) == "-q"
 		markTails(stage, p.tails)
-		p.watched(site, from, end(stage), func() { p.command(stage, r) })
-		checks += fmt.Sprintf("; %s || _sc_stage %d", quietly(fmt.Sprint("_sc_held ", site)), site)
+		p.watched(site, from, end(stage), func() { nested(&p.subshells, func() { p.command(stage, r) }) })
+		checks += fmt.Sprintf("; %s || _sc_stage %d", quietly(fmt.Sprint("_sc_held ", site)), site) + p.check(s)
 	}
 	return checks
 }
@@ -191,6 +202,10 @@ func (p *prober) andList(s *syntax.Stmt) {
 	for i, operand := range operands[:len(operands)-1] {
 		if isCondition(i) {
 			p.operand(operand)
+			continue
+		}
+		if p.lasting {
+			p.statement(operand, required)
 			continue
 		}
 		site := p.site(Operand, start(operand), end(operand))
@@ -252,7 +267,7 @@ func (p *prober) parts(s *syntax.Stmt, inner, substitutions role) {
 		case *syntax.Block:
 			p.list(n.Stmts, inner)
 		case *syntax.Subshell:
-			p.list(n.Stmts, inner)
+			nested(&p.subshells, func() { p.list(n.Stmts, inner) })
 		case *syntax.IfClause:
 			for ; n != nil; n = n.Else {
 				p.list(n.Cond, tested)
@@ -260,17 +275,17 @@ func (p *prober) parts(s *syntax.Stmt, inner, substitutions role) {
 			}
 		case *syntax.WhileClause:
 			p.list(n.Cond, tested)
-			p.list(n.Do, inner)
+			nested(&p.loops, func() { p.list(n.Do, inner) })
 		case *syntax.ForClause:
 			syntax.Walk(n.Loop, visit)
-			p.list(n.Do, inner)
+			nested(&p.loops, func() { p.list(n.Do, inner) })
 		case *syntax.FuncDecl:
 			if !p.copiesCode {
 				p.statement(n.Body, required)
 			}
 		case *syntax.CmdSubst:
 			if n == decisive && !p.hasEscapes(n) {
-				p.list(n.Stmts, inner)
+				nested(&p.subshells, func() { p.list(n.Stmts, inner) })
 			} else if substitutions != tested && !n.TempFile && !n.ReplyVar {
 				p.substitution(n.Stmts, int(n.Right.Offset()), p.hasEscapes(n))
 			}

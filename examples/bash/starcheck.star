@@ -1,0 +1,4 @@
+suite(
+    tests = ["tests"],
+    path = ["bin"],
+)
