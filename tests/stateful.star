@@ -188,7 +188,7 @@ def test_a_flood_is_stopped():
 def test_a_program_that_is_no_shell():
     fails('s = start_shell("false")', "t.star:1:{{.*}} the shell ended as it started")
     fails('s = start_shell("nosuch")', 't.star:1:{{.*}} no program "nosuch" on PATH{{.*}}')
-    fails("s = start_shell()", "{{.*}}runs no command and makes no check")
+    fails("print(start_shell())", "{{.*}}runs no command and makes no check")
 
 def shared_shell():
     s = start_shell()

@@ -130,7 +130,9 @@ func (s *Session) Run(w *World, cmd SessionCommand) (SessionResult, error) {
 	case s.turn <- struct{}{}:
 		defer func() { <-s.turn }()
 	case <-w.ctx.Done():
-		return SessionResult{}, Cause(w.ctx)
+	}
+	if err := Cause(w.ctx); err != nil { // which leaves the shell as it is, for others
+		return SessionResult{}, err
 	}
 	if s.ended == nil && s.process.Exited() {
 		if _, err := s.exchange(w, s.text, "", SessionCommand{}); err != nil {
