@@ -67,5 +67,5 @@ func withTerminal(c *eval.Call, cmd world.Command) world.Command {
 
 const terminalOptions = "tty=False, echo=True, pipe=[]"
 
-const terminalDoc = `- tty: True or (cols, rows) gives it a terminal, 80 by 24 by default; echo=False turns its echo off.
+const terminalDoc = `- tty: True or (cols, rows) gives it a terminal, 80 by 24 by default; echo=False stops its echo.
 - pipe: with tty, which of "stdin", "stdout" and "stderr" are pipes instead. /dev/tty is still the terminal.`
