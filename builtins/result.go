@@ -44,10 +44,10 @@ func (r *result) Attr(name string) (starlark.Value, error) {
 	switch name {
 	case "stdout":
 		r.world.ReadStream(&r.command, name)
-		return identical(r.world.AwaitedStream(r.command.Stdout)), nil
+		return value.Identical(r.world.AwaitedStream(r.command.Stdout)), nil
 	case "stderr":
 		r.world.ReadStream(&r.command, name)
-		return identical(r.world.AwaitedStream(r.command.Stderr)), nil
+		return value.Identical(r.world.AwaitedStream(r.command.Stderr)), nil
 	case "status":
 		return starlark.MakeInt(r.command.Status), nil
 	case "signal":

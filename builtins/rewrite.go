@@ -9,67 +9,95 @@ import (
 	"github.com/starcheck/starcheck/event"
 	"github.com/starcheck/starcheck/internal/match"
 	"github.com/starcheck/starcheck/internal/run/world"
+	"github.com/starcheck/starcheck/internal/script/eval"
 	"github.com/starcheck/starcheck/internal/script/literal"
 	"github.com/starcheck/starcheck/internal/script/value"
+	"github.com/starcheck/starcheck/internal/text/phrase"
 )
 
 // maxRewritten keeps a rewritten script within the limit on a script's size.
 const maxRewritten = 4 << 20
 
-// expectedLiteral returns the call's expectation as a value that an update could replace.
-func (k lineCheck) expectedLiteral() (world.Value, bool) {
-	c := k.call
-	source, start, end, ok := c.Literal(k.param)
+// maxTried is the most output for which a plain run tries the rewrite, to learn if it can offer it.
+const maxTried = 256 << 10
+
+// literalValue returns a literal as a value that an update could replace.
+func literalValue(w *world.World, o *eval.Origin) world.Value {
 	return world.Value{
-		Path: filepath.Join(c.Root(), c.World().Case().File), Exists: true,
-		Old: source, New: source[start:end], Part: &world.Part{Start: start, End: end},
-	}, ok
+		Path: filepath.Join(w.Root(), o.File), Exists: true,
+		Old: o.Source, New: o.Source[o.Start:o.End], Part: &world.Part{Start: o.Start, End: o.End},
+	}
 }
 
-// holdLiteral records that a check is content with its literal, so that another
-// run of the same check cannot have it rewritten.
+// holdLiteral records that a check is content with its literal, so that no other check can have it rewritten.
 func (k lineCheck) holdLiteral() error {
-	c := k.call
-	if !c.World().Updating() {
+	w := k.call.World()
+	if !w.Updating() {
+		k.call.NoteHeld(k.param)
 		return nil
 	}
-	if v, ok := k.expectedLiteral(); ok {
-		return c.World().Compare(v)
+	if o := k.call.Origin(k.param); o != nil && o.InProject() {
+		return w.Compare(literalValue(w, o))
 	}
 	return nil
 }
 
-// offerRewrite handles the failure f of a check_lines. In an update it proposes
-// a new literal, and the case goes on with what that captures.
+// offerRewrite handles the check's failure f. In an update it proposes a new literal,
+// and the case goes on with what that captures.
 func (k lineCheck) offerRewrite(f *event.Failure, actual string) (starlark.Value, error) {
-	c, scope, o := k.call, k.scope, k.options
-	w := c.World()
-	v, isLiteral := k.expectedLiteral()
-	why := ""
-	switch {
-	case w.ExpectsFailure():
+	w := k.call.World()
+	if w.ExpectsFailure() {
 		return nil, f
-	case o.Mode != match.Exact:
-		why = `only mode "exact" is rewritten`
-	case !isLiteral:
-		why = "the expectation is not a literal written in this call of check_lines, in the case file"
-	case w.Updating() && w.LeavesOutCases() && !c.InOwnTest():
-		why = "cases that this run leaves out may share the expectation; run the whole file"
-	case !w.Updating():
-		f.Acceptable = true
-		return nil, f
-	default:
-		site := literal.Site{Source: v.Old, Start: v.Part.Start, End: v.Part.End}
-		rewritten, err := literal.Rewrite(c.Context(), site, scope, actual, o.Strict)
-		if why = rewriteRefusal(w, rewritten, err); why == "" {
-			v.New, v.Mismatch, f.Acceptable = rewritten.Text, f, true
-			return value.Texts("captures", rewritten.Outcome.Captures), w.Compare(v)
-		}
 	}
-	if w.Updating() {
+	o := k.call.Origin(k.param)
+	why := k.originRefusal(o)
+	var rewritten literal.Rewritten
+	if why == "" && (w.Updating() || len(actual) <= maxTried) {
+		var err error
+		rewritten, err = literal.Rewrite(k.call.Context(), o.Site, k.scope, actual, k.options.Strict)
+		why = rewriteRefusal(w, rewritten, err)
+	}
+	switch {
+	case why != "" && w.Updating():
 		f.Notes = append(f.Notes, event.Note{Label: "not updated", Text: why})
+	case why != "":
+	case w.Updating():
+		v := literalValue(w, o)
+		v.New, v.Mismatch, f.Acceptable = rewritten.Text, f, true
+		return value.Texts("captures", rewritten.Outcome.Captures), w.Compare(v)
+	case o.HasHeld(): // an update would be refused, as the checks disagree
+	case o.SharedInFile(): // an update of this case alone would be refused
+		f.Notes = append(f.Notes,
+			phrase.Hint("other cases share this expectation; if they agree, --update on the whole file rewrites it"))
+	default:
+		f.Acceptable = true
 	}
 	return nil, f
+}
+
+// originRefusal says why the expectation, which came from o, must not be rewritten, or returns "".
+func (k lineCheck) originRefusal(o *eval.Origin) string {
+	w := k.call.World()
+	switch {
+	case k.options.Mode != match.Exact:
+		return `only mode "exact" is rewritten`
+	case o == nil:
+		return "the expectation is not a literal: it is computed, or written outside the project"
+	case !o.InProject():
+		return "the expectation is in " + o.File + ", outside the project"
+	case !k.call.InCaseFile():
+		return "the expectation belongs to the set-up of every case"
+	}
+	if use := o.OtherUse(); use != "" {
+		return "the literal also " + use + "; give the expectation a literal of its own"
+	}
+	if file := o.SharedWithFile(); file != "" {
+		return "the cases of " + file + " share the literal in " + o.File + "; change it by hand"
+	}
+	if w.Updating() && w.LeavesOutCases() && o.SharedInFile() {
+		return "cases that this run leaves out may share the expectation; run the whole file"
+	}
+	return ""
 }
 
 func rewriteRefusal(w *world.World, r literal.Rewritten, err error) string {

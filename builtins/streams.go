@@ -2,7 +2,6 @@ package builtins
 
 import (
 	"cmp"
-	"reflect"
 	"slices"
 
 	"go.starlark.net/starlark"
@@ -12,15 +11,6 @@ import (
 	"github.com/starcheck/starcheck/internal/script/eval"
 	"github.com/starcheck/starcheck/internal/text/phrase"
 )
-
-// identical converts text to a value that keeps its identity even if it is empty, which a plain
-// conversion to an interface does not. The world knows a command's streams by their identity.
-func identical(text string) starlark.Value {
-	if text != "" {
-		return starlark.String(text)
-	}
-	return reflect.ValueOf(new(starlark.String(text))).Elem().Interface().(starlark.Value)
-}
 
 // streamChecks gives the parameters that hold the output under test, for each check that can pass on none.
 var streamChecks = map[string][]string{

@@ -5,6 +5,9 @@ load("_shared.star", "cut", "refuse", "quote", "want_texts", "want_type")
 # The stack dumps of Go, Python and Rust. Even one that was handled is no usage message.
 _CRASH = r"(?m)^(?:goroutine \d+ .*\]:|Traceback \(most recent call last\):|thread '.*' .*panicked at.*)$"
 
+# A pattern that matches nothing.
+_NEVER = r"{{\b\B.}}"
+
 def check_help(cmd, mentions = [], flags = ["--help"], **options):
     """Checks that a program prints help on stdout, nothing on stderr and no colour, and exits with 0.
 
@@ -73,6 +76,25 @@ def check_conventions(cmd, version = r"{{\d+\.\d+}}", **options):
     check_version(cmd, version, **options)
     check_usage_error(wrong, says = "no-such-flag", **options)
 
+def check_same(a, b):
+    """Checks that two results have the same stdout, stderr and status, byte for byte.
+
+    The failure shows both commands. Run them with status = "any" to compare failures too.
+    """
+    want_type("check_same", "a", a, ["result"], "the result of a command")
+    want_type("check_same", "b", b, ["result"], "the result of a command")
+    if a == b:
+        refuse("check_same", "b", "is the very same result as a, so the check could not fail")
+    for result in [a, b]:  # a check for what is absent waits for the end of both streams
+        _ = match_lines(result, _NEVER, mode = "absent")
+    commands = "want: %s\ngot:  %s" % (cut(a.command), cut(b.command))
+    for part, want, got in zip(["stdout", "stderr"], (a.stdout, a.stderr), (b.stdout, b.stderr)):
+        if got != want:
+            assert_eq(got, want, msg = "the commands differ in %s\n%s\n" % (part, commands))
+    if _end(a) != _end(b):
+        fail("the commands differ in status: got %s, want %s\n%s" % (_end(b), _end(a), commands))
+    checked("check_same")
+
 def transcript(*commands, **options):
     """Returns commands with their stdout, stderr and status as one text, for golden().
 
@@ -85,9 +107,11 @@ def transcript(*commands, **options):
     for cmd in commands:
         want_type("transcript", "each command", cmd, ["string", "list", "tuple", "result"], "a string, a list or a result")
         result = cmd if type(cmd) == "result" else run(cmd, **options)
-        end = "killed by " + result.signal if result.signal else "exit %d" % result.status
-        parts.append("$ %s\n%s%s%s\n" % (result.command.replace("\n", "\n> "), _section("stdout", result.stdout), _section("stderr", result.stderr), end))
+        parts.append("$ %s\n%s%s%s\n" % (result.command.replace("\n", "\n> "), _section("stdout", result.stdout), _section("stderr", result.stderr), _end(result)))
     return "\n".join(parts)
+
+def _end(result):
+    return "killed by " + result.signal if result.signal else "exit %d" % result.status
 
 def _with(function, cmd, word):
     want_type(function, "cmd", cmd, ["string", "list", "tuple"], "a string or a list of strings")

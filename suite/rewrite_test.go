@@ -2,6 +2,7 @@ package suite_test
 
 import (
 	"errors"
+	"fmt"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
@@ -42,6 +43,46 @@ func TestAnUpdateMakesAnyBytesPassAndTouchesOnlyTheLiteral(t *testing.T) {
 		}
 		if err := os.WriteFile(out, append(output, 'a'), 0o600); err != nil || run(false).OK() {
 			t.Fatalf("%q passes with another byte: %v", output, err)
+		}
+	}
+}
+
+func TestAnUpdateRewritesOnlyTheWrongOnesOfEqualLiterals(t *testing.T) {
+	// Each route takes a case's number, its output and its literal.
+	routes := []string{
+		"def test_%[1]d():\n    check_lines(%[2]q, %[3]s)\n",
+		"def test_%[1]d():\n    want = %[3]s\n    check_lines(%[2]q, want)\n",
+		"WANT%[1]d = %[3]s\ndef test_%[1]d():\n    helper(%[2]q, WANT%[1]d)\n",
+		"def test_%[1]d():\n    for got, want in [(%[2]q, %[3]s)]:\n        helper(got, want)\n",
+		"test_%[1]d = each({'r': (%[2]q, %[3]s)}, helper)\n",
+		"test_%[1]d = each([struct(got = %[2]q, want = %[3]s)], lambda r: helper(r.got, want = r.want))\n",
+		"test_%[1]d = each({'r': {'got': %[2]q, 'want': %[3]s}}, lambda r: helper(**r))\n",
+		"test_%[1]d = each(matrix(n = [1, 2], want = {'w': %[3]s}), lambda r: helper(%[2]q, r.want))\n",
+	}
+	literals := []struct{ matches, old, updated string }{
+		{"a", `"a"`, `"b"`}, {"", `""`, `"b"`}, {"a", `["a"]`, `["b"]`}, {"", `[]`, `["b"]`},
+	}
+	random := rand.New(rand.NewPCG(8, 8))
+	dir := t.TempDir()
+	script := filepath.Join(dir, "t.star")
+	for range 40 {
+		before := "def helper(got, want):\n    check_lines(got, want)\ndef test_h():\n    helper('a', 'a')\n"
+		after := before
+		for n := range 8 {
+			route, literal := routes[random.IntN(len(routes))], literals[random.IntN(len(literals))]
+			got, want := literal.matches, literal.old
+			if random.IntN(2) == 0 {
+				got, want = "b", literal.updated
+			}
+			before += fmt.Sprintf(route, n, got, literal.old)
+			after += fmt.Sprintf(route, n, got, want)
+		}
+		if err := os.WriteFile(script, []byte(before), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		result, err := suite.Run(t.Context(), suite.Config{Dir: dir, Update: true})
+		if now, _ := os.ReadFile(script); err != nil || !result.OK() || string(now) != after {
+			t.Fatalf("%v\n%s\nbecame\n%s\nwant\n%s", err, before, now, after)
 		}
 	}
 }

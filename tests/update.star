@@ -1,6 +1,6 @@
 # What --update does to scripts, and what it and prune never do.
 
-load("_self.star", "case", "starcheck", "summary")
+load("_self.star", "case", "fails", "starcheck", "summary")
 
 def updated(before, after):
     """Checks that --update turns a script into after, which passes and stays."""
@@ -44,9 +44,17 @@ def test_a_script_keeps_its_line_ends_mark_mode_and_link():
     check_lines(sh("test -L t.star; ls -l real"), ["...", "-rw-r-----{{any}}"])
 
 test_nothing_changes_when = each({
-    "the expectation is a name": ('want = "a"\ncheck_lines("b", want)', 1, "not a literal"),
     "it is computed": ('check_lines("b", "%s" % "a")', 1, "not a literal"),
-    "a helper passes it on": ('def f(want):\n    check_lines("b", want)\nf("a")', 1, "not a literal"),
+    "it is put together": ('want = "a"\ncheck_lines("b", want + "c")', 1, "not a literal"),
+    "it only looks unchanged": ('want = "a"\ncheck_lines("b", want.strip())', 1, "is computed with at t.star:2"),
+    "its list has grown": ('want = ["a"]\nwant.append("c")\ncheck_lines("b", want)', 1, "not a literal"),
+    "it is the input too": ('want = "a"\nrun("tr a b", stdin = want, stdout = want)', 1, "also goes to run() at t.star:2"),
+    "it is in the command": ('def f(w):\n    sh("echo x" + w, stdout = w)\nf("a")', 1, "is computed with at t.star:2"),
+    "it is an argument later": ('w = "a"\ncheck_lines("b", w)\nrun(["echo", w])', 1, "also goes to run() at t.star:3"),
+    "it names its row": ('test_a = each(["a"], lambda w: check_lines("b", w))', 1, "names a row"),
+    "it names a matrix's row": ('test_a = each(matrix(w = ["a"]), lambda r: check_lines("b", r.w))', 1, "names a row"),
+    "it is a key": ('for w in {"a": 1}:\n    check_lines("b", w)', 1, "is a key"),
+    "two checks disagree": ('w = "a"\ncheck_lines("a", w)\ncheck_lines("b", w)', 2, "different values"),
     "the mode is not exact": ('check_lines("b", "a", mode = "contains")', 1, 'only mode "exact"'),
     "the case fails later": ('check_lines("b", "a")\nrun("false")', 1, "status 1"),
     "the failure is expected": ('xfail("bug")\ncheck_lines("b", "a")', 0, "expected failure"),
@@ -57,6 +65,74 @@ test_nothing_changes_when = each({
     "rounds disagree": ('repeat(lambda n: check_lines(str(n), "1"), n = 2)', 1, "varies between rounds"),
     "nothing would be left": ('check_lines("", ["...", "a", "..."])', 1, "between two ..."),
 }, lambda row: unchanged(*row))
+
+# In each script, %s stands for the wrong one of two equal literals.
+ROUTES = {
+    "both streams": 'sh("echo a; echo a >&2", stdout = %s, stderr = %s)',
+    "a variable": 'right = %r\nwrong = %s\ncheck_lines(RIGHT, right)\ncheck_lines("new", wrong)',
+    "a helper": 'def f(got, want):\n    check_lines(got, want)\nf(RIGHT, %r)\nf("new", want = %s)',
+    "a default": 'def f(got, want = %s):\n    check_lines(got, want)\nf(RIGHT, %r)\nf("new")',
+    "a loop": 'for got, want in [(RIGHT, %r), ("new", %s)]:\n    check_lines(got, want)',
+    "keywords": 'def f(text, **o):\n    run("cat", stdin = text, **o)\nf(RIGHT, stdout = %r)\nf("new", stdout = %s)',
+    "@stdlib": 'load("@stdlib//files.star", "check_file")\nwrite("f", "new")\ncheck_lines(RIGHT, %r)\ncheck_file("f", %s)',
+    "tuples": 'test_a = each([(RIGHT, %r), ("new", %s)], lambda got, want: check_lines(got, want))',
+    "dicts": 'test_a = each({"x": {"in": RIGHT, "out": %r}, "y": dict(out = %s, **{"in": "new"})}, lambda r: check_lines(r["in"], r["out"]))',
+    "structs": 'test_a = each({"x": struct(a = RIGHT, b = %r), "y": struct(a = "new", b = %s)}, lambda r: check_lines(r.a, r.b))',
+    "a matrix": 'test_a = each(matrix(n = [1, 2], c = {"x": (RIGHT, %r), "y": ("new", %s)}), lambda r: check_lines(*r.c))',
+    "rounds": 'want = [%r, %s]\ncheck_lines(RIGHT, want[0])\nrepeat(lambda: check_lines("new", want[1]), n = 2)',
+}
+
+def only_the_wrong_literal(route):
+    for right, old, new in [('"a"', '"a"', '"new"'), ('""', '""', '"new"'), ('"a"', '["a"]', '["new"]'), ('""', "[]", '["new"]')]:
+        script = route.replace("RIGHT", right).replace("%r", old).replace("echo a", "echo new")
+        updated(script.replace("%s", old), script.replace("%s", new))
+
+test_the_literal_is_found_through = each(ROUTES, only_the_wrong_literal)
+
+def test_a_row_updates_its_own_literal_and_no_shared_one():
+    script = """
+        SHARED = "old"
+        test_a = each({
+            "own": ("x", "%s"),
+            "left out": ("y", "old"),
+            "first": ("z", SHARED),
+            "second": ("z", SHARED),
+        }, lambda word, want: run(["echo", word], stdout = want))
+    """
+    write("t.star", dedent(script % "old"))
+    check_lines(starcheck("t.star::test_a/own", status = 1), ["t.star:3:19", "checked at t.star:7", "accept:"], mode = "contains")
+    shared = starcheck("t.star::test_a/first", status = 1)
+    check_lines(shared, "--update on the whole file", mode = "contains")
+    check_lines(shared, "accept:", mode = "absent")
+    r = starcheck("t.star::test_a/own", "t.star::test_a/first", "--update", status = 1)
+    check_lines(r, "run the whole file", mode = "contains")
+    assert_eq(read("t.star"), dedent(script % "x"))
+
+def test_a_literal_in_a_module_is_rewritten_unless_another_file_uses_it():
+    module = 'MINE = "%s"\nOURS = "old"\ndef greets():\n    run("echo hi", stdout = "%s")\n'
+    write("_m.star", module % ("old", "old"))
+    write("other.star", 'load("_m.star", "OURS")\ncheck_lines("old", OURS)')
+    case('load("_m.star", "MINE", "greets")\ncheck_lines("new", MINE)\ngreets()', "--update")
+    r = case('load("_m.star", "OURS")\ncheck_lines("new", OURS)', "--update", status = 1)
+    check_lines(r, "the cases of other.star share the literal", mode = "contains")
+    assert_eq(read("_m.star"), module % ("new", "hi"))
+
+test_no_update_is_offered_when = each({
+    "it is computed": 'check_lines("b", "a" + "c")',
+    "it is used later": 'w = "a"\ncheck_lines("b", w)\nrun(["echo", w])',
+    "it has held": 'w = ["a"]\ncheck_lines("a", w)\ncheck_lines("b", w)',
+    "it has held in a loop": 'for got in ["a", "b"]:\n    check_lines(got, "a")',
+    "nothing would be left": 'check_lines("", ["...", "a", "..."])',
+}, lambda script: check_lines(case(script, status = 1), "accept:", mode = "absent"))
+
+def test_the_streams_of_a_command_are_checked():
+    sh("echo a; echo 7 >&2; exit 3", status = 3, stdout = "a", stderr = ["{{number}}"])
+    assert_fails(lambda: run("seq 2", stdout = "1"), "stdout")
+    assert_fails(lambda: sh("echo a >&2", stderr = ""), "stderr")
+    assert_fails(lambda: sh("(sleep 0.5; echo late) &", stdout = ""), "stdout")
+    fails('run("true", merge = True, stderr = "")', "stderr cannot be checked")
+    fails('run("true", tty = True, stderr = "")', "stderr cannot be checked")
+    fails('run("true", stdout = 1)', "stdout must be a string")
 
 def test_cases_that_agree_share_one_rewrite():
     script = 'check_lines("set-up", "%s")\ntest_a = each([1, 2], lambda n: check_lines("row", "%s"))\n'

@@ -1,5 +1,5 @@
-load("@stdlib//cli.star", "check_conventions", "check_help", "check_no_color", "check_usage_error", "check_version", "transcript")
-load("//tests/_self.star", "refuses")
+load("@stdlib//cli.star", "check_conventions", "check_help", "check_no_color", "check_same", "check_usage_error", "check_version", "transcript")
+load("//tests/_self.star", "fails", "refuses")
 
 def program(script):
     return ["sh", "-c", script, "tool"]
@@ -56,3 +56,18 @@ def test_a_transcript_holds_both_streams_and_the_status():
         killed by SIGTERM
     """))
     refuses("cli.star", r'transcript()', "transcript: commands must name at least one")
+
+def test_two_results_are_compared():
+    check_same(sh("echo a; echo b >&2"), sh("echo b >&2; echo a"))
+    check_same(run("echo a", merge = True), sh("echo a >&2", merge = True))
+    assert_fails(lambda: check_same(run("echo a"), run("printf a")), "differ in stdout")
+    assert_fails(lambda: check_same(run("true"), sh("echo a >&2")), "differ in stderr")
+    assert_fails(lambda: check_same(run("true"), sh("(sleep 0.5; echo late) &")), "differ in stdout")
+    assert_fails(lambda: check_same(run("true"), run("false", status = 1)), "got exit 1, want exit 0")
+    fails('load("@stdlib//cli.star", "check_same")\ncheck_same(run("seq 2"), run("seq 3"))', "want: seq 2", "got:  seq 3")
+    refuses("cli.star", 'check_same(run("true"), "")', "check_same: b must be the result of a command")
+    refuses("cli.star", 'r = run("true")\ncheck_same(r, r)', "the very same result")
+
+def test_helpers_pass_on_the_expected_streams():
+    check_usage_error(GOOD + ["-x"], stderr = "unknown -x")
+    assert_fails(lambda: check_help(GOOD, stdout = "usage"), "stdout")

@@ -75,9 +75,10 @@ func (c *Call) Invoke(fn starlark.Callable, args ...starlark.Value) (starlark.Va
 // that it is given and under that world's context, even after this call has
 // returned. As in a test, a result that looks like a forgotten check is an error.
 func (c *Call) Later(fn starlark.Callable) func(*world.World, ...starlark.Value) error {
-	in, script, origin := c.thread.run.in, c.thread.run.script, slices.Clone(c.thread.stack())
+	in, script, table := c.thread.run.in, c.thread.run.script, c.thread.run.table
+	origin := slices.Clone(c.thread.stack())
 	return func(w *world.World, args ...starlark.Value) error {
-		r := &run{in: in, script: script, world: w, origin: origin}
+		r := &run{in: in, script: script, world: w, origin: origin, table: table}
 		return r.do(w.Context(), func(t *thread) error {
 			v, err := starlark.Call(t.Thread, fn, args, nil)
 			if verdict, ok := v.(starlark.Bool); ok {

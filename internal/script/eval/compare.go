@@ -29,6 +29,7 @@ func operations() starlark.StringDict {
 		assertedEqualGuard: comparing("==", equal, value.FindMismatch),
 		assertedInGuard:    comparing("in", isIn, mismatchWithAll),
 		trueName:           starlark.True,
+		emptyListGuard:     guard("[]", newEmptyList),
 		distinctGuard:      guard("dict", distinctDict),
 	}
 	maps.Copy(names, limitedOperations())

@@ -27,7 +27,7 @@ type sharedSetUp = atomic.Pointer[starlark.StringDict]
 func (s *Script) Run(w *world.World) error {
 	r := &run{in: s.in, script: s, world: w}
 	return r.do(w.Context(), func(t *thread) error {
-		globals, err := s.program.Init(t.Thread, s.in.predeclared)
+		globals, err := s.program.Init(t.Thread, s.predeclared)
 		if err != nil {
 			return err
 		}
@@ -96,7 +96,7 @@ func (s *Script) RunTest(w *world.World, test Test, row string) error {
 		fn, _ := bound.(starlark.Callable)
 		var args starlark.Tuple
 		if table, ok := bound.(*value.Table); ok {
-			fn, args = table.Fn, table.Rows[row]
+			fn, args, r.table = table.Fn, table.Rows[row], table
 		}
 		if _, isTable := bound.(*value.Table); isTable != (row != "") || isTable && args == nil {
 			return s.refuseTest(test, fmt.Sprintf("has no row %q this time", row),
@@ -142,7 +142,7 @@ func (s *Script) setUp(t *thread) (starlark.StringDict, error) {
 
 // define runs the top level and freezes its globals.
 func (s *Script) define(t *thread) (starlark.StringDict, error) {
-	globals, err := s.program.Init(t.Thread, s.in.predeclared)
+	globals, err := s.program.Init(t.Thread, s.predeclared)
 	if err != nil {
 		return nil, err
 	}

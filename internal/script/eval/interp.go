@@ -13,6 +13,7 @@ import (
 	"go.starlark.net/starlark"
 	"go.starlark.net/starlarkstruct"
 
+	"github.com/starcheck/starcheck/internal/script/literal"
 	"github.com/starcheck/starcheck/stdlib"
 )
 
@@ -33,6 +34,8 @@ type Interpreter struct {
 	builtins    map[string]*declaration
 	predeclared starlark.StringDict
 
+	loaders func() map[string][]string // see literal.LoadersIn
+
 	mu      sync.Mutex
 	modules map[string]*module
 }
@@ -46,6 +49,7 @@ func New(o Options) *Interpreter {
 		options:     o,
 		builtins:    map[string]*declaration{},
 		predeclared: operations(),
+		loaders:     literal.LoadersIn(o.Root),
 		modules:     map[string]*module{},
 	}
 	for _, b := range o.Builtins {

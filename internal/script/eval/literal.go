@@ -57,31 +57,3 @@ func spelling(lit *syntax.Literal, offset int) syntax.Position {
 	pos.Col += int32(utf8.RuneCountInString(passed))
 	return pos
 }
-
-// InOwnTest reports whether this call is written inside the def of the running
-// test, or the file is one case, so that no other case is likely to make it.
-func (c *Call) InOwnTest() bool {
-	name := c.World().Case().Name
-	def := c.thread.run.script.index().defs[name]
-	if def == nil {
-		return name == ""
-	}
-	start, end := def.Span()
-	line := c.thread.CallFrame(1).Pos.Line
-	return start.Line <= line && line <= end.Line
-}
-
-// Literal finds the argument for param in the case file's source as it is on
-// disk, if this very call spells it out as a string or a list of strings.
-func (c *Call) Literal(param string) (source string, start, end int, ok bool) {
-	script := c.thread.run.script
-	if c.thread.CallStackDepth() < 2 {
-		return "", 0, 0, false
-	}
-	arg := unparen(c.directArgument(script.nodeAt(c.thread.CallFrame(1).Pos), param))
-	if arg == nil || !literal.Is(arg) {
-		return "", 0, 0, false
-	}
-	start, end = script.index().offsets.Span(arg)
-	return script.raw, start, end, true
-}

@@ -26,6 +26,7 @@ import (
 // "@library//path" for a file of a library.
 type module struct {
 	script  func() (*Script, error)
+	cases   func() (*Script, error) // the file compiled as one of cases
 	acyclic atomic.Bool
 
 	lock    chan struct{} // held while the top level runs; a channel, so that a wait for it can be cancelled
@@ -106,6 +107,7 @@ func (in *Interpreter) module(name string) *module {
 			}
 			return in.compile(name, source, (*Script).inspectModule)
 		})}
+		m.cases = sync.OnceValues(func() (*Script, error) { return in.Open(name) })
 		in.modules[name] = m
 	}
 	return m

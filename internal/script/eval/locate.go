@@ -122,10 +122,16 @@ type Span struct {
 func (c *Call) LocateText(f *event.Failure, param string, span Span) {
 	script := c.thread.run.script
 	node := c.thread.run.locate(f, c.thread.stack())
+	arg, v, call := c.directArgument(node, param), c.Value(param), f.Pos
+	if from, written := c.literalOf(v); written != nil {
+		script, arg = from, written
+		if script.pointAt(f, written); !within(node, written) {
+			noteCheckedAt(f, call)
+		}
+	}
 	if span.Line < 0 {
 		return
 	}
-	arg, v := c.directArgument(node, param), c.Value(param)
 	if items, ok := Items(v); ok && span.Line < len(items) {
 		if list, ok := unparen(arg).(*syntax.ListExpr); ok && len(list.List) == len(items) {
 			arg = list.List[span.Line]
@@ -138,7 +144,7 @@ func (c *Call) LocateText(f *event.Failure, param string, span Span) {
 	default:
 		return
 	}
-	text, call := value.Text(v), f.Pos
+	text := value.Text(v)
 	literal := script.literalFor(text, arg, node)
 	if literal == nil {
 		literal = templateOf(text, arg)
@@ -147,8 +153,16 @@ func (c *Call) LocateText(f *event.Failure, param string, span Span) {
 	if literal == nil || !script.pointInside(f, literal, span) {
 		return
 	}
-	if !within(node, literal) && call.Line > 0 {
-		f.Trace = append([]event.Frame{{Label: "checked at", Pos: call}}, f.Trace...)
+	if !within(node, literal) {
+		noteCheckedAt(f, call)
+	}
+}
+
+// noteCheckedAt adds the place of the check to a failure that points at its expectation.
+func noteCheckedAt(f *event.Failure, call event.Position) {
+	const label = "checked at"
+	if call.Line > 0 && (len(f.Trace) == 0 || f.Trace[0].Label != label) {
+		f.Trace = append([]event.Frame{{Label: label, Pos: call}}, f.Trace...)
 	}
 }
 
@@ -185,13 +199,14 @@ func templateOf(text string, arg syntax.Expr) *syntax.Literal {
 	return nil
 }
 
-func within(outer syntax.Node, literal *syntax.Literal) bool {
+func within(outer, inner syntax.Node) bool {
 	if outer == nil {
 		return false
 	}
 	start, end := outer.Span()
 	before := func(a, b syntax.Position) bool { return a.Line < b.Line || a.Line == b.Line && a.Col <= b.Col }
-	return before(start, literal.TokenPos) && before(literal.TokenPos, end)
+	pos := syntax.Start(inner)
+	return pos.Filename() == start.Filename() && before(start, pos) && before(pos, end)
 }
 
 // Negates reports whether the argument for param is written with "not", in the case file.

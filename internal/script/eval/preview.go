@@ -62,7 +62,7 @@ func (s *Script) Preview(w *world.World) map[string][]string {
 	var known atomic.Pointer[map[string][]string] // the thread may outlive this call
 	r := &run{in: s.in, script: pruned, world: w, preview: &unknown{new(atomic.Bool)}}
 	err = r.do(w.Context(), func(t *thread) error {
-		globals, err := pruned.program.Init(t.Thread, s.in.predeclared)
+		globals, err := pruned.program.Init(t.Thread, pruned.predeclared)
 		rows := map[string][]string{}
 		for _, test := range s.tests {
 			switch bound := globals[test.Name].(type) {

@@ -46,6 +46,11 @@ type Script struct {
 	dependencies func() *dependencies
 	worldLines   sync.Map // of top-level statements that have got a value from a world; the keys are int32
 
+	predeclared starlark.StringDict
+	identities  identities
+	loads       func() []loadedModule
+	flows       sync.Map // from flowKey to func() *flow
+
 	tags     []string
 	tagCalls map[event.Position]bool // the calls whose tags were read
 
@@ -106,7 +111,8 @@ func (in *Interpreter) compileEdited(
 	}
 	// Starlark reads a lone CR as a line end too.
 	text := strings.ReplaceAll(strings.ReplaceAll(strings.TrimPrefix(source, byteOrderMark), "\r\n", "\n"), "\r", "\n")
-	s := &Script{in: in, name: name, raw: source, text: text}
+	s := &Script{in: in, name: name, raw: source, text: text, predeclared: in.predeclared}
+	s.loads = sync.OnceValue(s.findLoads)
 	s.lines = sync.OnceValue(func() []string { return strings.Split(text, "\n") })
 	s.index, s.dependencies = sync.OnceValue(s.buildIndex), sync.OnceValue(s.buildDependencies)
 	if err := s.checkBytes(); err != nil {
@@ -127,10 +133,13 @@ func (in *Interpreter) compileEdited(
 		return nil, err
 	}
 	edit(file)
+	if _, _, inLibrary := libraryFile(name); !inLibrary {
+		s.identifyLiterals(file)
+	}
 	s.guardKeys(file)
 	s.guardComparisons(file)
 	limitGrowth(file)
-	s.program, err = starlark.FileProgram(file, in.predeclared.Has)
+	s.program, err = starlark.FileProgram(file, s.predeclared.Has)
 	if list, ok := errors.AsType[resolve.ErrorList](err); ok {
 		return nil, s.resolveFailure(list[0])
 	} else if err != nil {

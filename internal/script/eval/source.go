@@ -3,6 +3,8 @@ package eval
 import (
 	"unicode/utf8"
 
+	"go.starlark.net/resolve"
+	"go.starlark.net/starlark"
 	"go.starlark.net/syntax"
 
 	"github.com/starcheck/starcheck/event"
@@ -18,6 +20,11 @@ type sourceIndex struct {
 	looped      map[syntax.Node]bool    // the calls that loops run over
 	offsets     *literal.Offsets
 	bindings    map[string]syntax.Position // of top-level names
+
+	file      *syntax.File                     // resolved
+	globals   map[string]*syntax.Ident         // the variable of each top-level name
+	byAddress map[address]syntax.Expr          // the literals that have identities
+	lists     map[syntax.Expr]*syntax.ListExpr // by their first items
 }
 
 // buildIndex parses the script again: the compiled tree was altered, and is gone.
@@ -27,12 +34,15 @@ func (s *Script) buildIndex() *sourceIndex {
 	if err != nil {
 		return index
 	}
+	_ = resolve.File(file, s.in.predeclared.Has, starlark.Universe.Has) // a script that runs has resolved before
+	index.file, index.globals = file, map[string]*syntax.Ident{}
+	s.indexIdentities(index)
 	index.returnsTrue = map[event.Position]bool{}
 	index.looped = map[syntax.Node]bool{}
 	index.offsets = literal.NewOffsets(s.raw)
 	index.bindings, index.defs = map[string]syntax.Position{}, map[string]*syntax.DefStmt{}
 	for _, b := range topLevelBindings(file.Stmts) {
-		index.bindings[b.name.Name] = b.name.NamePos
+		index.bindings[b.name.Name], index.globals[b.name.Name] = b.name.NamePos, variable(b.name)
 		index.defs[b.name.Name], _ = b.by.(*syntax.DefStmt)
 	}
 	syntax.Walk(file, func(n syntax.Node) bool {

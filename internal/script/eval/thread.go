@@ -30,8 +30,10 @@ type run struct {
 	world        *world.World // nil in a loaded module and in configuration
 	withoutWorld string       // why there is none
 	origin       starlark.CallStack
-	preview      *unknown // set while built-ins with effects are left out
-	effects      bool     // it has called a built-in that is not pure
+	table        *value.Table     // of the row that is running, or nil
+	held         map[heldKey]bool // see Call.NoteHeld
+	preview      *unknown         // set while built-ins with effects are left out
+	effects      bool             // it has called a built-in that is not pure
 }
 
 type thread struct {

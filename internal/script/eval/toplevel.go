@@ -136,8 +136,12 @@ func (s *Script) worldGlobal(name string) (global string, line int32) {
 
 // scriptOf returns the script that defines fn, or nil for one that this interpreter has not loaded.
 func (c *Call) scriptOf(fn *starlark.Function) *Script {
+	return c.scriptNamed(fn.Position().Filename())
+}
+
+func (c *Call) scriptNamed(file string) *Script {
 	script := c.thread.run.script
-	if file := fn.Position().Filename(); file != script.name {
+	if file != script.name {
 		script, _ = script.in.module(file).script()
 	}
 	return script

@@ -22,6 +22,25 @@ func GoldenRefsIn(root string) func() map[string][]event.Case {
 
 func findSharers(root string) map[string][]event.Case {
 	sharers := map[string][]event.Case{}
+	outlineScripts(root, func(o *Outline) { o.addSharers(sharers) })
+	return sharers
+}
+
+// LoadersIn returns a function that lists, by module, the project's files of cases that load it,
+// directly or not. All are slash paths from root. It reads the scripts at its first call.
+func LoadersIn(root string) func() map[string][]string {
+	return sync.OnceValue(func() map[string][]string {
+		loaders := map[string][]string{}
+		outlineScripts(root, func(o *Outline) {
+			for module := range o.loaded {
+				loaders[module] = append(loaders[module], o.file)
+			}
+		})
+		return loaders
+	})
+}
+
+func outlineScripts(root string, visit func(*Outline)) {
 	_ = fs.WalkDir(os.DirFS(root), ".", func(file string, entry fs.DirEntry, err error) error {
 		name := path.Base(file)
 		passedOver := name[0] == '.' || name[0] == '_' ||
@@ -31,11 +50,10 @@ func findSharers(root string) map[string][]event.Case {
 		case passedOver && entry.IsDir():
 			return fs.SkipDir
 		case !passedOver && golden.IsScript(root, file):
-			ReadOutline(root, file).addSharers(sharers)
+			visit(ReadOutline(root, file))
 		}
 		return nil
 	})
-	return sharers
 }
 
 func (o *Outline) addSharers(sharers map[string][]event.Case) {

@@ -1,6 +1,10 @@
 package value
 
-import "go.starlark.net/starlark"
+import (
+	"reflect"
+
+	"go.starlark.net/starlark"
+)
 
 // MapTexts returns v with edit applied to every text in it. Other is called for each value that
 // is not plain data, and says what takes its place. v must be within the limits of CheckWritable.
@@ -38,4 +42,26 @@ func MapTexts(v starlark.Value, edit func(string) string, other func(starlark.Va
 		return dict
 	}
 	return other(v)
+}
+
+// Identical converts text to a value that keeps its address even if it is empty, which a plain
+// conversion to an interface does not.
+func Identical(text string) starlark.Value {
+	if text != "" {
+		return starlark.String(text)
+	}
+	return reflect.ValueOf(new(starlark.String(text))).Elem().Interface().(starlark.Value)
+}
+
+// Members returns the values of a dict or the fields of a struct, and nil for anything else.
+func Members(v starlark.Value) (members []starlark.Value) {
+	switch v := v.(type) {
+	case *Struct:
+		return v.values
+	case *starlark.Dict:
+		for _, item := range v.Entries() {
+			members = append(members, item)
+		}
+	}
+	return members
 }

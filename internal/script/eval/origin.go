@@ -1,0 +1,230 @@
+package eval
+
+import (
+	"fmt"
+	"slices"
+	"sync"
+
+	"go.starlark.net/starlark"
+	"go.starlark.net/syntax"
+
+	"github.com/starcheck/starcheck/internal/script/literal"
+	"github.com/starcheck/starcheck/internal/script/value"
+)
+
+// An Origin is the string literal, or list of them, that an argument came from unchanged.
+type Origin struct {
+	File string // a slash path from the root, or a library's name for it
+	literal.Site
+
+	call   *Call
+	param  string
+	script *Script
+	node   syntax.Expr
+	direct bool // it is written in the call itself
+}
+
+// Origin returns where the argument for param was written, or nil if it was computed.
+func (c *Call) Origin(param string) *Origin {
+	o := &Origin{call: c, param: param}
+	if c.thread.CallStackDepth() > 1 {
+		pos := c.thread.CallFrame(1).Pos
+		if o.script = c.scriptNamed(pos.Filename()); o.script != nil {
+			if call, ok := o.script.nodeAt(pos).(*syntax.CallExpr); ok {
+				o.node = unparen(argument(call, param, slices.Index(c.params.names[:c.params.positional], param)))
+			}
+		}
+	}
+	if o.direct = o.node != nil && literal.Is(o.node); !o.direct {
+		if o.script, o.node = c.literalOf(c.Value(param)); o.node == nil || !literal.Is(o.node) {
+			return nil
+		}
+	}
+	o.File, o.Source = o.script.name, o.script.raw
+	o.Start, o.End = o.script.index().offsets.Span(o.node)
+	return o
+}
+
+// literalOf finds the literal that v is, in the running script or its modules.
+func (c *Call) literalOf(v starlark.Value) (*Script, syntax.Expr) {
+	for _, script := range c.thread.run.script.withModules() {
+		if node := script.literalOf(v); node != nil {
+			return script, node
+		}
+	}
+	return nil, nil
+}
+
+// A heldKey names an expectation without the cost of finding its literal: by the call that
+// spells it out, or else by its address.
+type heldKey struct {
+	call  syntax.Position
+	param string
+	data  uintptr
+	size  int
+}
+
+func (c *Call) heldKey(param string, direct bool) heldKey {
+	if direct {
+		return heldKey{call: c.thread.CallFrame(1).Pos, param: param}
+	}
+	v := c.Value(param)
+	if list, ok := v.(*starlark.List); ok && list.Len() > 0 {
+		v = list.Index(0)
+	}
+	at := addressOf(v)
+	return heldKey{data: uintptr(at.data), size: at.size}
+}
+
+// NoteHeld records that the expectation for param has held.
+func (c *Call) NoteHeld(param string) {
+	r := c.thread.run
+	if r.held == nil {
+		r.held = map[heldKey]bool{}
+	}
+	r.held[c.heldKey(param, false)] = true
+	if c.thread.CallStackDepth() > 1 {
+		r.held[c.heldKey(param, true)] = true
+	}
+}
+
+// HasHeld reports whether an earlier check of this case was content with the literal.
+func (o *Origin) HasHeld() bool { return o.call.thread.run.held[o.call.heldKey(o.param, o.direct)] }
+
+// InProject reports whether the literal is in a file of the project, and not of a library.
+func (o *Origin) InProject() bool {
+	_, _, inLibrary := libraryFile(o.File)
+	return !inLibrary
+}
+
+// OtherUse says what else the script does with the literal, in words such as
+// "goes to run() at a.star:3:5". It returns "" if the literal is only ever an expectation.
+func (o *Origin) OtherUse() string {
+	if o.direct {
+		return ""
+	}
+	switch f := o.call.thread.run.script.flowOf(o.node, "", false); {
+	case f.use != nil:
+		return fmt.Sprintf("%s at %s", f.usedAs, position(syntax.Start(f.use)))
+	case !f.expected:
+		return "takes a way that cannot be followed"
+	}
+	return ""
+}
+
+// SharedInFile reports whether another case of the running script may expect the literal.
+func (o *Origin) SharedInFile() bool {
+	r, name := o.call.thread.run, o.call.World().Case().Name
+	hasOtherRows := r.table != nil && len(r.table.Names) > 1
+	if len(r.script.tests) < 2 && !hasOtherRows {
+		return false
+	}
+	if def := r.script.index().defs[name]; def != nil && o.script == r.script && o.direct && within(def, o.node) {
+		return false
+	}
+	if r.script.flowOf(o.node, name, hasOtherRows).expected {
+		return true
+	}
+	return hasOtherRows && !o.direct && o.script.rowsHolding(r.table, o.node) > 1
+}
+
+// SharedWithFile returns another file of the project whose cases may use the literal, or "".
+func (o *Origin) SharedWithFile() string {
+	own, in := o.call.World().Case().File, o.script.in
+	if o.File == own {
+		return ""
+	}
+	for _, file := range in.loaders()[o.File] {
+		if file == own {
+			continue
+		}
+		other, err := in.module(file).cases()
+		if err != nil {
+			return file
+		}
+		if f := other.flowOf(o.node, "", false); f.expected || f.use != nil {
+			return file
+		}
+	}
+	return ""
+}
+
+type flowKey struct {
+	literal      syntax.Expr
+	without      string
+	keepFunction bool
+}
+
+// flowOf follows a literal through all tests but the one named without. With keepFunction,
+// that test's function is still called, though not with its rows.
+func (s *Script) flowOf(literal syntax.Expr, without string, keepFunction bool) *flow {
+	once, _ := s.flows.LoadOrStore(flowKey{literal, without, keepFunction}, sync.OnceValue(func() *flow {
+		f := s.follow(literal, func(test string) (whole, rows bool) {
+			return test == without && !keepFunction, test == without
+		})
+		return &flow{expected: f.expected, use: f.use, usedAs: f.usedAs}
+	}))
+	return once.(func() *flow)()
+}
+
+// rowsHolding counts the rows of a table that hold a literal of s.
+func (s *Script) rowsHolding(table *value.Table, literal syntax.Expr) (n int) {
+	var holds func(v starlark.Value, depth int) bool
+	holds = func(v starlark.Value, depth int) bool {
+		items, isSequence := Items(v)
+		if _, isTuple := v.(starlark.Tuple); !isTuple && s.literalOf(v) == literal {
+			return true
+		} else if !isSequence {
+			items = value.Members(v)
+		}
+		return depth < maxSteps && slices.ContainsFunc(items, func(item starlark.Value) bool { return holds(item, depth+1) })
+	}
+	for _, row := range table.Rows {
+		if holds(row, 0) {
+			n++
+		}
+	}
+	return n
+}
+
+// loaded returns the module that spec means in s, or nil if it cannot be loaded.
+func (s *Script) loaded(spec string) *Script {
+	i := slices.IndexFunc(s.loads(), func(l loadedModule) bool { return l.spec == spec })
+	if i < 0 {
+		return nil
+	}
+	return s.loads()[i].script
+}
+
+type loadedModule struct {
+	spec   string
+	script *Script
+}
+
+func (s *Script) findLoads() (loads []loadedModule) {
+	for i := range s.program.NumLoads() {
+		spec, _ := s.program.Load(i)
+		if name, err := s.resolveLoad(spec); err == nil {
+			if module, _ := s.in.module(name).script(); module != nil {
+				loads = append(loads, loadedModule{spec, module})
+			}
+		}
+	}
+	return loads
+}
+
+// withModules lists s and every module that it loads, directly or not.
+func (s *Script) withModules() []*Script {
+	all := []*Script{s}
+	for i := 0; i < len(all); i++ {
+		for _, l := range all[i].loads() {
+			if !slices.Contains(all, l.script) {
+				all = append(all, l.script)
+			}
+		}
+	}
+	return all
+}
+
+// InCaseFile reports whether the call is made on behalf of the case's own file, and not of a suite's set-up.
+func (c *Call) InCaseFile() bool { return c.thread.run.script.name == c.World().Case().File }
