@@ -32,8 +32,7 @@ func literalValue(w *world.World, o *eval.Origin) world.Value {
 // holdLiteral records that a check is content with its literal, so that no other check can have it rewritten.
 func (k lineCheck) holdLiteral() error {
 	w := k.call.World()
-	if !w.Updating() {
-		k.call.NoteHeld(k.param)
+	if k.call.NoteHeld(k.param); !w.Updating() {
 		return nil
 	}
 	if o := k.call.Origin(k.param); o != nil && o.InProject() {
@@ -85,8 +84,8 @@ func (k lineCheck) originRefusal(o *eval.Origin) string {
 		return "the expectation is not a literal: it is computed, or written outside the project"
 	case !o.InProject():
 		return "the expectation is in " + o.File + ", outside the project"
-	case !k.call.InCaseFile():
-		return "the expectation belongs to the set-up of every case"
+	case k.call.InSetUp() || o.HeldBySetUp():
+		return "the expectation belongs to a fixture or to the suite's set-up"
 	}
 	if use := o.OtherUse(); use != "" {
 		return "the literal also " + use + "; give the expectation a literal of its own"

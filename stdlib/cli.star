@@ -79,7 +79,8 @@ def check_conventions(cmd, version = r"{{\d+\.\d+}}", **options):
 def check_same(a, b):
     """Checks that two results have the same stdout, stderr and status, byte for byte.
 
-    The failure shows both commands. Run them with status = "any" to compare failures too.
+    A failure names both commands, and shows a as wanted.
+    Run them with status = "any" to compare failures too.
     """
     want_type("check_same", "a", a, ["result"], "the result of a command")
     want_type("check_same", "b", b, ["result"], "the result of a command")
@@ -87,12 +88,11 @@ def check_same(a, b):
         refuse("check_same", "b", "is the very same result as a, so the check could not fail")
     for result in [a, b]:  # a check for what is absent waits for the end of both streams
         _ = match_lines(result, _NEVER, mode = "absent")
-    commands = "want: %s\ngot:  %s" % (cut(a.command), cut(b.command))
     for part, want, got in zip(["stdout", "stderr"], (a.stdout, a.stderr), (b.stdout, b.stderr)):
         if got != want:
-            assert_eq(got, want, msg = "the commands differ in %s\n%s\n" % (part, commands))
+            assert_eq(got, want, msg = _differs(part, a, b))
     if _end(a) != _end(b):
-        fail("the commands differ in status: got %s, want %s\n%s" % (_end(b), _end(a), commands))
+        fail("%s: got %s, want %s" % (_differs("status", a, b), _end(b), _end(a)))
     checked("check_same")
 
 def transcript(*commands, **options):
@@ -109,6 +109,9 @@ def transcript(*commands, **options):
         result = cmd if type(cmd) == "result" else run(cmd, **options)
         parts.append("$ %s\n%s%s%s\n" % (result.command.replace("\n", "\n> "), _section("stdout", result.stdout), _section("stderr", result.stderr), _end(result)))
     return "\n".join(parts)
+
+def _differs(part, a, b):
+    return "the %s of %r differs from that of %r" % (part, cut(b.command), cut(a.command))
 
 def _end(result):
     return "killed by " + result.signal if result.signal else "exit %d" % result.status

@@ -54,6 +54,7 @@ test_nothing_changes_when = each({
     "it names its row": ('test_a = each(["a"], lambda w: check_lines("b", w))', 1, "names a row"),
     "it names a matrix's row": ('test_a = each(matrix(w = ["a"]), lambda r: check_lines("b", r.w))', 1, "names a row"),
     "it is a key": ('for w in {"a": 1}:\n    check_lines("b", w)', 1, "is a key"),
+    "a fixture is content": ('w = "a"\ndef f():\n    check_lines("a", w)\nfixture(f)\ncheck_lines("b", w)', 1, "belongs to a fixture"),
     "two checks disagree": ('w = "a"\ncheck_lines("a", w)\ncheck_lines("b", w)', 2, "different values"),
     "the mode is not exact": ('check_lines("b", "a", mode = "contains")', 1, 'only mode "exact"'),
     "the case fails later": ('check_lines("b", "a")\nrun("false")', 1, "status 1"),
@@ -88,6 +89,13 @@ def only_the_wrong_literal(route):
         updated(script.replace("%s", old), script.replace("%s", new))
 
 test_the_literal_is_found_through = each(ROUTES, only_the_wrong_literal)
+
+def test_a_long_table_is_updated_row_by_row():
+    def script(want):
+        rows = ["    (%d, %s),\n" % (n, "WANT" if n == 7 else '"%s"' % (want or n)) for n in range(40)]
+        return 'WANT = "%s"\ntest_a = each([\n%s], lambda n, w: check_lines(str(n), w))\n' % (want or 7, "".join(rows))
+
+    updated(script("0"), script(None))
 
 def test_a_row_updates_its_own_literal_and_no_shared_one():
     script = """

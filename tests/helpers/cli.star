@@ -60,11 +60,11 @@ def test_a_transcript_holds_both_streams_and_the_status():
 def test_two_results_are_compared():
     check_same(sh("echo a; echo b >&2"), sh("echo b >&2; echo a"))
     check_same(run("echo a", merge = True), sh("echo a >&2", merge = True))
-    assert_fails(lambda: check_same(run("echo a"), run("printf a")), "differ in stdout")
-    assert_fails(lambda: check_same(run("true"), sh("echo a >&2")), "differ in stderr")
-    assert_fails(lambda: check_same(run("true"), sh("(sleep 0.5; echo late) &")), "differ in stdout")
+    assert_fails(lambda: check_same(run("echo a"), run("printf a")), "the stdout of")
+    assert_fails(lambda: check_same(run("true"), sh("echo a >&2")), "the stderr of")
+    assert_fails(lambda: check_same(run("true"), sh("(sleep 0.5; echo late) &")), "the stdout of")
     assert_fails(lambda: check_same(run("true"), run("false", status = 1)), "got exit 1, want exit 0")
-    fails('load("@stdlib//cli.star", "check_same")\ncheck_same(run("seq 2"), run("seq 3"))', "want: seq 2", "got:  seq 3")
+    fails('load("@stdlib//cli.star", "check_same")\ncheck_same(run("seq 2"), run("seq 3"))', '"seq 3" differs from that of "seq 2"')
     refuses("cli.star", 'check_same(run("true"), "")', "check_same: b must be the result of a command")
     refuses("cli.star", 'r = run("true")\ncheck_same(r, r)', "the very same result")
 

@@ -2,7 +2,9 @@ package eval
 
 import (
 	"cmp"
+	"iter"
 	"slices"
+	"sort"
 
 	"go.starlark.net/syntax"
 )
@@ -169,13 +171,11 @@ func (f *flow) eval(x syntax.Expr) (v facts) {
 	case *syntax.ParenExpr:
 		return f.eval(x.X)
 	case *syntax.ListExpr, *syntax.TupleExpr:
-		for i, item := range listItems(x) {
-			if held := f.eval(item); held != nil {
-				v = v.with(held.under(indexStep(i)))
-			}
+		for i, item := range f.items(x, listItems(x)) {
+			v = v.with(f.eval(item).under(indexStep(i)))
 		}
 	case *syntax.DictExpr:
-		for _, entry := range x.List {
+		for _, entry := range f.items(x, x.List) {
 			v = v.with(f.eval(entry))
 		}
 	case *syntax.DictEntry:
@@ -232,4 +232,67 @@ func (f *flow) binary(n *syntax.BinaryExpr) facts {
 		f.used((x.holdsLiteral() || y.holdsLiteral()) && (name == nil || name.Name != "None"), n, inComputation)
 	}
 	return nil
+}
+
+// longContainer is the number of items from which a flow skips the constant ones, so that
+// a table in which every row fails is not read once for each row.
+const longContainer = 16
+
+// items yields the items of a container that may hold a fact.
+func (f *flow) items(container syntax.Node, all []syntax.Expr) iter.Seq2[int, syntax.Expr] {
+	if len(all) < longContainer {
+		return slices.All(all)
+	}
+	var chosen []int
+	for _, s := range f.scripts {
+		chosen = append(chosen, s.index().varying[container]...)
+	}
+	if within(container, f.literal) {
+		at := syntax.Start(f.literal)
+		after := sort.Search(len(all), func(i int) bool {
+			start := syntax.Start(all[i])
+			return start.Line > at.Line || start.Line == at.Line && start.Col > at.Col
+		})
+		chosen = append(chosen, max(after-1, 0))
+	}
+	return func(yield func(int, syntax.Expr) bool) {
+		for _, i := range chosen {
+			if !yield(i, all[i]) {
+				return
+			}
+		}
+	}
+}
+
+// varyingItems lists, for each long container of a resolved file, the items that name a variable or hold a lambda.
+func varyingItems(file *syntax.File) map[syntax.Node][]int {
+	varying := map[syntax.Node][]int{}
+	syntax.Walk(file, func(n syntax.Node) bool {
+		var items []syntax.Expr
+		switch n := n.(type) {
+		case *syntax.ListExpr:
+			items = n.List
+		case *syntax.TupleExpr:
+			items = n.List
+		case *syntax.DictExpr:
+			items = n.List
+		}
+		for i := 0; len(items) >= longContainer && i < len(items); i++ {
+			if varies(items[i]) {
+				varying[n] = append(varying[n], i)
+			}
+		}
+		return true
+	})
+	return varying
+}
+
+func varies(x syntax.Expr) (found bool) {
+	syntax.Walk(x, func(n syntax.Node) bool {
+		name, isName := n.(*syntax.Ident)
+		_, isLambda := n.(*syntax.LambdaExpr)
+		found = found || isLambda || isName && variable(name) != nil
+		return !found
+	})
+	return found
 }

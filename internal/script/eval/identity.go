@@ -193,7 +193,9 @@ func (s *Script) literalOf(v starlark.Value) syntax.Expr {
 	}
 	index := s.index()
 	list, isList := v.(*starlark.List)
-	if !isList || list.Len() == 0 {
+	if _, isText := v.(starlark.String); !isText && !isList {
+		return nil
+	} else if isText || list.Len() == 0 {
 		return index.byAddress[addressOf(v)]
 	}
 	written := index.lists[index.byAddress[addressOf(list.Index(0))]]

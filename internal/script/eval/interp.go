@@ -36,6 +36,8 @@ type Interpreter struct {
 
 	loaders func() map[string][]string // see literal.LoadersIn
 
+	heldBySetUp sync.Map // the heldKeys of detached runs
+
 	mu      sync.Mutex
 	modules map[string]*module
 }

@@ -145,7 +145,14 @@ func (c *Call) LocateText(f *event.Failure, param string, span Span) {
 		return
 	}
 	text := value.Text(v)
-	literal := script.literalFor(text, arg, node)
+	literal, _ := arg.(*syntax.Literal)
+	if literal == nil {
+		if from, written := c.literalOf(v); written != nil { // an item of a list that was put together
+			script, literal = from, written.(*syntax.Literal)
+		} else {
+			literal = script.literalFor(text, arg, node)
+		}
+	}
 	if literal == nil {
 		literal = templateOf(text, arg)
 		span.Offset, span.Length = 0, 0
@@ -166,21 +173,18 @@ func noteCheckedAt(f *event.Failure, call event.Position) {
 	}
 }
 
-// literalFor finds the one literal that text can have come from, looking in the
-// nearest of the given nodes that has any, and then in the whole script.
+// literalFor finds the one literal that text can have come from, in the first of the given nodes that has any.
 func (s *Script) literalFor(text string, nearest ...syntax.Node) *syntax.Literal {
-	all := s.index().literals[text]
 	for _, node := range nearest {
-		near := slices.DeleteFunc(slices.Clone(all), func(literal *syntax.Literal) bool { return !within(node, literal) })
-		if len(near) > 0 {
-			all = near
+		near := slices.DeleteFunc(slices.Clone(s.index().literals[text]),
+			func(literal *syntax.Literal) bool { return !within(node, literal) })
+		if len(near) == 1 {
+			return near[0]
+		} else if len(near) > 1 {
 			break
 		}
 	}
-	if len(all) != 1 {
-		return nil
-	}
-	return all[0]
+	return nil
 }
 
 // templateOf returns the literal of `"..." % values`, if its lines still

@@ -65,7 +65,7 @@ type heldKey struct {
 }
 
 func (c *Call) heldKey(param string, direct bool) heldKey {
-	if direct {
+	if direct && c.thread.CallStackDepth() > 1 {
 		return heldKey{call: c.thread.CallFrame(1).Pos, param: param}
 	}
 	v := c.Value(param)
@@ -82,10 +82,19 @@ func (c *Call) NoteHeld(param string) {
 	if r.held == nil {
 		r.held = map[heldKey]bool{}
 	}
-	r.held[c.heldKey(param, false)] = true
-	if c.thread.CallStackDepth() > 1 {
-		r.held[c.heldKey(param, true)] = true
+	for _, direct := range []bool{false, true} {
+		if key := c.heldKey(param, direct); r.detached {
+			r.in.heldBySetUp.Store(key, true)
+		} else {
+			r.held[key] = true
+		}
 	}
+}
+
+// HeldBySetUp reports whether a fixture or a suite's set-up was content with the literal.
+func (o *Origin) HeldBySetUp() bool {
+	_, held := o.script.in.heldBySetUp.Load(o.call.heldKey(o.param, o.direct))
+	return held
 }
 
 // HasHeld reports whether an earlier check of this case was content with the literal.
@@ -125,7 +134,7 @@ func (o *Origin) SharedInFile() bool {
 	if r.script.flowOf(o.node, name, hasOtherRows).expected {
 		return true
 	}
-	return hasOtherRows && !o.direct && o.script.rowsHolding(r.table, o.node) > 1
+	return hasOtherRows && !o.direct && o.script.rowsHolding(r.table)[o.node] > 1
 }
 
 // SharedWithFile returns another file of the project whose cases may use the literal, or "".
@@ -167,24 +176,36 @@ func (s *Script) flowOf(literal syntax.Expr, without string, keepFunction bool) 
 	return once.(func() *flow)()
 }
 
-// rowsHolding counts the rows of a table that hold a literal of s.
-func (s *Script) rowsHolding(table *value.Table, literal syntax.Expr) (n int) {
-	var holds func(v starlark.Value, depth int) bool
-	holds = func(v starlark.Value, depth int) bool {
-		items, isSequence := Items(v)
-		if _, isTuple := v.(starlark.Tuple); !isTuple && s.literalOf(v) == literal {
-			return true
-		} else if !isSequence {
-			items = value.Members(v)
+// A tableLiterals counts, for each literal of a script, the rows of a table that hold it.
+type tableLiterals struct {
+	table *value.Table
+	rows  map[syntax.Expr]int
+}
+
+// rowsHolding counts the rows of a table that hold each literal of s. It remembers the latest table.
+func (s *Script) rowsHolding(table *value.Table) map[syntax.Expr]int {
+	if known := s.counted.Load(); known != nil && known.table == table {
+		return known.rows
+	}
+	rows, inRow := map[syntax.Expr]int{}, map[syntax.Expr]bool{}
+	var visit func(items []starlark.Value, depth int)
+	visit = func(items []starlark.Value, depth int) {
+		for _, v := range items {
+			if literal := s.literalOf(v); literal != nil && !inRow[literal] {
+				inRow[literal] = true
+				rows[literal]++
+			}
+			if depth < maxSteps {
+				visit(value.Members(v), depth+1)
+			}
 		}
-		return depth < maxSteps && slices.ContainsFunc(items, func(item starlark.Value) bool { return holds(item, depth+1) })
 	}
 	for _, row := range table.Rows {
-		if holds(row, 0) {
-			n++
-		}
+		clear(inRow)
+		visit(row, 0)
 	}
-	return n
+	s.counted.Store(&tableLiterals{table, rows})
+	return rows
 }
 
 // loaded returns the module that spec means in s, or nil if it cannot be loaded.
@@ -226,5 +247,5 @@ func (s *Script) withModules() []*Script {
 	return all
 }
 
-// InCaseFile reports whether the call is made on behalf of the case's own file, and not of a suite's set-up.
-func (c *Call) InCaseFile() bool { return c.thread.run.script.name == c.World().Case().File }
+// InSetUp reports whether the call is part of a fixture or of a suite's set-up, which serve many cases.
+func (c *Call) InSetUp() bool { return c.thread.run.detached }

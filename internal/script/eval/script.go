@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"unicode/utf8"
 
 	"go.starlark.net/resolve"
@@ -49,6 +50,7 @@ type Script struct {
 	predeclared starlark.StringDict
 	identities  identities
 	loads       func() []loadedModule
+	counted     atomic.Pointer[tableLiterals]
 	flows       sync.Map // from flowKey to func() *flow
 
 	tags     []string

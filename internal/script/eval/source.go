@@ -25,6 +25,7 @@ type sourceIndex struct {
 	globals   map[string]*syntax.Ident         // the variable of each top-level name
 	byAddress map[address]syntax.Expr          // the literals that have identities
 	lists     map[syntax.Expr]*syntax.ListExpr // by their first items
+	varying   map[syntax.Node][]int            // of long lists, tuples and dicts, the items that are not constant
 }
 
 // buildIndex parses the script again: the compiled tree was altered, and is gone.
@@ -37,6 +38,7 @@ func (s *Script) buildIndex() *sourceIndex {
 	_ = resolve.File(file, s.in.predeclared.Has, starlark.Universe.Has) // a script that runs has resolved before
 	index.file, index.globals = file, map[string]*syntax.Ident{}
 	s.indexIdentities(index)
+	index.varying = varyingItems(file)
 	index.returnsTrue = map[event.Position]bool{}
 	index.looped = map[syntax.Node]bool{}
 	index.offsets = literal.NewOffsets(s.raw)

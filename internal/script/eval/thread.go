@@ -32,6 +32,7 @@ type run struct {
 	origin       starlark.CallStack
 	table        *value.Table     // of the row that is running, or nil
 	held         map[heldKey]bool // see Call.NoteHeld
+	detached     bool             // it serves many cases, as a fixture does
 	preview      *unknown         // set while built-ins with effects are left out
 	effects      bool             // it has called a built-in that is not pure
 }

@@ -176,7 +176,7 @@ func (c *Call) Detach(fn starlark.Callable) func(*world.World, ...starlark.Value
 	}
 	return func(w *world.World, args ...starlark.Value) (starlark.Value, error) {
 		var result atomic.Pointer[starlark.Value] // the thread may outlive this call
-		err := (&run{in: script.in, script: script, world: w}).do(w.Context(), func(t *thread) error {
+		err := (&run{in: script.in, script: script, world: w, detached: true}).do(w.Context(), func(t *thread) error {
 			v, err := starlark.Call(t.Thread, fn, args, nil)
 			result.Store(&v)
 			return err

@@ -2,6 +2,7 @@ package value
 
 import (
 	"reflect"
+	"slices"
 
 	"go.starlark.net/starlark"
 )
@@ -53,9 +54,13 @@ func Identical(text string) starlark.Value {
 	return reflect.ValueOf(new(starlark.String(text))).Elem().Interface().(starlark.Value)
 }
 
-// Members returns the values of a dict or the fields of a struct, and nil for anything else.
+// Members returns what a list, tuple, struct or dict holds, without a dict's keys, and nil for anything else.
 func Members(v starlark.Value) (members []starlark.Value) {
 	switch v := v.(type) {
+	case starlark.Tuple:
+		return v
+	case *starlark.List:
+		return slices.Collect(v.Elements())
 	case *Struct:
 		return v.values
 	case *starlark.Dict:
