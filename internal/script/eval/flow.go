@@ -28,8 +28,8 @@ type flow struct {
 	usedAs   string
 }
 
-// follow follows literal from the top level and the tests of s. skip is asked about each test:
-// whether to leave it out, or else the rows that it has.
+// follow follows literal from the top level and the tests of s. skip says of each test
+// whether to leave out the whole of it, or only its rows.
 func (s *Script) follow(literal syntax.Expr, skip func(test string) (whole, rows bool)) *flow {
 	f := &flow{
 		in: s.in, literal: literal, scripts: s.withModules(),

@@ -229,11 +229,12 @@ func (f *flow) opaque(n *syntax.CallExpr, callee string, args facts) (result fac
 				param = name
 			}
 		}
+		expects := param == "stdout" || param == "stderr" || param == "expected" && callee == "check_lines()"
 		switch {
 		case k.callee != nil:
 			returned, _ := f.invoke(facts{{callee: k.callee}: true}, nil)
 			result = result.with(returned)
-		case inside == "" && (param == "stdout" || param == "stderr" || param == "expected" && callee == "check_lines()"):
+		case inside == "" && expects:
 			f.expected = true
 		default:
 			f.used(param != "msg", n, "goes to "+callee)

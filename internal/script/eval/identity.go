@@ -54,6 +54,9 @@ func addressOf(v starlark.Value) address {
 
 // identifyLiterals rewrites the literals that are stored, returned or passed to a function of a script.
 func (s *Script) identifyLiterals(file *syntax.File) {
+	if _, _, inLibrary := libraryFile(s.name); inLibrary {
+		return
+	}
 	ids := &s.identities
 	defaults := func(params []syntax.Expr) {
 		for _, param := range params {

@@ -55,7 +55,7 @@ func (d *declaration) previewCall(c *Call) starlark.Value {
 // Preview returns, by test, the rows that are the same in every world: none for a function. It
 // has no effects, so w need have no directories. A test whose rows depend on the world is left out.
 func (s *Script) Preview(w *world.World) map[string][]string {
-	pruned, err := s.in.compileEdited(s.name, s.raw, dropEffects, nil)
+	pruned, err := s.in.compileEdited(s.name, s.raw, (*Script).dropEffects, nil)
 	if err != nil {
 		return nil
 	}
@@ -83,7 +83,7 @@ func (s *Script) Preview(w *world.World) map[string][]string {
 
 // dropEffects removes the top-level calls of loaded functions that get only constants. They
 // can change the world, and nothing in the file.
-func dropEffects(file *syntax.File) {
+func (*Script) dropEffects(file *syntax.File) {
 	loaded := map[string]bool{}
 	for _, b := range topLevelBindings(file.Stmts) {
 		_, loaded[b.name.Name] = b.by.(*syntax.LoadStmt)

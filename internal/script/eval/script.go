@@ -101,12 +101,12 @@ func sourceTooLarge(name string) error {
 
 // compile checks and compiles source. inspect, if not nil, sees the resolved tree.
 func (in *Interpreter) compile(name, source string, inspect func(*Script, *syntax.File) error) (*Script, error) {
-	return in.compileEdited(name, source, func(*syntax.File) {}, inspect)
+	return in.compileEdited(name, source, (*Script).identifyLiterals, inspect)
 }
 
-// compileEdited is compile with an edit of the parsed tree.
+// compileEdited is compile with another edit of the parsed tree.
 func (in *Interpreter) compileEdited(
-	name, source string, edit func(*syntax.File), inspect func(*Script, *syntax.File) error,
+	name, source string, edit func(*Script, *syntax.File), inspect func(*Script, *syntax.File) error,
 ) (*Script, error) {
 	if len(source) > maxSource {
 		return nil, sourceTooLarge(name)
@@ -134,10 +134,7 @@ func (in *Interpreter) compileEdited(
 	if err := s.checkDialect(file); err != nil {
 		return nil, err
 	}
-	edit(file)
-	if _, _, inLibrary := libraryFile(name); !inLibrary {
-		s.identifyLiterals(file)
-	}
+	edit(s, file)
 	s.guardKeys(file)
 	s.guardComparisons(file)
 	limitGrowth(file)
