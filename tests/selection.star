@@ -108,3 +108,31 @@ def test_a_variable_can_be_added_for_one_run():
     r = case('fail(getenv("A_TOKEN"))', "--env", "A_TOKEN=" + "hush" * 3, status = 1)
     check_lines(r, "hushhush", mode = "absent")
     check_lines(r, "-v --env A_TOKEN", mode = "contains")
+
+def test_the_suites_paths_and_variables_expand():
+    setenv("MY_A", "a")
+    setenv("MY_B", "b")
+    write("starcheck.star", dedent("""
+        suite(
+            path = ["$WORK/bin", "${HOME}/bin"],
+            env = {"PATH": "$PATH:/last", "RC": "$HOME/rc $$HOME 5$"},
+            pass_env = ["MY_*", "H*"],
+        )
+    """))
+    case("""
+        write("bin/sort", "#!/bin/sh\\necho mine", executable = True)
+        check_lines(sh('sort; echo "$PATH"; echo "$RC" $MY_A $MY_B'), [
+            "mine", "{{BIN}}:{{WORK}}/bin:{{HOME}}/bin:{{any}}:/last", "{{HOME}}/rc $HOME 5$ a b",
+        ])
+    """)
+    for setting, message in [('path = ["$WROK/bin"]', "did you mean WORK?"), ('env = {"A": "${USER}"}', "$USER does not expand")]:
+        write("starcheck.star", "suite(%s)" % setting)
+        check_lines(starcheck("t.star", status = 2).stderr, ["starcheck.star:1:", message], mode = "contains")
+
+def test_verbose_output_shows_as_it_comes_once_and_without_secrets():
+    write("t.star", """sh('echo one$((1)) $A_TOKEN; until [ -e "$ROOT/seen" ]; do sleep 0.01; done; printf two$((2))')""")
+    p = start(["starcheck", "t.star", "-v", "--env", "A_TOKEN=" + "hush" * 3])
+    p.wait_for("stdout: one1 ***")
+    write("seen", "")
+    out = p.wait().stdout
+    assert_eq((out.count("one1"), out.count("two2"), out.count("(exit 0")), (1, 1, 1))

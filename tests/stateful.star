@@ -101,7 +101,7 @@ def a_failure_stops_the_text_and_not_the_shell(name):
     ]:
         s.run(text + "; echo no", status = 3, stdout = "")
         s.run(text + "\necho no", status = 3, stdout = "")
-    for text in ["! true", "while read x; do :; done <missing", "cd missing", "break", ". ./missing", ": $((1 / 0))"]:
+    for text in ["! true", "while read x; do :; done <missing", "cd missing", "break", ". ./missing", "echo $((1 / 0))"]:
         s.run(text + "\necho no", status = [1, 2, 127], stdout = "")
     s.run("echo $kept $?", stdout = "yes 0")
 
@@ -155,7 +155,7 @@ def the_end_of_the_shell(name):
     fails_in(name, 's.run("kill -9 $$")', "t.star:2:{{.*}} the shell itself was killed by SIGKILL")
     fails_in(name, 's.run("set -e; false")', "t.star:2:{{.*}} the shell itself exited with status 1")
     fails_in(name, 's.run("exit 3")', "t.star:2:{{.*}} exited with status 3, want 0")
-    fails_in(name, 's.run("exec true")\ns.run("true")', "t.star:3:{{.*}} has already ended, at t.star:2{{.*}}")
+    fails_in(name, 's.run("exec true")\ns.run("true")', "t.star:3:{{.*}} the shell has already ended, at t.star:2{{.*}}")
     fails_in(name, """s.run("trap 'exit 4' EXIT")""", "t.star:1:{{.*}} the shell exited with status 4, want 0")
     started(name).run("printf last; exit 3", status = 3, stdout = "last")
     started(name).run("exec cat", stdout = "")

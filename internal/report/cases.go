@@ -83,6 +83,8 @@ func (m *formatter) step(s event.Step, file string) string {
 
 	var p page
 	switch {
+	case s.Command != nil && s.Command.Stopped == running:
+		m.command(&p, lead, stepIndent, s.Command.Text, running)
 	case s.Command != nil:
 		m.command(&p, lead, stepIndent, s.Command.Text, outcome(s.Command)+", "+seconds(s.Command.Duration))
 		m.streams(&p, stepIndent, s.Command, "", atLength())

@@ -12,15 +12,16 @@ import (
 // of each failure, and a summary.
 type Text struct {
 	*formatter
-	out       console // its lock guards the other fields
-	cases     queue[textEntry]
-	streaming *CaseLog // the case whose steps are written as they come
-	recaps    []string
-	heading   string // the file that the list is now under
-	building  string // the build command that is running
-	counts    event.Counts
-	jobs      int
-	began     time.Time
+	out                 console // its lock guards the other fields
+	cases               queue[textEntry]
+	streaming           *CaseLog // the case whose steps are written as they come
+	following, followed bool     // the output of its running, or of its latest, command is written as it comes
+	recaps              []string
+	heading             string // the file that the list is now under
+	building            string // the build command that is running
+	counts              event.Counts
+	jobs                int
+	began               time.Time
 }
 
 // A textEntry is what the report shows of one case.
@@ -66,7 +67,7 @@ func (t *Text) Report(e event.Event) error {
 		t.startCase(log)
 	case event.Step:
 		if log != nil && log == t.streaming {
-			t.out.print(t.step(e, log.File))
+			t.streamStep(e)
 		} else if log != nil && t.options.Verbose {
 			log.steps.add(t.step(e, log.File))
 		}

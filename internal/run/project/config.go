@@ -1,6 +1,7 @@
 package project
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -94,15 +95,15 @@ func Declaration() eval.Builtin {
 		Name: "suite", Group: "Configuration", Pure: true,
 		Params: `*, tests=[], build=[], setup=None, shell="/bin/sh", path=[], env={}, pass_env=[], patterns={}, timeout="60s", ` +
 			`confine=False, writable=[]`,
-		Doc: `Configures the project. It is called once, in starcheck.star, and nowhere else.
+		Doc: `Configures the project. It is called once, in starcheck.star, which may also define and load functions.
 
 - tests: the paths that run when none is given, from the root.
 - build: shell text, or a list of them, strict as in sh(), run once per run in the root with the caller's environment. What it puts in $BIN is first on every case's PATH.
 - setup: a function that is called first in every case, whatever its format.
 - shell: the shell of sh() and of the build, such as "bash".
-- path: more directories for PATH, from the root. Each must exist once the build has run.
-- env: more variables for every case. $ROOT, $WORK, $BIN and $CALLER_HOME expand in the values.
-- pass_env: variables that cases take from the caller.
+- path: more directories for PATH, from the root. $WORK, $HOME, $TMPDIR, $BIN, $ROOT and $CALLER_HOME expand. One outside the case's directories must exist once the build has run.
+- env: more variables for every case. The same names and $PATH expand in the values; $$NAME is the text $NAME.
+- pass_env: variables that cases take from the caller, by name or by glob.
 - patterns: more named patterns, as regular expressions.
 - timeout: each case's time limit.
 - confine: let the cases' programs write only in their case's directories, /dev and writable. It needs Linux 6.2.
@@ -133,7 +134,15 @@ func (p *project) configure(c *eval.Call) (_ starlark.Value, err error) {
 	s.Confine, s.Writable = c.Bool("confine"), oneOrMore(c, "writable")
 
 	for name, value := range s.Env {
-		refuse(c, "env", world.CheckVariable(name, value))
+		refuse(c, "env", cmp.Or(world.CheckVariable(name, value), world.CheckExpansion(value, true)))
+	}
+	for _, entry := range s.Path {
+		refuse(c, "path", world.CheckExpansion(entry, false))
+	}
+	for _, pattern := range s.PassEnv {
+		if _, err := path.Match(pattern, ""); err != nil {
+			refuse(c, "pass_env", fmt.Errorf("%s is no valid glob", pattern))
+		}
 	}
 	_, err = plan.Locate(p.source.Tests, p.Root)
 	refuse(c, "tests", err)

@@ -71,6 +71,11 @@ func (r *run) runAll(caller context.Context) (Result, error) {
 func (r *run) begin(caller context.Context, cases []event.Case) (ctx context.Context, end func() (Result, error)) {
 	ctx, r.stop = context.WithCancelCause(caller)
 	r.worlds = r.host.With(r.emit, r.idle)
+	for _, reporter := range r.reporters {
+		if follower, ok := reporter.(world.Follower); ok {
+			r.worlds = r.worlds.FollowedBy(follower)
+		}
+	}
 	start := event.RunStart{Time: time.Now(), Root: r.plan.Root, Jobs: r.scheduler.jobs, Seed: r.Shuffle, Plan: cases}
 	finishRecord := r.record()
 	r.emit(start)

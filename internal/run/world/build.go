@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"path/filepath"
+	"strings"
 
 	"github.com/starcheck/starcheck/event"
 	"github.com/starcheck/starcheck/internal/sys/fsutil"
@@ -38,11 +39,8 @@ func (h *Host) CheckDirectories() error {
 		}
 	}
 	for _, entry := range h.settings.Path {
-		dir := entry
-		if !filepath.IsAbs(dir) {
-			dir = filepath.Join(h.settings.Root, dir)
-		}
-		if !fsutil.IsDir(dir) {
+		const aCase = "/dev/null/case" // whose directories only it can fill
+		if dir := h.pathEntry(entry, h.expandable(aCase)); !fsutil.IsDir(dir) && !strings.HasPrefix(dir, aCase) {
 			return fmt.Errorf("the path entry %q is no directory, "+
 				"so programs from elsewhere would run in place of its own%s",
 				entry, suggest.Hint(filepath.Base(dir), fsutil.Names(filepath.Dir(dir))))

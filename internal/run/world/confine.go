@@ -73,10 +73,10 @@ func (h *Host) resolveWritable(entry string) (string, error) {
 	switch {
 	case entry == "":
 		return "", errors.New(`it is empty; the project root is "."`)
-	case home == "" && environment{"CALLER_HOME": ""}.expand(entry) != entry:
+	case home == "" && strings.Contains(entry, "CALLER_HOME"):
 		return "", errors.New("the caller has no $HOME")
 	}
-	path := environment{"ROOT": h.settings.Root, "CALLER_HOME": home}.expand(entry)
+	path, _ := environment{"ROOT": h.settings.Root, "CALLER_HOME": home}.expand(entry)
 	if !filepath.IsAbs(path) {
 		path = h.settings.Root + "/" + path
 	}

@@ -2,15 +2,20 @@ package world
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"maps"
 	"os"
+	"path"
 	"path/filepath"
+	"regexp"
 	"runtime"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/starcheck/starcheck/internal/sys/fsutil"
+	"github.com/starcheck/starcheck/internal/text/suggest"
 )
 
 // An environment maps the names of variables to their values.
@@ -65,12 +70,13 @@ func (h *Host) callerEnv() environment {
 
 func (h *Host) caseEnv(dirs caseDirs) environment {
 	s := &h.settings
+	var known environment
+	if len(s.Path) > 0 || len(s.Env) > 0 {
+		known = h.expandable(dirs)
+	}
 	path := []string{h.dirs.bin()}
-	for _, dir := range s.Path {
-		if !filepath.IsAbs(dir) {
-			dir = filepath.Join(s.Root, dir)
-		}
-		path = append(path, dir)
+	for _, entry := range s.Path {
+		path = append(path, h.pathEntry(entry, known))
 	}
 	callerPath, _ := h.callerVariable("PATH")
 	user, _ := h.callerVariable("USER")
@@ -81,18 +87,13 @@ func (h *Host) caseEnv(dirs caseDirs) environment {
 		"USER": cmp.Or(user, "test"), "TZ": "UTC", "TERM": "dumb",
 	}
 	setLocale(env, runtime.GOOS, fsutil.IsDir)
-	for _, name := range s.PassEnv {
-		if value, ok := h.callerVariable(name); ok {
-			env[name] = value
-		}
-	}
+	maps.Copy(env, h.passed(env))
 	maps.Copy(env, h.instrumentation().env)
-	if len(s.Env) > 0 {
-		home, _ := h.callerVariable("HOME")
-		known := environment{"ROOT": s.Root, "WORK": dirs.work(), "BIN": h.dirs.bin(), "CALLER_HOME": home}
-		for name, value := range s.Env {
-			env[name] = known.expand(value)
-		}
+	if known != nil {
+		known["PATH"] = env["PATH"]
+	}
+	for name, value := range s.Env {
+		env[name], _ = known.expand(value)
 	}
 	for _, entry := range s.CaseEnv {
 		name, value, _ := strings.Cut(entry, "=")
@@ -132,25 +133,78 @@ func belowRepository(dir string) bool {
 	return false
 }
 
-// expand replaces $NAME and ${NAME} for the names in e. Unlike os.Expand, it
-// leaves every other dollar sign as it was written.
-func (e environment) expand(text string) string {
-	parts := strings.Split(text, "$")
-	for i, part := range parts[1:] {
-		rest := strings.TrimLeftFunc(part, func(r rune) bool {
-			return r == '_' || '0' <= r && r <= '9' || 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z'
-		})
-		name := part[:len(part)-len(rest)]
-		if braced, ok := strings.CutPrefix(part, "{"); ok && strings.Contains(braced, "}") {
-			name, rest, _ = strings.Cut(braced, "}")
+// expand replaces $NAME and ${NAME} for the names in e, and $$NAME by $NAME. Unlike os.Expand, it
+// leaves every other dollar sign as it was written. unknown is the first name that it does not know.
+func (e environment) expand(text string) (expanded, unknown string) {
+	if !strings.Contains(text, "$") {
+		return text, ""
+	}
+	return variable().ReplaceAllStringFunc(text, func(written string) string {
+		if strings.HasPrefix(written, "$$") {
+			return written[1:]
 		}
-		if value, ok := e[name]; ok {
-			parts[i+1] = value + rest
-		} else {
-			parts[i+1] = "$" + part
+		name := strings.Trim(written, "${}")
+		value, known := e[name]
+		if !known {
+			value, unknown = written, cmp.Or(unknown, name)
+		}
+		return value
+	}), unknown
+}
+
+var variable = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`\$\$?(?:[A-Za-z_]\w*|\{[A-Za-z_]\w*\})`)
+})
+
+// expandable returns the names that expand in Settings.Path. In Settings.Env, $PATH does too.
+func (h *Host) expandable(dirs caseDirs) environment {
+	home, _ := h.callerVariable("HOME")
+	return environment{
+		"ROOT": h.settings.Root, "BIN": h.dirs.bin(), "CALLER_HOME": home,
+		"WORK": dirs.work(), "HOME": dirs.home(), "TMPDIR": dirs.tmp(),
+	}
+}
+
+// CheckExpansion says which name in an entry of Settings.Path, or in a value of Settings.Env, would not expand.
+func CheckExpansion(text string, inEnv bool) error {
+	known := (&Host{dirs: &dirPool{}}).expandable("")
+	if inEnv {
+		known["PATH"] = ""
+	} else if strings.HasPrefix(text, "~") {
+		return errors.New("~ does not expand; write $HOME for the case's, or $CALLER_HOME for yours")
+	}
+	if _, name := known.expand(text); name != "" {
+		names := slices.Sorted(maps.Keys(known))
+		return fmt.Errorf("$%s does not expand%s: only $%s do; write $$%[1]s for that very text, or use pass_env",
+			name, suggest.Hint(name, names), strings.Join(names, ", $"))
+	}
+	return nil
+}
+
+// pathEntry returns the directory for an entry of Settings.Path.
+func (h *Host) pathEntry(entry string, known environment) string {
+	dir, _ := known.expand(entry)
+	if filepath.IsAbs(dir) {
+		return dir
+	}
+	return filepath.Join(h.settings.Root, dir)
+}
+
+// passed returns the caller's variables that Settings.PassEnv names. A glob takes none that every case has.
+func (h *Host) passed(own environment) environment {
+	env := environment{}
+	for _, pattern := range h.settings.PassEnv {
+		if value, ok := h.callerVariable(pattern); ok {
+			env[pattern] = value
+		} else if strings.ContainsAny(pattern, "*?[") {
+			for name, value := range h.callerEnv() {
+				if matches, _ := path.Match(pattern, name); matches && own[name] == "" { // its form has been checked
+					env[name] = value
+				}
+			}
 		}
 	}
-	return strings.Join(parts, "")
+	return env
 }
 
 // LookupEnv returns a variable of the case's environment.

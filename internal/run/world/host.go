@@ -20,6 +20,7 @@ type Host struct {
 	locks    *lockTable
 	ports    *portTable
 	fixtures *fixtureTable
+	follower Follower    // nil unless output may be wanted as it comes
 	attempt  int         // see ForAttempt
 	procs    *proc.Group // the build's
 
@@ -56,6 +57,13 @@ func NewHost(s Settings) (*Host, error) {
 func (h *Host) With(report func(event.Event), idle func(wait func())) *Host {
 	view := *h
 	view.settings.Report, view.idle = report, idle
+	return &view
+}
+
+// FollowedBy returns a view of h whose worlds offer their commands' output to f as it comes.
+func (h *Host) FollowedBy(f Follower) *Host {
+	view := *h
+	view.follower = f
 	return &view
 }
 

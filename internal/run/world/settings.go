@@ -13,9 +13,9 @@ const DefaultTimeout = time.Minute
 type Settings struct {
 	Root         string            // the project root: absolute, without links
 	CallerEnv    []string          // the caller's environment; nil means this process's
-	Path         []string          // more directories for PATH, from Root
-	Env          map[string]string // more variables; $ROOT, $WORK, $BIN and $CALLER_HOME expand
-	PassEnv      []string          // variables taken from the caller
+	Path         []string          // more directories for PATH, from Root; see CheckExpansion
+	Env          map[string]string // more variables; see CheckExpansion
+	PassEnv      []string          // names or globs of variables taken from the caller
 	Timeout      time.Duration     // per case; 0 means DefaultTimeout
 	TimeoutScale float64           // multiplies every time limit; 0 means 1
 	CaseEnv      []string          // NAME=VALUE, added last and as it is

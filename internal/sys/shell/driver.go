@@ -127,8 +127,7 @@ func (d Driver) breakable(command string) string {
 		stderr = stdoutPipe
 	}
 	return fmt.Sprintf(`for _sc_once in 1; do %s; { _sc_failed=$?; } 2>/dev/null; done; `+
-		`{ case ${_sc_failed-} in '') _sc_failed=2; `+
-		`%secho 'break or continue outside a loop' >|%s; esac; } 2>/dev/null`,
+		`{ case ${_sc_failed-} in '') _sc_failed=2; %secho 'break or continue outside a loop' >|%s; esac; } 2>/dev/null`,
 		command, d.builtin(), quote(pipePath(d.Dir, stderr)))
 }
 

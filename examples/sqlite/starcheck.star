@@ -1,0 +1,4 @@
+def plain_output():
+    write("~/.sqliterc", ".headers off\n.mode list\n")
+
+suite(setup = plain_output)
