@@ -9,7 +9,7 @@ import (
 	"go.starlark.net/starlark"
 
 	"github.com/starcheck/starcheck/event"
-	"github.com/starcheck/starcheck/internal/match/diff"
+	"github.com/starcheck/starcheck/internal/match/explain"
 	"github.com/starcheck/starcheck/internal/run/world"
 	"github.com/starcheck/starcheck/internal/script/eval"
 	"github.com/starcheck/starcheck/internal/script/value"
@@ -137,7 +137,7 @@ func assertEq(c *eval.Call) (starlark.Value, error) {
 		f = failed(c, fmt.Sprintf("got %s, want %s", brief(got), brief(want)))
 	default:
 		f = failed(c, "the "+got.Type()+" is not as wanted")
-		f.Diff = diff.Lines(value.Pretty(want), value.Pretty(got)).Diff
+		f.Diff = explain.Lines(value.Pretty(want), value.Pretty(got)).Diff
 	}
 	if got.Type() != want.Type() {
 		f.Notes = append(f.Notes, event.Note{Label: "types", Text: "got " + got.Type() + ", want " + want.Type()})
@@ -148,7 +148,7 @@ func assertEq(c *eval.Call) (starlark.Value, error) {
 func textMismatch(c *eval.Call, got, want string) *event.Failure {
 	actual := subject{text: got}
 	actual.command, actual.stream = c.World().Origin(got)
-	d := diff.Lines(want, got)
+	d := explain.Lines(want, got)
 	message := fmt.Sprintf("%s differs at line %d", actual.name(), d.Line)
 	if d.Only != "" {
 		message = actual.name() + " differs only in " + d.Only

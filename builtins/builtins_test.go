@@ -1,6 +1,7 @@
 package builtins_test
 
 import (
+	"errors"
 	"os"
 	"strings"
 	"testing"
@@ -36,7 +37,10 @@ func runner(t *testing.T) func(source string) world.Outcome {
 	})
 	in := eval.New(eval.Options{Root: root, Builtins: project.Declared(must(builtins.Standard(nil)))})
 	return func(source string) world.Outcome {
-		script := must(in.Compile("a.star", source))
+		script, err := in.Compile("a.star", source)
+		if refusal, ok := errors.AsType[*event.Failure](err); ok {
+			return world.Outcome{CaseEnd: event.CaseEnd{Failures: []event.Failure{*refusal}}}
+		}
 		w := must(host.New(t.Context(), event.Case{ID: "a.star", File: "a.star"}))
 		return w.End(script.Run(w))
 	}

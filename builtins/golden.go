@@ -14,7 +14,7 @@ import (
 
 	"github.com/starcheck/starcheck/event"
 	"github.com/starcheck/starcheck/internal/match"
-	"github.com/starcheck/starcheck/internal/match/diff"
+	"github.com/starcheck/starcheck/internal/match/explain"
 	"github.com/starcheck/starcheck/internal/run/world"
 	"github.com/starcheck/starcheck/internal/script/eval"
 	"github.com/starcheck/starcheck/internal/script/value"
@@ -75,7 +75,7 @@ func (s *set) golden(c *eval.Call, collisions *golden.Collisions) (starlark.Valu
 }
 
 func goldenMismatch(v world.Value, subject, file string) *event.Failure {
-	d := diff.Lines(v.Old, v.New)
+	d := explain.Lines(v.Old, v.New)
 	f := &event.Failure{Kind: event.KindCheck, Diff: d.Diff, Golden: file, Acceptable: true}
 	f.Notes = []event.Note{{Label: "golden", Text: file, IsFile: true}}
 	switch {

@@ -11,7 +11,7 @@ import (
 	"go.starlark.net/starlark"
 
 	"github.com/starcheck/starcheck/event"
-	"github.com/starcheck/starcheck/internal/match/diff"
+	"github.com/starcheck/starcheck/internal/match/explain"
 	"github.com/starcheck/starcheck/internal/run/world"
 	"github.com/starcheck/starcheck/internal/script/eval"
 	"github.com/starcheck/starcheck/internal/script/value"
@@ -207,6 +207,6 @@ func checkRequests(c *eval.Call) (starlark.Value, error) {
 	return nil, &event.Failure{
 		Kind:    event.KindCheck,
 		Message: fmt.Sprintf("request %d: got %s, want %s", same+1, differing(got), differing(want)),
-		Diff:    diff.Lines(strings.Join(append(want, ""), "\n"), strings.Join(append(got, ""), "\n")).Diff,
+		Diff:    explain.Lines(strings.Join(append(want, ""), "\n"), strings.Join(append(got, ""), "\n")).Diff,
 	}
 }

@@ -8,7 +8,7 @@ import (
 	"sync"
 
 	"github.com/starcheck/starcheck/event"
-	"github.com/starcheck/starcheck/internal/match/diff"
+	"github.com/starcheck/starcheck/internal/match/explain"
 	"github.com/starcheck/starcheck/internal/run/repeat"
 	"github.com/starcheck/starcheck/internal/run/world"
 	"github.com/starcheck/starcheck/internal/text/phrase"
@@ -64,7 +64,7 @@ func (r *roundValues) judge(number int, out world.Outcome) repeat.Round {
 
 func variation(a, b roundValue) *event.Failure {
 	f := *cmp.Or(a.Mismatch, b.Mismatch)
-	f.Acceptable, f.Golden, f.Command, f.Diff = false, "", nil, diff.Lines(a.New, b.New).Diff
+	f.Acceptable, f.Golden, f.Command, f.Diff = false, "", nil, explain.Lines(a.New, b.New).Diff
 	f.Kind = event.KindCheck
 	f.Message = fmt.Sprintf("the value varies between rounds %d and %d, ", a.round, b.round) +
 		"so it cannot be accepted and the update is refused"

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/starcheck/starcheck/event"
-	"github.com/starcheck/starcheck/internal/match/diff"
+	"github.com/starcheck/starcheck/internal/match/explain"
 	"github.com/starcheck/starcheck/internal/sys/cmdline"
 	"github.com/starcheck/starcheck/internal/text/visible"
 )
@@ -35,7 +35,7 @@ func (r *Review) Heading(n, total int, c event.Case) string {
 // Value shows a value as a diff from its golden file. obstacle says why it cannot be accepted, or is nil.
 func (r *Review) Value(v event.Golden, obstacle error) string {
 	var p page
-	d, file := diff.Lines(v.Old, v.New), short(r.file(v.File))
+	d, file := explain.Lines(v.Old, v.New), short(r.file(v.File))
 	switch {
 	case !v.Exists && v.New == "":
 		p.line(paint(r.doubtful, "new, and empty:"), " ", file)

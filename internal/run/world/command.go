@@ -66,7 +66,9 @@ func (w *World) Run(cmd Command) (event.Command, error) {
 }
 
 func (w *World) execute(spec proc.Spec, cmd Command) (event.Command, error) {
+	endFollow := w.follow(&spec, cmd.shown())
 	result, err := w.procs.Run(w.ctx, spec)
+	endFollow()
 	return w.streams.finished(w.ctx, spec, cmd.shown(), result, err)
 }
 

@@ -34,6 +34,9 @@ type Spec struct {
 	// also holds up the time-out. After a write error the rest is discarded.
 	Stdout, Stderr io.Writer
 
+	// Observe, if set, also sees each piece of stdout (0) and stderr (1) that is kept, as it comes.
+	Observe func(stream int, data []byte)
+
 	// Linger is how long output may still come after the exit; 0 means 250 ms.
 	Linger time.Duration
 	// PipeStdin gives the child a pipe, and not /dev/null, even with no Stdin.

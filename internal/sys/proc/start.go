@@ -61,6 +61,10 @@ func start(s *Spec) (*process, error) {
 		linger:   cmp.Or(s.Linger, linger),
 		grace:    cmp.Or(s.Grace, grace),
 	}
+	if s.Observe != nil {
+		p.outputs[0].observe = func(data []byte) { s.Observe(0, data) }
+		p.outputs[1].observe = func(data []byte) { s.Observe(1, data) }
+	}
 	stdio, err := p.connect(s)
 	if err == nil {
 		p.session, err = launch(s, stdio)

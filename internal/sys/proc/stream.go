@@ -22,10 +22,11 @@ var readBuffers = sync.Pool{New: func() any { return new(readBuffer) }}
 
 // An output is the host's end of a child's stdout or stderr.
 type output struct {
-	fd   int       // noFD once the stream has ended
-	to   io.Writer // nil: into kept
-	kept capture
-	late *Late // where the rest goes, if the stream outlasts the command
+	fd      int       // noFD once the stream has ended
+	to      io.Writer // nil: into kept
+	kept    capture
+	observe func([]byte) // may be nil
+	late    *Late        // where the rest goes, if the stream outlasts the command
 }
 
 // open makes the pipe and returns the child's end.
@@ -46,7 +47,9 @@ func (o *output) read(buf *readBuffer) int {
 		closeFD(&o.fd)
 		return 0
 	case o.to == nil:
-		o.kept.add(buf[:n])
+		if o.kept.add(buf[:n]); o.observe != nil {
+			o.observe(buf[:n])
+		}
 	default:
 		if _, err := o.to.Write(buf[:n]); err != nil {
 			o.to = io.Discard
