@@ -57,7 +57,7 @@ func mergedStderr(c *eval.Call, params []string) error {
 		Kind:    event.KindError,
 		Message: "this stderr is always empty, so the check cannot fail: under tty or merge, all output goes to stdout",
 		Command: read,
-		Notes:   []event.Note{phrase.Hint("check the result's .stdout, or run the command without tty and merge")},
+		Notes:   []event.Note{phrase.Hint(`check the result's .stdout, or keep stderr apart: drop merge, or pass pipe = ["stderr"]`)},
 	}
 }
 

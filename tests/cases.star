@@ -43,7 +43,7 @@ def test_ids_select_tests_and_rows():
             run("true")
         test_file = each(glob(source("in/*")), lambda path: run(["cat", path]))
     """})
-    check_lines(starcheck("list"), ["tests/t.star::test_one", "tests/t.star::test_file"])
+    check_lines(starcheck("list"), ["tests/t.star::test_one", "tests/t.star::test_file/in/a.txt", "tests/t.star::test_file/in/b.txt"])
     summary(starcheck("tests/t.star::test_file"), "pass=2 fail=0")
     check_lines(starcheck("tests/t.star::test_file/in/b.txt", cwd = "tests/in"), ["File: in/b.txt", "pass=1 "], mode = "contains")
     summary(starcheck("--run", "one$"), "pass=1 fail=0")

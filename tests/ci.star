@@ -51,7 +51,7 @@ def test_each_case_is_in_exactly_one_shard():
     many()
     parts = [ran("--shard", "%d/3" % i, "--shuffle").order for i in [1, 2, 3]]
     assert_eq(sorted(parts[0] + parts[1] + parts[2]), list(range(20)))
-    assert_eq([len(lines(starcheck("list", "--shard", "%d/3" % i))) for i in [1, 2, 3]], [4, 4, 3])
+    assert_eq([len(lines(starcheck("list", "--shard", "%d/3" % i))) for i in [1, 2, 3]], [7, 7, 6])
     summary(starcheck("--shard", "50/50"), "pass=0 fail=0")
     starcheck("--shard", "1/2", "--run", "nosuch", status = 2)
     starcheck("--shard", "0/2", status = 2)

@@ -51,7 +51,7 @@ def test_settings_reach_every_case():
         suite(
             build = ['echo "$SECRET" >> builds', 'cp tools/helper "$BIN/built"'],
             path = ["tools"],
-            env = {"CACHE": "$CALLER_HOME/c:${WORK}/w:$OTHER"},
+            env = {"CACHE": "$CALLER_HOME/c:${WORK}/w:$$OTHER"},
             pass_env = ["DB"],
             patterns = {"ticket": r"[A-Z]+-\d+"},
         )
