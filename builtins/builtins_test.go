@@ -35,7 +35,7 @@ func runner(t *testing.T) func(source string) world.Outcome {
 			t.Error(err)
 		}
 	})
-	in := eval.New(eval.Options{Root: root, Builtins: project.Declared(must(builtins.Standard(nil)))})
+	in := eval.New(eval.Options{Root: root, Builtins: must(project.Builtins(project.Config{}, nil))})
 	return func(source string) world.Outcome {
 		script, err := in.Compile("a.star", source)
 		if refusal, ok := errors.AsType[*event.Failure](err); ok {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"log"
+	"time"
 
 	"github.com/starcheck/starcheck/builtins"
 	"github.com/starcheck/starcheck/interp"
@@ -26,4 +27,24 @@ func Example() {
 	// Output:
 	// pass echo.star::test_echo/a
 	// fail echo.star::test_echo/b
+}
+
+// A script in memory gets its variables and its time limit from the options, and no project unless they name one.
+func ExampleOnly() {
+	options := interp.Options{Builtins: builtins.Only("sh"), CaseEnv: []string{"NAME=Ada"}, Timeout: 10 * time.Second}
+	script := `
+def test_allowed():
+    sh("echo $NAME", stdout = "Ada")
+def test_forbidden():
+    write("a", "")
+`
+	ends, err := interp.Exec(context.Background(), options, "a.star", script)
+	for _, end := range ends {
+		fmt.Println(end.Verdict, end.Name)
+	}
+	fmt.Println(err)
+	// Output:
+	// pass test_allowed
+	// fail test_forbidden
+	// <nil>
 }

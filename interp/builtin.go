@@ -14,6 +14,9 @@ type Builtin struct {
 	// Method says that this only documents a method of some value, and declares no name.
 	Method bool
 
+	// Callers is set by builtins.Only: "libraries" if scripts themselves may not call it, or else "all".
+	Callers string
+
 	// Fn does the work; a nil value means None. A *event.Failure keeps its kind
 	// and evidence, and any other error is a mistake in the script.
 	Fn func(*Call) (starlark.Value, error)

@@ -12,9 +12,11 @@ import (
 
 	"go.starlark.net/starlark"
 
+	"github.com/starcheck/starcheck/builtins"
 	"github.com/starcheck/starcheck/event"
 	"github.com/starcheck/starcheck/interp"
 	"github.com/starcheck/starcheck/suite"
+	"github.com/starcheck/starcheck/world"
 )
 
 // printVerdicts is a reporter.
@@ -116,4 +118,22 @@ func Example_cancel() {
 	result, err := suite.Run(ctx, suite.Config{Reporters: []event.Reporter{cancelAtStart}}, "testdata/example/sort.star")
 	fmt.Println(result.NotRun, err)
 	// Output: 1 context canceled
+}
+
+// Setup and CaseEnv prepare every case, and Only narrows what scripts may call.
+func Example_setup() {
+	cfg := suite.Config{
+		Builtins: builtins.Only("run"),
+		CaseEnv:  []string{"NAME=Ada"},
+		Setup: func(w *world.World) error {
+			return os.WriteFile(w.Abs("greeting"), []byte("hello\n"), 0o644)
+		},
+		Reporters: []event.Reporter{printVerdicts},
+	}
+	if _, err := suite.Run(context.Background(), cfg, "testdata/example/narrow.star"); err != nil {
+		log.Fatal(err)
+	}
+	// Output:
+	// fail narrow.star
+	//   narrow.star:5:1: remove() is not among the built-ins that scripts may call here
 }

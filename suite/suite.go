@@ -11,6 +11,7 @@ import (
 	"github.com/starcheck/starcheck/internal/run/project"
 	"github.com/starcheck/starcheck/internal/run/runner"
 	"github.com/starcheck/starcheck/interp"
+	"github.com/starcheck/starcheck/world"
 )
 
 // Config says how to run. Its zero value runs every case, and reports nothing.
@@ -50,6 +51,9 @@ type Config struct {
 	Builtins  []interp.Builtin // besides the standard ones, which they can replace
 	Libraries map[string]fs.FS // the modules of load("@name//file.star"), by name
 	Reporters []event.Reporter
+
+	// Setup, if set, runs first in every case, before the project's own set-up. It returns what a Func's Run does.
+	Setup func(*world.World) error
 
 	// AllowProgram, if set, is asked before any program starts, the build's shell
 	// too, with its absolute path and its argv. An error forbids it and fails the case.

@@ -66,3 +66,69 @@ def test_a_hung_case_fails_before_the_deadline_and_leaves_nothing():
 def test_a_failed_build_fails_the_test():
     write("starcheck.star", 'suite(build = "echo $((6*7)) errors; false")')
     check_lines(go_test(status = 1), "42 errors", mode = "contains")
+
+def test_main_makes_functions_programs_that_race_and_cover_reach():
+    require("gcc")
+    files({"prog/main.go": """
+        package main
+
+        import "os"
+
+        func main() {
+            if len(os.Args) > 1 {
+                n, done := 0, make(chan bool)
+                go func() { n++; done <- true }()
+                n++
+                <-done
+            }
+        }
+    """, "prog/main_test.go": """
+        package main
+
+        import (
+            "testing"
+
+            "github.com/starcheck/starcheck/suite"
+            "github.com/starcheck/starcheck/suite/suitetest"
+        )
+
+        func TestMain(m *testing.M) { suitetest.Main(m, map[string]func(){"prog": main}) }
+
+        func TestCases(t *testing.T) { suitetest.Run(t, suite.Config{}, "a.star") }
+    """, "prog/a.star": 'run("prog")'})
+    covered = r"coverage: {{[1-9][\d.]*}}% of statements"
+    check_lines(go_test("-covermode=count", "./prog"), covered, mode = "contains")
+    check_lines(go_test("-race", "-cover", "./prog"), covered, mode = "contains")
+    write("prog/a.star", 'run("prog race", status = "any")')
+    check_lines(go_test("-race", "-cover", "./prog", status = 1), "crashed with a data race", mode = "contains")
+
+def test_a_host_can_be_the_whole_command():
+    write("acme/main.go", dedent("""
+        package main
+
+        import (
+            "io/fs"
+            "os"
+            "testing/fstest"
+
+            "github.com/starcheck/starcheck/cli"
+            "github.com/starcheck/starcheck/interp"
+            "github.com/starcheck/starcheck/suite"
+            "go.starlark.net/starlark"
+        )
+
+        func main() {
+            library := fstest.MapFS{"hi.star": {Data: []byte("def hi():\\n  'Greets.'\\n  return 'hi'")}}
+            os.Exit(cli.Main(suite.Config{
+                Builtins:  []interp.Builtin{{Name: "product", Value: starlark.String("notes")}},
+                Libraries: map[string]fs.FS{"acme": library},
+                CaseEnv:   []string{"A=1"},
+            }))
+        }
+    """))
+    run("go build -o acmecheck ./acme")
+    write("b.star", 'load("@acme//hi.star", "hi")\nassert_eq((hi(), product, getenv("A")), ("hi", "notes", "1"))')
+    run("./acmecheck b.star")
+    run("./acmecheck list b.star", stdout = "b.star")
+    run("./acmecheck repeat -n 2 b.star")
+    check_lines(run("./acmecheck doc hi"), ["@acme//hi.star", "Greets."], mode = "contains")

@@ -4,7 +4,8 @@ package main
 import (
 	"os"
 
-	"github.com/starcheck/starcheck/internal/cli"
+	"github.com/starcheck/starcheck/cli"
+	"github.com/starcheck/starcheck/suite"
 )
 
-func main() { os.Exit(cli.Main(os.Args[1:])) }
+func main() { os.Exit(cli.Main(suite.Config{})) }

@@ -13,6 +13,7 @@ import (
 
 	"github.com/starcheck/starcheck/event"
 	"github.com/starcheck/starcheck/internal/report"
+	"github.com/starcheck/starcheck/internal/run/project"
 	"github.com/starcheck/starcheck/internal/run/runner"
 	"github.com/starcheck/starcheck/internal/sys"
 	"github.com/starcheck/starcheck/internal/sys/proc"
@@ -36,6 +37,7 @@ func (s exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(s)
 
 // An app is one invocation of the command.
 type app struct {
+	base    project.Config // what flags start from
 	color   colorFlag
 	formats formats
 	abort   <-chan struct{} // closed at a second signal
@@ -44,22 +46,22 @@ type app struct {
 // Main runs the command and returns its exit status. It takes over the
 // process's signals and may execute the program again, so only a main function
 // may call it, with the process's own arguments.
-func Main(args []string) int {
-	return supervised(args, func() int { return execute(args) })
+func Main(args []string, base project.Config) int {
+	return supervised(args, func() int { return execute(args, base) })
 }
 
-func execute(args []string) int {
+func execute(args []string, base project.Config) int {
 	ctx, abort := watchSignals()
 	proc.ShieldFromInheritedFiles()
-	a := &app{color: "auto", abort: abort}
+	a := &app{base: base, color: "auto", abort: abort}
 	root := a.runCommand()
 	root.AddCommand(a.listCommand(), a.repeatCommand(), a.pruneCommand(), a.shellCommand(), a.doxCommand(),
 		versionCommand())
 	root.AddCommand(a.resultsCommand(), classifyCommand(), a.reviewCommand(), a.historyCommand())
-	root.AddCommand(a.littlecheckCommand(), a.clitestCommand())
-	root.AddCommand(a.filecheckCommand(), initCommand(), docCommand(), completionCommand())
+	root.AddCommand(a.littlecheckCommand(), a.clitestCommand(), a.cramCommand(), a.testscriptCommand())
+	root.AddCommand(a.filecheckCommand(), initCommand(), a.docCommand(), completionCommand())
 	root.PersistentFlags().Var(&a.color, "color", "use colour: auto, always or never")
-	addCompletions(root, args)
+	a.addCompletions(root, args)
 	root.SilenceErrors, root.SilenceUsage = true, true
 	root.SetFlagErrorFunc(flagError)
 	root.SetArgs(args)

@@ -41,7 +41,7 @@ type clitestFlags struct {
 }
 
 func (a *app) clitestCommand() *cobra.Command {
-	var f clitestFlags
+	f := clitestFlags{cfg: a.base}
 	cmd := &cobra.Command{
 		Use:   "clitest",
 		Short: "Run a clitest suite: clitest.yml, and directories with act.sh and assert.txt",
@@ -179,7 +179,7 @@ func (a *app) clitestSession(ctx context.Context, f clitestFlags, config clitest
 		w.Checked("the case is set up")
 		return clitest.Prepare(w, o)
 	}}
-	cfg := project.Config{Timeout: f.cfg.Timeout, Confine: f.cfg.Confine, Writable: f.cfg.Writable}
+	cfg := f.cfg
 	sel := clitestSelection(config, prepare, o.Dir)
 	return a.inspect(ctx, cfg, sel, func(w *world.World, failures []event.Failure) (int, error) {
 		if len(failures) > 0 {

@@ -36,22 +36,22 @@ func completionCommand() *cobra.Command {
 }
 
 // addCompletions tells cobra what arguments and flags take, if args is a shell's question.
-func addCompletions(root *cobra.Command, args []string) {
+func (a *app) addCompletions(root *cobra.Command, args []string) {
 	if len(args) == 0 || !strings.HasPrefix(args[0], cobra.ShellCompRequestCmd) {
 		return
 	}
 	arguments := map[string]cobra.CompletionFunc{
-		"starcheck": completeIDs, "list": completeIDs, "history": completeIDs, "review": completeIDs,
-		"shell":      firstThen(completeIDs, cobra.NoFileCompletions),
-		"repeat":     firstThen(completeIDs, oneOf()),
-		"classify":   firstThen(oneOf("success", "failed"), completeIDs),
-		"doc":        firstThen(completeNames, cobra.NoFileCompletions),
+		"starcheck": a.completeIDs, "list": a.completeIDs, "history": a.completeIDs, "review": a.completeIDs,
+		"shell":      firstThen(a.completeIDs, cobra.NoFileCompletions),
+		"repeat":     firstThen(a.completeIDs, oneOf()),
+		"classify":   firstThen(oneOf("success", "failed"), a.completeIDs),
+		"doc":        firstThen(a.completeNames, cobra.NoFileCompletions),
 		"completion": firstThen(oneOf("bash", "zsh", "fish"), cobra.NoFileCompletions),
 		"init":       cobra.NoFileCompletions, "version": cobra.NoFileCompletions,
 		"prune": cobra.NoFileCompletions, "results": cobra.NoFileCompletions,
 	}
 	values := map[string]cobra.CompletionFunc{"color": oneOf("auto", "always", "never"), "format": oneOf("text", "json", "tap")}
-	values["tag"] = completeTags
+	values["tag"] = a.completeTags
 	for _, name := range strings.Fields("run skip env timeout-scale jobs timeout retries shard shuffle rounds duration max killout bench parallel substitute") {
 		values[name] = cobra.NoFileCompletions
 	}
@@ -87,20 +87,20 @@ func oneOf(words ...string) cobra.CompletionFunc {
 	}
 }
 
-func completeNames(cmd *cobra.Command, args []string, typed string) ([]string, cobra.ShellCompDirective) {
-	book, _ := loadBook() // a shell has no place for an error
+func (a *app) completeNames(cmd *cobra.Command, args []string, typed string) ([]string, cobra.ShellCompDirective) {
+	book, _ := a.loadBook() // a shell has no place for an error
 	return oneOf(book.Names()...)(cmd, args, typed)
 }
 
 // completeIDs offers files of cases, and their cases once the file is known. Otherwise the shell offers any file.
-func completeIDs(cmd *cobra.Command, args []string, typed string) ([]string, cobra.ShellCompDirective) {
+func (a *app) completeIDs(cmd *cobra.Command, args []string, typed string) ([]string, cobra.ShellCompDirective) {
 	var paths, files, ids []string
 	file, _, _ := strings.Cut(typed, ":")
 	if info, err := os.Stat(file); err == nil && !info.IsDir() {
 		paths = []string{file}
 	}
 	var cases []event.Case
-	if planned, err := project.List(cmd.Context(), project.Config{}, paths...); err == nil {
+	if planned, err := project.List(cmd.Context(), a.base, paths...); err == nil {
 		for _, e := range planned.Entries {
 			if paths != nil && strings.Contains(typed, e.Name+"/") {
 				cases = append(cases, planned.Cases(cmd.Context(), e)...)
@@ -123,9 +123,9 @@ func completeIDs(cmd *cobra.Command, args []string, typed string) ([]string, cob
 	return oneOf(files...)(cmd, args, typed)
 }
 
-func completeTags(cmd *cobra.Command, _ []string, typed string) ([]string, cobra.ShellCompDirective) {
+func (a *app) completeTags(cmd *cobra.Command, _ []string, typed string) ([]string, cobra.ShellCompDirective) {
 	var fit []string
-	if planned, err := project.List(cmd.Context(), project.Config{}); err == nil {
+	if planned, err := project.List(cmd.Context(), a.base); err == nil {
 		for _, tag := range planned.Tags() {
 			if strings.HasPrefix(typed, "!") {
 				tag = "!" + tag

@@ -13,7 +13,7 @@ import (
 	"github.com/starcheck/starcheck/internal/run/project"
 )
 
-func docCommand() *cobra.Command {
+func (a *app) docCommand() *cobra.Command {
 	var markdown bool
 	cmd := &cobra.Command{
 		Use:   "doc [NAME]",
@@ -23,7 +23,7 @@ those in the project's own stdlib directory.`,
 		Example: "  starcheck doc check_lines\n  starcheck doc re\n  starcheck doc json.star",
 		Args:    cobra.MaximumNArgs(1),
 		RunE: func(_ *cobra.Command, names []string) error {
-			book, err := loadBook()
+			book, err := a.loadBook()
 			var text string
 			switch {
 			case err != nil:
@@ -47,10 +47,10 @@ those in the project's own stdlib directory.`,
 	return cmd
 }
 
-func loadBook() (reference.Book, error) {
-	root, _, err := project.Locate(project.Config{})
+func (a *app) loadBook() (reference.Book, error) {
+	root, _, err := project.Locate(a.base)
 	if err != nil {
 		return nil, err
 	}
-	return reference.Load(os.DirFS(filepath.Join(root, "stdlib")))
+	return reference.Load(a.base, os.DirFS(filepath.Join(root, "stdlib")))
 }

@@ -13,7 +13,7 @@ import (
 )
 
 func (a *app) listCommand() *cobra.Command {
-	var cfg project.Config
+	cfg := a.base
 	cmd := &cobra.Command{
 		Use:   "list [PATH|ID...]",
 		Short: "Print the ids of the cases, without running anything",

@@ -15,7 +15,8 @@ import (
 )
 
 func (a *app) littlecheckCommand() *cobra.Command {
-	cfg := project.Config{Jobs: 1} // the files share a directory
+	cfg := a.base
+	cfg.Jobs = 1 // the files share a directory
 	var text report.TextOptions
 	var pairs []string
 	var progress, forceColor, noHistory bool

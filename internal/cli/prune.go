@@ -23,7 +23,9 @@ may exist on another machine. It may run the build and a script's set-up, to lea
 rows of its tables.`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			root, files, err := project.Orphans(cmd.Context(), project.Config{Abort: a.abort})
+			cfg := a.base
+			cfg.Abort = a.abort
+			root, files, err := project.Orphans(cmd.Context(), cfg)
 			if err != nil {
 				return err
 			}

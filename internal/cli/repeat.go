@@ -26,7 +26,7 @@ type repeatFlags struct {
 	force            bool
 	allowCrash       bool
 	timeout, killout time.Duration
-	cases            project.Config // only its confinement is set
+	cases            project.Config
 }
 
 // A repeatable is something ready to be run in rounds.
@@ -36,7 +36,7 @@ type repeatable interface {
 }
 
 func (a *app) repeatCommand() *cobra.Command {
-	f := repeatFlags{killout: defaultKillout}
+	f := repeatFlags{cases: a.base, killout: defaultKillout}
 	cmd := &cobra.Command{
 		Use:   "repeat [FLAGS] TARGET [-- ARGS]",
 		Short: "Run cases, a Go package's tests or a program again and again, to find what is flaky",

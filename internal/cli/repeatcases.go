@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"os"
@@ -36,7 +37,7 @@ type repeatedCases struct {
 
 func (a *app) openCases(ctx context.Context, f repeatFlags, target string) (repeatable, error) {
 	cfg := f.cases
-	cfg.Jobs, cfg.Timeout, cfg.Abort = 1, f.timeout, a.abort
+	cfg.Jobs, cfg.Timeout, cfg.Abort = 1, cmp.Or(f.timeout, cfg.Timeout), a.abort
 	session, err := project.Open(ctx, cfg, project.Selection{Paths: []string{target}})
 	if err != nil {
 		return nil, err

@@ -13,6 +13,8 @@ import (
 
 	"github.com/creack/pty"
 	"golang.org/x/term"
+
+	"github.com/starcheck/starcheck/internal/run/project"
 )
 
 // asCommand makes the test binary act as starcheck.
@@ -20,7 +22,7 @@ const asCommand = "STARCHECK_TEST_AS_COMMAND"
 
 func TestMain(m *testing.M) {
 	if os.Getenv(asCommand) != "" {
-		os.Exit(Main(os.Args[1:]))
+		os.Exit(Main(os.Args[1:], project.Config{}))
 	}
 	os.Exit(m.Run())
 }

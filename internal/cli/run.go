@@ -24,7 +24,7 @@ import (
 )
 
 func (a *app) runCommand() *cobra.Command {
-	var cfg project.Config
+	cfg := a.base
 	var text report.TextOptions
 	var noHistory, watching bool
 	cmd := &cobra.Command{
@@ -67,14 +67,14 @@ signal N.`,
 	flags.BoolVarP(&text.Quiet, "quiet", "q", false, "show only failures and the summary")
 	flags.VarP((*countFlag)(&cfg.Jobs), "jobs", "j", "run N cases at once (default: the CPUs)")
 	flags.Var((*durationFlag)(&cfg.Timeout), "timeout", "each case's time limit (default: the project's, else 60s)")
-	flags.IntVar(&cfg.Retries, "retries", 0, "try a failed case up to `N` more times; a later pass counts as flaky")
+	flags.IntVar(&cfg.Retries, "retries", cfg.Retries, "try a failed case up to `N` more times; a later pass counts as flaky")
 	flags.VarPF(seedFlag{&cfg.Shuffle}, "shuffle", "", "start cases in a random order, or in that of an earlier run's seed").NoOptDefVal = anySeed
-	flags.BoolVar(&cfg.FailOnSkip, "fail-on-skip", false, "count a skipped case as failed")
-	flags.BoolVar(&cfg.FailFast, "fail-fast", false, "stop at the first failed case")
-	flags.BoolVar(&cfg.Update, "update", false, "accept what came: write golden files, and rewrite the literals of check_lines")
-	flags.BoolVar(&cfg.Keep, "keep", false, "leave the directories of failed cases, and say where")
-	flags.BoolVar(&cfg.Failed, "failed", false, "only the cases that last failed, were cut off or were not reached")
-	flags.BoolVar(&cfg.Unclassified, "unclassified", false, "only the cases that are unclassified")
+	flags.BoolVar(&cfg.FailOnSkip, "fail-on-skip", cfg.FailOnSkip, "count a skipped case as failed")
+	flags.BoolVar(&cfg.FailFast, "fail-fast", cfg.FailFast, "stop at the first failed case")
+	flags.BoolVar(&cfg.Update, "update", cfg.Update, "accept what came: write golden files, and rewrite the literals of check_lines")
+	flags.BoolVar(&cfg.Keep, "keep", cfg.Keep, "leave the directories of failed cases, and say where")
+	flags.BoolVar(&cfg.Failed, "failed", cfg.Failed, "only the cases that last failed, were cut off or were not reached")
+	flags.BoolVar(&cfg.Unclassified, "unclassified", cfg.Unclassified, "only the cases that are unclassified")
 	flags.BoolVar(&watching, "watch", false, "run again whenever the project's files change, failed cases first")
 	flags.BoolVar(&noHistory, "no-history", false, "do not record this run")
 	return cmd
@@ -120,10 +120,10 @@ func worldFlags(flags *pflag.FlagSet, cfg *project.Config) {
 }
 
 func selectionFlags(flags *pflag.FlagSet, cfg *project.Config) {
-	flags.StringArrayVar(&cfg.Tags, "tag", nil, "only the cases with the tag `NAME`, or for !NAME without it; may be repeated")
-	flags.StringVar(&cfg.Run, "run", "", "only the cases whose id matches `REGEX`")
+	flags.StringArrayVar(&cfg.Tags, "tag", cfg.Tags, "only the cases with the tag `NAME`, or for !NAME without it; may be repeated")
+	flags.StringVar(&cfg.Run, "run", cfg.Run, "only the cases whose id matches `REGEX`")
 	flags.Var((*shardFlag)(&cfg.Shard), "shard", "only part I of N of the cases")
-	flags.StringVar(&cfg.Skip, "skip", "", "none of the cases whose id matches `REGEX`")
+	flags.StringVar(&cfg.Skip, "skip", cfg.Skip, "none of the cases whose id matches `REGEX`")
 }
 
 // statusOf is nil, or the exit status that a run's verdicts call for.

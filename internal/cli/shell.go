@@ -25,7 +25,7 @@ import (
 )
 
 func (a *app) shellCommand() *cobra.Command {
-	var cfg project.Config
+	cfg := a.base
 	cmd := &cobra.Command{
 		Use:   "shell ID",
 		Short: "Run one case, and open $SHELL where it failed or ended",

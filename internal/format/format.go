@@ -94,6 +94,9 @@ type Build struct {
 	Scripts []string
 	Pos     event.Position // where they are written
 
+	// Programs maps names in $BIN to the files that take their place once the scripts have run.
+	Programs map[string]string
+
 	// Places has, for each script where that is known, the source position of each of its sites.
 	Places []map[shell.Site]event.Failure
 }

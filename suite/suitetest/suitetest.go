@@ -42,7 +42,11 @@ func Run(t *testing.T, cfg suite.Config, paths ...string) {
 		cfg.FailFast = true
 	}
 	ctx := beforeDeadline(t, &cfg)
-	session, err := project.Open(ctx, project.Config(cfg), project.Selection{Paths: paths})
+	sel := project.Selection{Paths: paths}
+	if err := withPrograms(&cfg, &sel); err != nil {
+		t.Fatal(err)
+	}
+	session, err := project.Open(ctx, project.Config(cfg), sel)
 	if f, ok := errors.AsType[*event.Failure](err); ok {
 		t.Fatal("\n" + report.FormatFailure(*f, report.TextOptions{}))
 	} else if err != nil {

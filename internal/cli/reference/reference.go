@@ -5,10 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"slices"
 	"strings"
 
-	"github.com/starcheck/starcheck/builtins"
 	"github.com/starcheck/starcheck/internal/run/project"
 	"github.com/starcheck/starcheck/internal/text/suggest"
 	"github.com/starcheck/starcheck/stdlib"
@@ -20,6 +20,7 @@ type Book []section
 // A section is a family of built-ins, or a file of helpers.
 type section struct {
 	title, doc string
+	library    string // of a file that is not in @stdlib
 	isFile     bool
 	entries    []entry
 	problem    error // why the file could not be read
@@ -28,14 +29,14 @@ type section struct {
 type entry struct{ name, signature, doc string }
 
 // Load gathers the docs. The helpers in own, which may be nil, add to and replace the built-in ones.
-func Load(own fs.FS) (Book, error) {
-	standard, err := builtins.Standard(nil)
+func Load(cfg project.Config, own fs.FS) (Book, error) {
+	all, err := project.Builtins(cfg, nil)
 	if err != nil {
 		return nil, err
 	}
 	var book Book
-	for _, b := range append(project.Declared(standard), project.Declaration()) {
-		if strings.HasPrefix(b.Name, "_") { // only for the helper library
+	for _, b := range append(all, project.Declaration()) {
+		if strings.HasPrefix(b.Name, "_") || b.Callers == "libraries" { // only for the helper library
 			continue
 		}
 		if len(book) == 0 || book[len(book)-1].title != b.Group {
@@ -44,7 +45,14 @@ func Load(own fs.FS) (Book, error) {
 		s := &book[len(book)-1]
 		s.entries = append(s.entries, entry{b.Name, strings.Join(strings.Fields(b.Signature()), " "), b.Doc})
 	}
-	return append(book, helpers(stdlib.Files(), own)...), nil
+	book = append(book, helpers(stdlib.Files(), own)...)
+	for _, name := range slices.Sorted(maps.Keys(cfg.Libraries)) {
+		for _, s := range helpers(cfg.Libraries[name]) {
+			s.library = name
+			book = append(book, s)
+		}
+	}
+	return book, nil
 }
 
 // Problems says which files of helpers could not be read.

@@ -5,10 +5,12 @@ import (
 	"strings"
 	"testing"
 	"testing/fstest"
+
+	"github.com/starcheck/starcheck/internal/run/project"
 )
 
 func TestThePageIsCurrentAndEverythingHasDocs(t *testing.T) {
-	book, err := Load(nil)
+	book, err := Load(project.Config{}, nil)
 	if err != nil || book.Problems() != nil {
 		t.Fatal(err, book.Problems())
 	}
@@ -28,7 +30,7 @@ func TestAHelperReadsTheSameHoweverItsFileWasSaved(t *testing.T) {
 	source := "\"\"\"Mine.\"\"\"\ndef gréet(\n    who,  # a name\n    how = [\"é\", (1, 2)],\n    *,\n    at = (), n = -X[0],\n    **rest):\n    \"\"\"Says it.\n\n    Twice:\n        loudly\n    \"\"\"\ndef _private(): pass"
 	want := "Mine.\n\nload(\"@stdlib//sub/my.star\", \"gréet\")\n\ngréet(who, how=[\"é\", (1, 2)], *, at=(), n=-X[0], **rest)\n    Says it.\n\n    Twice:\n        loudly\n"
 	for _, saved := range []string{source, "\ufeff" + strings.ReplaceAll(source, "\n", "\r\n")} {
-		book, _ := Load(fstest.MapFS{"sub/my.star": {Data: []byte(saved)}})
+		book, _ := Load(project.Config{}, fstest.MapFS{"sub/my.star": {Data: []byte(saved)}})
 		if got, err := book.Describe("@stdlib//sub/my.star"); got != want || err != nil {
 			t.Errorf("got %q, %v\nwant %q", got, err, want)
 		}

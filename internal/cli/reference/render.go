@@ -1,6 +1,7 @@
 package reference
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"strings"
@@ -59,7 +60,7 @@ func (e entry) docOrNote() string {
 
 // load is the statement that brings in a file's entries.
 func (s section) load() string {
-	text := fmt.Sprintf("load(%q", "@stdlib//"+s.title)
+	text := fmt.Sprintf("load(%q", "@"+cmp.Or(s.library, "stdlib")+"//"+s.title)
 	for _, e := range s.entries {
 		text += fmt.Sprintf(", %q", e.name)
 	}

@@ -23,10 +23,14 @@ func (Funcs) Claim(path format.Path) string { return path.Abs }
 
 // Cases returns the path's function.
 func (f Funcs) Cases(file format.File) ([]format.Case, error) {
-	return format.Whole(func(w *world.World) error { return call(f[file.Given], w) }), nil
+	return format.Whole(Guarded(f[file.Given])), nil
 }
 
-// call calls run, and makes a failure of a panic, a runtime.Goexit or a plain error.
+// Guarded returns run, with a panic, a runtime.Goexit or a plain error turned into a failure.
+func Guarded(run func(*world.World) error) func(*world.World) error {
+	return func(w *world.World) error { return call(run, w) }
+}
+
 func call(run func(*world.World) error, w *world.World) error {
 	done := make(chan error, 1)
 	go func() {

@@ -72,21 +72,30 @@ func (p *project) evaluate(ctx context.Context) error {
 	return in.Configure(ctx, star.ConfigFile)
 }
 
-// interpreter has the standard built-ins, then a host's, then own.
+// interpreter has the project's built-ins, and then own.
 func (p *project) interpreter(own ...eval.Builtin) (*eval.Interpreter, error) {
-	standard, err := builtins.Standard(p.Patterns)
+	all, err := Builtins(p.cfg, p.Patterns)
 	return eval.New(eval.Options{
-		Root: p.Root, Builtins: append(Declared(slices.Concat(standard, p.cfg.Builtins)), own...),
-		Libraries: p.cfg.Libraries, LinkedProject: p.Linked,
+		Root: p.Root, Builtins: append(all, own...), Libraries: p.cfg.Libraries, LinkedProject: p.Linked,
 	}), err
 }
 
-// Declared returns public declarations of built-ins as the interpreter takes them.
-func Declared(public []interp.Builtin) (all []eval.Builtin) {
+// Builtins returns the standard built-ins, and then the host's.
+func Builtins(cfg Config, patterns map[string]string) (all []eval.Builtin, err error) {
+	public, err := builtins.Standard(patterns)
+	for _, b := range cfg.Builtins {
+		// What builtins.Only gives lacks the project's patterns, so only its choice is taken.
+		if i := slices.IndexFunc(public, func(own interp.Builtin) bool { return own.Name == b.Name }); i >= 0 && b.Callers != "" {
+			public[i].Callers = b.Callers
+		} else {
+			b.Group = cmp.Or(b.Group, "Added by this program")
+			public = append(public, b)
+		}
+	}
 	for _, b := range public {
 		all = append(all, eval.Adapt(eval.Spec[interp.Call](b), func(c *eval.Call) *interp.Call { return (*interp.Call)(c) }))
 	}
-	return all
+	return all, cmp.Or(err, eval.CheckDeclared(all))
 }
 
 // Declaration describes the suite() of starcheck.star. It has no Fn.
@@ -153,10 +162,10 @@ func (p *project) configure(c *eval.Call) (_ starlark.Value, err error) {
 	}
 	if c.Given("setup") {
 		call := c.Detach(c.Func("setup", 0))
-		p.setUp = []func(*world.World) error{func(w *world.World) error {
+		p.setUp = func(w *world.World) error {
 			_, err := call(w)
 			return err
-		}}
+		}
 	}
 	p.locateBuild(c)
 	p.addFormats(c)

@@ -15,8 +15,11 @@ import (
 	"sync"
 	"time"
 
+	public "github.com/starcheck/starcheck/world"
+
 	"github.com/starcheck/starcheck/event"
 	"github.com/starcheck/starcheck/internal/format"
+	"github.com/starcheck/starcheck/internal/format/gofunc"
 	"github.com/starcheck/starcheck/internal/run/plan"
 	"github.com/starcheck/starcheck/internal/run/runner"
 	"github.com/starcheck/starcheck/internal/run/world"
@@ -58,6 +61,8 @@ type Config struct {
 	Libraries map[string]fs.FS
 	Reporters []event.Reporter
 
+	Setup func(*public.World) error
+
 	AllowProgram func(path string, args []string) error
 	Abort        <-chan struct{}
 }
@@ -66,6 +71,9 @@ type Config struct {
 type Selection struct {
 	Paths    []string // paths or ids; with none, the project's own tests
 	Warnings []string // to report with the run
+
+	// Programs maps names in $BIN to the files that they stand for, whatever the build puts there.
+	Programs map[string]string
 
 	// Only, if set, is the one format of all the paths, which may then lie anywhere. starcheck.star
 	// is not read. Root and Build, whose Pos is from Config.Dir, take its place.
@@ -80,8 +88,8 @@ type project struct {
 	source   plan.Source
 	settings world.Settings
 	cfg      Config
-	setUp    []func(*world.World) error
-	called   bool // suite() has been
+	setUp    func(*world.World) error // suite(setup=), or nil
+	called   bool                     // suite() has been
 }
 
 // Open finds the selected cases, and returns them ready to run.
@@ -90,6 +98,7 @@ func Open(ctx context.Context, cfg Config, sel Selection) (*runner.Session, erro
 	if err != nil {
 		return nil, err
 	}
+	p.Build.Programs = sel.Programs
 	return p.session(planned)
 }
 
@@ -192,8 +201,15 @@ func (p *project) session(planned *plan.Plan) (*runner.Session, error) {
 			return nil, fmt.Errorf("cannot use TEST_TMPDIR: %w", err)
 		}
 	}
+	var setUp []func(*world.World) error
+	if cfg.Setup != nil {
+		setUp = append(setUp, gofunc.Guarded(func(w *world.World) error { return cfg.Setup((*public.World)(w)) }))
+	}
+	if p.setUp != nil {
+		setUp = append(setUp, p.setUp)
+	}
 	return runner.New(planned, runner.Options{
-		World: s, Build: p.Build, SetUp: p.setUp, FailOnSkip: cfg.FailOnSkip,
+		World: s, Build: p.Build, SetUp: setUp, FailOnSkip: cfg.FailOnSkip,
 		Jobs: cfg.Jobs, Retries: cfg.Retries, FailFast: cfg.FailFast,
 		Shuffle: cfg.Shuffle, First: cfg.First, History: cfg.History,
 	})

@@ -5,8 +5,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path/filepath"
 
 	"github.com/starcheck/starcheck/event"
+	"github.com/starcheck/starcheck/internal/sys/fsutil"
 	"github.com/starcheck/starcheck/internal/sys/shell"
 	"github.com/starcheck/starcheck/internal/text/phrase"
 )
@@ -35,6 +37,13 @@ func (s *Session) build(ctx context.Context, emit func(event.Event)) error {
 		emit(event.BuildEnd{Command: done, Failure: failure})
 		if err != nil {
 			return err
+		}
+	}
+	for name, file := range s.Build.Programs {
+		if err := fsutil.Install(file, filepath.Join(s.host.Bin(), name)); err != nil {
+			failure := &event.Failure{Kind: event.KindError, Message: "cannot put " + name + " in $BIN: " + err.Error()}
+			emit(event.BuildEnd{Failure: failure})
+			return failure
 		}
 	}
 	return nil

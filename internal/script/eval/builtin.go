@@ -26,6 +26,7 @@ type Builtin = Spec[Call]
 type Spec[C any] struct {
 	Name, Params, Doc, Group             string
 	Method                               bool
+	Callers                              string
 	Fn                                   func(*C) (starlark.Value, error)
 	Value                                starlark.Value
 	Pure, ReadsFiles, Deep               bool
@@ -35,7 +36,8 @@ type Spec[C any] struct {
 // Adapt returns b for another type of call, which convert turns into b's.
 func Adapt[To, From any](b Spec[From], convert func(*To) *From) Spec[To] {
 	adapted := Spec[To]{
-		Name: b.Name, Params: b.Params, Doc: b.Doc, Group: b.Group, Method: b.Method, Value: b.Value, Pure: b.Pure,
+		Name: b.Name, Params: b.Params, Doc: b.Doc, Group: b.Group, Method: b.Method, Callers: b.Callers,
+		Value: b.Value, Pure: b.Pure,
 		ReadsFiles: b.ReadsFiles, Deep: b.Deep, Unused: b.Unused, Pattern: b.Pattern, Condition: b.Condition, Distinct: b.Distinct,
 	}
 	if b.Fn != nil {
@@ -112,6 +114,9 @@ func (d *declaration) call(st *starlark.Thread, _ *starlark.Builtin, args starla
 	t := threadOf(st)
 	if t.ctx.Err() != nil {
 		return nil, world.Cause(t.ctx)
+	}
+	if d.Callers == "libraries" && !t.isInLibrary() {
+		return nil, fmt.Errorf("%s() is not among the built-ins that scripts may call here", d.Name)
 	}
 	c := &Call{thread: t, decl: d, pure: d.Pure}
 	if err := c.bind(args, kwargs); err != nil {
@@ -234,4 +239,22 @@ func (c *Call) usage(keyword, format string, args ...any) error {
 		}
 	}
 	return f
+}
+
+// isInLibrary reports whether the innermost Starlark function that is running is a library's.
+func (t *thread) isInLibrary() bool {
+	frames := scriptFrames(t.CallStack())
+	return len(frames) > 0 && inLibrary(frames[0])
+}
+
+// CheckDeclared refuses a built-in that has nothing to do, as one that was misspelt in builtins.Only.
+func CheckDeclared(builtins []Builtin) error {
+	var names []string
+	for _, b := range builtins {
+		if b.Fn == nil && b.Value == nil {
+			return fmt.Errorf("the built-in %q has neither Fn nor Value%s", b.Name, suggest.Hint(b.Name, names))
+		}
+		names = append(names, b.Name)
+	}
+	return nil
 }

@@ -1,0 +1,5 @@
+load("@stdlib//files.star", "check_file")
+
+run("printenv NAME", stdout = "Ada")
+check_file("greeting", "hello")
+remove("greeting")
