@@ -21,7 +21,6 @@ func ExampleMain() {
 	fmt.Println(cli.Main(cfg))
 	// Output:
 	// product
-	//
 	//     Is the name of the product under test.
 	// 0
 }
