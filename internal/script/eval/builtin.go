@@ -142,7 +142,9 @@ func (d *declaration) call(st *starlark.Thread, _ *starlark.Builtin, args starla
 		}
 	}
 	v, err := d.run(c)
-	t.run.effects = t.run.effects || !c.pure
+	if !c.pure {
+		t.record(c, args, kwargs, v)
+	}
 	if c.err != nil {
 		return nil, c.err
 	}

@@ -19,14 +19,15 @@ import (
 // first wrong argument is remembered, and the getters go on with zero values:
 // get every argument, then check Err once before acting.
 type Call struct {
-	thread *thread
-	decl   *declaration
-	params *params
-	args   []starlark.Value
-	rest   starlark.Tuple
-	extra  []starlark.Tuple
-	pure   bool
-	err    error
+	thread    *thread
+	decl      *declaration
+	params    *params
+	args      []starlark.Value
+	rest      starlark.Tuple
+	extra     []starlark.Tuple
+	callsBack bool // it has run functions of the script, which may have changed or read its variables
+	pure      bool
+	err       error
 }
 
 // World is the case's world. It can be nil only for a Pure built-in.
@@ -67,6 +68,7 @@ func (c *Call) WrongType(param, wanted string, v starlark.Value) {
 
 // Invoke calls one of the script's functions. An error is located already.
 func (c *Call) Invoke(fn starlark.Callable, args ...starlark.Value) (starlark.Value, error) {
+	c.callsBack = true
 	v, err := starlark.Call(c.thread.Thread, fn, args, nil)
 	return v, c.thread.outcome(err)
 }
@@ -113,6 +115,7 @@ func (c *Call) Share(fn starlark.Callable) error {
 // BeginSlowExit says that the built-in may take long to return after its context has ended, as it
 // has deferred work to run. Until done is called, the script is not abandoned.
 func (c *Call) BeginSlowExit() (done func()) {
+	c.callsBack = true
 	c.thread.slowExits.Add(1)
 	return func() { c.thread.slowExits.Add(-1) }
 }

@@ -18,10 +18,6 @@ import (
 	"github.com/starcheck/starcheck/internal/script/value"
 )
 
-// sharedSetUp holds the frozen globals of a top level that had no effects, and
-// so would come out the same for every case.
-type sharedSetUp = atomic.Pointer[starlark.StringDict]
-
 // Run runs the top level of a script without tests, as the case that w belongs to.
 // The error, here and in RunTest, is for w.End.
 func (s *Script) Run(w *world.World) error {
@@ -124,20 +120,6 @@ func (s *Script) checkReturn(callable starlark.Callable) error {
 		}
 	}
 	return nil
-}
-
-func (s *Script) setUp(t *thread) (starlark.StringDict, error) {
-	if shared := s.shared.Load(); shared != nil {
-		return *shared, nil
-	}
-	globals, err := s.define(t)
-	if err == nil {
-		err = s.checkGlobals(globals)
-	}
-	if err == nil && !t.run.effects {
-		s.shared.Store(&globals)
-	}
-	return globals, err
 }
 
 // define runs the top level and freezes its globals.

@@ -56,7 +56,9 @@ type Script struct {
 	tags     []string
 	tagCalls map[event.Position]bool // the calls whose tags were read
 
-	shared sharedSetUp
+	shared         atomic.Pointer[setUp]
+	worldly        atomic.Bool // its top level cannot be shared
+	statementCalls map[[2]int32]bool
 }
 
 // Name is the script's slash-separated path from the root.
@@ -135,6 +137,7 @@ func (in *Interpreter) compileEdited(
 		return nil, err
 	}
 	edit(s, file)
+	s.statementCalls = statementCalls(file)
 	s.guardKeys(file)
 	s.guardComparisons(file)
 	limitGrowth(file)

@@ -34,12 +34,13 @@ type run struct {
 	held         map[heldKey]bool // see Call.NoteHeld
 	detached     bool             // it serves many cases, as a fixture does
 	preview      *unknown         // set while built-ins with effects are left out
-	effects      bool             // it has called a built-in that is not pure
+	recording    *recording       // set while a set-up is evaluated
 }
 
 type thread struct {
 	*starlark.Thread
 	run       *run
+	replayed  starlark.CallStack // of the call that is being replayed
 	ctx       context.Context
 	slowExits atomic.Int32 // calls of BeginSlowExit that are not done
 	inBuiltin atomic.Int32 // calls of built-ins with effects that have not returned
