@@ -29,7 +29,7 @@ type Config struct {
 	First        []event.Case  // start these cases before the others, and report them first
 	Shuffle      *uint64       // start cases in the order that this seed gives
 	Retries      int           // how many more times a failed case is tried
-	Jobs         int           // how many cases run at once; 0 is the number of CPUs
+	Jobs         int           // how many cases run at once; 0 is the CPUs, and up to four times that while they are idle
 	Timeout      time.Duration // per case, in place of the project's setting
 	TimeoutScale float64       // multiplies every time limit; 0 means 1
 	FailOnSkip   bool          // a skipped case fails

@@ -108,7 +108,7 @@ func (p *repeatedProgram) buildTest(ctx context.Context, pkg string) error {
 }
 
 func (p *repeatedProgram) runGo(ctx context.Context, args ...string) (string, error) {
-	done, _, err := p.Build(ctx, cmdline.Join(append([]string{"go"}, args...)))
+	done, _, err := p.Build(ctx, cmdline.Join(append([]string{"go"}, args...)), "")
 	if err == nil && done.Status != 0 {
 		err = &event.Failure{Kind: event.KindStatus, Message: "cannot build the Go package's tests", Command: &done}
 	}

@@ -65,7 +65,7 @@ signal N.`,
 	a.formatFlags(flags)
 	flags.BoolVarP(&text.Verbose, "verbose", "v", false, "show every command, its output and every check")
 	flags.BoolVarP(&text.Quiet, "quiet", "q", false, "show only failures and the summary")
-	flags.VarP((*countFlag)(&cfg.Jobs), "jobs", "j", "run N cases at once (default: the CPUs)")
+	flags.VarP((*countFlag)(&cfg.Jobs), "jobs", "j", "run N cases at once (default: the CPUs, and more while they are idle)")
 	flags.Var((*durationFlag)(&cfg.Timeout), "timeout", "each case's time limit (default: the project's, else 60s)")
 	flags.IntVar(&cfg.Retries, "retries", cfg.Retries, "try a failed case up to `N` more times; a later pass counts as flaky")
 	flags.VarPF(seedFlag{&cfg.Shuffle}, "shuffle", "", "start cases in a random order, or in that of an earlier run's seed").NoOptDefVal = anySeed

@@ -5,9 +5,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
+	"regexp"
+	"strings"
 
 	"github.com/starcheck/starcheck/event"
+	"github.com/starcheck/starcheck/internal/run/world"
+	"github.com/starcheck/starcheck/internal/store/buildcache"
 	"github.com/starcheck/starcheck/internal/sys/fsutil"
 	"github.com/starcheck/starcheck/internal/sys/shell"
 	"github.com/starcheck/starcheck/internal/text/phrase"
@@ -18,12 +23,16 @@ func (s *Session) RunBuild(ctx context.Context) error { return s.build(ctx, func
 
 // build runs the project's build commands until one fails, or ctx ends.
 func (s *Session) build(ctx context.Context, emit func(event.Event)) error {
+	cache, release := s.openCache(ctx)
+	finished := true
+	defer func() { release(finished) }()
 	for i, script := range s.Build.Scripts {
 		if ctx.Err() != nil {
 			return context.Cause(ctx)
 		}
 		emit(event.BuildStart{Script: script})
-		done, err := s.runScript(ctx, i)
+		done, err := s.runScript(ctx, i, cache)
+		finished = done.Stopped == "" && done.Status <= 128 // not ended by a signal
 		if err == nil && i == len(s.Build.Scripts)-1 {
 			if wrong := s.host.CheckDirectories(); wrong != nil {
 				err = &event.Failure{Kind: event.KindError, Message: "after the build: " + wrong.Error()}
@@ -50,8 +59,8 @@ func (s *Session) build(ctx context.Context, emit func(event.Event)) error {
 }
 
 // runScript runs the build command with the given index.
-func (s *Session) runScript(ctx context.Context, i int) (event.Command, error) {
-	done, hidden, err := s.host.Build(ctx, s.Build.Scripts[i])
+func (s *Session) runScript(ctx context.Context, i int, cache string) (event.Command, error) {
+	done, hidden, err := s.host.Build(ctx, s.Build.Scripts[i], cache)
 	if bad, ok := errors.AsType[*shell.SyntaxError](err); ok {
 		return done, &event.Failure{Kind: event.KindError, Message: "in the build, " + bad.Error()}
 	}
@@ -69,4 +78,25 @@ func (s *Session) runScript(ctx context.Context, i int) (event.Command, error) {
 	}
 	f.Kind, f.Message, f.Command = event.KindStatus, message, &done
 	return done, &f
+}
+
+// openCache returns the build's $CACHE, or "" if its text does not name that variable. Where
+// no cache can be kept, it is a directory that lasts only for this run.
+func (s *Session) openCache(ctx context.Context) (dir string, release func(finished bool)) {
+	if text := strings.Join(s.Build.Scripts, "\n"); !strings.Contains(text, "$CACHE") && !strings.Contains(text, "${CACHE") ||
+		!regexp.MustCompile(`\$\{?CACHE\b`).MatchString(text) {
+		return "", func(bool) {}
+	}
+	home, _ := world.LookupEnv(s.World.CallerEnv, "XDG_CACHE_HOME")
+	if user, _ := world.LookupEnv(s.World.CallerEnv, "HOME"); home == "" {
+		home = filepath.Join(user, ".cache")
+	}
+	if filepath.IsAbs(home) && s.World.TempDir == "" { // under Bazel, nothing may outlast the test
+		if cache, err := buildcache.Open(ctx, filepath.Join(home, "starcheck"), s.plan.Root); err == nil {
+			return cache.Dir, cache.Close
+		}
+	}
+	dir = filepath.Join(filepath.Dir(s.host.Bin()), "cache")
+	_ = os.Mkdir(dir, 0o700) // the build says so if it is missing
+	return dir, func(bool) {}
 }

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"runtime"
 	"slices"
 	"sync"
 	"time"
@@ -13,6 +12,7 @@ import (
 	"github.com/starcheck/starcheck/event"
 	"github.com/starcheck/starcheck/internal/run/world"
 	"github.com/starcheck/starcheck/internal/store/verdict"
+	"github.com/starcheck/starcheck/internal/sys/load"
 	"github.com/starcheck/starcheck/internal/sys/proc"
 )
 
@@ -36,7 +36,13 @@ type run struct {
 
 func (s *Session) newRun(reporters []event.Reporter, whole bool) *run {
 	r := &run{Session: s, whole: whole, reporters: reporters}
-	r.scheduler = &scheduler{jobs: proc.RoomFor(cmp.Or(max(s.Jobs, 0), runtime.NumCPU()))}
+	jobs := s.Jobs
+	if jobs <= 0 && len(s.plan.Entries) == 1 && s.plan.Entries[0].Code.Rows == nil {
+		jobs = 1
+	} else if jobs <= 0 {
+		jobs = load.CPUs()
+	}
+	r.scheduler = &scheduler{jobs: proc.RoomFor(jobs)}
 	r.idle = r.scheduler.yield
 	if s.World.Update {
 		r.updates = newUpdates(s.plan.Root)
@@ -63,7 +69,14 @@ func (r *run) runAll(caller context.Context) (Result, error) {
 		}
 	}
 	r.scheduler.add(r.inStartingOrder(tasks))
+	var watcher sync.WaitGroup
+	done := make(chan struct{})
+	if r.Jobs <= 0 {
+		watcher.Go(func() { r.scheduler.useIdleProcessors(proc.RoomFor(jobsPerCPU*r.scheduler.jobs), done) })
+	}
 	r.scheduler.all.Wait()
+	close(done)
+	watcher.Wait()
 	return end()
 }
 

@@ -36,8 +36,10 @@ func (s *scheduler) add(tasks []task) {
 }
 
 // fill hands out the free places, first to tasks that have started. The caller holds mu.
-func (s *scheduler) fill() {
-	for s.active < s.jobs {
+func (s *scheduler) fill() { s.fillTo(s.jobs) }
+
+func (s *scheduler) fillTo(places int) {
+	for s.active < places {
 		if len(s.resuming) > 0 {
 			close(s.resuming[0])
 			s.resuming = s.resuming[1:]
@@ -66,7 +68,10 @@ func (s *scheduler) work(t task) {
 	for more := true; more; {
 		s.do(t)
 		s.mu.Lock()
-		if t, more = s.pop(); !more {
+		if more = s.active <= s.jobs; more {
+			t, more = s.pop()
+		}
+		if !more {
 			s.active--
 			s.fill()
 		}

@@ -23,7 +23,7 @@ type Options struct {
 	Build format.Build
 	SetUp []func(*world.World) error // run first in every case's world
 
-	Jobs                 int // 0 is the number of CPUs
+	Jobs                 int // 0 is the number of CPUs, and more while they are idle
 	Retries              int
 	FailFast, FailOnSkip bool
 	Shuffle              *uint64

@@ -13,13 +13,16 @@ import (
 	"github.com/starcheck/starcheck/internal/text/suggest"
 )
 
-// Build runs strict shell text in the root, with the caller's environment and $BIN and $ROOT.
+// Build runs strict shell text in the root, with the caller's environment and $BIN, $ROOT and any $CACHE.
 // What it leaves running lasts until Close. The results are as for World.RunShell.
-func (h *Host) Build(ctx context.Context, script string) (event.Command, *shell.Finding, error) {
+func (h *Host) Build(ctx context.Context, script, cache string) (event.Command, *shell.Finding, error) {
 	text := h.withShell(ShellText{Script: script})
 	cmd := text.in(Command{Dir: h.settings.Root})
 	env := h.callerEnv()
 	env["BIN"], env["ROOT"] = h.dirs.bin(), h.settings.Root
+	if cache != "" {
+		env["CACHE"] = cache
+	}
 	spec, err := h.spec(cmd, env)
 	if err != nil {
 		return event.Command{Text: cmd.Text}, nil, err

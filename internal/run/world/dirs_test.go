@@ -53,7 +53,7 @@ func TestProgramsHaveUmask022AndTheHostAndBuildKeepTheirs(t *testing.T) {
 			t.Errorf("under %s a case sees %q", text, got)
 		}
 		w.End(nil)
-		if built, _, err := h.Build(t.Context(), "umask"); err != nil || built.Stdout != text+"\n" {
+		if built, _, err := h.Build(t.Context(), "umask", ""); err != nil || built.Stdout != text+"\n" {
 			t.Errorf("under %s the build sees %q, %v", text, built.Stdout, err)
 		}
 		testkit.Must(t, h.Close())
