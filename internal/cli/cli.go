@@ -57,6 +57,7 @@ func execute(args []string, base project.Config) int {
 	root := a.runCommand()
 	root.AddCommand(a.listCommand(), a.repeatCommand(), a.pruneCommand(), a.shellCommand(), a.doxCommand(),
 		versionCommand())
+	root.AddCommand(a.recordCommand(), a.auditCommand())
 	root.AddCommand(a.resultsCommand(), classifyCommand(), a.reviewCommand(), a.historyCommand())
 	root.AddCommand(a.littlecheckCommand(), a.clitestCommand(), a.cramCommand(), a.testscriptCommand())
 	root.AddCommand(a.filecheckCommand(), initCommand(), a.docCommand(), completionCommand())
