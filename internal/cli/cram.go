@@ -1,5 +1,171 @@
 package cli
 
-import "github.com/spf13/cobra"
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
 
-func (a *app) cramCommand() *cobra.Command { return &cobra.Command{Use: "cram"} }
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/starcheck/starcheck/event"
+	"github.com/starcheck/starcheck/internal/format/cram"
+	"github.com/starcheck/starcheck/internal/report"
+	"github.com/starcheck/starcheck/internal/run/project"
+	"github.com/starcheck/starcheck/internal/sys/cmdline"
+	"github.com/starcheck/starcheck/internal/sys/fsutil"
+)
+
+func (a *app) cramCommand() *cobra.Command {
+	cfg := a.base
+	cfg.Jobs = 1 // cram's files may share anything outside their directories
+	var text report.TextOptions
+	var given cram.Options
+	var noHistory bool
+	cmd := &cobra.Command{
+		Use:   "cram [FLAGS] PATH...",
+		Short: "Run cram and prysk files",
+		Long: `cram runs the named files, and the .t files below the named directories, in your
+environment as cram would change it. It reads .cramrc or .pryskrc, and takes more
+arguments from $CRAM and $PRYSK. It reads no starcheck.star.
+
+It exits with 0 if all is well, 1 if a file failed, 2 if the run could not happen
+as asked, and 125 if every file was skipped.`,
+		Example: "  starcheck cram -j 4 tests\n  starcheck cram --shell bash --update tests/help.t",
+		RunE: func(cmd *cobra.Command, paths []string) error {
+			more, err := parseCramVariables(cmd.Flags())
+			if err != nil {
+				return err
+			}
+			options, words, err := cramOptions(cmd.Flags(), given)
+			if err != nil {
+				return err
+			}
+			files, err := cramFiles(slices.Concat(paths, more))
+			if err != nil {
+				return err
+			}
+			options.AsCaller, options.Env = true, cfg.CaseEnv
+			cfg.History, cfg.Keep = !noHistory, cfg.Keep || options.Keep
+			text.Quiet = text.Quiet || options.Quiet && !text.Verbose
+			text.Rerun = func(_ event.Case, target string) (rerun, accept string) {
+				line := cmdline.Join(slices.Concat([]string{"starcheck", "cram"}, words, []string{target}))
+				return line + " -v", line + " --update"
+			}
+			return a.run(cmd.Context(), cfg, text, project.Selection{Paths: files, Only: options})
+		},
+	}
+	flags := cmd.Flags()
+	selectionFlags(flags, &cfg)
+	worldFlags(flags, &cfg)
+	a.formatFlags(flags)
+	flags.StringVar(&given.Shell, "shell", "", "run the commands in `PROGRAM` (default: /bin/sh)")
+	flags.StringVar(&given.ShellOpts, "shell-opts", "", "give the shell these `WORDS`")
+	flags.IntVar(&given.Indent, "indent", 0, "commands are indented by `N` spaces (default: 2)")
+	flags.BoolVarP(&given.PreserveEnv, "preserve-env", "E", false, "keep your locale, time zone and COLUMNS")
+	flags.BoolVarP(&text.Verbose, "verbose", "v", false, "show every command and its output")
+	flags.BoolVarP(&text.Quiet, "quiet", "q", false, "show only failures and the summary")
+	flags.VarP((*countFlag)(&cfg.Jobs), "jobs", "j", "run N files at once")
+	flags.Var((*durationFlag)(&cfg.Timeout), "timeout", "each file's time limit (default: 60s)")
+	flags.IntVar(&cfg.Retries, "retries", cfg.Retries, "try a failed file up to `N` more times")
+	flags.VarPF(seedFlag{&cfg.Shuffle}, "shuffle", "", "start files in a random order, or in that of a seed").
+		NoOptDefVal = anySeed
+	flags.BoolVar(&cfg.FailOnSkip, "fail-on-skip", cfg.FailOnSkip, "count a skipped file as failed")
+	flags.BoolVar(&cfg.FailFast, "fail-fast", cfg.FailFast, "stop at the first failed file")
+	flags.BoolVar(&cfg.Update, "update", cfg.Update, "accept what came: rewrite the lines that no longer match")
+	flags.BoolVar(&cfg.Keep, "keep", cfg.Keep, "leave the directories of failed files, and say where")
+	flags.BoolVar(&cfg.Keep, "keep-tmpdir", cfg.Keep, "the same as --keep")
+	flags.BoolVar(&cfg.Failed, "failed", cfg.Failed, "only the files that last failed, were cut off or were not reached")
+	flags.BoolVar(&noHistory, "no-history", false, "do not record this run")
+	shorthands := map[string]string{"interactive": "i", "yes": "y", "no": "n", "debug": "d"}
+	for name := range cram.Alternatives() {
+		flags.BoolFuncP(name, shorthands[name], "", func(string) error { return nil })
+		flags.Lookup(name).Hidden = true // cramOptions refuses it
+	}
+	return cmd
+}
+
+// parseCramVariables parses the further arguments in $CRAM and $PRYSK, and returns the paths among them.
+func parseCramVariables(flags *pflag.FlagSet) (paths []string, err error) {
+	for _, name := range []string{"CRAM", "PRYSK"} {
+		value := strings.TrimSpace(os.Getenv(name))
+		if value == "" {
+			continue
+		}
+		words, err := cmdline.Split(value)
+		if err == nil {
+			err = flags.Parse(words)
+		}
+		if err != nil {
+			return nil, fmt.Errorf("$%s: %w", name, err)
+		}
+		paths = append(paths, flags.Args()...)
+	}
+	return paths, nil
+}
+
+// cramOptions lays the flags that were given over the configuration file. It also returns them as words.
+func cramOptions(flags *pflag.FlagSet, given cram.Options) (o cram.Options, words []string, err error) {
+	for _, name := range slices.Sorted(maps.Keys(cram.Alternatives())) {
+		if flags.Changed(name) {
+			return o, nil, cram.Unsupported(name)
+		}
+	}
+	if o, err = cram.LoadOptions(currentDir(), os.Getenv); err != nil {
+		return o, nil, err
+	}
+	flags.Visit(func(f *pflag.Flag) {
+		switch f.Name {
+		case "shell":
+			o.Shell = given.Shell
+		case "shell-opts":
+			o.ShellOpts = given.ShellOpts
+		case "indent":
+			o.Indent = given.Indent
+		case "preserve-env":
+			o.PreserveEnv = given.PreserveEnv
+		default:
+			return
+		}
+		words = append(words, "--"+f.Name+"="+f.Value.String())
+	})
+	err = o.Resolve(currentDir())
+	return o, words, err
+}
+
+// cramFiles replaces each directory by its .t files. Unlike the planner's search, it passes over only hidden names.
+func cramFiles(paths []string) (files []string, err error) {
+	if len(paths) == 0 {
+		return nil, errors.New("cram needs at least one file or directory")
+	}
+	for _, root := range paths {
+		if !fsutil.IsDir(root) {
+			files = append(files, root)
+			continue
+		}
+		before := len(files)
+		err := fs.WalkDir(os.DirFS(root), ".", func(name string, entry fs.DirEntry, err error) error {
+			switch {
+			case err != nil || name == ".":
+				return err
+			case entry.Name()[0] == '.' && entry.IsDir():
+				return fs.SkipDir
+			case entry.Name()[0] != '.' && !entry.IsDir() && strings.HasSuffix(name, cram.Suffix):
+				files = append(files, filepath.Join(root, name))
+			}
+			return nil
+		})
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", root, err)
+		}
+		if len(files) == before {
+			return nil, fmt.Errorf("%s holds no %s file", root, cram.Suffix)
+		}
+	}
+	return files, nil
+}

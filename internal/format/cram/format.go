@@ -1,18 +1,62 @@
-// Package cram is the format of cram files.
+// Package cram runs the files of cram and prysk: shell commands, each followed by what it prints.
 package cram
 
 import (
+	"path/filepath"
+	"sync"
+
 	"github.com/starcheck/starcheck/internal/format"
+	"github.com/starcheck/starcheck/internal/run/world"
 	"github.com/starcheck/starcheck/internal/script/eval"
 )
 
+// Suffix ends the name of a cram file.
+const Suffix = ".t"
+
 // Definition is this format's entry in the list of formats.
 var Definition = format.Definition{
-	Name: "cram", Listed: true, New: func(*format.Project, *eval.Call) format.Format { return files{} },
+	Name: "cram", Claims: "a .t file", Listed: true,
+	Doc: "- cram: globs, from the root, of cram or prysk files.",
+	New: func(p *format.Project, args *eval.Call) format.Format {
+		var env map[string]string
+		if args != nil {
+			env = args.TextMap("env")
+		}
+		return projectFiles{sync.OnceValues(func() (Options, error) {
+			o, err := LoadOptions(p.Root, func(string) string { return "" })
+			o.suiteEnv = env
+			return o, err
+		})}
+	},
 }
 
-type files struct{}
+// projectFiles is the format in a plain run, whose options are those of the root's .cramrc.
+type projectFiles struct{ options func() (Options, error) }
 
-func (files) Claim(format.Path) string { return "" }
+func (projectFiles) Claim(path format.Path) string {
+	if path.Named && !path.IsDir && filepath.Ext(path.Abs) == Suffix {
+		return path.Abs
+	}
+	return ""
+}
 
-func (files) Cases(format.File) ([]format.Case, error) { return nil, nil }
+func (f projectFiles) Cases(file format.File) ([]format.Case, error) {
+	o, err := f.options()
+	if err != nil {
+		return nil, err
+	}
+	return o.Cases(file)
+}
+
+// Claim takes any file, whatever its suffix.
+func (Options) Claim(path format.Path) string {
+	if path.IsDir {
+		return ""
+	}
+	return path.Abs
+}
+
+// Cases returns the file as one case.
+func (o Options) Cases(file format.File) ([]format.Case, error) {
+	return format.Whole(func(w *world.World) error { return run(w, o, file) }), nil
+}

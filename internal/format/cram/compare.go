@@ -1,0 +1,168 @@
+package cram
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/starcheck/starcheck/event"
+	"github.com/starcheck/starcheck/internal/match/explain"
+	"github.com/starcheck/starcheck/internal/run/world"
+)
+
+// An outcome is what a block's command gave.
+type outcome struct {
+	block
+	done  event.Command
+	lines []string // of outputLines, and the status
+}
+
+// A comparison is an outcome beside its expectations.
+type comparison struct {
+	*runner
+	outcome
+	expected []*expectation
+	hunks    []explain.Hunk
+}
+
+// judge compares an outcome with its block. It hands a mismatch to the world, and returns any other failure.
+func (r *runner) judge(o outcome) error {
+	c := comparison{runner: r, outcome: o}
+	for _, l := range o.wants {
+		c.expected = append(c.expected, newExpectation(l.text))
+	}
+	forms, ctx := make([]actual, len(o.lines)), r.w.Context()
+	c.hunks = explain.Align(len(o.wants), len(o.lines), func(i, j int) bool {
+		if forms[j] == nil {
+			forms[j] = newActual(r.indent, o.lines[j], r.tmp)
+		}
+		// Past the time limit, only patterns are given up, as they alone can be slow.
+		return (c.expected[i].pattern == nil || ctx.Err() == nil) && c.expected[i].matches(forms[j])
+	})
+	if len(c.hunks) == 0 {
+		r.w.Checked("the output is as written")
+		return nil
+	}
+	if err := world.Cause(ctx); err != nil {
+		return r.located(err, o.first)
+	}
+	for i, e := range c.expected {
+		if e.undecided != nil {
+			return r.located(&event.Failure{Kind: event.KindLimit, Command: &o.done,
+				Message: "cannot tell whether this line matches: " + e.undecided.Error()}, o.wants[i])
+		}
+	}
+	failure := c.explain()
+	value, refusal := c.rewrite()
+	if failure.Acceptable = refusal == ""; refusal != "" {
+		if r.w.Updating() {
+			failure.Notes = append(failure.Notes, event.Note{Label: "not updated", Text: refusal})
+		}
+		return failure
+	}
+	value.Mismatch = failure
+	return r.w.Compare(value)
+}
+
+// explain describes the hunks, and points at the first.
+func (c comparison) explain() *event.Failure {
+	show := render
+	if c.w.SecretIn(c.done.Stdout) != "" { // once escaped, it would not be masked
+		show = func(text string) string { return text }
+	}
+	want := func(i int) string { return c.wants[i].text[len(c.indent):] }
+	rows := explain.Rows{
+		Expected: func(i int) event.DiffLine { return event.DiffLine{Text: want(i)} },
+		Actual:   func(j int) event.DiffLine { return event.DiffLine{Text: show(c.lines[j]), Line: j + 1} },
+	}
+	f := &event.Failure{
+		Kind: event.KindCheck, Command: &c.done, Stream: "stdout", Diff: rows.Hunks(c.hunks, len(c.lines)),
+	}
+	h := c.hunks[0]
+	i, j := h.Wants.From, h.Lines.From
+	switch {
+	case j < h.Lines.To && c.lines[j] == statusLine(c.done.Status) && c.done.Status != 0:
+		f.Message = fmt.Sprintf("the command exited with status %d", c.done.Status)
+	case i == h.Wants.To:
+		f.Message = fmt.Sprintf("output line %d is not expected", j+1)
+	case j == h.Lines.To:
+		f.Message = "the command did not give this line"
+	default:
+		f.Message = fmt.Sprintf("output line %d does not match", j+1)
+		matches := func(text string) bool { return c.expected[i].matches(newActual(c.indent, text, c.tmp)) }
+		if only := explain.Only(c.lines[j], matches, explain.Literal(want(i), c.lines[j])); only != "" {
+			f.Message += ": it differs only in " + string(only)
+		}
+	}
+	if i == h.Wants.To {
+		c.locate(f, c.first)
+		return f
+	}
+	c.locate(f, c.wants[i])
+	if err := c.expected[i].invalid; err != nil {
+		f.Notes = append(f.Notes, event.Note{Label: "bad pattern", Text: err.Error()})
+	}
+	return f
+}
+
+func statusLine(status int) string { return "[" + strconv.Itoa(status) + "]" }
+
+// rewrite returns the block's expected lines as an update would leave them, or why it must not.
+func (c comparison) rewrite() (v world.Value, refusal string) {
+	var taken []string
+	size := 0
+	for _, h := range c.hunks {
+		taken = append(taken, c.lines[h.Lines.From:h.Lines.To]...)
+	}
+	for _, text := range taken {
+		size += len(c.eol) + len(c.indent) + len(text)
+	}
+	const tooLarge = "the file would pass the limit of 16 MiB"
+	if size > maxFile {
+		return v, tooLarge
+	}
+	// A CR within a secret ends a line, and gains a mark.
+	if name := c.w.SecretIn(strings.ReplaceAll(strings.Join(taken, "\n"), "\r"+noEOL+"\n", "\r")); name != "" {
+		return v, "it holds the value of $" + name + ", which is never stored"
+	}
+	part := world.Part{Start: c.last.to, End: c.last.to}
+	var kept []string
+	for _, l := range c.wants {
+		kept, part.End = append(kept, c.source[l.from:l.to]), l.to
+	}
+	text := strings.Join(explain.Rewrite(kept, c.hunks, func(j int) string {
+		return c.eol + c.indent + c.spell(c.lines[j])
+	}), "")
+	if c.growth += len(text) - (part.End - part.Start); len(c.source)+c.growth > maxFile {
+		return v, tooLarge
+	}
+	return world.Value{Path: c.path, Exists: true, Old: c.source, New: text, Part: &part}, ""
+}
+
+// spell returns an expected line that matches a line of output, in this run and in the next.
+func (r *runner) spell(text string) string {
+	text = strings.ReplaceAll(text, r.tmp, "$TMPDIR")
+	written := render(text)
+	isShell := strings.HasPrefix(text, "$ ") || strings.HasPrefix(text, "> ")
+	dirs := r.w.Dirs()
+	passing := []string{dirs["WORK"], dirs["HOME"], dirs["BIN"]} // each run has others
+	if slices.ContainsFunc(passing, func(dir string) bool { return strings.Contains(text, dir) }) {
+		quote := strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`).Replace
+		glob := quote(written)
+		for _, dir := range passing {
+			glob = strings.ReplaceAll(glob, quote(strings.TrimSuffix(render(dir), escSuffix)), "*")
+		}
+		if isShell {
+			glob = "?" + glob[1:]
+		}
+		return glob + globSuffix
+	}
+	switch {
+	case isShell:
+		return fmt.Sprintf(`\x%02x`, text[0]) + escape(text[1:])
+	case strings.HasSuffix(text, reSuffix), strings.HasSuffix(text, globSuffix):
+		return escape(text) // or it would match other lines too
+	}
+	return written
+}

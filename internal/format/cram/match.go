@@ -1,0 +1,81 @@
+package cram
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/starcheck/starcheck/internal/match/pyre"
+)
+
+// An expectation is an expected line, with its indent.
+type expectation struct {
+	text, decoded string
+	pattern       *pyre.Regexp // nil unless it is a valid (re) or (glob)
+	invalid       error        // why a pattern is not valid
+	undecided     error        // why a match had no answer
+}
+
+func newExpectation(text string) *expectation {
+	e := &expectation{text: text, decoded: unescape(text)}
+	if glob, ok := strings.CutSuffix(text, globSuffix); ok {
+		e.pattern, e.invalid = pyre.Parse(asRunes(globToRegexp(glob)))
+	} else if source, ok := strings.CutSuffix(text, reSuffix); ok {
+		// The anchor binds only to the last alternative, so the others match any line that they start.
+		source = asRunes(source) + `\Z`
+		if _, e.invalid = pyre.Parse(source); e.invalid == nil {
+			e.pattern, e.invalid = pyre.Parse("(?a:" + source + ").*")
+		}
+	}
+	return e
+}
+
+func globToRegexp(glob string) string {
+	return strings.NewReplacer(`\\\\`, `\\`, `\\\*`, `\*`, `\\\?`, `\?`, `\\`, `\\`, `\*`, `.*`, `\?`, `.`).
+		Replace(regexp.QuoteMeta(glob))
+}
+
+// asRunes makes a rune of each byte, since patterns match bytes.
+func asRunes(text string) string {
+	if !strings.ContainsFunc(text, func(r rune) bool { return r >= utf8.RuneSelf }) {
+		return text
+	}
+	runes := make([]rune, len(text))
+	for i := range len(text) {
+		runes[i] = rune(text[i])
+	}
+	return string(runes)
+}
+
+// An actual is a line of output in each form in which it may be expected, with the indent. cram's is the first.
+type actual []form
+
+type form struct{ text, decoded string }
+
+// newActual takes a line of outputLines. tmp is the path for which prysk writes $TMPDIR.
+func newActual(indent, text, tmp string) (a actual) {
+	for _, text := range slices.Compact([]string{text, strings.ReplaceAll(text, tmp, "$TMPDIR")}) {
+		rendered := indent + render(text)
+		a = append(a, form{rendered, unescape(rendered)})
+		if len(rendered) != len(indent)+len(text) && isPrintable(text) {
+			a = append(a, form{indent + text, indent + text})
+		}
+	}
+	return a
+}
+
+func (e *expectation) matches(a actual) bool {
+	for _, f := range a {
+		if e.text == f.text || e.decoded == f.text || e.decoded == f.decoded {
+			return true
+		}
+		if e.pattern != nil && e.undecided == nil {
+			var ok bool
+			if ok, e.undecided = e.pattern.FullMatch(asRunes(f.text)); ok {
+				return true
+			}
+		}
+	}
+	return false
+}
