@@ -24,10 +24,17 @@ type Format interface {
 	Cases(file File) ([]Case, error)
 }
 
+// A Commanded format claims more under a subcommand of its own than it does in a plain run.
+type Commanded interface {
+	// ForCommand returns the format as its subcommand has it, and what that takes for a case.
+	ForCommand() (f Format, claims string)
+}
+
 // A Path is a file or directory that the planner has come to.
 type Path struct {
 	Abs     string
 	Named   bool // the user named it; otherwise a search found it
+	InNamed bool // it is an entry of a directory that the user named
 	IsDir   bool
 	Entries []fs.DirEntry // of a directory
 	Warn    func(text string)
@@ -48,6 +55,9 @@ type Case struct {
 	// Run runs the case, or one of its rows, in a fresh world. It returns nil, a world.Skip,
 	// a *event.Failure or several joined, or the cause of the world's context.
 	Run func(w *world.World, row string) error
+
+	// Prepare, unless it is nil, lays out the fresh world before the project's set-up runs in it.
+	Prepare func(w *world.World) error
 
 	// Rows, unless it is nil, lists a table's rows, for which it gets a world of its own.
 	// It returns none if the case turns out to be no table.
@@ -83,6 +93,7 @@ type Definition struct {
 type Project struct {
 	Root        string
 	Linked      bool // as world.Settings.LinkedProject
+	Short       bool // the run asks for short tests, as go test -short does
 	Patterns    map[string]string
 	Interpreter *eval.Interpreter
 	LookupEnv   func(name string) (string, bool) // in the caller's environment

@@ -42,7 +42,7 @@ func Run(t *testing.T, cfg suite.Config, paths ...string) {
 		cfg.FailFast = true
 	}
 	ctx := beforeDeadline(t, &cfg)
-	sel := project.Selection{Paths: paths}
+	sel := project.Selection{Paths: paths, Short: testing.Short()}
 	if err := withPrograms(&cfg, &sel); err != nil {
 		t.Fatal(err)
 	}

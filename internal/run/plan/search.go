@@ -64,7 +64,7 @@ func (w *searcher) add(abs string, by format.Format) {
 
 // offer gives path to the first format that claims it, and reports whether one did.
 func (w *searcher) offer(path format.Path) bool {
-	path.Named = path.Abs == w.target.path
+	path.Named, path.InNamed = path.Abs == w.target.path, filepath.Dir(path.Abs) == w.target.path
 	path.Warn = func(text string) { w.warnings = append(w.warnings, text) }
 	for _, f := range w.Formats {
 		if abs := f.Claim(path); abs != "" {

@@ -8,6 +8,8 @@ import (
 	"github.com/starcheck/starcheck/internal/format/markdown"
 	"github.com/starcheck/starcheck/internal/format/star"
 	"github.com/starcheck/starcheck/internal/format/testscript"
+	"github.com/starcheck/starcheck/internal/run/plan"
+	"github.com/starcheck/starcheck/internal/run/world"
 )
 
 // formats lists the kinds of test file. The first that claims a path has it.
@@ -18,4 +20,36 @@ var formats = []format.Definition{
 	cram.Definition,
 	testscript.Definition,
 	markdown.Definition,
+}
+
+// keepFormat leaves the project only the named format, as its subcommand has it.
+func (p *project) keepFormat(name string) {
+	var kept []plan.Format
+	for _, f := range p.source.Formats {
+		if commanded, ok := f.Format.(format.Commanded); ok && f.Definition.Name == name {
+			own, claims := commanded.ForCommand()
+			kept = append(kept, plan.Format{Format: own, Definition: format.Definition{Name: name, Claims: claims}})
+		}
+	}
+	p.source.Formats, p.source.Outside = kept, true
+}
+
+// preparation returns the first step of the set-up, which calls a case's Prepare, if any case has one.
+func preparation(planned *plan.Plan) []func(*world.World) error {
+	type key struct{ file, name string }
+	byCase := map[key]func(*world.World) error{}
+	for _, e := range planned.Entries {
+		if e.Code.Prepare != nil {
+			byCase[key{e.File, e.Name}] = e.Code.Prepare
+		}
+	}
+	if len(byCase) == 0 {
+		return nil
+	}
+	return []func(*world.World) error{func(w *world.World) error {
+		if prepare := byCase[key{w.Case().File, w.Case().Name}]; prepare != nil {
+			return prepare(w)
+		}
+		return nil
+	}}
 }

@@ -75,6 +75,12 @@ type Selection struct {
 	// Programs maps names in $BIN to the files that they stand for, whatever the build puts there.
 	Programs map[string]string
 
+	// Short is format.Project.Short.
+	Short bool
+	// As, if set, names the one format of all the paths, which must be a format.Commanded.
+	// Unlike with Only, starcheck.star holds.
+	As string
+
 	// Only, if set, is the one format of all the paths, which may then lie anywhere. starcheck.star
 	// is not read. Root and Build, whose Pos is from Config.Dir, take its place.
 	Only  format.Format
@@ -137,6 +143,9 @@ func makePlan(ctx context.Context, cfg Config, sel Selection) (p *project, plann
 	}
 	if err != nil {
 		return nil, nil, err
+	}
+	if p.Short = sel.Short; sel.As != "" {
+		p.keepFormat(sel.As)
 	}
 	planned, err = plan.Make(ctx, p.source, plan.Request{
 		Dir: dir, Targets: targets, Run: cfg.Run, Skip: cfg.Skip, Tags: cfg.Tags, Shard: cfg.Shard, First: cfg.First,
@@ -201,7 +210,7 @@ func (p *project) session(planned *plan.Plan) (*runner.Session, error) {
 			return nil, fmt.Errorf("cannot use TEST_TMPDIR: %w", err)
 		}
 	}
-	var setUp []func(*world.World) error
+	setUp := preparation(planned)
 	if cfg.Setup != nil {
 		setUp = append(setUp, gofunc.Guarded(func(w *world.World) error { return cfg.Setup((*public.World)(w)) }))
 	}

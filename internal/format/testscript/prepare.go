@@ -1,0 +1,66 @@
+package testscript
+
+import (
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/starcheck/starcheck/internal/sys/fsutil"
+)
+
+// prepare gives the world testscript's environment and the archive's files.
+func (s *state) prepare() error {
+	work := s.w.Dirs()["WORK"]
+	vars := map[string]string{
+		"HOME": "/no-home", "TMPDIR": work + "/.tmp", "GOTRACEBACK": "system",
+		"devnull": os.DevNull, "exe": "", "/": "/", ":": ":", "$": "$",
+	}
+	goVars, err := s.toolchain.variables(s.w)
+	if err != nil {
+		return err
+	} else if goVars != nil {
+		maps.Copy(vars, goVars)
+		vars["GOPATH"] = work + "/.gopath"
+	}
+	s.w.ReplaceDefaults(vars, "LANG", "LC_CTYPE", "TERM", "TZ", "USER")
+	if err := os.Mkdir(vars["TMPDIR"], 0o777); err != nil {
+		return s.locate(err)
+	}
+	for i := range s.archive.sections {
+		section := &s.archive.sections[i]
+		if err := s.extract(section); err != nil {
+			s.at = place{section.line, section.marker, len(section.marker)}
+			return s.locate(err)
+		}
+	}
+	return nil
+}
+
+// extract needs no look for links, as nothing has run in $WORK yet.
+func (s *state) extract(section *section) error {
+	work, path := s.w.Dirs()["WORK"], s.pathOf(section)
+	if path == work || !fsutil.Within(work, path) {
+		return fmt.Errorf("%s is not a file in $WORK, where an archive's files must stay", section.name)
+	}
+	if strings.HasPrefix(path, work+"/.gomodproxy/") {
+		return fmt.Errorf("%s: serving modules from .gomodproxy is not supported; use a replace line in go.mod", section.name)
+	}
+	if dir := filepath.Dir(path); dir != work {
+		if err := os.MkdirAll(dir, 0o777); err != nil {
+			return s.fileError(err)
+		}
+	}
+	return s.fileError(fsutil.WriteFile(path, s.archive.content(section), 0o666))
+}
+
+// pathOf is where a section's file goes. In its name, only $WORK has a value.
+func (s *state) pathOf(section *section) string {
+	work := s.w.Dirs()["WORK"]
+	name := os.Expand(section.name, func(name string) string { return map[string]string{"WORK": work}[name] })
+	if filepath.IsAbs(name) {
+		return filepath.Clean(name)
+	}
+	return filepath.Join(work, name)
+}
