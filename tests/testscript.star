@@ -7,7 +7,7 @@ def script(text, *args, **options):
 def test_a_failure_points_at_its_line_and_can_be_accepted():
     text = "# sorting\nexec sort in\ncmp stdout want # why\n\n-- in --\nb\na\n-- want --\na\nc\n--  z  --\nend"
     write("t.txtar", text)
-    check_lines(starcheck("testscript", "t.txtar", status = 1), """
+    check_lines(starcheck("testscript", "-q", "t.txtar", status = 1), """
         FAIL t.txtar ({{elapsed}})
         t.txtar:3:1: stdout differs from want at line 2
         3 | cmp stdout want # why
