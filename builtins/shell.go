@@ -12,6 +12,7 @@ import (
 	"github.com/starcheck/starcheck/internal/run/world"
 	"github.com/starcheck/starcheck/internal/script/eval"
 	"github.com/starcheck/starcheck/internal/script/value"
+	"github.com/starcheck/starcheck/internal/sys/crash"
 	"github.com/starcheck/starcheck/internal/sys/shell"
 	"github.com/starcheck/starcheck/internal/text/phrase"
 )
@@ -130,7 +131,26 @@ func (s *session) run(c *eval.Call) (starlark.Value, error) {
 		}
 		return nil, pointAt(f, r.Hidden.Start, r.Hidden.End)
 	}
+	if f := want.crashInFunction(r.Command); f != nil {
+		return nil, f
+	}
 	return s.set.checkedResult(c, r.Command)
+}
+
+// crashInFunction returns the failure of a text that went on after a program had crashed, or nil.
+func (s status) crashInFunction(done event.Command) *event.Failure {
+	output := done.Stderr
+	if s.merged || world.IsMergedAway(output) {
+		output = done.Stdout + output
+	}
+	words, found := crash.NoticeOfShell(output)
+	if !found || s.allowCrash || s.signal(done) != "" {
+		return nil
+	}
+	return &event.Failure{
+		Kind: event.KindCrash, Message: "a program that the text ran crashed: " + words, Command: &done,
+		Notes: []event.Note{phrase.Hint("the shell went on after it; if the crash is meant, add allow_crash = True")},
+	}
 }
 
 // unmeantExit is the failure of a text that has ended its shell, as it would end a user's.

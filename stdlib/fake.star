@@ -190,7 +190,9 @@ def _input(record):
     return read(record.file + ".stdin") if exists(record.file + ".stdin") else ""
 
 def _lost(stand_in):
-    fail("the calls of %s are lost: something removed %s" % (stand_in.name, stand_in.origin))
+    fail("the calls of %s are lost: something removed %s" % (stand_in.name, stand_in.origin) + (
+        "\nor it comes from a fixture with shared = True, whose calls belong to no one case" if exists(stand_in.origin) else ""
+    ))
 
 def _no_unscripted_call(stand_in):
     if not exists(stand_in.origin):

@@ -238,3 +238,35 @@ def test_the_suites_set_up_runs_first_in_every_format():
     check_lines(r, ["idle.star: the case runs no command", "SUMMARY pass=2 fail=1"], mode = "contains")
     write("_lib.star", 'def greeting():\n  return "bye"')
     check_lines(starcheck("a.star", status = 1), "starcheck.star:3:", mode = "contains")
+
+def test_two_fixtures_on_one_base_do_not_undo_each_other():
+    passes('''
+        def base():
+            files({"a": "0", "b": "0", "d/gone": "0", "d/kept": "0"})
+            setenv("A", "0")
+            setenv("PATH", "/base:" + getenv("PATH"))
+        def left():
+            fixture(base)
+            write("a", "1")
+            sh("rm d/kept")
+            setenv("A", "1")
+        def right():
+            fixture(base)
+            write("b", "2")
+            sh("rm d/gone")
+            setenv("PATH", "/right:" + getenv("PATH"))
+        def test_both():
+            path = getenv("PATH")
+            fixture(left)
+            fixture(right)
+            assert_eq((read("a"), read("b"), getenv("A")), ("1", "2", "1"))
+            assert_eq(getenv("PATH"), "/right:/base:" + path)
+            sh("ls d", stdout = "")
+    ''', 1)
+
+def test_a_path_in_a_log_of_sqlite_is_refused():
+    fails(r'''
+        def logged():
+            sh(r"printf '\067\177\006\202%s' $WORK > db-wal")
+        fixture(logged)
+    ''', "db-wal holds a path of the fixture under a checksum", "wal_checkpoint")

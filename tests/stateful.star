@@ -202,3 +202,10 @@ def test_rounds_take_turns_in_a_shared_shell():
 def test_update_rewrites_an_output():
     case('start_shell().run("echo new", stdout = "old")', "--update")
     assert_contains(read("t.star"), 'stdout = "new')
+
+def a_crash_inside_a_function_counts(name):
+    script = """s.run("f() { sh -c 'kill -SEGV $$'; echo on; }")\ns.run("f", stdout = "on"%s)"""
+    fails_in(name, script % "", "a program that the text ran crashed: Segmentation fault", "allow_crash = True")
+    summary(case("s = start_shell(%r)\n" % name + script % ", allow_crash = True"), "pass=1 fail=0")
+
+test_a_crash_inside_a_function_counts = each(["dash", "bash"], a_crash_inside_a_function_counts)

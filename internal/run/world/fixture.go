@@ -71,10 +71,7 @@ func UseFixture[T fmt.Stringer](
 	if f.err != nil {
 		return value, nil, f.errorFor(w)
 	}
-	relocate = func(text string) string { return text }
-	if !f.Shared {
-		relocate = func(text string) string { return strings.ReplaceAll(text, string(f.world.dirs), string(w.dirs)) }
-	}
+	relocate = f.relocator(w)
 	if !w.usesFixture(f) {
 		w.clock.pauseFor(func() { err = w.adopt(f, relocate) })
 	}
@@ -243,14 +240,54 @@ func (w *World) usesFixture(f *fixture) bool {
 	return w != nil && (slices.Contains(w.fixtures, f) || w.parent.usesFixture(f))
 }
 
-// adopt gives w the files and the variables of f.
+// commonBases returns the fixtures that both w and f have got, without those that others of them hold.
+func (w *World) commonBases(f *fixture) []*fixture {
+	common := slices.DeleteFunc(slices.Clone(f.world.fixtures), func(base *fixture) bool { return !w.usesFixture(base) })
+	return slices.DeleteFunc(slices.Clone(common), func(base *fixture) bool {
+		return slices.ContainsFunc(common, func(other *fixture) bool { return !other.Shared && other.world.usesFixture(base) })
+	})
+}
+
+// adopt gives w the files and the variables of f. What f took unchanged from a fixture that w has
+// too is left as w has it now.
 func (w *World) adopt(f *fixture, relocate func(string) string) error {
+	bases := w.commonBases(f)
 	for i, snapshot := range f.files {
-		if err := snapshot.Restore(w.ctx, w.dirs.all()[i], string(w.dirs)); err != nil {
+		var held []*fsutil.Snapshot
+		for _, base := range bases {
+			if !base.Shared {
+				held = append(held, base.files[i])
+			}
+		}
+		if err := snapshot.Restore(w.ctx, w.dirs.all()[i], string(w.dirs), held...); err != nil {
 			return cmp.Or(Cause(w.ctx), fmt.Errorf("cannot copy the fixture's files: %w", err))
 		}
 	}
 	initial := w.host.caseEnv(f.world.dirs)
+	for _, base := range bases {
+		base.applyEnv(initial, w.host.caseEnv(base.world.dirs), base.relocator(f.world))
+	}
+	f.applyEnv(w.env, initial, relocate)
+	// It now holds, or can reach, what the fixture got from others.
+	for _, inner := range f.world.fixtures {
+		if (inner.Shared || !f.Shared) && !slices.Contains(w.fixtures, inner) {
+			w.fixtures = append(w.fixtures, inner)
+		}
+	}
+	w.fixtures = append(w.fixtures, f)
+	return nil
+}
+
+// relocator returns the function that turns f's paths in a text into those of w's copy.
+func (f *fixture) relocator(w *World) func(string) string {
+	if f.Shared {
+		return func(text string) string { return text }
+	}
+	return func(text string) string { return strings.ReplaceAll(text, string(f.world.dirs), string(w.dirs)) }
+}
+
+// applyEnv makes in env the changes that f has made to initial.
+func (f *fixture) applyEnv(env, initial environment, relocate func(string) string) {
 	for name, value := range f.world.env {
 		before, had := initial[name]
 		if had && value == before {
@@ -258,24 +295,16 @@ func (w *World) adopt(f *fixture, relocate func(string) string) error {
 		}
 		// What it added to a list such as PATH is added to the list as the case has it now.
 		if head, tail, extends := strings.Cut(value, before); extends && strings.HasSuffix(name, "PATH") && before != "" {
-			w.env[name] = relocate(head) + w.env[name] + relocate(tail)
+			env[name] = relocate(head) + env[name] + relocate(tail)
 		} else {
-			w.env[name] = relocate(value)
+			env[name] = relocate(value)
 		}
 	}
 	for name := range initial {
 		if _, kept := f.world.env[name]; !kept {
-			delete(w.env, name)
+			delete(env, name)
 		}
 	}
-	// It now holds, or can reach, what the fixture got from others.
-	for _, inner := range f.world.fixtures {
-		if inner.Shared || !f.Shared {
-			w.fixtures = append(w.fixtures, inner)
-		}
-	}
-	w.fixtures = append(w.fixtures, f)
-	return nil
 }
 
 // inSharedFixture reports whether a real path belongs to a shared fixture that w uses.

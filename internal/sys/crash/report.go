@@ -87,3 +87,20 @@ func (r Report) String() string {
 	}
 	return r.Kind + ": " + r.Headline
 }
+
+// A shell says how a child died: dash with these words alone, and bash after the line and the pid.
+var shellNotice = lazy(`^(?:.*line \d+: +\d+ (Segmentation fault|Bus error|Illegal instruction|Aborted|Floating point exception)` +
+	`|(Segmentation fault|Bus error|Illegal instruction|Floating point exception)(?: \(core dumped\))?$` +
+	`|(Aborted) \(core dumped\)$)`)
+
+// NoticeOfShell returns a shell's words for the crash of a program that it ran, if its error output has any.
+func NoticeOfShell(output string) (words string, found bool) {
+	if output == "" {
+		return "", false
+	}
+	groups := shellNotice().FindStringSubmatch(output)
+	if groups == nil {
+		return "", false
+	}
+	return strings.Join(groups[1:], ""), true
+}

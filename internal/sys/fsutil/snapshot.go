@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -24,6 +25,9 @@ const (
 	maxHeldTotal = 32 << 20
 )
 
+// sqliteLogMagic starts a write-ahead log of SQLite's, in either byte order.
+const sqliteLogMagic = "\x37\x7f\x06"
+
 // A Snapshot lists a directory that no longer changes, to make many copies of it. In each copy,
 // one path is replaced by another of the same length, which leaves binary files sound.
 // It is safe for concurrent use.
@@ -37,6 +41,7 @@ type snapshotEntry struct {
 	name     string // from dir, with a leading slash
 	mode     fs.FileMode
 	modified time.Time
+	size     int64
 	link     string  // a symbolic link's target
 	sameAs   string  // an earlier name of the same file
 	content  []byte  // nil unless it is held
@@ -55,7 +60,7 @@ func TakeSnapshot(ctx context.Context, dir, path string) (*Snapshot, error) {
 		if err != nil {
 			return err
 		}
-		e := snapshotEntry{name: name[len(dir):], mode: info.Mode(), modified: info.ModTime()}
+		e := snapshotEntry{name: name[len(dir):], mode: info.Mode(), modified: info.ModTime(), size: info.Size()}
 		switch stat := info.Sys().(*syscall.Stat_t); info.Mode().Type() {
 		case fs.ModeDir, fs.ModeNamedPipe:
 		case fs.ModeSymlink:
@@ -86,6 +91,7 @@ func (s *Snapshot) scan(name string, size int64, e *snapshotEntry) error {
 	// Blocks overlap by one byte less than the path, so that each occurrence lies whole in just one.
 	const block = 1 << 20
 	buf := make([]byte, min(size, block)+int64(len(s.path))-1)
+	isLog := false
 	for start := int64(0); ; start += block {
 		n, err := f.ReadAt(buf, start)
 		if err != nil && !errors.Is(err, io.EOF) {
@@ -99,6 +105,13 @@ func (s *Snapshot) scan(name string, size int64, e *snapshotEntry) error {
 			at += next
 			e.offsets = append(e.offsets, start+int64(at))
 		}
+		if start == 0 {
+			isLog = bytes.HasPrefix(buf[:n], []byte(sqliteLogMagic)) && strings.HasSuffix(name, "-wal")
+		}
+		if isLog && len(e.offsets) > 0 {
+			return fmt.Errorf("%s holds a path of the fixture under a checksum, so SQLite would drop the copy's rows; "+
+				"end the fixture with PRAGMA wal_checkpoint(TRUNCATE)", e.name[1:])
+		}
 		if size <= maxHeldFile && s.held < maxHeldTotal {
 			e.content, s.held = buf[:n], s.held+n
 		}
@@ -109,12 +122,22 @@ func (s *Snapshot) scan(name string, size int64, e *snapshotEntry) error {
 }
 
 // Restore copies the snapshot into dir, with modes, links and times, replacing what has the same
-// name there. path takes the place of the snapshot's own.
-func (s *Snapshot) Restore(ctx context.Context, dir, path string) error {
+// name there. path takes the place of the snapshot's own. If the snapshot began as a copy of
+// bases, and so did dir, only what it changed is changed in dir.
+func (s *Snapshot) Restore(ctx context.Context, dir, path string, bases ...*Snapshot) error {
 	if len(path) != len(s.path) {
 		return fmt.Errorf("%s and %s differ in length", s.path, path)
 	}
-	for _, e := range s.entries {
+	changed, removed := s.since(bases)
+	for _, name := range removed {
+		// What a link in its path leads to is not dir's to remove.
+		if parent, _ := filepath.EvalSymlinks(filepath.Dir(dir + name)); parent == filepath.Dir(dir+name) {
+			if err := RemoveAll(dir + name); err != nil {
+				return err
+			}
+		}
+	}
+	for _, e := range changed {
 		err := cmp.Or(ctx.Err(), s.restore(e, dir, path))
 		if errors.Is(err, fs.ErrExist) {
 			if info, _ := os.Lstat(dir + e.name); e.mode.IsDir() && info != nil && info.IsDir() {
@@ -128,7 +151,7 @@ func (s *Snapshot) Restore(ctx context.Context, dir, path string) error {
 		}
 	}
 	// Filling a directory changes its time, and its own mode may forbid that.
-	for _, e := range slices.Backward(s.entries) {
+	for _, e := range slices.Backward(changed) {
 		if e.mode.IsDir() || e.mode.Type() == fs.ModeNamedPipe {
 			if err := cmp.Or(os.Chmod(dir+e.name, e.mode), os.Chtimes(dir+e.name, e.modified, e.modified)); err != nil {
 				return err
@@ -136,6 +159,33 @@ func (s *Snapshot) Restore(ctx context.Context, dir, path string) error {
 		}
 	}
 	return nil
+}
+
+// since returns the entries that differ from those of bases, with the directories above them, and
+// the names that only bases have.
+func (s *Snapshot) since(bases []*Snapshot) (changed []snapshotEntry, removed []string) {
+	if len(bases) == 0 {
+		return s.entries, nil
+	}
+	before := map[string]snapshotEntry{}
+	for _, base := range bases {
+		for _, e := range base.entries {
+			e.link = strings.ReplaceAll(e.link, base.path, s.path)
+			before[e.name] = e
+		}
+	}
+	needed := map[string]bool{}
+	for _, e := range slices.Backward(s.entries) {
+		old, had := before[e.name]
+		delete(before, e.name)
+		isSame := had && old.mode == e.mode && old.link == e.link &&
+			(!e.mode.IsRegular() || old.size == e.size && old.modified.Equal(e.modified))
+		if !isSame || needed[e.name] {
+			changed, needed[filepath.Dir(e.name)], needed[e.sameAs] = append(changed, e), true, true
+		}
+	}
+	slices.Reverse(changed)
+	return changed, slices.Collect(maps.Keys(before))
 }
 
 // restore makes one entry, and fails with fs.ErrExist if the name is taken.
