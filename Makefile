@@ -19,7 +19,7 @@ test: build
 	$(if $(RACE),,@echo "no C compiler: testing without the race detector")
 	go test $(RACE) ./...
 	go test -C bench ./...
-	bin/starcheck tests/
+	bin/starcheck
 	set -e; for example in examples/*/; do bin/starcheck $$example || [ $$? = 125 ]; done
 
 # Every fuzz target in turn, or those of some packages: make fuzz FUZZTIME=5m PACKAGES=./dox

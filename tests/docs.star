@@ -1,6 +1,6 @@
-# The docs' examples and sessions run, and their links lead somewhere.
+# The docs' examples run, and their links lead somewhere. Pages with console sessions are cases of their own.
 
-load("_self.star", "starcheck", "use_go")
+load("_self.star", "starcheck", "summary", "use_go")
 
 ROOT = getenv("ROOT") + "/"
 FENCE = r"(?ms)^```(\w*)\n(.*?)^```"
@@ -19,30 +19,6 @@ def runs_examples(page):
     starcheck("--update")
     assert_eq({path: read(path) for path in scripts}, scripts, msg = "an expectation was wrong")
     starcheck()
-
-def session_checks(session):
-    """Returns a line of Starlark for each "$ " command of a console block, which checks its output and its [status]."""
-    parts = re.split(r"(?m)^\$ ", session)
-    assert_eq(parts[0], "", msg = "a session starts with a command")
-    checks = []
-    for text in parts[1:]:
-        lines = text.splitlines()
-        status = re.match(r"\[(\d+)\]$", lines[-1])
-        checks.append("check_lines(sh(%r, merge = True, status = %s), %r)" % (
-            lines[0],
-            status[1] if status else "0",
-            lines[1:-1] if status else lines[1:],
-        ))
-    return checks
-
-def runs_sessions(page):
-    """Runs the console blocks and the Starlark in <!-- starcheck --> comments, in order, as one case."""
-    script = []
-    for set_up, session in re.findall(r"(?ms)^<!-- starcheck\s(.*?)-->|^```console\n(.*?)^```", read(page)):
-        script += session_checks(session) if session else [set_up]
-    write(page.split("/")[-1], read(page))
-    write("sessions.star", "\n".join(script) + "\n")
-    starcheck("sessions.star")
 
 def prose(page):
     return re.sub(FENCE, "", read(page))
@@ -72,21 +48,47 @@ def test_a_broken_link_is_found():
     write("a.md", "# A\n[1](b.md#the---x-flag) [2](#a) [3](https://x.test) [4](c.md) [`5`](b.md#comment) [6](#b)\n")
     assert_eq(broken_links(abspath("a.md")), ["c.md", "b.md#comment", "#b"])
 
-def test_a_wrong_session_is_found():
-    for session in ["$ echo a\nb\n", "$ echo a\n", "$ echo a\na\n[1]\n"]:
-        write("page.md", "```console\n%s```\n" % session)
-        assert_fails(lambda: runs_sessions("page.md"), "status 1")
-
 PAGES = {
     page.removeprefix(ROOT): page
     for pattern in ["*.md", "docs/*.md", "examples/*/README.md"]
     for page in glob(ROOT + pattern)
 }
 
+BATS = "docs/from-bats.md"
+
 # On a page with sessions, the python blocks are the files that those sessions use.
-SESSIONS = {name: page for name, page in PAGES.items() if blocks(page, "console")}
-EXAMPLES = {name: page for name, page in PAGES.items() if blocks(page, "python") and name not in SESSIONS}
+SESSIONS = [name for name, page in PAGES.items() if blocks(page, "console")]
+EXAMPLES = {name: page for name, page in PAGES.items() if blocks(page, "python") and name not in SESSIONS + [BATS]}
 
 test_the_examples_run = each(EXAMPLES, runs_examples)
-test_the_sessions_run = each(SESSIONS, runs_sessions)
 test_the_links_work = each(PAGES, has_no_broken_link)
+
+def test_the_suite_lists_every_page_with_sessions():
+    listed = re.findall(r"markdown = (\[.*\])", read(ROOT + "starcheck.star"))[0]
+    assert_eq(sorted(json.decode(listed)), sorted(SESSIONS))
+
+def test_the_markdown_examples_run():
+    for i, example in enumerate(re.findall(r"(?ms)^````markdown\n(.*?)^````", read(PAGES["docs/markdown.md"]))):
+        write("%d.md" % i, example)
+    summary(starcheck(*glob("*.md")), "pass=2 fail=0")
+
+def write_bats_port(language):
+    """Saves the program and one side of the port. A block that names no file continues the one before."""
+    program, functions = blocks(PAGES[BATS], "sh")
+    files({"bin/notes": program, "notes.bash": functions})
+    run("chmod +x bin/notes")
+    path = None
+    for block in blocks(PAGES[BATS], language):
+        named = re.match(r"# (\S+)\n", block)
+        path = named[1] if named else path
+        write(path, block if named else read(path) + "\n" + block)
+
+def test_the_port_from_bats_passes():
+    require("bash", "seq")
+    write_bats_port("python")
+    summary(starcheck(), "pass=4 fail=0")
+
+def test_the_suite_that_is_ported_passes_under_bats():
+    require("bats")
+    write_bats_port("bash")
+    check_lines(run("bats --tap test"), ["1..4"] + ["ok {{number}} {{[^#]+}}"] * 4)

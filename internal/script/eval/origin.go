@@ -24,7 +24,7 @@ type Origin struct {
 	direct bool // it is written in the call itself
 }
 
-// Origin returns where the argument for param was written, or nil if it was computed.
+// Origin returns where the argument for param was written, or nil if it was computed or is Embedded.
 func (c *Call) Origin(param string) *Origin {
 	o := &Origin{call: c, param: param}
 	if c.thread.CallStackDepth() > 1 {
@@ -39,6 +39,9 @@ func (c *Call) Origin(param string) *Origin {
 		if o.script, o.node = c.literalOf(c.Value(param)); o.node == nil || !literal.Is(o.node) {
 			return nil
 		}
+	}
+	if o.script.host != nil {
+		return nil
 	}
 	o.File, o.Source = o.script.name, o.script.raw
 	o.Start, o.End = o.script.index().offsets.Span(o.node)

@@ -40,6 +40,8 @@ type Script struct {
 	// top level has run, which may show a better reason, such as a misnamed table.
 	unread *event.Failure
 
+	host []EmbeddedLine // the file as it is written, if the script is only a part of it
+
 	// Only failures need these, so a script that passes does not keep them.
 	lines func() []string
 	index func() *sourceIndex

@@ -178,6 +178,7 @@ func (s *Script) line(n int) string {
 func (s *Script) point(f *event.Failure, line, col, width int) {
 	f.Pos = event.Position{File: s.name, Line: line, Col: col}
 	f.Source, f.Width = s.line(line), width
+	pointIntoHost(f, s.host)
 }
 
 // pointAt underlines n, or as much of it as is on its first line.

@@ -1,0 +1,66 @@
+package markdown
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/starcheck/starcheck/event"
+	"github.com/starcheck/starcheck/internal/run/world"
+	"github.com/starcheck/starcheck/internal/sys/crash"
+	"github.com/starcheck/starcheck/internal/sys/proc"
+	"github.com/starcheck/starcheck/internal/sys/shell"
+	"github.com/starcheck/starcheck/internal/text/phrase"
+)
+
+// wrongEnd returns the failure of a command that has not ended as its page says, or nil.
+func wrongEnd(c command, r world.SessionResult) *event.Failure {
+	status, hidden := r.Status, r.Hidden
+	if hidden != nil {
+		status = hidden.Status
+	}
+	kind, how, reported := ending(status, r.Command)
+	f := &event.Failure{Kind: kind, Message: "the command " + how, Command: &r.Command}
+	switch {
+	case r.Signal != "" || r.Exited && !r.ExitMeant:
+		f.Message = "the shell itself " + how
+		f.Notes = []event.Note{phrase.Hint("if that is meant, run the command in a subshell: ( COMMAND )")}
+	case hidden != nil && hidden.Command != r.Text && (reported || !hidden.Stopped || status != c.status):
+		f.Message, f.Notes = hidden.Headline(how), []event.Note{phrase.Hint(hidden.Advice())}
+		if !hidden.Stopped && kind == event.KindStatus {
+			f.Kind = event.KindError
+		}
+	case reported:
+	case status == c.status:
+		return nil
+	default:
+		if f.Message += fmt.Sprintf(", want %d", c.status); status == 0 {
+			f.Notes = []event.Note{phrase.Hintf(
+				`if that is meant, remove line %d; if that line is output, write its [ as {{"["}}`, c.statusLine)}
+		} else if kind == event.KindStatus {
+			f.Notes = []event.Note{phrase.Hintf("if that is meant, end its output with the line [%d]", status)}
+		}
+	}
+	return f
+}
+
+// ending words a status of done or of a part of it, and gives the kind of failure that it is if unwanted.
+// reported says that the output holds the report of a crash.
+func ending(status int, done event.Command) (kind event.Kind, how string, reported bool) {
+	if report, found := crash.Find(status, done.Stdout); found {
+		return event.KindCrash, "crashed with " + report.String(), true
+	}
+	kind, how = event.KindStatus, fmt.Sprintf("exited with status %d", status)
+	signal, crashed := crash.Signal(status)
+	if crashed {
+		kind = event.KindCrash
+	}
+	switch {
+	case done.Signal != "":
+		how = "was killed by " + done.Signal
+	case crashed:
+		how += fmt.Sprintf(" (the shell's word for %s)", proc.SignalName(signal))
+	case status == shell.NotFound && strings.Contains(done.Stdout, "not found"):
+		kind, how = event.KindError, how+" (the shell's word for a missing program)"
+	}
+	return kind, how, false
+}
