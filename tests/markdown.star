@@ -32,7 +32,8 @@ test_a_page_passes = each({
     "any output": console("$ seq 3", "..."),
     "meant exit": console("$ exit 4", "[4]"),
     "empty input": console("$ cat", "$ echo a", "a"),
-    "captures": console("$ echo 41", "{{n:number}}") + console("$ echo $(({{n}} + 1)) {{.x}} 41", '42 {{"{{"}}.x}} {{n}}'),
+    "captures": console("$ echo 41", "{{n:number}}") +
+                console("$ echo $(({{n}} + 1)) {{.x}} 41", '42 {{"{{"}}.x}} {{n}}'),
     "a capture made again": console("$ echo 1", "{{n:number}}", "$ echo 2", "{{n:number}}", "$ echo 2", "{{n}}"),
     "skip": "<!-- starcheck skip -->\n\n" + FALSE + TRUE,
     "other fences": "```sh\n$ false\n```\n````markdown\n" + FALSE + "````\n<!--\n" + FALSE + "-->\n" + TRUE,
@@ -79,7 +80,7 @@ test_a_page_fails = each({
     "misspelt keyword": ("<!-- starchek fail('x') -->\n" + TRUE, "almost one of starcheck's"),
     "colon": ("<!-- starcheck: skip -->\n" + TRUE, "almost one of starcheck's"),
     "stray skip": ("<!-- starcheck skip -->\nText\n" + TRUE, "no fence follows this skip"),
-    "inline comment": ("Text\nand <!-- starcheck fail('x') -->\n" + TRUE, "a.md:2:1: this comment is inside other text"),
+    "inline comment": ("Text\nand <!-- starcheck fail('x') -->\n" + TRUE, "a.md:2:1: this comment is inside other"),
     "open comment": (TRUE + "<!-- starcheck x = 1\n", "the comment is not closed"),
     "Starlark error": (TRUE + "> <!-- starcheck fail('é') -->", "a.md:4:18:"),
     "Starlark syntax": (TRUE + "<!-- starcheck\n  x = nosuch\n-->", "a.md:5:7:"),
@@ -126,8 +127,9 @@ def test_update_keeps_patterns_and_quotes_what_looks_like_syntax():
     starcheck("a.md")
 
 def test_update_keeps_the_blank_lines_of_new_output():
-    page(console(r"$ printf 'Usage:\n  a\n\nFlags:\n  -b\n\n'"), "--update")
-    assert_eq(read("a.md"), console(r"$ printf 'Usage:\n  a\n\nFlags:\n  -b\n\n'", "Usage:", "  a", "", "Flags:", "  -b"))
+    command = r"$ printf 'Usage:\n  a\n\nFlags:\n  -b\n\n'"
+    page(console(command), "--update")
+    assert_eq(read("a.md"), console(command, "Usage:", "  a", "", "Flags:", "  -b"))
 
 def test_update_writes_nothing_if_the_page_fails_later():
     fails(console("$ echo a", "b", "$ false"), "does not match")
@@ -147,8 +149,8 @@ def test_the_suite_gives_its_set_up_and_patterns():
     passes(console("$ echo $A", "{{xs}}"))
 
 def test_a_page_has_tags_and_may_skip():
-    summary(page('<!-- starcheck tags("slow"); require("no-such-program") -->\n' + FALSE, "--tag", "slow", status = 125),
-            "pass=0 fail=0 skip=1")
+    text = '<!-- starcheck tags("slow"); require("no-such-program") -->\n' + FALSE
+    summary(page(text, "--tag", "slow", status = 125), "pass=0 fail=0 skip=1")
 
 def test_a_time_limit_names_the_command():
     r = page(console("$ true", "$ sleep 60"), "--timeout", "2s", status = 1)

@@ -1,7 +1,6 @@
 package markdown
 
 import (
-	"fmt"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -50,7 +49,7 @@ func (r *reader) fence(node *ast.FencedCodeBlock) *event.Failure {
 	word := info.text[:strings.IndexAny(info.text+" ", " \t,{")]
 	if !strings.EqualFold(word, language) {
 		if resembles(word, language) && len(lines) > 0 && strings.HasPrefix(lines[0].text, prompt+" ") {
-			return r.refuse(info.n, fmt.Sprintf("a fence marked %s does not run; did you mean console?", word), skipAdvice)
+			return r.refuse(info.n, "a fence marked "+word+" does not run; did you mean console?", skipAdvice)
 		}
 		return nil
 	}
@@ -63,7 +62,7 @@ func (r *reader) fence(node *ast.FencedCodeBlock) *event.Failure {
 	}
 	for _, line := range lines {
 		if !utf8.ValidString(line.text) {
-			return r.refuse(line.n, "the line is not UTF-8", `save the file as UTF-8; in output, {{"\xe9"}} is one byte`)
+			return r.refuse(line.n, "the line is not UTF-8", `save it as UTF-8; in output, {{"\xe9"}} is one byte`)
 		}
 	}
 	for len(lines) > 0 && isBlank(lines[0].text) {
@@ -120,7 +119,7 @@ func (r *reader) commands(lines []blockLine, in fence) *event.Failure {
 		if last := len(c.output) - 1; last >= 0 && statusOf(c.output[last]) != "" {
 			status, err := strconv.ParseUint(statusOf(c.output[last]), 10, 8)
 			if c.statusLine = c.outputLine() + last; err != nil {
-				return r.refuse(c.statusLine, "a status is at most 255", `if this line is output, write its [ as {{"["}}`)
+				return r.refuse(c.statusLine, "a status is at most 255", `if this is output, write its [ as {{"["}}`)
 			}
 			c.status, c.output = int(status), withoutBlankEnd(c.output[:last])
 		}

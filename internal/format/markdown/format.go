@@ -16,7 +16,7 @@ import (
 	"github.com/starcheck/starcheck/internal/sys/fsutil"
 )
 
-// maxFile is far more than a page that people read, and parses in well under a second.
+// maxFile is far more than a page that people read, and bounds the time and memory of parsing.
 const (
 	maxFile  = 4 << 20
 	tooLarge = "past the limit of 4 MiB"

@@ -100,7 +100,8 @@ func TestAnUpdatedPagePassesAndKeepsAllButItsOutput(t *testing.T) {
 		if refused != nil {
 			refusals++
 			notes := refused[len(refused)-1].Notes
-			if after != source || !slices.ContainsFunc(notes, func(n event.Note) bool { return n.Label == notUpdated }) {
+			explained := slices.ContainsFunc(notes, func(n event.Note) bool { return n.Label == notUpdated })
+			if after != source || !explained {
 				t.Fatalf("seed %d: %q is refused without a reason: %+v", seed, files, refused)
 			}
 		} else if failures := runPage(t, dir, false); failures != nil {
@@ -128,7 +129,7 @@ func TestDeepNestingIsRefused(t *testing.T) {
 func FuzzAPageReadsTheSameHoweverItIsSaved(f *testing.F) {
 	in := eval.New(eval.Options{Root: "/"})
 	fuzztest.Text(f, 6000, []string{
-		"# A\n\n```console\n$ echo é \\\n> b\né b\n[1]\n\n$ true\n```\n<!-- starcheck x = 1 -->\n~~~~console\n$ a\n~~~~\n",
+		"```console\n$ echo é \\\n> b\né b\n[1]\n\n$ true\n```\n<!-- starcheck x = 1 -->\n~~~~console\n$ a\n~~~~\n",
 		"- a\n\n  <!-- starcheck\n  if 1:\n  \tx = 2\n  -->\n  > ```console\n  > $ a\n  >\tb\n  > ```\n",
 		"<!-- starcheck skip -->\n```console\na\n```\n`<!-- starcheck -->`\n\n1.\t```console\n\t$ b\n\t```\n",
 	}, func(t *testing.T, text string) {

@@ -83,5 +83,6 @@ func (p *page) point(f *event.Failure, n, size int) *event.Failure {
 
 // refuse makes the failure for a mistake on line n.
 func (p *page) refuse(n int, message, hint string) *event.Failure {
-	return p.point(&event.Failure{Kind: event.KindError, Message: message, Notes: []event.Note{phrase.Hint(hint)}}, n, 0)
+	f := &event.Failure{Kind: event.KindError, Message: message, Notes: []event.Note{phrase.Hint(hint)}}
+	return p.point(f, n, 0)
 }

@@ -135,7 +135,9 @@ func (r *run) command(c command) error {
 	}
 	if !cmd.Strict && c.status != shell.NotFound && !slices.ContainsFunc(c.output, isMissingProgram) &&
 		slices.ContainsFunc(strings.Split(result.Stdout, "\n"), isMissingProgram) {
-		return &event.Failure{Kind: event.KindError, Message: "the shell did not find a program", Command: &result.Command}
+		return &event.Failure{
+			Kind: event.KindError, Message: "the shell did not find a program", Command: &result.Command,
+		}
 	}
 	return r.checkOutput(c, result.Command)
 }
@@ -165,8 +167,8 @@ func withCaptures(text string, captures map[string]string) (string, error) {
 }
 
 func (r *run) checkOutput(c command, done event.Command) error {
-	if strings.TrimSpace(strings.Join(c.output, "\n")) == "..." { // check_lines refuses it; here the status is the check
-		return nil
+	if strings.TrimSpace(strings.Join(c.output, "\n")) == "..." {
+		return nil // check_lines refuses this, but here the status is the check
 	}
 	want := match.Expectation{Lines: c.output, IsList: true}
 	outcome, err := r.scope.Check(r.world.Context(), done.Stdout, want, match.Options{})
