@@ -66,6 +66,7 @@ test_a_page_fails = each({
     "early statement": (console("$ true", "> false", "> true"), "a.md:3:3:"),
     "crash report": (console(r"$ printf '%s'; (exit 2)" % PANIC, "...", "[2]"), "crashed with"),
     "signal": (console("$ sh -c 'kill -SEGV $$'", "..."), "the shell's word for SIGSEGV"),
+    "signal in a function": (console("$ f() { sh -c 'kill -SEGV $$'; true; }; f", "..."), "ran crashed"),
     "the shell ends": (console("$ f() { exit 0; }; f"), "the shell itself exited"),
     "after exit": (console("$ exit", "$ true"), "a.md:3:3: the shell has already ended"),
     "exit trap": (console("$ trap 'exit 3' EXIT"), "after its last command, the shell exited with status 3"),

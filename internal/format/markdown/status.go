@@ -31,7 +31,11 @@ func wrongEnd(c command, r world.SessionResult) *event.Failure {
 		}
 	case reported:
 	case status == c.status:
-		return nil
+		words, found := crash.NoticeOfShell(r.Stdout)
+		if !found || kind == event.KindCrash { // the page expects that very signal
+			return nil
+		}
+		f.Kind, f.Message = event.KindCrash, "a program that the command ran crashed: "+words
 	default:
 		if f.Message += fmt.Sprintf(", want %d", c.status); status == 0 {
 			f.Notes = []event.Note{phrase.Hintf(
