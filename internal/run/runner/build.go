@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 
 	"github.com/starcheck/starcheck/event"
@@ -80,12 +79,16 @@ func (s *Session) runScript(ctx context.Context, i int, cache string) (event.Com
 	return done, &f
 }
 
-// openCache returns the build's $CACHE, or "" if its text does not name that variable. Where
-// no cache can be kept, it is a directory that lasts only for this run.
+// openCache returns the build's $CACHE. Where no cache can be kept, it is a directory that lasts
+// only for this run. Only a build whose text names the variable waits for another run's to end.
 func (s *Session) openCache(ctx context.Context) (dir string, release func(finished bool)) {
-	if text := strings.Join(s.Build.Scripts, "\n"); !strings.Contains(text, "$CACHE") && !strings.Contains(text, "${CACHE") ||
-		!regexp.MustCompile(`\$\{?CACHE\b`).MatchString(text) {
+	if len(s.Build.Scripts) == 0 {
 		return "", func(bool) {}
+	}
+	ctx, dontWait := context.WithCancel(ctx)
+	defer dontWait()
+	if text := strings.Join(s.Build.Scripts, "\n"); !strings.Contains(text, "$CACHE") && !strings.Contains(text, "${CACHE") {
+		dontWait()
 	}
 	home, _ := world.LookupEnv(s.World.CallerEnv, "XDG_CACHE_HOME")
 	if user, _ := world.LookupEnv(s.World.CallerEnv, "HOME"); home == "" {

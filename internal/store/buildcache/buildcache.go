@@ -36,18 +36,24 @@ const lockSuffix = ".lock"
 type Cache struct {
 	Dir  string
 	lock *os.File
+	made []string // the directories above it that Open made, innermost first
 }
 
 // Open waits until no other build of the project at root holds its cache, below home. If the last
-// build was cut off, and so may have left half a file, the cache is emptied.
+// build was cut off, and so may have left half a file, the cache is emptied. With a ctx that has
+// ended, it tries once.
 func Open(ctx context.Context, home, root string) (*Cache, error) {
 	sum := sha256.Sum256([]byte(root))
 	c := &Cache{Dir: filepath.Join(home, hex.EncodeToString(sum[:8]))}
-	if err := os.MkdirAll(home, 0o700); err != nil {
-		return nil, err
+	for dir := home; !fsutil.IsDir(dir); dir = filepath.Dir(dir) {
+		c.made = append(c.made, dir)
 	}
-	for !c.tryLock() {
-		if c.lock == nil {
+	for {
+		if err := os.MkdirAll(home, 0o700); err != nil {
+			return nil, err
+		} else if c.tryLock() {
+			break
+		} else if c.lock == nil && fsutil.IsDir(home) { // or else another Close has just removed it
 			return nil, fmt.Errorf("cannot open %s%s", c.Dir, lockSuffix)
 		}
 		c.lock.Close()
@@ -82,7 +88,16 @@ func (c *Cache) tryLock() bool {
 }
 
 // Close lets the next build have the cache. finished says that this one was not cut off.
+// An empty cache leaves no trace.
 func (c *Cache) Close(finished bool) {
+	if os.Remove(c.Dir) == nil {
+		for _, name := range append([]string{c.Dir + lockSuffix}, c.made...) {
+			_ = os.Remove(name) // another project may be using it
+		}
+		sys.Unlock(c.lock)
+		c.lock.Close()
+		return
+	}
 	if finished {
 		_ = c.lock.Truncate(0) // at worst the next build starts afresh
 	}
