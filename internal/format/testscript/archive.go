@@ -1,6 +1,9 @@
 package testscript
 
-import "strings"
+import (
+	"errors"
+	"strings"
+)
 
 // An archive is a txtar file. Unlike txtar's own parser, this one keeps each file's place,
 // which failures and updates need.
@@ -9,6 +12,7 @@ type archive struct {
 	crlf     bool   // it was saved with CRLF, which stands for LF throughout
 	script   string
 	sections []section
+	nearMiss int // the first line that only blanks at its end keep from being a marker, or 0
 }
 
 // A section is one file of an archive.
@@ -17,6 +21,17 @@ type section struct {
 	marker     string // the line that names it
 	line       int    // of the marker
 	start, end int    // of the content, in the source
+}
+
+// checkEncoding refuses a file that was saved in a way that would hide its lines.
+func checkEncoding(source string) error {
+	switch text := strings.TrimSpace(source); {
+	case strings.HasPrefix(text, "\xff\xfe") || strings.HasPrefix(text, "\xfe\xff"):
+		return errors.New("the file is in UTF-16; save it as UTF-8")
+	case strings.Contains(text, "\r") && !strings.Contains(text, "\n"):
+		return errors.New("the file's lines end in CR alone; save it with LF or CRLF")
+	}
+	return nil
 }
 
 func parseArchive(source string) *archive {
@@ -34,6 +49,8 @@ func parseArchive(source string) *archive {
 				a.script = source[bom:offset]
 			}
 			a.sections = append(a.sections, section{name, trimLineEnd(line), number, offset + len(line), len(source)})
+		} else if a.nearMiss == 0 && strings.HasPrefix(line, "-- ") && markerName(strings.TrimSpace(line)) != "" {
+			a.nearMiss = number
 		}
 		offset += len(line)
 	}

@@ -70,6 +70,9 @@ func looksLikeScript(path string) bool {
 // Cases returns the file as one case.
 func (s suite) Cases(file format.File) ([]format.Case, error) {
 	text, err := fsutil.ReadFile(file.Abs, maxFile)
+	if err == nil {
+		err = checkEncoding(text)
+	}
 	if err != nil {
 		return nil, &event.Failure{Kind: event.KindError, Message: err.Error(), Pos: event.Position{File: file.Name}}
 	}

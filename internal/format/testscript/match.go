@@ -113,7 +113,7 @@ func excerpt(text string, focus int) event.Diff {
 	rows := explain.Rows{Actual: explain.TextRows(text, false)}
 	rows.Same(0, focus, 0, reach)
 	rows.Same(focus, total, reach, 0)
-	return rows.Trimmed()
+	return rows.Diff // trimming would drop every line, as none is a difference
 }
 
 // blame names in f the command that wrote the text called name, if that is a stream.

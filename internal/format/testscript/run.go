@@ -113,6 +113,9 @@ func (s *state) locate(err error) error {
 	if f.Pos.Line > 0 { // in one of the project's functions
 		f.Trace = slices.Insert(slices.Clone(f.Trace), 0, event.Frame{Label: "failed at", Pos: f.Pos})
 	}
+	if line := s.archive.nearMiss; line > 0 {
+		f.Notes = append(slices.Clip(f.Notes), phrase.Hintf("line %d starts no file, as it has blanks after its --", line))
+	}
 	f.Pos, f.Source, f.Width = s.position(), s.at.source, utf8.RuneCountInString(s.at.text())
 	return f
 }
