@@ -27,7 +27,8 @@ parallel. The project's build, set-up, commands and conditions apply.
 
 It exits with 0 if all is well, 1 if a script failed, 2 if the run could not happen
 as asked, and 125 if every script was skipped.`,
-		Example: "  starcheck testscript testdata/script\n  starcheck testscript -e TOKEN -u testdata/script/login.txtar",
+		Example: `  starcheck testscript testdata/script
+  starcheck testscript -e TOKEN -u testdata/script/login.txtar`,
 		RunE: func(cmd *cobra.Command, paths []string) error {
 			switch {
 			case len(paths) == 0:
@@ -81,7 +82,8 @@ as asked, and 125 if every script was skipped.`,
 	flags.BoolVar(&cfg.FailOnSkip, "fail-on-skip", cfg.FailOnSkip, "count a skipped script as failed")
 	flags.BoolVar(&cfg.FailFast, "fail-fast", cfg.FailFast, "stop at the first failed script")
 	flags.BoolVar(&cfg.Keep, "keep", cfg.Keep, "leave the directories of failed scripts, and say where")
-	flags.BoolVar(&cfg.Failed, "failed", cfg.Failed, "only the scripts that last failed, were cut off or were not reached")
+	flags.BoolVar(&cfg.Failed, "failed", cfg.Failed,
+		"only the scripts that last failed, were cut off or were not reached")
 	flags.BoolVar(&noHistory, "no-history", false, "do not record this run")
 	return cmd
 }

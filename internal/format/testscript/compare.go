@@ -94,7 +94,8 @@ func (s *state) refusal(c call, e *expectation, want, got string) string {
 	}
 	for line := range strings.Lines(s.spell(e, got)) {
 		if markerName(line) != "" {
-			return fmt.Sprintf("the line %q would start another file; empty %s, and put \"unquote %[2]s\" before the cmp",
+			return fmt.Sprintf(
+				"the line %q would start another file; empty %s, and put \"unquote %[2]s\" before the cmp",
 				trimLineEnd(line), c.args[1])
 		}
 	}
@@ -111,7 +112,8 @@ func (s *state) spell(e *expectation, text string) string {
 
 func (s *state) value(e *expectation, spelt string) world.Value {
 	return world.Value{
-		Path: s.file.Abs, Exists: true, Old: s.archive.source, New: spelt, Part: &world.Part{Start: e.start, End: e.end},
+		Path: s.file.Abs, Exists: true, Old: s.archive.source, New: spelt,
+		Part: &world.Part{Start: e.start, End: e.end},
 	}
 }
 

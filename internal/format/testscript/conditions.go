@@ -50,7 +50,8 @@ func (s *state) condition(name string) (bool, error) {
 	case name == "short":
 		return s.project.Short, nil
 	case slices.Contains(plainConditions(), name):
-		return slices.Contains([]string{"unix", "link", "symlink", runtime.Compiler, runtime.GOOS, runtime.GOARCH}, name), nil
+		here := []string{"unix", "link", "symlink", runtime.Compiler, runtime.GOOS, runtime.GOARCH}
+		return slices.Contains(here, name), nil
 	case strings.Contains(name, ".") && version.Lang(name) == name:
 		return version.Compare(s.toolchain.language(), name) >= 0, nil
 	}

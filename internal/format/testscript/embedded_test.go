@@ -17,7 +17,8 @@ func TestMain(m *testing.M) {
 func TestScriptsUnderGoTestHaveItsProgramsAndItsShortFlag(t *testing.T) {
 	dir := testkit.WriteTree(t, map[string]string{
 		"starcheck.star": `suite(testscript = "testdata/*.txt")`,
-		"testdata/a.txt": fmt.Sprintf("[short] greet true\n[!short] greet false\ncmp stdout want\n-- want --\n[greet %v]\n",
+		"testdata/a.txt": fmt.Sprintf(
+			"[short] greet true\n[!short] greet false\ncmp stdout want\n-- want --\n[greet %v]\n",
 			testing.Short()),
 	})
 	suitetest.Run(t, suite.Config{Dir: dir})

@@ -45,7 +45,8 @@ func (s *state) extract(section *section) error {
 		return fmt.Errorf("%s is not a file in $WORK, where an archive's files must stay", section.name)
 	}
 	if strings.HasPrefix(path, work+"/.gomodproxy/") {
-		return fmt.Errorf("%s: serving modules from .gomodproxy is not supported; use a replace line in go.mod", section.name)
+		return fmt.Errorf("%s: serving modules from .gomodproxy is not supported; use a replace line in go.mod",
+			section.name)
 	}
 	if dir := filepath.Dir(path); dir != work {
 		if err := os.MkdirAll(dir, 0o777); err != nil {

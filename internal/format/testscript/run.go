@@ -63,7 +63,7 @@ func (s *state) run() error {
 		return &event.Failure{
 			Kind: event.KindError, Message: "the script has no command, so it checks nothing",
 			Pos:   event.Position{File: s.file.Name},
-			Notes: []event.Note{phrase.Hint("commands go above the first \"-- name --\" line; to set it aside, write skip")},
+			Notes: []event.Note{phrase.Hint("commands go above the first \"-- name --\" line")},
 		}
 	}
 	return nil
@@ -114,7 +114,8 @@ func (s *state) locate(err error) error {
 		f.Trace = slices.Insert(slices.Clone(f.Trace), 0, event.Frame{Label: "failed at", Pos: f.Pos})
 	}
 	if line := s.archive.nearMiss; line > 0 {
-		f.Notes = append(slices.Clip(f.Notes), phrase.Hintf("line %d starts no file, as it has blanks after its --", line))
+		hint := phrase.Hintf("line %d starts no file, as it has blanks after its --", line)
+		f.Notes = append(slices.Clip(f.Notes), hint)
 	}
 	f.Pos, f.Source, f.Width = s.position(), s.at.source, utf8.RuneCountInString(s.at.text())
 	return f

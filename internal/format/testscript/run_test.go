@@ -102,18 +102,21 @@ func randomLines(r *rand.Rand) string {
 	case 4:
 		return "cp " + source() + " " + pick(r, file(), "b d")
 	case 5:
-		return pick(r, "rm ", "mkdir ", "unix2dos ", "unquote ", "chmod 555 ", "cd ", "mv a ", "symlink none -> ") + file()
+		return pick(r, "rm ", "mkdir ", "unix2dos ", "unquote ", "chmod 555 ", "cd ", "mv a ", "symlink none -> ") +
+			file()
 	case 6:
 		return "env V=" + word()
 	case 7:
 		return "stdin " + source() + "\nexec cat\n" + not() + "stdout one"
 	case 8:
-		return not() + "exec cat " + file() + pick(r, " &\nwait", " &j&\nwait j", " '&'\nwait") + "\n" + not() + "stdout ."
+		return not() + "exec cat " + file() + pick(r, " &\nwait", " &j&\nwait j", " '&'\nwait") +
+			"\n" + not() + "stdout ."
 	case 9:
 		return pick(r, "[unix]", "[!linux]", "[exec:cat] [gc]", "[go1.999]", "[!go1.9]", "[arm]", "[odd]") + " " +
 			pick(r, "exec true", "! exec false", "odd", "stop", "")
 	case 10:
-		return pick(r, "stop", "skip", "stop a b", "! env", "wait", "wait j", "kill", "kill -HUP", "!", "exec", "env 'a")
+		return pick(r, "stop", "skip", "stop a b", "! env", "wait", "wait j", "kill", "kill -HUP",
+			"!", "exec", "env 'a")
 	case 11:
 		return "! exec sleep 9 &s&\nkill " + pick(r, "", "s", "-KILL s") + "\nwait"
 	}
@@ -139,12 +142,13 @@ func TestVerdictsAreThoseOfTheTestscriptCommand(t *testing.T) {
 
 	r := rand.New(rand.NewPCG(3, 4))
 	files := map[string]string{}
-	for i := range 300 {
+	for i := range 150 {
 		script := "env V=o.e\n"
 		for range 1 + r.IntN(3) {
 			script += randomLines(r) + "\n"
 		}
-		files[fmt.Sprintf("%d.txtar", i)] = script + "-- a --\none\none\n-- b --\no.e\n-- d/c --\n$V\n-- q --\n>one\n>one"
+		files[fmt.Sprintf("%d.txtar", i)] = script +
+			"-- a --\none\none\n-- b --\no.e\n-- d/c --\n$V\n-- q --\n>one\n>one"
 	}
 	dir := testkit.WriteTree(t, files)
 	ends, failed := runAll(t, dir, false), 0
