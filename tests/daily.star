@@ -73,6 +73,33 @@ def test_init_without_a_program_overwrites_nothing():
     assert_contains(starcheck("init", status = 2).stderr, "nothing was written")
     assert_eq(read("starcheck.star"), "suite()")
 
+def test_init_lists_cram_files_and_only_offers_markdown():
+    files({
+        "spec [1]/a.t": "  $ echo a\n  a\n",
+        "t/cram.t": "  $ true\n",
+        "t/perl.t": "use Test::More;\nprint <<END;\n  $ false\nEND\n",
+        "node_modules/x/a.t": "  $ false\n",
+        "README.md": "```console\n$ false\n```\n",
+        "NEWS.md": "```sh\nfalse\n```\n",
+    })
+    check_lines(starcheck("init"), ["found 2 cram files", "found 1 markdown file"], mode = "contains")
+    assert_contains(read("starcheck.star"), '    # markdown = [\n    #     "README.md",\n    # ],\n')
+    summary(starcheck(), "pass=3 fail=0")
+
+def test_init_lists_testscript_files_and_builds_their_program():
+    require("go")
+    use_go()
+    files({
+        "go.mod": "module example.com/m\n",
+        "tools/hi/main.go": 'package main\n\nfunc main() { println("hi") }\n',
+        "tools/hi/testdata/script/a.txt": "hi\nstderr hi\n",
+        "tools/hi/testdata/b.txtar": "exec hi\n",
+        "tools/hi/testdata/data.txtar": "An archive of data.\n-- a --\nexec false\n",
+        "tools/hi/testdata/notes.txt": "exec is a word\n",
+    })
+    assert_contains(starcheck("init").stdout, "found 2 testscript files")
+    summary(starcheck(), "pass=3 fail=0")
+
 def test_init_names_the_line_of_a_broken_manifest():
     write("Cargo.toml", "[package]\nname = \n")
     assert_contains(starcheck("init", status = 2).stderr, "Cargo.toml:2: ")

@@ -20,17 +20,20 @@ type project struct {
 	path    []string
 	env     [][2]string
 	passEnv []string
+	suites  []Suite
 }
 
 // A survey looks at a project's files and its caller's environment.
 type survey struct {
 	fs.FS
 	getenv func(string) string
+	found  []Suite
 }
 
 // detect prefers a toolchain that has a program: many projects keep a second manifest for their tools.
 func detect(files fs.FS, getenv func(string) string) (*project, error) {
-	s := survey{files, getenv}
+	s := survey{FS: files, getenv: getenv}
+	s.found = s.suites()
 	found := &project{}
 	for _, try := range []func() (*project, error){s.golang, s.rust, s.node, s.python} {
 		switch p, err := try(); {
@@ -38,11 +41,13 @@ func detect(files fs.FS, getenv func(string) string) (*project, error) {
 		case err != nil:
 			return nil, err
 		case p.program != "":
+			p.suites = s.found
 			return p, nil
 		case found.kind == "":
 			found = p
 		}
 	}
+	found.suites = s.found
 	return found, nil
 }
 

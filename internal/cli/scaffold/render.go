@@ -31,6 +31,18 @@ func (p *project) config() string {
 		}
 		b.WriteString("    ],\n")
 	}
+	for _, suite := range p.suites {
+		if !suite.Off {
+			list("Your "+suite.Format+" files. Each is a case.", suite.Format, suite.Globs)
+			continue
+		}
+		b.WriteString("    # These have console examples. Read their commands before you let them run.\n")
+		fmt.Fprintf(&b, "    # %s = [\n", suite.Format)
+		for _, glob := range suite.Globs {
+			fmt.Fprintf(&b, "    #     %s,\n", quote(glob))
+		}
+		b.WriteString("    # ],\n")
+	}
 	const aboutBuild = "Runs once per run. What it puts in $BIN is first on every case's PATH."
 	if list(aboutBuild, "build", p.build); p.build == nil {
 		fmt.Fprintf(&b, "    # %s\n    # build = 'make && cp myprogram \"$BIN\"',\n", aboutBuild)

@@ -13,8 +13,9 @@ const configFile = "starcheck.star"
 
 // A Result says what Write found and wrote.
 type Result struct {
-	Kind    string   // such as "Go"; "" if the project is of no known kind
-	Program string   // what the first case runs; "" if no program was found
+	Kind    string // such as "Go"; "" if the project is of no known kind
+	Program string // what the first case runs; "" if no program was found
+	Suites  []Suite
 	Files   []string // from the project's directory, the case last
 }
 
@@ -34,7 +35,7 @@ func Write(dir string, getenv func(string) string) (Result, error) {
 	if err != nil {
 		return Result{}, errors.Join(err, os.Remove(filepath.Join(dir, configFile)))
 	}
-	return Result{Kind: p.kind, Program: p.program, Files: []string{configFile, name}}, nil
+	return Result{Kind: p.kind, Program: p.program, Suites: p.suites, Files: []string{configFile, name}}, nil
 }
 
 // createCase saves a case under the first name that is free.

@@ -33,11 +33,11 @@ func (s survey) golang() (*project, error) {
 	}
 	isMain, isIgnored := regexp.MustCompile(`(?m)^package main\b`), regexp.MustCompile(`(?m)^//go:build (ignore|tools)\b`)
 	dirs := map[string]string{} // by program
-	for _, file := range s.glob("cmd/*.go", "cmd/*/*.go", "*.go") {
+	for _, file := range s.glob(append(scriptPackages(s.found), "cmd/*.go", "cmd/*/*.go", "*.go")...) {
 		if text, _ := s.text(file); strings.HasSuffix(file, "_test.go") || !isMain.MatchString(text) || isIgnored.MatchString(text) {
 			continue
 		}
-		if dir := path.Dir(file); strings.HasPrefix(dir, "cmd/") {
+		if dir := path.Dir(file); dir != "." && dir != "cmd" {
 			dirs[path.Base(dir)] = "./" + dir
 		} else {
 			dirs[name] = strings.TrimSuffix("./"+dir, "/.")
