@@ -101,12 +101,10 @@ func (p *Pipes) read(limit int, overflow func()) {
 			}
 		}
 	}
-	var polled []unix.PollFd
-	for _, fd := range p.fds {
-		polled = append(polled, unix.PollFd{Fd: int32(fd), Events: unix.POLLIN})
-	}
+	wait, release := waiter(p.fds)
+	defer release()
 	for {
-		_, _ = unix.Poll(polled, -1) // if it is interrupted, the reads find nothing
+		wait()
 		// A status is read first, since all its command's output is in the pipes by then.
 		if n, _ := unix.Read(p.fds[statusPipe], buf); n > 0 {
 			statuses += string(buf[:n])
@@ -129,4 +127,13 @@ func (p *Pipes) read(limit int, overflow func()) {
 			streams = [2]strings.Builder{}
 		}
 	}
+}
+
+// poll returns once one of fds may be readable.
+func poll(fds []int) {
+	polled := make([]unix.PollFd, len(fds))
+	for i, fd := range fds {
+		polled[i] = unix.PollFd{Fd: int32(fd), Events: unix.POLLIN}
+	}
+	_, _ = unix.Poll(polled, -1) // if it is interrupted, the reads find nothing
 }
