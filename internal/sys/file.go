@@ -47,3 +47,6 @@ func AwaitInput(f *os.File, limit time.Duration) bool {
 	ready, _ := unix.Poll([]unix.PollFd{{Fd: int32(f.Fd()), Events: unix.POLLIN}}, int(limit.Milliseconds()))
 	return ready > 0
 }
+
+// Rename is os.Rename for a new name that is known to be free, which saves a look at it.
+func Rename(from, to string) error { return os.NewSyscallError("rename", unix.Rename(from, to)) }

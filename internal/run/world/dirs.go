@@ -36,12 +36,13 @@ func (d caseDirs) all() []string { return []string{d.work(), d.home(), d.tmp()} 
 
 // A dirPool hands out case directories below the run's temporary directory.
 // Making and removing four directories costs about as much as running a small
-// program, so those that a case left untouched are renamed for the next one.
+// program, so those that a case left untouched are renamed for the next one, and only the rest are new.
 type dirPool struct {
 	temp *proc.TempDir
 	top  string // its path
 
-	attributes string // those of a new directory
+	attributes      string // those of a new directory
+	belowRepository bool
 
 	mu    sync.Mutex
 	count int64
@@ -54,6 +55,7 @@ type dirSet struct {
 	path  caseDirs
 	top   fsutil.DirStamp
 	inner [3]fsutil.DirStamp // in the order of all
+	used  [3]bool            // those that the last case changed, which are gone
 }
 
 func newDirPool(root, chosen string) (*dirPool, error) {
@@ -70,7 +72,7 @@ func newDirPool(root, chosen string) (*dirPool, error) {
 	if _, err := fsutil.MakePrivateDir(p.bin()); err != nil {
 		return nil, errors.Join(err, temp.Remove())
 	}
-	p.attributes = fsutil.DirAttributes(p.bin())
+	p.attributes, p.belowRepository = fsutil.DirAttributes(p.bin()), isBelowRepository(p.top)
 	return p, nil
 }
 
@@ -127,35 +129,53 @@ func (p *dirPool) take() (caseDirs, error) {
 	return dirs, nil
 }
 
-// moveTo renames the directories, or makes them if there are none that are recent.
+// moveTo renames the directories, and makes those that are gone or not recent.
 func (s *dirSet) moveTo(dirs caseDirs) (err error) {
 	previous := s.path
 	s.path = dirs
-	if previous != "" && s.top.IsRecent() {
-		return os.Rename(string(previous), string(dirs))
-	} else if previous != "" {
-		_ = fsutil.RemoveAll(string(previous)) // the run's end tries again, and reports it
+	if previous != "" && s.isRecent() {
+		err = sys.Rename(string(previous), string(dirs))
+	} else {
+		if previous != "" {
+			_ = fsutil.RemoveAll(string(previous)) // the run's end tries again, and reports it
+		}
+		s.used = [3]bool{true, true, true}
+		s.top, err = fsutil.MakePrivateDir(string(dirs))
 	}
-	if s.top, err = fsutil.MakePrivateDir(string(dirs)); err != nil {
+	if err != nil || s.used == [3]bool{} {
 		return err
 	}
 	for i, dir := range dirs.all() {
-		if s.inner[i], err = fsutil.MakePrivateDir(dir); err != nil {
-			return err
+		if s.used[i] {
+			if s.inner[i], err = fsutil.MakePrivateDir(dir); err != nil {
+				return err
+			}
 		}
 	}
 	return s.top.Refresh(string(dirs)) // its entries have changed its times
 }
 
-func (s *dirSet) isPristine(attributes string) bool {
-	for i, dir := range s.path.all() {
-		if !s.inner[i].IsPristine(dir, 0, attributes) {
+func (s *dirSet) isRecent() bool {
+	for i := range s.inner {
+		if !s.used[i] && !s.inner[i].IsRecent() {
 			return false
 		}
 	}
-	return s.top.IsPristine(string(s.path), len(s.inner), attributes)
+	return s.top.IsRecent()
 }
 
+// removeUsed removes the directories that the case has changed, and reports whether the others can be reused.
+func (s *dirSet) removeUsed(attributes string) bool {
+	if !s.top.IsPristine(string(s.path), len(s.inner), attributes) {
+		return false
+	}
+	for i, dir := range s.path.all() {
+		if s.used[i] = !s.inner[i].IsPristine(dir, 0, attributes); s.used[i] && fsutil.RemoveAll(dir) != nil {
+			return false
+		}
+	}
+	return true
+}
 func (p *dirPool) forget(dirs caseDirs) *dirSet {
 	p.mu.Lock()
 	defer p.mu.Unlock()
@@ -168,7 +188,7 @@ func (p *dirPool) forget(dirs caseDirs) *dirSet {
 // no process still has them.
 func (p *dirPool) release(dirs caseDirs, reuse bool) error {
 	set := p.forget(dirs)
-	if !reuse || set == nil || !set.isPristine(p.attributes) {
+	if !reuse || set == nil || !set.removeUsed(p.attributes) {
 		// A daemon may be filling them. It is gone by close, which tries again.
 		hasDaemons := proc.HasDaemons()
 		if err := fsutil.RemoveAll(string(dirs)); !hasDaemons {

@@ -114,14 +114,14 @@ func setLocale(env environment, goos string, isDir func(string) bool) {
 
 // setGitCeiling keeps git from finding a repository above the run's directories, if there is one.
 func (h *Host) setGitCeiling(env environment) {
-	if !belowRepository(h.dirs.top) {
+	if !h.dirs.belowRepository {
 		return
 	}
 	const name = "GIT_CEILING_DIRECTORIES"
 	env[name] = strings.TrimSuffix(h.dirs.top+":"+env[name], ":")
 }
 
-func belowRepository(dir string) bool {
+func isBelowRepository(dir string) bool {
 	for dir != filepath.Dir(dir) {
 		dir = filepath.Dir(dir)
 		for _, mark := range []string{".git", "HEAD"} { // a bare repository has only the second
