@@ -136,3 +136,18 @@ def test_verbose_output_shows_as_it_comes_once_and_without_secrets():
     write("seen", "")
     out = p.wait().stdout
     assert_eq((out.count("one1"), out.count("two2"), out.count("(exit 0")), (1, 1, 1))
+
+def test_one_run_mixes_all_six_formats():
+    project = {
+        "starcheck.star": 'suite(tests = ["t"], cram = ["t/*.t"], testscript = ["t/*.txtar"], markdown = ["t/*.md"], littlecheck = ["t/*.sh"])',
+        "t/a.star": 'run("echo one", stdout = "WANT")',
+        "t/b.t": "prose\n  $ echo one\n  WANT\n",
+        "t/c.txtar": "exec echo one\nstdout ^WANT$\n",
+        "t/d.md": "```console\n$ echo one\nWANT\n```\n",
+        "t/e.sh": "# RUN: sh %s\necho one\n# CHECK: WANT\n",
+        "t/f/act.sh": "#!/bin/sh\necho one\n",
+        "t/f/assert.txt": "WANT\n",
+    }
+    for want, status, counts in [("one", 0, "pass=6 fail=0"), ("two", 1, "pass=0 fail=6")]:
+        files({name: text.replace("WANT", want) for name, text in project.items()})
+        summary(starcheck(status = status), counts)

@@ -44,7 +44,9 @@ func (s survey) golang() (*project, error) {
 		}
 	}
 	for _, program := range namesakeFirst(dirs, name) {
-		p.offer(program, "go build ${GOCOVERDIR:+-cover} -o "+inBin(program)+" "+cmdline.Quote(dirs[program]))
+		// go links again only if the program that it finds there is out of date.
+		cached := `"$CACHE"/` + cmdline.Quote(program)
+		p.offer(program, "go build ${GOCOVERDIR:+-cover} -o "+cached+" "+cmdline.Quote(dirs[program])+"; cp "+cached+` "$BIN"`)
 	}
 	return p, nil
 }

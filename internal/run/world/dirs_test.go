@@ -72,7 +72,7 @@ func TestOnlyDirectoriesThatAreAsNewAreReused(t *testing.T) {
 		w := newWorld(t, h)
 		done, err := w.Run(Command{Args: []string{"sh", "-ec", script}})
 		w.End(err)
-		return len(h.dirs.spare) > 0, done.Status == 0
+		return len(h.dirs.spare) > 0 && h.dirs.spare[0].used == [3]bool{}, done.Status == 0
 	}
 	// Any process on the machine that starts a session meanwhile prevents it.
 	for try := 0; ; try++ {
@@ -165,5 +165,17 @@ func TestADaemonThatShowsNothingCannotWriteIntoALaterEmbeddedCase(t *testing.T) 
 	defer w.End(nil)
 	if got := output(t, w, `touch "$ROOT/go"; until [ -f "$ROOT/done" ]; do sleep 0.01; done; ls -A`); got != "" {
 		t.Errorf("the next case found %q", got)
+	}
+}
+
+func TestAChangedDirectoryIsMadeAnewBesideTheOthers(t *testing.T) {
+	h := newHost(t, Settings{})
+	for _, dir := range []string{".", "$HOME", "$TMPDIR", "..", "$HOME", "."} {
+		w := newWorld(t, h)
+		got := output(t, w, `cd ..; find . | sort; ls -ld . * | cut -c1-10 | sort -u; cd work; chmod 750 `+dir+"; : >"+dir+"/f")
+		if got != ".\n./home\n./tmp\n./work\ndrwx------\n" {
+			t.Errorf("before a change to %s: %q", dir, got)
+		}
+		w.End(nil)
 	}
 }

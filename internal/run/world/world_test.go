@@ -69,12 +69,12 @@ func TestTheEnvironmentHoldsOnlyWhatIsAskedFor(t *testing.T) {
 	h := newHost(t, Settings{
 		CallerEnv: []string{"HOME=/caller", "PATH=/bin", "PRIVATE=1", "PASSED=old", "PASSED=a=b"},
 		PassEnv:   []string{"PASSED", "UNSET"}, Path: []string{"tools"},
-		Env: map[string]string{"A": "$CALLER_HOME/x:${WORK}y", "B": "$ $$ $ROOTS ${NOPE} ${WORK $1 $HOME$"},
+		Env: map[string]string{"A": "$CALLER_HOME/x:${WORK}y", "B": "$ $$ $ROOTS ${NOPE} ${WORK $1 $OTHER$"},
 	})
 	w := newWorld(t, h)
 	defer w.End(nil)
 	want := []string{
-		"A=/caller/x:" + w.cwd + "y", "B=$ $$ $ROOTS ${NOPE} ${WORK $1 $HOME$", "BIN=" + h.dirs.bin(), "HOME=" + w.dirs.home(),
+		"A=/caller/x:" + w.cwd + "y", "B=$ $$ $ROOTS ${NOPE} ${WORK $1 $OTHER$", "BIN=" + h.dirs.bin(), "HOME=" + w.dirs.home(),
 		"LANG=C.UTF-8", "PASSED=a=b", "PATH=" + h.dirs.bin() + ":" + w.Root() + "/tools:/bin", "ROOT=" + w.Root(),
 		"TERM=dumb", "TMPDIR=" + w.dirs.tmp(), "TZ=UTC", "USER=test", "WORK=" + w.cwd,
 	}
