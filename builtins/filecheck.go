@@ -57,7 +57,7 @@ func (k lineCheck) directives(actual subject) (starlark.Value, error) {
 	}
 	if len(outcome.Failures) == 0 {
 		c.World().Checked(held(actual, filecheckMode, file.Directives()))
-		return value.Texts("captures", outcome.Captures), k.holdLiteral()
+		return value.Texts("captures", outcome.Captures), k.holdLiteral("", match.Outcome{})
 	}
 
 	p := outcome.Failures[0]

@@ -15,6 +15,7 @@ import (
 	"github.com/starcheck/starcheck/event"
 	"github.com/starcheck/starcheck/internal/match"
 	"github.com/starcheck/starcheck/internal/match/explain"
+	"github.com/starcheck/starcheck/internal/match/learn"
 	"github.com/starcheck/starcheck/internal/run/world"
 	"github.com/starcheck/starcheck/internal/script/eval"
 	"github.com/starcheck/starcheck/internal/script/value"
@@ -49,12 +50,13 @@ func (s *set) golden(c *eval.Call, collisions *golden.Collisions) (starlark.Valu
 	if err != nil {
 		return nil, limited(err)
 	}
-	actual.text = s.scrub(c, actual.text)
+	var scrub *learn.Scrub
+	actual.text, scrub = s.scrub(c, actual.text)
 	file := goldenFile(c, collisions)
 	if err := c.Err(); err != nil {
 		return nil, err
 	}
-	v := world.Value{Path: file, New: actual.text}
+	v := world.Value{Path: file, New: actual.text, Scrub: scrub}
 	v.Old, err = fsutil.ReadFile(file, maxText)
 	if v.Exists = err == nil; !v.Exists && !errors.Is(err, fs.ErrNotExist) {
 		return nil, limited(err)
@@ -115,25 +117,24 @@ func goldenSubject(c *eval.Call) (subject, error) {
 	}
 }
 
-func (s *set) scrub(c *eval.Call, text string) string {
-	entries := c.Entries("scrub")
-	if len(entries) == 0 {
-		return text
-	}
+// scrub applies the call's rules to text, and returns them too.
+func (s *set) scrub(c *eval.Call, text string) (string, *learn.Scrub) {
 	// The directories have been replaced by their names already.
 	scope := match.Scope{Library: s.patterns, Dirs: map[string]string{}}
 	for name := range c.World().Dirs() {
 		scope.Dirs[name] = "{{" + name + "}}"
 	}
-	for _, entry := range entries {
+	scrub := &learn.Scrub{Scope: scope}
+	for _, entry := range c.Entries("scrub") {
 		pattern, err := scope.Compile(entry.Key)
 		if err != nil {
 			_ = c.Invalid("scrub", "has the bad pattern %s: %v", entry.Key, err)
-			return text
+			break
 		}
-		text = pattern.ReplaceAll(text, c.TextOf("scrub", entry.Value))
+		rule := learn.Rule{Pattern: entry.Key, Text: c.TextOf("scrub", entry.Value)}
+		text, scrub.Rules = pattern.ReplaceAll(text, rule.Text), append(scrub.Rules, rule)
 	}
-	return text
+	return text, scrub
 }
 
 // goldenFile returns the real path of the file to compare with.

@@ -92,7 +92,7 @@ func (k lineCheck) lines(subjects ...subject) (starlark.Value, error) {
 		}
 	}
 	c.World().Checked(held(subjects[0], k.options.Mode, outcome.Lines))
-	return value.Texts("captures", outcome.Captures), k.holdLiteral()
+	return value.Texts("captures", outcome.Captures), k.holdLiteral(subjects[0].text, outcome)
 }
 
 // stderrHint says so if the check of a stdout would have held for the command's stderr.

@@ -8,6 +8,7 @@ import (
 
 	"github.com/starcheck/starcheck/event"
 	"github.com/starcheck/starcheck/internal/match"
+	"github.com/starcheck/starcheck/internal/match/learn"
 	"github.com/starcheck/starcheck/internal/run/world"
 	"github.com/starcheck/starcheck/internal/script/eval"
 	"github.com/starcheck/starcheck/internal/script/literal"
@@ -30,15 +31,26 @@ func literalValue(w *world.World, o *eval.Origin) world.Value {
 }
 
 // holdLiteral records that a check is content with its literal, so that no other check can have it rewritten.
-func (k lineCheck) holdLiteral() error {
+func (k lineCheck) holdLiteral(actual string, outcome match.Outcome) error {
 	w := k.call.World()
 	if k.call.NoteHeld(k.param); !w.Updating() {
 		return nil
 	}
 	if o := k.call.Origin(k.param); o != nil && o.InProject() {
-		return w.Compare(literalValue(w, o))
+		v := literalValue(w, o)
+		if k.options.Mode == match.Exact {
+			v.Draft = k.draft(v.New, v.New, actual, outcome)
+		}
+		return w.Compare(v)
 	}
 	return nil
+}
+
+// draft describes a literal's source, which holds for actual, so that a second run can add patterns to it.
+func (k lineCheck) draft(old, source, actual string, outcome match.Outcome) *learn.Draft {
+	return literal.Describe(learn.Draft{
+		Scope: k.scope, Strict: k.options.Strict, HasModes: true, Actual: actual, Captures: outcome.Captures,
+	}, old, source)
 }
 
 // offerRewrite handles the check's failure f. In an update it proposes a new literal,
@@ -62,6 +74,7 @@ func (k lineCheck) offerRewrite(f *event.Failure, actual string) (starlark.Value
 	case why != "":
 	case w.Updating():
 		v := literalValue(w, o)
+		v.Draft = k.draft(v.New, rewritten.Text, actual, rewritten.Outcome)
 		v.New, v.Mismatch, f.Acceptable = rewritten.Text, f, true
 		return value.Texts("captures", rewritten.Outcome.Captures), w.Compare(v)
 	case o.HasHeld(): // an update would be refused, as the checks disagree

@@ -9,7 +9,18 @@ import (
 	"sync"
 )
 
+// The English names of months and days, whole or cut to three letters.
 const (
+	MonthExpr = `Jan(?:uary)?|Feb(?:ruary)?|Mar(?:ch)?|Apr(?:il)?|May|June?|July?|Aug(?:ust)?|Sep(?:tember)?|` +
+		`Oct(?:ober)?|Nov(?:ember)?|Dec(?:ember)?`
+	WeekdayExpr = `(?:Mon|Fri|Sun)(?:day)?|Tue(?:sday)?|Wed(?:nesday)?|Thu(?:rsday)?|Sat(?:urday)?`
+)
+
+const (
+	month    = `(?:` + MonthExpr + `)`
+	weekday  = `(?:` + WeekdayExpr + `)`
+	dayTime  = `(?:[01]?\d|2[0-3]):[0-5]\d(?::(?:[0-5]\d|60)(?:[.,]\d+)?)?(?: ?[AP]M)?`
+	zone     = `(?:[A-Z]{1,5}|[-+]\d{2,4})`
 	hexDigit = `[0-9a-fA-F]`
 	pathByte = `[^\s"']`
 	date     = `\d{4}-(?:0[1-9]|1[0-2])-(?:0[1-9]|[12]\d|3[01])`
@@ -32,15 +43,22 @@ var builtIn = [...]struct{ name, expr string }{
 	{"date", date},
 	{"timestamp", date + `[Tt ]` + clock + `:(?:[0-5]\d|60)(?:\.\d+)?(?:[Zz]|[-+]` + clock + `)`},
 	{"timestamp_ms", `\d{13,}`},
+	{"time", dayTime},
+	{"month", month},
+	{"month_day", month + ` +\d\d?`},
+	{"weekday", weekday},
+	{"ctime", weekday + ` ` + month + ` +\d\d? ` + dayTime + `(?: ` + zone + `)? \d{4}(?: [-+]\d{4})?`},
+	{"rfc1123", weekday + `, \d\d? ` + month + ` \d{4} ` + dayTime + ` ` + zone},
 	{"semver", `v?\d+\.\d+\.\d+(?:-` + semverID + `)?(?:\+` + semverID + `)?`},
 }
 
 // A Library holds the named patterns and caches compiled regular expressions.
 // It is safe for concurrent use.
 type Library struct {
-	named     map[string]string
-	regexps   cache[*regexp.Regexp]
-	fragments cache[*fragment]
+	named      map[string]string
+	configured []string // sorted
+	regexps    cache[*regexp.Regexp]
+	fragments  cache[*fragment]
 }
 
 // NewLibrary returns the built-in named patterns together with the configured
@@ -64,10 +82,16 @@ func NewLibrary(configured map[string]string) (*Library, error) {
 		if _, err := l.fragment(expr); err != nil {
 			return nil, fmt.Errorf("pattern %q: %w", name, err)
 		}
-		l.named[name] = expr
+		l.named[name], l.configured = expr, append(l.configured, name)
 	}
 	return l, nil
 }
+
+// Configured returns the names of the project's own patterns, sorted.
+func (l *Library) Configured() []string { return slices.Clone(l.configured) }
+
+// Expr returns the regular expression of a named pattern, or "".
+func (l *Library) Expr(name string) string { return l.named[name] }
 
 // Regexp compiles expr, or finds it in the cache.
 func (l *Library) Regexp(expr string) (*regexp.Regexp, error) {

@@ -193,14 +193,24 @@ const (
 func splitWords(line string, isPattern bool) (words []string) {
 	start := 0
 	for i := 0; i < len(line) && len(words) < maxWords; i++ {
-		if isPattern && strings.HasPrefix(line[i:], "{{") && !strings.HasPrefix(line[i:], "{{{") {
-			_, _, length := splitBraces(line[i+2:])
-			i += length + 3
+		if isPattern && BracesLength(line[i:]) > 0 {
+			i += BracesLength(line[i:]) - 1
 		} else if end := len(line) - len(strings.TrimLeft(line[i:], wordEnds)); end > i {
 			words, start, i = append(words, line[start:end]), end, end-1
 		}
 	}
 	return append(words, line[start:])
+}
+
+// BracesLength returns the length of the {{...}} that starts an expected line, or 0 if there is none.
+func BracesLength(line string) int {
+	if !strings.HasPrefix(line, "{{") || strings.HasPrefix(line, "{{{") {
+		return 0
+	}
+	if _, _, length := splitBraces(line[2:]); length >= 0 {
+		return length + len("{{}}")
+	}
+	return 0
 }
 
 // escape returns the pattern for text, with the case's directories by name.

@@ -68,16 +68,21 @@ func (r *run) runAll(caller context.Context) (Result, error) {
 			r.scheduler.add(r.inStartingOrder(p.rows))
 		}
 	}
-	r.scheduler.add(r.inStartingOrder(tasks))
+	r.schedule(r.scheduler, r.inStartingOrder(tasks))
+	return end()
+}
+
+// schedule gives s its first tasks, and waits until it has done them all.
+func (r *run) schedule(s *scheduler, tasks []task) {
+	s.add(tasks)
 	var watcher sync.WaitGroup
 	done := make(chan struct{})
 	if r.Jobs <= 0 {
-		watcher.Go(func() { r.scheduler.useIdleProcessors(proc.RoomFor(jobsPerCPU*r.scheduler.jobs), done) })
+		watcher.Go(func() { s.useIdleProcessors(proc.RoomFor(jobsPerCPU*s.jobs), done) })
 	}
-	r.scheduler.all.Wait()
+	s.all.Wait()
 	close(done)
 	watcher.Wait()
-	return end()
 }
 
 // begin opens the run, and returns the context of its cases. end closes it once they are over.
@@ -104,7 +109,7 @@ func (r *run) begin(caller context.Context, cases []event.Case) (ctx context.Con
 	return ctx, func() (Result, error) {
 		defer r.stop(nil)
 		if r.updates != nil {
-			r.commit(caller.Err() == nil)
+			r.commit(caller)
 		}
 		var closing sync.WaitGroup // beside the recording, as both mostly wait for the file system
 		var unclosed error

@@ -43,25 +43,25 @@ func (r *run) runTask(ctx context.Context, t task) progress {
 		if p.isTable {
 			return p
 		} else if out.Verdict != event.Pass {
-			return r.conclude(out)
+			return r.conclude(t, out)
 		}
 		t.retried = out.Retried
 	}
 	if t.entry.Problem != nil {
-		return r.conclude(failedCase(t.Case, t.entry.Problem))
+		return r.conclude(t, failedCase(t.Case, t.entry.Problem))
 	}
 	out := r.withRetries(ctx, r.emit, func(n int) world.Outcome {
 		return r.inWorld(ctx, r.worlds.ForAttempt(n), t.Case, func(w *world.World) error { return t.entry.Code.Run(w, t.row) })
 	})
 	if out.Verdict == event.Skip && len(t.retried) > 0 { // a skip clears nothing
-		return r.conclude(failedCase(t.Case, &t.retried[0]))
+		return r.conclude(t, failedCase(t.Case, &t.retried[0]))
 	}
 	out.Retried = slices.Concat(t.retried, out.Retried)
-	return r.conclude(out)
+	return r.conclude(t, out)
 }
 
 // conclude reports how a case ended, unless that depends on an update.
-func (r *run) conclude(out world.Outcome) progress {
+func (r *run) conclude(t task, out world.Outcome) progress {
 	if out.Verdict == event.Skip && r.FailOnSkip {
 		out.Failures = append(out.Failures, event.Failure{
 			Kind: event.KindError, Message: "skipped, under --fail-on-skip: " + out.Reason, Pos: out.Pos,
@@ -71,7 +71,7 @@ func (r *run) conclude(out world.Outcome) progress {
 	if len(out.Failures) > 0 && r.plan.History != nil {
 		r.plan.History.FailRejected(&out.CaseEnd)
 	}
-	if r.updates != nil && r.updates.hold(out) {
+	if r.updates != nil && r.updates.hold(t, out) {
 		return progress{held: true}
 	}
 	r.emit(out.CaseEnd)

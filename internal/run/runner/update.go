@@ -1,9 +1,11 @@
 package runner
 
 import (
+	"context"
 	"fmt"
 	"slices"
 	"sync"
+	"time"
 
 	"github.com/starcheck/starcheck/event"
 	"github.com/starcheck/starcheck/internal/run/world"
@@ -17,11 +19,23 @@ import (
 type updates struct {
 	batch *update.Batch
 
-	mu   sync.Mutex
-	held []event.CaseEnd
+	began time.Time
+
+	mu     sync.Mutex
+	held   []*heldCase
+	latest time.Time // when the last of them ended
 }
 
-func newUpdates(root string) *updates { return &updates{batch: update.NewBatch(root)} }
+// A heldCase is a case that waits for its second run, and then for its values to be written.
+type heldCase struct {
+	world.Outcome
+	task task
+	zone string // its $TZ
+}
+
+func newUpdates(root string) *updates {
+	return &updates{batch: update.NewBatch(root), began: time.Now()}
+}
 
 // acceptable reports whether a case has failures, and an update would remove them all.
 func acceptable(out world.Outcome) bool {
@@ -29,28 +43,35 @@ func acceptable(out world.Outcome) bool {
 		!slices.ContainsFunc(out.Failures, func(f event.Failure) bool { return !f.Acceptable })
 }
 
-// hold adds a case's values to the batch, and reports whether its verdict must wait.
-func (u *updates) hold(out world.Outcome) bool {
-	waits := acceptable(out)
+// hold protects the files that a case is content with, and reports whether its verdict must wait.
+func (u *updates) hold(t task, out world.Outcome) bool {
 	for _, v := range out.Values {
-		if waits && v.Mismatch != nil {
-			u.batch.Propose(out.ID, v)
-		} else if v.Mismatch == nil {
+		if v.Mismatch == nil {
 			u.batch.Hold(out.ID, v)
 		}
 	}
-	if waits {
-		u.mu.Lock()
-		defer u.mu.Unlock()
-		u.held = append(u.held, out.CaseEnd)
+	if !acceptable(out) {
+		return false
 	}
-	return waits
+	u.mu.Lock()
+	defer u.mu.Unlock()
+	u.held, u.latest = append(u.held, &heldCase{Outcome: out, task: t}), time.Now()
+	return true
 }
 
-// commit reports the held verdicts, after writing the files if write is set.
-func (r *run) commit(write bool) {
+// commit runs the held cases again, writes their files and reports their verdicts. It writes nothing if ctx ends.
+func (r *run) commit(ctx context.Context) {
+	r.runAgain(ctx)
+	write := ctx.Err() == nil
 	refusals := map[string][]event.Failure{}
 	if write {
+		for _, h := range r.updates.held {
+			for _, v := range h.Values {
+				if v.Mismatch != nil && acceptable(h.Outcome) {
+					r.updates.batch.Propose(h.ID, v)
+				}
+			}
+		}
 		r.protectUnselected()
 		var refused []update.Refusal
 		r.result.Updated, refused = r.updates.batch.Commit()
@@ -61,11 +82,12 @@ func (r *run) commit(write bool) {
 			r.fail(fmt.Errorf("%s: %w", message, ErrReported))
 		}
 	}
-	for _, end := range r.updates.held {
+	for _, h := range r.updates.held {
+		end := h.CaseEnd
 		if why := refusals[end.ID]; why != nil {
 			end.Failures = append(why, end.Failures...)
 			end.Verdict = verdict.Of(end.Verdict, end.Failures)
-		} else if write {
+		} else if write && acceptable(h.Outcome) {
 			end = updated(end)
 		}
 		r.emit(end)
@@ -96,9 +118,9 @@ func (r *run) protectUnselected() {
 	snapshot.GoldenRefs = literal.GoldenRefsIn(r.plan.Root)
 	leftOut := r.plan.LeavesOut(r.host.RowName)
 	seen := map[string]bool{} // many cases may share a file
-	for _, end := range r.updates.held {
-		for _, g := range end.Golden {
-			if g.Exists && g.Old != g.New && !seen[g.File] {
+	for _, h := range r.updates.held {
+		for _, g := range h.Golden {
+			if acceptable(h.Outcome) && g.Exists && g.Old != g.New && !seen[g.File] {
 				seen[g.File] = true
 				snapshot.Protect(r.updates.batch, g, leftOut,
 					" (as it last ran; update them together)", " (which names it too; update them together)")

@@ -1,6 +1,9 @@
 package update
 
-import "github.com/starcheck/starcheck/event"
+import (
+	"github.com/starcheck/starcheck/event"
+	"github.com/starcheck/starcheck/internal/match/learn"
+)
 
 // A Value is a text that a case compared with a file, or with a part of one.
 type Value struct {
@@ -11,6 +14,10 @@ type Value struct {
 	Part   *Part  // what New would replace; nil for the whole file
 	// Mismatch says how they differ. It is nil if they don't, or if the difference was expected.
 	Mismatch *event.Failure
+
+	// These say how to cover what varies between two runs. With neither, such a value is refused.
+	Draft *learn.Draft // New is an expectation that can hold named patterns
+	Scrub *learn.Scrub // New has been scrubbed
 }
 
 // A Part is the bytes from Start up to End of a file, such as a literal in a script.

@@ -1,0 +1,194 @@
+package learn
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/starcheck/starcheck/internal/match"
+)
+
+// A Period is the time in which the outputs were made.
+type Period struct {
+	From, To time.Time
+	Zones    []*time.Location // besides UTC, in which a time without an offset may be written
+}
+
+// clockSlack allows for clocks that lag, as those of file systems do, and for programs that round.
+const clockSlack = time.Second
+
+// timeForms finds dates and times. Its groups are named as strftime names the fields, and n is a day or a month.
+var timeForms = sync.OnceValue(func() *regexp.Regexp {
+	const (
+		year    = `(?P<Y>\d{4})`
+		month   = `(?P<m>0[1-9]|1[0-2])`
+		day     = `(?P<d>0[1-9]|[12]\d|3[01])`
+		anyDay  = `(?P<d>\d\d?)`
+		name    = `(?P<b>` + match.MonthExpr + `)`
+		weekday = `(?:(?:` + match.WeekdayExpr + `),? )?`
+		clock   = `(?P<H>[01]?\d|2[0-3]):(?P<M>[0-5]\d)(?::(?P<S>[0-5]\d|60)(?:[.,]\d+)?)?(?: ?(?P<p>[AP]M))?`
+		offset  = `Z|[-+]\d\d:?\d\d`
+		zone    = `(?: ?(?P<z>` + offset + `|UTC|[A-Z]{2,3}T))?`
+	)
+	forms := regexp.MustCompile(strings.Join([]string{
+		year + `[-/.]` + month + `[-/.]` + day + `(?:[T _]` + clock + zone + `)?`,
+		weekday + name + ` +` + anyDay + ` +` + clock + `(?:(?: (?P<z>[A-Z]{2,5}|[-+]\d+))? ` + year + zone + `)?`,
+		weekday + name + ` +` + anyDay + `,? +` + year + `(?:,? (?:at )?` + clock + zone + `)?`,
+		weekday + anyDay + `[-/ ]` + name + `[-/ ]` + year + `(?:,?[ :]` + clock + zone + `)?`,
+		anyDay + ` ` + name + ` +` + clock,
+		`(?P<n>\d\d?)[-/.](?P<n>\d\d?)[-/.]` + year + `(?:,? ` + clock + zone + `)?`,
+		`(?P<n>\d\d)/(?P<n>\d\d)/(?P<y>\d\d)(?:,? ` + clock + zone + `)?`,
+		year + `-?` + month + `-?` + day + `(?:[-T_]?(?P<H>[01]\d|2[0-3])-?(?P<M>[0-5]\d)(?:-?(?P<S>[0-5]\d))?)?`,
+		clock,
+		`(?P<s>\d{10})(?:\.\d+|\d{3}|\d{6}|\d{9})?`,
+	}, "|"))
+	forms.Longest()
+	return forms
+})
+
+// A mention is a date or a time in a line.
+type mention struct {
+	start, end int
+	zoneAt     int  // where a zone at its end starts, or end
+	current    bool // it falls in the period
+}
+
+// mentions finds the times in a line. Mere digits count only if they fall in the period.
+func (p Period) mentions(line string) (found []mention) {
+	if !mayHoldTime(line) {
+		return nil
+	}
+	names := timeForms().SubexpNames()
+	for _, at := range timeForms().FindAllStringSubmatchIndex(line, -1) {
+		m := mention{start: at[0], end: at[1], zoneAt: at[1]}
+		fields := map[string]string{}
+		for i, name := range names {
+			if from, to := at[2*i], at[2*i+1]; name != "" && from >= 0 {
+				if _, again := fields[name]; again && name == "n" {
+					name = "n2"
+				}
+				if fields[name] = line[from:to]; name == "z" && to == m.end {
+					m.zoneAt = from
+				}
+			}
+		}
+		text, before, after := line[m.start:m.end], line[:m.start], line[m.end:]
+		bareClock := text == fields["H"]+":"+fields["M"]
+		if endsIn(before, isDigit) || startsWith(strings.TrimPrefix(after, ":"), isDigit) ||
+			bareClock && (len(fields["H"]) < 2 || strings.HasSuffix(before, ":")) {
+			continue // part of a longer number, or a position such as main.go:12:30
+		}
+		if m.current = p.holds(fields); m.current || strings.ContainsAny(text, ":/ -") && fields["s"] == "" {
+			found = append(found, m)
+		}
+	}
+	return found
+}
+
+// mayHoldTime is a quick test that passes every line in which timeForms finds something.
+func mayHoldTime(line string) bool {
+	digits := 0
+	for i := range len(line) {
+		if c := line[i]; isDigit(rune(c)) {
+			digits++
+		} else if digits > 0 && (c == ':' || c == '/') && startsWith(line[i+1:], isDigit) {
+			return true
+		} else {
+			digits = 0
+		}
+		if digits >= 8 || digits == 4 && (line[i-3:i-1] == "19" || line[i-3:i-1] == "20") {
+			return true
+		}
+	}
+	return false
+}
+
+// holds reports whether the fields of timeForms can mean a time in the period.
+func (p Period) holds(fields map[string]string) bool {
+	from, to := p.From.Add(-clockSlack), p.To.Add(clockSlack)
+	number := func(name string) int {
+		n, _ := strconv.Atoi(fields[name]) // 0 for a field that is absent
+		return n
+	}
+	if fields["s"] != "" {
+		return from.Unix() <= int64(number("s")) && int64(number("s")) <= to.Unix()
+	}
+	hour, length := number("H"), time.Second
+	switch {
+	case fields["H"] == "":
+		length = 24 * time.Hour
+	case fields["S"] == "":
+		length = time.Minute
+	}
+	if half := fields["p"]; half != "" {
+		hour = hour%12 + 12*strings.Count(half, "P")
+	}
+	days := [][2]int{{number("m"), number("d")}}
+	if name := fields["b"]; name != "" {
+		days[0][0] = 1 + strings.Index("JanFebMarAprMayJunJulAugSepOctNovDec", name[:3])/3
+	} else if fields["n"] != "" {
+		days = [][2]int{{number("n"), number("n2")}, {number("n2"), number("n")}}
+	}
+	for _, zone := range p.zonesFor(fields["z"]) {
+		for _, edge := range []time.Time{from.In(zone), to.In(zone)} { // which supplies the missing fields
+			year := cmp.Or(number("Y"), edge.Year())
+			if fields["y"] != "" {
+				year = year/100*100 + number("y")
+			}
+			for _, day := range days {
+				if fields["d"] == "" && fields["n"] == "" {
+					day = [2]int{int(edge.Month()), edge.Day()}
+				}
+				t := time.Date(year, time.Month(day[0]), day[1], hour, number("M"), number("S"), 0, zone)
+				if int(t.Month()) == day[0] && !t.After(to) && t.Add(length).After(from) {
+					return true
+				}
+			}
+		}
+	}
+	return false
+}
+
+// zonesFor returns the zones that a time may be in, given the zone that is written with it.
+func (p Period) zonesFor(written string) []*time.Location {
+	for _, layout := range []string{"Z0700", "Z07:00", "Z07"} {
+		if t, err := time.Parse(layout, written); err == nil {
+			_, offset := t.Zone()
+			return []*time.Location{time.FixedZone("", offset)}
+		}
+	}
+	return append(slices.Clip(p.Zones), time.UTC)
+}
+
+// CurrentTime returns the first time of the period in a line of text that is not also a line of old, or "".
+func (p Period) CurrentTime(text, old string) string {
+	known := lineSet(old)
+	for line := range strings.Lines(text) {
+		if known[strings.TrimSpace(line)] {
+			continue
+		}
+		for _, m := range p.mentions(line) {
+			if m.current {
+				return line[m.start:m.end]
+			}
+		}
+	}
+	return ""
+}
+
+// Zone returns the zone that a value of $TZ names, or nil. Of a POSIX rule it reads the standard offset.
+func Zone(tz string) *time.Location {
+	if zone, err := time.LoadLocation(strings.TrimPrefix(tz, ":")); err == nil {
+		return zone
+	}
+	rule := regexp.MustCompile(`^(?:[A-Za-z]{3,}|<[^>]+>)([-+]?)(\d\d?)(?::(\d\d))?`).FindStringSubmatch(tz)
+	if rule == nil {
+		return nil
+	}
+	west, _ := time.ParseDuration(rule[1] + rule[2] + "h" + cmp.Or(rule[3], "0") + "m") // the rule has checked it
+	return time.FixedZone("", -int(west.Seconds()))
+}

@@ -1,0 +1,96 @@
+package runner
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"time"
+
+	"github.com/starcheck/starcheck/event"
+	"github.com/starcheck/starcheck/internal/match/learn"
+	"github.com/starcheck/starcheck/internal/run/world"
+	"github.com/starcheck/starcheck/internal/store/update"
+	"github.com/starcheck/starcheck/internal/store/verdict"
+	"github.com/starcheck/starcheck/internal/sys/fsutil"
+)
+
+// clockLag is how far the coarse clock that stamps files, and that time(2) reads, may be behind.
+const clockLag = 20 * time.Millisecond
+
+// runAgain runs each held case a second time, to learn what varies. All start in a later second than
+// any first run ended in, so that what depends on the time differs, and they share that one wait.
+func (r *run) runAgain(ctx context.Context) {
+	if len(r.updates.held) == 0 {
+		return
+	}
+	select {
+	case <-time.After(time.Until(r.updates.latest.Truncate(time.Second).Add(time.Second + clockLag))):
+	case <-ctx.Done():
+		return
+	}
+	s := &scheduler{jobs: r.scheduler.jobs, stopped: ctx.Done()}
+	host := r.host.With(func(event.Event) {}, s.yield)
+	var tasks []task
+	held := map[string]*heldCase{}
+	for _, h := range r.updates.held {
+		tasks, held[h.task.ID] = append(tasks, h.task), h
+	}
+	s.do = func(t task) {
+		if ctx.Err() != nil {
+			return
+		}
+		second := r.withRetries(ctx, func(event.Event) {}, func(n int) world.Outcome {
+			return r.inWorld(ctx, host.ForAttempt(n), t.Case, func(w *world.World) error {
+				defer func() { held[t.ID].zone, _ = w.LookupEnv("TZ") }()
+				return t.entry.Code.Run(w, t.row)
+			})
+		})
+		if second.Kept != "" {
+			_ = fsutil.RemoveAll(second.Kept) // at worst it stays, as was asked
+		}
+		if ctx.Err() == nil {
+			held[t.ID].reconcile(ctx, second, r.updates.began)
+		}
+	}
+	r.schedule(s, tasks)
+}
+
+// reconcile makes the case's values hold for its second run too, or gives it a failure that no update removes.
+func (h *heldCase) reconcile(ctx context.Context, second world.Outcome, began time.Time) {
+	var other *event.Failure
+	if i := slices.IndexFunc(second.Failures, func(f event.Failure) bool { return !f.Acceptable }); second.Verdict == event.Skip ||
+		i >= 0 && second.Reason != "" && second.Verdict != event.Fail {
+		other = &event.Failure{Kind: event.KindError, Message: "the case was skipped: " + second.Reason, Pos: second.Pos}
+	} else if i >= 0 {
+		other = &second.Failures[len(second.Failures)-1]
+		if other.Acceptable {
+			other = &second.Failures[i]
+		}
+	} else {
+		period := learn.Period{From: began, To: time.Now(), Zones: []*time.Location{time.Local}}
+		if zone := learn.Zone(h.zone); zone != nil {
+			period.Zones = append(period.Zones, zone)
+		}
+		other = update.Reconcile(ctx, h.Values, second.Values, period)
+	}
+	// A case's failures start with the mismatches of its values.
+	next := 0
+	for _, v := range h.Values {
+		if v.Mismatch != nil {
+			h.Failures[next], next = *v.Mismatch, next+1
+		}
+	}
+	if other != nil {
+		f := *other
+		f.Message = "in a second run, " + f.Message
+		f.Acceptable, f.Golden, f.Command = false, "", cmp.Or(f.Command, second.LastCommand)
+		if f.Kind == event.KindNew {
+			f.Kind = event.KindCheck
+		}
+		f.Notes = append(slices.Clip(f.Notes), event.Note{
+			Label: "not updated", Text: "--update runs a case twice, and this did not happen the first time",
+		})
+		h.Failures = append(h.Failures, f)
+	}
+	h.Verdict = verdict.Of(h.Verdict, h.Failures)
+}

@@ -1,0 +1,150 @@
+package update
+
+import (
+	"context"
+	"slices"
+
+	"github.com/starcheck/starcheck/event"
+	"github.com/starcheck/starcheck/internal/match/learn"
+	"github.com/starcheck/starcheck/internal/text/phrase"
+)
+
+// Reconcile makes the values of a case's first run hold for its second too. It changes New where patterns
+// cover what varies, and otherwise gives the value a Mismatch that is not acceptable. It returns the
+// mismatch of a value that only the second run would change, if there is one.
+func Reconcile(ctx context.Context, first, second []Value, period learn.Period) (unforeseen *event.Failure) {
+	firsts, seconds := byPlace(first), byPlace(second)
+	for _, v := range second {
+		if v.Mismatch != nil && !slices.ContainsFunc(firsts[v.Place()], differs) {
+			return v.Mismatch
+		}
+	}
+	for place, values := range firsts {
+		if slices.ContainsFunc(values, differs) {
+			reconcilePlace(ctx, values, seconds[place], period)
+		}
+	}
+	sameChecks := len(firsts) == len(seconds)
+	for place := range firsts {
+		sameChecks = sameChecks && seconds[place] != nil
+	}
+	refused := func(v Value) bool { return v.Mismatch != nil && !v.Mismatch.Acceptable }
+	if !sameChecks && !slices.ContainsFunc(first, refused) {
+		for i := range first {
+			first[i].refuse("a second run of the case reached other checks")
+		}
+	}
+	return nil
+}
+
+func differs(v *Value) bool { return v.Mismatch != nil }
+
+func byPlace(values []Value) map[Place][]*Value {
+	places := map[Place][]*Value{}
+	for i, v := range values {
+		places[v.Place()] = append(places[v.Place()], &values[i])
+	}
+	return places
+}
+
+// reconcilePlace pairs the values that the runs have for one place: several if it is checked in a loop or a helper.
+func reconcilePlace(ctx context.Context, first, second []*Value, period learn.Period) {
+	if len(first) != len(second) {
+		why := "a second run of the case did not make this check as often"
+		if len(second) == 0 {
+			why = "a second run of the case did not fail here"
+		}
+		first[slices.IndexFunc(first, differs)].refuse(why)
+		return
+	}
+	var lessons []learn.Lesson
+	for i, v := range first {
+		switch again := second[i]; {
+		case v.Mismatch == nil:
+		case v.Draft != nil && again.Draft != nil:
+			lesson, variation := learn.Lines(ctx, v.Draft, again.Draft, period)
+			if variation != nil {
+				v.refuseLines(variation)
+				return
+			}
+			v.New, lessons = lesson.Source, append(lessons, lesson)
+		default:
+			if variation := learn.Compare(v.New, again.New, v.expected(), period); variation != nil {
+				v.refuseText(variation, period)
+				return
+			}
+		}
+	}
+	if len(lessons) == len(first) {
+		agree(ctx, first, second, lessons)
+	}
+}
+
+// maxTried bounds the different lessons that agree tries on every turn of a loop.
+const maxTried = 8
+
+// agree gives all the turns of a loop the lesson of one, if it holds for them all. Values of one
+// kind can teach different lessons by chance, as when a hash has no letter.
+func agree(ctx context.Context, first, second []*Value, lessons []learn.Lesson) {
+	if !slices.ContainsFunc(lessons, func(l learn.Lesson) bool { return l.Source != lessons[0].Source }) {
+		return
+	}
+	tried := map[string]bool{}
+	for _, lesson := range lessons {
+		if tried[lesson.Source] || len(tried) == maxTried {
+			continue
+		}
+		tried[lesson.Source] = true
+		if !slices.ContainsFunc(slices.Concat(first, second), func(v *Value) bool { return !v.Draft.Holds(ctx, lesson.Want) }) {
+			for _, v := range first {
+				v.New = lesson.Source
+			}
+			return
+		}
+	}
+}
+
+// refuse makes v's mismatch, if it has one, a failure that an update leaves.
+func (v *Value) refuse(why string, notes ...event.Note) {
+	if v.Mismatch == nil {
+		return
+	}
+	f := *v.Mismatch
+	f.Kind, f.Acceptable = event.KindCheck, false
+	f.Notes = slices.Concat(f.Notes, []event.Note{{Label: "not updated", Text: why}}, notes)
+	v.Mismatch = &f
+}
+
+func (v *Value) refuseVaried(variation *learn.Variation, advice event.Note) {
+	outputs := variation.Notes()
+	if v.refuse(variation.Reason, append(outputs, advice)...); outputs != nil {
+		v.Mismatch.Diff = nil // it would show the first output twice
+	}
+}
+
+func (v *Value) refuseLines(variation *learn.Variation) {
+	advice := "write a pattern for what varies, or ... for lines that come and go; --update keeps them"
+	if variation.Reordered && v.Draft.HasModes {
+		advice = `use check_lines() with mode = "unordered"`
+	} else if variation.Reordered {
+		advice = "sort the lines"
+	}
+	v.refuseVaried(variation, phrase.Hint(advice))
+}
+
+// refuseText refuses a value that can hold no named patterns.
+func (v *Value) refuseText(variation *learn.Variation, period learn.Period) {
+	advice := phrase.Hint("make the output the same in every run, or cover what varies by hand")
+	switch {
+	case variation.Reordered && v.Scrub != nil:
+		advice = phrase.Hint(`sort the lines, or use check_lines() with mode = "unordered"`)
+	case variation.Reordered:
+		advice = phrase.Hint("sort the lines")
+	case v.Scrub != nil:
+		advice = phrase.Hint("no scrub was found for it; use check_lines(), with patterns and ... for what varies")
+		if rules := v.Scrub.Extend(variation.First, variation.Second, v.Old, period); rules != nil {
+			advice = phrase.Hint("give golden() " + learn.FormatRules(rules))
+		}
+	}
+	v.refuseVaried(variation, advice)
+}
