@@ -68,6 +68,7 @@ type Table struct {
 // CaseStart says that a case is running. A case that is never reached has none.
 type CaseStart struct {
 	Case
+	Time time.Time // zero in a run recorded by 0.1.0
 }
 
 // A Step is something that a running case did. Exactly one of Command, Check
@@ -97,6 +98,8 @@ type CaseEnd struct {
 	Golden []Golden
 	// Kept is the absolute path of the case's directories, if they were left.
 	Kept string
+	// Time is when its last attempt ended. It is zero if CaseStart has none, or there was no CaseStart.
+	Time time.Time
 }
 
 // A Golden is a value that a case compared with a file.

@@ -77,6 +77,9 @@ type Note struct {
 	Label  string
 	Text   string
 	IsFile bool // Text is a file's path from the root
+	// Colored is set if Text shows a terminal's screen that has colours or attributes.
+	// It is the same note with them, as SGR escape sequences.
+	Colored string
 }
 
 // A Command is a program's run.

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"sync"
+	"time"
 
 	"github.com/starcheck/starcheck/event"
 	"github.com/starcheck/starcheck/internal/run/plan"
@@ -37,7 +38,7 @@ func (r *run) runTask(ctx context.Context, t task) progress {
 		r.emit(event.CaseEnd{Case: t.Case, Verdict: event.NotRun})
 		return progress{}
 	}
-	r.emit(event.CaseStart{Case: t.Case})
+	r.emit(event.CaseStart{Case: t.Case, Time: time.Now()})
 	if t.Row == "" && t.entry.NeedsRows() {
 		p, out := r.expand(ctx, t)
 		if p.isTable {
@@ -62,6 +63,7 @@ func (r *run) runTask(ctx context.Context, t task) progress {
 
 // conclude reports how a case ended, unless that depends on an update.
 func (r *run) conclude(t task, out world.Outcome) progress {
+	out.Time = time.Now()
 	if out.Verdict == event.Skip && r.FailOnSkip {
 		out.Failures = append(out.Failures, event.Failure{
 			Kind: event.KindError, Message: "skipped, under --fail-on-skip: " + out.Reason, Pos: out.Pos,

@@ -255,12 +255,19 @@ func (w *World) backgroundNotes(errs []error) (notes []event.Note) {
 			state = fmt.Sprintf("exit %d", done.Status)
 		}
 		streams := []string{done.Stdout, done.Stderr, b.output.Tail(live.Terminal, tailLines)}
-		if screen := b.runningScreen(); screen != "" {
-			streams[b.spec.TerminalStream()] = screen
+		showing := func(screen string) string {
+			if screen != "" {
+				streams[b.spec.TerminalStream()] = screen
+			}
+			lines := append([]string{fmt.Sprintf("$ %s   (%s)", b.text, state)}, streams...)
+			return strings.Join(slices.DeleteFunc(lines, func(s string) bool { return s == "" }), "\n")
 		}
-		lines := append([]string{fmt.Sprintf("$ %s   (%s)", b.text, state)}, streams...)
-		notes = append(notes, event.Note{Label: "background",
-			Text: strings.Join(slices.DeleteFunc(lines, func(s string) bool { return s == "" }), "\n")})
+		screen, colored := b.runningScreen()
+		note := event.Note{Label: "background", Text: showing(screen)}
+		if colored != "" {
+			note.Colored = showing(colored)
+		}
+		notes = append(notes, note)
 	}
 	return notes
 }

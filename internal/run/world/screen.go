@@ -30,15 +30,15 @@ func (p *Program) Screen(ctx context.Context, styles bool) (string, error) {
 
 // runningScreen returns the screen of a program that is still running, for a report. It is
 // empty if there is none, or if drawing it would hold the report up.
-func (p *Program) runningScreen() string {
+func (p *Program) runningScreen() (text, colored string) {
 	const mostLines = 40
 	if p.screen == nil || p.process.Exited() {
-		return ""
+		return "", ""
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), time.Second)
 	defer cancel()
-	text, _ := p.screen.Text(ctx) // empty after an error
-	return live.LastLines(text, mostLines)
+	text, colored, _ = p.screen.Colored(ctx) // empty after an error
+	return live.LastLines(text, mostLines), colored
 }
 
 // Press types keys on the program's terminal, each in the mode that the program has set by then.
@@ -95,7 +95,8 @@ func (p *Program) AwaitScreen(ctx context.Context, wanted string, find live.Find
 		p.heard.Store(true)
 		return captures, nil
 	}
-	f, err := p.missed(ctx, err, "drew", wanted, []event.Note{{Label: "screen", Text: cmp.Or(miss.Screen, "(blank)")}})
+	screen := event.Note{Label: "screen", Text: cmp.Or(miss.Screen, "(blank)"), Colored: miss.Colored}
+	f, err := p.missed(ctx, err, "drew", wanted, []event.Note{screen})
 	if err != nil {
 		return nil, err
 	}

@@ -1,6 +1,10 @@
 package eventjson
 
-import "github.com/starcheck/starcheck/event"
+import (
+	"time"
+
+	"github.com/starcheck/starcheck/event"
+)
 
 // version changes when a member is removed or gets another meaning.
 const version = 1
@@ -42,6 +46,7 @@ func (c *codec) event(e event.Event) event.Event {
 		return decoded(c, e)
 	case event.CaseStart:
 		c.caseName(&e.Case)
+		c.optionalTime(&e.Time)
 		return decoded(c, e)
 	case event.Step:
 		c.exact("id", &e.ID)
@@ -66,6 +71,7 @@ func (c *codec) event(e event.Event) event.Event {
 			c.exact("new", &g.New)
 		})
 		c.exact("kept", &e.Kept)
+		c.optionalTime(&e.Time)
 		return decoded(c, e)
 	case event.Notice:
 		c.text("text", &e.Text)
@@ -115,6 +121,12 @@ func (c *codec) position(p *event.Position) {
 	}
 }
 
+func (c *codec) optionalTime(t *time.Time) {
+	if c.has("time", !t.IsZero()) {
+		c.time("time", t)
+	}
+}
+
 func (c *codec) optionalCommand(cmd **event.Command) {
 	if optional(c, "command", cmd) {
 		c.object("command", func() { c.command(*cmd) })
@@ -155,6 +167,7 @@ func (c *codec) failure(f *event.Failure) {
 		c.text("label", &n.Label)
 		c.text("text", &n.Text)
 		c.flag("is_file", &n.IsFile)
+		c.text("colored", &n.Colored)
 	})
 	c.exact("golden", &f.Golden)
 	c.flag("acceptable", &f.Acceptable)

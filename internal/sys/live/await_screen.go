@@ -14,8 +14,9 @@ const (
 
 // A ScreenMiss is what was on the screen in place of a match.
 type ScreenMiss struct {
-	Screen string
-	Echo   bool // it matches only with the terminal's echo
+	Screen  string
+	Colored string // as Screen.Colored gives it
+	Echo    bool   // it matches only with the terminal's echo
 }
 
 // Await waits until the screen, apart from the terminal's echo, holds the pattern, and returns
@@ -64,7 +65,7 @@ func (s *Screen) miss(pattern Finder) ScreenMiss {
 	defer s.mu.Unlock()
 	_, withEcho := s.find(pattern, false)
 	_, without := s.find(pattern, true)
-	return ScreenMiss{Screen: s.text(view{}), Echo: withEcho && !without}
+	return ScreenMiss{Screen: s.text(view{}), Colored: s.colored(), Echo: withEcho && !without}
 }
 
 func (s *Screen) awaitQuiet(ctx context.Context, captured bool) {

@@ -2,6 +2,7 @@ package secret
 
 import (
 	"github.com/starcheck/starcheck/event"
+	"github.com/starcheck/starcheck/internal/text/ansi"
 	"github.com/starcheck/starcheck/internal/text/caseid"
 )
 
@@ -50,7 +51,11 @@ func (set Set) MaskFailure(f event.Failure) event.Failure {
 	f.Message, f.Source, f.Golden = set.maskMessage(f.Message), set.Mask(f.Source), set.Mask(f.Golden)
 	f.Command, f.Diff = set.command(f.Command), set.maskDiff(f.Diff)
 	f.Notes = mapped(f.Notes, func(n event.Note) event.Note {
-		n.Text = set.maskMessage(n.Text)
+		masked := set.maskMessage(n.Text)
+		if masked != n.Text || set.In(n.Colored) != "" || set.In(ansi.Strip(n.Colored)) != "" {
+			n.Colored = "" // a change of colour may split the secret
+		}
+		n.Text = masked
 		return n
 	})
 	return f
