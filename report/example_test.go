@@ -3,6 +3,8 @@ package report_test
 import (
 	"fmt"
 	"os"
+	"regexp"
+	"strings"
 
 	"github.com/starcheck/starcheck/event"
 	"github.com/starcheck/starcheck/report"
@@ -48,6 +50,13 @@ func ExampleNewJUnit() {
 	//     <testcase classname="tests.sum" name="test_adds" file="tests/sum.star" time="0.000"/>
 	//   </testsuite>
 	// </testsuites>
+}
+
+func ExampleNewHTML() {
+	var page strings.Builder // or a file
+	play(report.NewHTML(&page, report.TextOptions{}))
+	fmt.Println(regexp.MustCompile(`<title>.*</title>`).FindString(page.String()))
+	// Output: <title>1 of 1 passed · sum · starcheck</title>
 }
 
 func ExampleNewGitHub() {

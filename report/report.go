@@ -49,6 +49,12 @@ func NewJUnit(w io.Writer, o TextOptions) event.Reporter {
 	return inner.NewJUnit(w, inner.TextOptions(o))
 }
 
+// NewHTML returns a reporter that writes one self-contained page when the run ends.
+// It does not read the history, so the page has no strips of earlier verdicts.
+func NewHTML(w io.Writer, o TextOptions) event.Reporter {
+	return inner.NewHTML(w, inner.TextOptions(o), nil)
+}
+
 // FormatFailure gives one failure with its evidence, as the text report shows it.
 func FormatFailure(f event.Failure, o TextOptions) string {
 	return inner.FormatFailure(f, inner.TextOptions(o))

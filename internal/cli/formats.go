@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -22,9 +21,10 @@ import (
 
 // formats says which reports a run writes.
 type formats struct {
-	stdout  formatFlag
-	junit   string
-	settled bool // the JUnit file is this run's, or cannot be written
+	stdout      formatFlag
+	junit, html string
+	settled     bool     // the files hold this run's reports
+	unwritable  []string // the flags whose files could not be claimed
 }
 
 // A formatFlag is "text", "json" or "tap".
@@ -44,13 +44,8 @@ func (f *formatFlag) Set(text string) error {
 func (a *app) formatFlags(flags *pflag.FlagSet) {
 	a.formats = formats{stdout: "text", junit: os.Getenv("XML_OUTPUT_FILE")}
 	flags.Var(&a.formats.stdout, "format", "what goes to standard output: text, json or tap")
-	flags.Func("junit", "write a JUnit XML report to `FILE` too (default: $XML_OUTPUT_FILE)", func(path string) error {
-		if path == "" || strings.HasPrefix(path, "-") {
-			return errors.New("want the name of a file")
-		}
-		a.formats.junit = path
-		return nil
-	})
+	fileFlag(flags, &a.formats.junit, "junit", "write a JUnit XML report to `FILE` too (default: $XML_OUTPUT_FILE)")
+	a.htmlFlag(flags)
 }
 
 // reporters returns the reporter for standard output, and then any other.
@@ -67,15 +62,28 @@ func (a *app) reporters(text report.TextOptions) ([]event.Reporter, error) {
 	default:
 		stdout = report.NewText(os.Stdout, text)
 	}
-	if a.formats.junit == "" {
-		return []event.Reporter{stdout}, nil
+	files, err := a.formats.claim(text, a.formats.files()...)
+	return append([]event.Reporter{stdout}, files...), err
+}
+
+// files lists the reports that can go to a file. The path of one that was not asked for is empty.
+func (f *formats) files() []reportFile {
+	return []reportFile{{junitKind(), f.junit}, {htmlKind(newLivePage), f.html}}
+}
+
+// claim readies the files that were asked for, and returns their reporters.
+func (f *formats) claim(text report.TextOptions, files ...reportFile) (reporters []event.Reporter, err error) {
+	f.settled, f.unwritable = false, nil
+	for _, file := range files {
+		if file.path == "" {
+			continue
+		}
+		if trouble := file.claim(); trouble != nil {
+			f.unwritable, err = append(f.unwritable, file.flag), errors.Join(err, trouble)
+		}
+		reporters = append(reporters, file.open(text))
 	}
-	var err error
-	if !isStream(a.formats.junit) { // this tries the path before any case runs, and is what a KILL leaves
-		err = writeJUnitError(a.formats.junit, "the run did not finish")
-	}
-	a.formats.settled = err != nil
-	return []event.Reporter{stdout, newJUnitFile(a.formats.junit, text)}, err
+	return reporters, err
 }
 
 func onGitHub() bool { return os.Getenv("GITHUB_ACTIONS") == "true" }
@@ -97,40 +105,22 @@ func githubWorkspace() string {
 	return dir
 }
 
-// recordRefusal puts err in the JUnit file if it kept cmd's run from starting, so that
+// recordRefusal puts err in the report files if it kept cmd's run from starting, so that
 // an earlier report is not taken for this one's. It returns err, and its own trouble.
 func (f *formats) recordRefusal(cmd *cobra.Command, err error) error {
-	if err == nil || f.settled || cmd.Flags().Lookup("junit") == nil || errors.As(err, new(exitStatus)) {
+	if err == nil || f.settled || errors.As(err, new(exitStatus)) {
 		return err
 	}
-	path := f.junit
-	if !cmd.Flags().Changed("junit") { // parsing stops at a bad flag, which may come first
-		path = cmp.Or(junitArgument(os.Args[1:]), path)
-	}
-	if path == "" {
-		return err
-	}
-	if trouble := writeJUnitError(path, err.Error()); trouble != nil {
-		return errors.Join(err, trouble)
-	}
-	return err
-}
-
-// junitArgument returns the file that the last --junit in args names, or "".
-func junitArgument(args []string) (path string) {
-	for i, arg := range args {
-		if arg == "--" {
-			break
+	all := err
+	for _, file := range f.files() {
+		if slices.Contains(f.unwritable, file.flag) {
+			continue
 		}
-		name, value, joined := strings.Cut(arg, "=")
-		if !joined && i+1 < len(args) {
-			value = args[i+1]
-		}
-		if name == "--junit" && !strings.HasPrefix(value, "-") {
-			path = value
+		if trouble := file.refuse(cmd.Flags(), err); trouble != nil {
+			all = errors.Join(all, trouble)
 		}
 	}
-	return path
+	return all
 }
 
 // nothingToRun explains a run that rightly has no case. Programs still get whole reports.

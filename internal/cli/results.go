@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"io"
 	"os"
 	"slices"
 	"strings"
@@ -11,6 +12,7 @@ import (
 	"github.com/starcheck/starcheck/event"
 	"github.com/starcheck/starcheck/internal/report"
 	"github.com/starcheck/starcheck/internal/run/plan"
+	"github.com/starcheck/starcheck/internal/store/history"
 	"github.com/starcheck/starcheck/internal/sys/cmdline"
 )
 
@@ -28,6 +30,7 @@ it. It runs nothing, and exits with the status that those verdicts call for.`,
 	}
 	cmd.Flags().BoolVarP(&text.Verbose, "verbose", "v", false, "show every command, its output and every check")
 	cmd.Flags().BoolVarP(&text.Quiet, "quiet", "q", false, "show only failures and the summary")
+	a.htmlFlag(cmd.Flags())
 	return cmd
 }
 
@@ -53,13 +56,27 @@ func (a *app) results(name string, text report.TextOptions) error {
 		}
 		return "starcheck " + target + " -v", accept
 	}
+	newPage := func(w io.Writer, o report.TextOptions) event.Reporter {
+		return report.NewHTML(w, o, func(cases []event.Case) ([]history.Trend, error) {
+			return trendsBefore(store, run.Number, cases)
+		})
+	}
+	reporters, err := a.formats.claim(text, reportFile{htmlKind(newPage), a.formats.html})
+	if err != nil {
+		return err
+	}
 	if _, err := os.Stdout.WriteString(report.NewHistory(store.Root(), text).Heading(run)); err != nil {
 		return err
 	}
-	out := report.NewText(quoting(os.Stdout), text)
+	reporters = slices.Insert(reporters, 0, event.Reporter(report.NewText(quoting(os.Stdout), text)))
 	counts, err := store.Results(run, event.ReporterFunc(func(e event.Event) error {
 		current, _ = e.(event.CaseEnd)
-		return out.Report(e)
+		for _, reporter := range reporters {
+			if err := reporter.Report(e); err != nil {
+				return err
+			}
+		}
+		return nil
 	}))
 	return cmp.Or(err, statusOf(counts, plan.Shard{}))
 }
