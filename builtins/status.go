@@ -1,7 +1,6 @@
 package builtins
 
 import (
-	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -11,18 +10,11 @@ import (
 	"github.com/starcheck/starcheck/event"
 	"github.com/starcheck/starcheck/internal/run/world"
 	"github.com/starcheck/starcheck/internal/script/eval"
-	"github.com/starcheck/starcheck/internal/sys"
 	"github.com/starcheck/starcheck/internal/sys/crash"
 	"github.com/starcheck/starcheck/internal/sys/proc"
 	"github.com/starcheck/starcheck/internal/sys/shell"
 	"github.com/starcheck/starcheck/internal/text/phrase"
 	"github.com/starcheck/starcheck/internal/text/suggest"
-)
-
-// A shell reports death by a signal as signalBase plus its number.
-const (
-	signalBase = 128
-	lastSignal = 64
 )
 
 // A status is the set of ways in which a command may end.
@@ -87,37 +79,9 @@ func (s status) judge(w *world.World, done event.Command) (starlark.Value, error
 	return newResult(w, done), nil
 }
 
-// signal names the signal that ended the command, or for which its status stands. Any
-// program may be a shell script, so a status that stands for a crash always counts.
-func (s status) signal(done event.Command) string {
-	_, crashed := crash.Signal(done.Status)
-	if done.Signal == "" && (crashed || s.shell && done.Status > signalBase && done.Status <= signalBase+lastSignal) {
-		return proc.SignalName(sys.Signal(done.Status - signalBase))
-	}
-	return done.Signal
-}
+func (s status) signal(done event.Command) string { return world.EndingSignal(done, s.shell) }
 
-// describe words how a command ended, and gives the kind of failure that it is if unwanted.
-func (s status) describe(done event.Command) (kind event.Kind, how string) {
-	kind, how = event.KindStatus, fmt.Sprintf("exited with status %d", done.Status)
-	if _, crashed := crash.Signal(done.Status); crashed {
-		kind = event.KindCrash
-	}
-	switch signal := s.signal(done); {
-	case done.Signal != "":
-		how = "was killed by " + signal
-	case signal != "":
-		how += " (the shell's word for " + signal + ")"
-	case s.shell && done.Status == shell.NotFound:
-		how += " (the shell's word for a missing program)"
-		if strings.Contains(done.Stderr+done.Stdout, "not found") { // and not just an "exit 127"
-			kind = event.KindError
-		}
-	case s.shell && done.Status == shell.CannotExecute:
-		how += " (the shell's word for a program that cannot be run)"
-	}
-	return kind, how
-}
+func (s status) describe(done event.Command) (event.Kind, string) { return world.Ending(done, s.shell) }
 
 // mismatch returns the failure of a command that has ended in another way than s allows, or nil.
 func (s status) mismatch(done event.Command) *event.Failure {

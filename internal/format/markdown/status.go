@@ -2,13 +2,10 @@ package markdown
 
 import (
 	"fmt"
-	"strings"
 
 	"github.com/starcheck/starcheck/event"
 	"github.com/starcheck/starcheck/internal/run/world"
 	"github.com/starcheck/starcheck/internal/sys/crash"
-	"github.com/starcheck/starcheck/internal/sys/proc"
-	"github.com/starcheck/starcheck/internal/sys/shell"
 	"github.com/starcheck/starcheck/internal/text/phrase"
 )
 
@@ -53,18 +50,7 @@ func ending(status int, done event.Command) (kind event.Kind, how string, report
 	if report, found := crash.Find(status, done.Stdout); found {
 		return event.KindCrash, "crashed with " + report.String(), true
 	}
-	kind, how = event.KindStatus, fmt.Sprintf("exited with status %d", status)
-	signal, crashed := crash.Signal(status)
-	if crashed {
-		kind = event.KindCrash
-	}
-	switch {
-	case done.Signal != "":
-		how = "was killed by " + done.Signal
-	case crashed:
-		how += fmt.Sprintf(" (the shell's word for %s)", proc.SignalName(signal))
-	case status == shell.NotFound && strings.Contains(done.Stdout, "not found"):
-		kind, how = event.KindError, how+" (the shell's word for a missing program)"
-	}
+	done.Status = status
+	kind, how = world.Ending(done, true)
 	return kind, how, false
 }
