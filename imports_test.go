@@ -17,7 +17,7 @@ const module = "github.com/starcheck/starcheck/"
 // they have one of their own.
 var layers = []string{
 	"cmd", "cli", "internal/cli", "suite/suitetest", "suite", "internal/run/project", "builtins", "interp", "world",
-	"internal/run/runner", "internal/run/plan", "internal/format", "internal/script", "stdlib",
+	"internal/run/audit", "internal/run/runner", "internal/run/plan", "internal/format", "internal/script", "stdlib",
 	"internal/run/world", "report", "internal/report", "internal/run/repeat", "dox", "internal/store", "internal/match",
 	"internal/store/golden", "internal/text/secret", "internal/sys", "internal/text", "internal/testkit", "event",
 }

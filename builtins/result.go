@@ -18,10 +18,25 @@ import (
 type result struct {
 	value.Opaque
 	command event.Command
-	world   *world.World // that ran it
+	world   *world.World        // that ran it
+	onRead  func(stream string) // nil outside an audit
 }
 
-func newResult(w *world.World, done event.Command) *result { return &result{command: done, world: w} }
+func newResult(w *world.World, done event.Command) *result {
+	r := &result{command: done, world: w}
+	if auditor := w.Auditor(); auditor != nil {
+		r.onRead = auditor.Output(w, &r.command)
+	}
+	return r
+}
+
+// read returns the named stream, whose text is given, for the script to use.
+func (r *result) read(stream, text string) string {
+	if r.onRead != nil {
+		r.onRead(stream)
+	}
+	return r.world.AwaitedStream(text)
+}
 
 func (r *result) Type() string { return "result" }
 
@@ -44,10 +59,10 @@ func (r *result) Attr(name string) (starlark.Value, error) {
 	switch name {
 	case "stdout":
 		r.world.ReadStream(&r.command, name)
-		return value.Identical(r.world.AwaitedStream(r.command.Stdout)), nil
+		return value.Identical(r.read(name, r.command.Stdout)), nil
 	case "stderr":
 		r.world.ReadStream(&r.command, name)
-		return value.Identical(r.world.AwaitedStream(r.command.Stderr)), nil
+		return value.Identical(r.read(name, r.command.Stderr)), nil
 	case "status":
 		return starlark.MakeInt(r.command.Status), nil
 	case "signal":
@@ -79,7 +94,7 @@ type subject struct {
 func subjectOf(c *eval.Call, param string) subject {
 	switch v := c.Value(param).(type) {
 	case *result:
-		return subject{text: v.world.AwaitedStream(v.command.Stdout), command: &v.command, stream: "stdout"}
+		return subject{text: v.read("stdout", v.command.Stdout), command: &v.command, stream: "stdout"}
 	case starlark.String, starlark.Bytes:
 		s := subject{text: value.Text(v)}
 		s.command, s.stream = c.World().Origin(s.text)

@@ -21,6 +21,7 @@ type Host struct {
 	ports    *portTable
 	fixtures *fixtureTable
 	follower Follower    // nil unless output may be wanted as it comes
+	auditor  Auditor     // nil outside an audit
 	attempt  int         // see ForAttempt
 	procs    *proc.Group // the build's
 

@@ -122,6 +122,11 @@ func (d *declaration) call(st *starlark.Thread, _ *starlark.Builtin, args starla
 	if err := c.bind(args, kwargs); err != nil {
 		return nil, err
 	}
+	if w := t.run.world; w != nil && w.Auditor() != nil {
+		if err := c.observe(); err != nil {
+			return nil, err
+		}
+	}
 	if !d.Pure && t.run.preview != nil {
 		return d.previewCall(c), nil
 	} else if !d.Pure {

@@ -36,7 +36,8 @@ type Interpreter struct {
 
 	loaders func() map[string][]string // see literal.LoadersIn
 
-	heldBySetUp sync.Map // the heldKeys of detached runs
+	heldBySetUp  sync.Map // the heldKeys of detached runs
+	messageReads sync.Map // by *Script; see Script.messageReads
 
 	mu      sync.Mutex
 	modules map[string]*module

@@ -1,0 +1,126 @@
+package report
+
+import (
+	"fmt"
+	"io"
+	"slices"
+	"time"
+
+	"github.com/starcheck/starcheck/event"
+	"github.com/starcheck/starcheck/internal/text/phrase"
+)
+
+// namedCases is how many cases a finding lists.
+const namedCases = 5
+
+// A Finding is a place that proves little, and the cases, if any, in which it does.
+type Finding struct {
+	event.Failure
+	Cases []event.Case
+}
+
+// An AuditResult is what came of an audit.
+type AuditResult struct {
+	Root     string
+	Findings []Finding
+	LeftOut  []event.CaseEnd // the cases that did not pass, or were expected to fail
+	Denied   []event.Case    // those that confinement may have failed, and not the stubs
+	Notes    []string
+
+	Cases, Accepted, Reruns int
+	TimedOut                int // reruns that failed by a time limit
+	PassedOn                int // outputs that were not judged, since later commands depend on them
+}
+
+// Failed counts the cases that were left out because they failed or are unclassified.
+func (r AuditResult) Failed() int {
+	return len(slices.DeleteFunc(slices.Clone(r.LeftOut), func(end event.CaseEnd) bool { return len(end.Failures) == 0 }))
+}
+
+// Audit is the report of `starcheck audit`.
+type Audit struct {
+	*formatter
+	began time.Time
+	out   console // its lock guards stage
+	stage string
+}
+
+// NewAudit starts a report, which End must finish.
+func NewAudit(w io.Writer, o TextOptions) *Audit {
+	a := &Audit{formatter: newFormatter(o), began: time.Now(), out: console{w: w}}
+	if o.Progress {
+		a.out.progress = func() string {
+			return a.statusLine(fmt.Sprintf("%s, %.1fs", a.stage, time.Since(a.began).Seconds()))
+		}
+	}
+	return a
+}
+
+// Progress says how far a stage has come. It is safe for concurrent use.
+func (a *Audit) Progress(stage string, done, total int) {
+	a.out.lock()
+	defer a.out.unlock()
+	if a.stage = stage; total > 0 {
+		a.stage = fmt.Sprintf("%s: %d/%d", stage, done, total)
+	}
+}
+
+// End gives the findings and sums up. If the audit is not complete, it gives only the findings.
+func (a *Audit) End(r AuditResult, complete bool) error {
+	a.out.lock()
+	defer a.out.unlock()
+	a.root = r.Root
+	var p page
+	for _, f := range r.Findings {
+		a.failure(&p, f.Failure, nil, briefly())
+		var ids []string
+		for _, c := range f.Cases[:min(len(f.Cases), namedCases)] {
+			ids = append(ids, short(a.id(c)))
+		}
+		if more := len(f.Cases) - len(ids); more > 0 {
+			ids = append(ids, notShown(more, "case"))
+		}
+		a.labelled(&p, 2, "in", ids)
+		p.line()
+	}
+	if complete {
+		a.sumUp(&p, r)
+	}
+	a.out.print(p.String())
+	a.out.close()
+	return a.out.err
+}
+
+func (a *Audit) sumUp(p *page, r AuditResult) {
+	for _, end := range r.LeftOut {
+		why := paint(a.doubtful, "is expected to fail") + ": " + short(end.Reason)
+		if len(end.Failures) > 0 {
+			why = paint(a.bad, "fails") + ": " + short(end.Failures[0].Message)
+		} else if end.Verdict == event.Skip {
+			why = paint(a.doubtful, "is skipped") + ": " + short(end.Reason)
+		}
+		p.line("not audited: ", short(a.id(end.Case)), " ", why)
+	}
+	note := func(text string) { p.line(paint(a.faint, "note:"), " ", short(text)) }
+	for _, c := range r.Denied {
+		note(a.id(c) + " was denied a write while the programs did nothing; if it needs that, pass --writable")
+	}
+	for _, text := range r.Notes {
+		note(text)
+	}
+	if r.PassedOn > 0 {
+		note("not judged, as later commands depend on it: the output of " + phrase.Count(r.PassedOn, "command"))
+	}
+	if r.TimedOut > 0 {
+		note(phrase.Count(r.TimedOut, "rerun") + " ran out of time, which counts as noticing")
+	}
+	if len(r.Findings) > 0 {
+		note(`to accept a finding, put "# audit: ok" and the reason on its line`)
+	}
+	ink := a.good
+	if len(r.Findings) > 0 || r.Failed() > 0 || r.Cases == 0 {
+		ink = a.badHead
+	}
+	p.line(paint(ink, fmt.Sprintf("AUDIT findings=%d accepted=%d audited=%d not_audited=%d reruns=%d",
+		len(r.Findings), r.Accepted, r.Cases, len(r.LeftOut), r.Reruns)))
+}

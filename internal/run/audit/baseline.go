@@ -1,0 +1,177 @@
+package audit
+
+import (
+	"hash/maphash"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/starcheck/starcheck/event"
+	"github.com/starcheck/starcheck/internal/run/world"
+	"github.com/starcheck/starcheck/internal/script/eval"
+)
+
+// maxSteps bounds the commands of a case among which a finding about all of it looks for a place.
+const maxSteps = 100
+
+// maxValue is the longest output that is looked for in later commands, as a path or an id would be.
+const maxValue = 4 << 10
+
+// A baseline watches the cases as they are.
+type baseline struct {
+	mu      sync.Mutex // guards the traces' contents too
+	traces  map[string]*trace
+	scripts map[string]*eval.Script
+	reached map[event.Position]bool
+}
+
+// A trace is what one case did.
+type trace struct {
+	calls   map[*world.World]call // the latest of each world
+	effects map[effect]bool
+	outputs map[event.Position]*[2]output // stdout and stderr, by their command's place
+	steps   []event.Step                  // its first commands, without their output
+}
+
+// A call is a call of a built-in.
+type call struct {
+	eval.Site
+	track   func() eval.Site
+	expects []string
+	inSetUp bool
+}
+
+// An output is one stream of the commands at one place.
+type output struct {
+	command  string
+	readAt   map[event.Position]bool // by line
+	ownRead  bool                    // not only the file's top level has read it
+	hasText  bool
+	latest   string // that was read, if it is short
+	passedOn string // a text of it that a later effect held
+}
+
+// An effect is a call that acts on the world, but for the letters and digits in it. Those
+// differ from run to run, in ports, ids and temporary names.
+type effect struct {
+	place event.Position
+	shape uint64
+}
+
+var streamNames = [2]string{"stdout", "stderr"}
+
+var shapeSeed = sync.OnceValue(maphash.MakeSeed)
+
+func effectOf(place event.Position, text string) effect {
+	shape := []byte(text)
+	for i, b := range shape {
+		if '0' <= b && b <= '9' || 'a' <= b|0x20 && b|0x20 <= 'z' {
+			shape[i] = 'a'
+		}
+	}
+	return effect{place, maphash.Bytes(shapeSeed(), shape)}
+}
+
+func callOf(c *eval.Call) call {
+	track := c.Tracker()
+	return call{Site: track(), track: track, expects: c.Expects(), inSetUp: c.InSetUp() || c.World().InFixture()}
+}
+
+func streamsOf(done *event.Command) [2]*string { return [2]*string{&done.Stdout, &done.Stderr} }
+
+func newBaseline() *baseline {
+	return &baseline{
+		traces: map[string]*trace{}, scripts: map[string]*eval.Script{}, reached: map[event.Position]bool{},
+	}
+}
+
+func (b *baseline) traceOf(id string) *trace {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if b.traces[id] == nil {
+		b.traces[id] = &trace{
+			calls: map[*world.World]call{}, effects: map[effect]bool{}, outputs: map[event.Position]*[2]output{},
+		}
+	}
+	return b.traces[id]
+}
+
+// release lets go of the worlds of a case that has ended.
+func (b *baseline) release(id string) {
+	t := b.traceOf(id)
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	clear(t.calls)
+}
+
+// noteStep is called by the run's reporter alone.
+func (t *trace) noteStep(step event.Step) {
+	if step.Command != nil && len(t.steps) < maxSteps {
+		t.steps = append(t.steps, event.Step{Pos: step.Pos, Command: &event.Command{Text: step.Command.Text}})
+	}
+}
+
+// Observe notes what the call has reached, and what it does.
+func (b *baseline) Observe(c *eval.Call) error {
+	w, now := c.World(), callOf(c)
+	text, acts := c.Effect()
+	shape, t := effectOf(now.Place, text), b.traceOf(w.Case().ID)
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	for _, pos := range now.Stack {
+		b.reached[pos] = true
+	}
+	if script := c.Script(); script.Name() == w.Case().File {
+		b.scripts[script.Name()] = script
+	}
+	if t.calls[w] = now; acts {
+		t.effects[shape] = true
+		for _, streams := range t.outputs {
+			for i := range streams {
+				if o := &streams[i]; o.latest != "" && strings.Contains(text, o.latest) {
+					o.passedOn = o.latest
+				}
+			}
+		}
+	}
+	return nil
+}
+
+// Output notes the reads of a command's streams. What serves many cases, and what a library does
+// with its own commands, is no one case's to answer for.
+func (b *baseline) Output(w *world.World, done *event.Command) func(string) {
+	t := b.traceOf(w.Case().ID)
+	b.mu.Lock()
+	made, known := t.calls[w]
+	b.mu.Unlock()
+	if !known || made.inSetUp {
+		return nil
+	}
+	note := func(stream string, at eval.Site) {
+		i := slices.Index(streamNames[:], stream)
+		text := *streamsOf(done)[i]
+		if at.InMessage || at.InLibrary && made.InLibrary || world.IsMergedAway(text) {
+			return
+		}
+		b.mu.Lock()
+		defer b.mu.Unlock()
+		if t.outputs[made.Place] == nil {
+			t.outputs[made.Place] = new([2]output)
+		}
+		o := &t.outputs[made.Place][i]
+		if o.readAt == nil {
+			o.command, o.readAt = done.Text, map[event.Position]bool{}
+		}
+		if len(at.Stack) > 0 && !slices.Contains(made.expects, stream) {
+			o.readAt[event.Position{File: at.Stack[0].File, Line: at.Stack[0].Line}] = true
+		}
+		o.ownRead, o.hasText = o.ownRead || !at.Shared, o.hasText || text != ""
+		if len(text) <= maxValue {
+			o.latest = strings.TrimSpace(text)
+		}
+	}
+	for _, stream := range made.expects {
+		note(stream, made.Site)
+	}
+	return func(stream string) { note(stream, made.track()) }
+}

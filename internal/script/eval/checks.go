@@ -1,0 +1,204 @@
+package eval
+
+import (
+	"slices"
+	"strings"
+
+	"go.starlark.net/resolve"
+	"go.starlark.net/syntax"
+
+	"github.com/starcheck/starcheck/event"
+)
+
+// checksGroup is the Group of the built-ins that compare.
+const checksGroup = "Checks"
+
+// maxHelperDepth bounds the search for a check through helpers that call helpers.
+const maxHelperDepth = 8
+
+// Checks returns the positions of the calls that make a check, and that a run of the tests for which
+// ran holds should reach. It leaves out what the other tests can reach, branches that depend on the
+// platform, and branches that end by failing.
+func (s *Script) Checks(ran func(test string) bool) (checks []event.Position) {
+	excused := s.reachableFrom(slices.DeleteFunc(slices.Clone(s.tests), func(t Test) bool { return ran(t.Name) }))
+	s.walk(func(n syntax.Node) bool {
+		if excused[n] {
+			return false
+		}
+		switch n := n.(type) {
+		case *syntax.IfStmt:
+			for _, branch := range blocksOf(n) {
+				if mentions(n.Cond, "platform") || s.endsByFailing(branch) {
+					for _, stmt := range branch {
+						excused[stmt] = true
+					}
+				}
+			}
+		case *syntax.CallExpr:
+			if s.isCheck(n, maxHelperDepth) {
+				checks = append(checks, position(n.Lparen))
+			}
+		}
+		return true
+	})
+	return checks
+}
+
+func (s *Script) walk(visit func(syntax.Node) bool) {
+	if file := s.index().file; file != nil {
+		syntax.Walk(file, visit)
+	}
+}
+
+// reachableFrom returns the top-level statements that bind the tests, and those whose names they use in turn.
+func (s *Script) reachableFrom(tests []Test) map[syntax.Node]bool {
+	reached, binders := map[syntax.Node]bool{}, map[string][]syntax.Node{}
+	if file := s.index().file; file != nil {
+		for _, b := range topLevelBindings(file.Stmts) {
+			binders[b.name.Name] = append(binders[b.name.Name], b.by)
+		}
+	}
+	var names []string
+	for _, test := range tests {
+		names = append(names, test.Name)
+	}
+	for i := 0; i < len(names); i++ {
+		for _, binder := range binders[names[i]] {
+			reached[binder] = true
+			syntax.Walk(binder, func(n syntax.Node) bool {
+				if id, ok := n.(*syntax.Ident); ok && isGlobal(id) {
+					names = append(names, id.Name)
+				}
+				return true
+			})
+		}
+		delete(binders, names[i])
+	}
+	return reached
+}
+
+func mentions(x syntax.Node, name string) (found bool) {
+	syntax.Walk(x, func(n syntax.Node) bool {
+		id, ok := n.(*syntax.Ident)
+		found = found || ok && id.Name == name
+		return !found
+	})
+	return found
+}
+
+// endsByFailing reports whether a block's last statement is fail() or assert_true(False).
+func (s *Script) endsByFailing(block []syntax.Stmt) bool {
+	if len(block) == 0 {
+		return false
+	}
+	call := wholeCall(block[len(block)-1])
+	if call == nil || s.builtinOf(call) == nil {
+		return false
+	}
+	d := s.builtinOf(call)
+	condition, _ := d.argument(call, "value").(*syntax.Ident)
+	return d.Name == "fail" || d.Name == "assert_true" && condition != nil && condition.Name == "False"
+}
+
+// wholeCall returns the call that a statement makes, assigns or returns, or nil.
+func wholeCall(stmt syntax.Stmt) (call *syntax.CallExpr) {
+	switch stmt := stmt.(type) {
+	case *syntax.ExprStmt:
+		call, _ = stmt.X.(*syntax.CallExpr)
+	case *syntax.AssignStmt:
+		call, _ = stmt.RHS.(*syntax.CallExpr)
+	case *syntax.ReturnStmt:
+		call, _ = stmt.Result.(*syntax.CallExpr)
+	}
+	return call
+}
+
+// builtinOf returns the built-in that a call names, or nil.
+func (s *Script) builtinOf(call *syntax.CallExpr) *declaration {
+	if id, ok := call.Fn.(*syntax.Ident); ok {
+		if b, ok := id.Binding.(*resolve.Binding); ok && b.Scope == resolve.Predeclared {
+			return s.in.builtins[id.Name]
+		}
+	}
+	return nil
+}
+
+func (s *Script) isCheck(call *syntax.CallExpr, depth int) bool {
+	expects := slices.ContainsFunc([]string{"status", "stdout", "stderr"}, func(keyword string) bool {
+		return keywordArgument(call, keyword) != nil
+	})
+	if d := s.builtinOf(call); d != nil {
+		return d.Group == checksGroup && !d.Pure && d.Unused == "" || d.Name == "wait_until" ||
+			expects && (d.Name == "run" || d.Name == "sh")
+	}
+	switch fn := call.Fn.(type) {
+	case *syntax.DotExpr:
+		return fn.Name.Name == "wait_for" || fn.Name.Name == "wait_screen" || expects && fn.Name.Name == "run"
+	case *syntax.Ident:
+		if isGlobal(fn) {
+			return s.alwaysChecks(fn.Name, depth)
+		} else if module, name := s.loadedAs(fn); module != nil {
+			return module.alwaysChecks(name, depth)
+		}
+	}
+	return false
+}
+
+// loadedAs returns the module that id was loaded from, or nil, and its name there.
+func (s *Script) loadedAs(id *syntax.Ident) (*Script, string) {
+	for _, stmt := range s.index().file.Stmts {
+		if load, ok := stmt.(*syntax.LoadStmt); ok {
+			for i, to := range load.To {
+				if variable(to) == variable(id) {
+					return s.loaded(load.ModuleName()), load.From[i].Name
+				}
+			}
+		}
+	}
+	return nil, ""
+}
+
+// alwaysChecks reports whether the named function makes a check however it is called.
+func (s *Script) alwaysChecks(name string, depth int) bool {
+	def := s.index().defs[name]
+	if _, _, ok := libraryFile(s.name); ok && strings.HasPrefix(name, "check_") {
+		return true
+	} else if def == nil || depth == 0 {
+		return false
+	}
+	for _, stmt := range def.Body {
+		if call := wholeCall(stmt); call != nil && s.isCheck(call, depth-1) {
+			return true
+		}
+		returns := false
+		syntax.Walk(stmt, func(n syntax.Node) bool {
+			_, isReturn := n.(*syntax.ReturnStmt)
+			_, isDef := n.(*syntax.DefStmt)
+			returns = returns || isReturn
+			return !isDef
+		})
+		if returns {
+			break
+		}
+	}
+	return false
+}
+
+// PointAtCall points f at the call whose "(" is at pos, and returns the first and last lines of its statement.
+func (s *Script) PointAtCall(f *event.Failure, pos event.Position) (first, last int) {
+	call := s.index().nodes[[2]int32{int32(pos.Line), int32(pos.Col)}]
+	if call == nil {
+		s.point(f, pos.Line, pos.Col, 1)
+		return pos.Line, pos.Line
+	}
+	s.pointAt(f, call)
+	start, end := call.Span()
+	s.walk(func(n syntax.Node) bool {
+		_, isStmt := n.(syntax.Stmt)
+		if isStmt && blocksOf(n) == nil && within(n, call) {
+			start, end = n.Span()
+		}
+		return blocksOf(n) != nil
+	})
+	return int(start.Line), int(end.Line)
+}
