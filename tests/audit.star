@@ -102,7 +102,7 @@ def test_code_that_need_not_run_is_no_finding():
 test_an_output_that_may_be_anything_is_found = each({
     "absent": 'check_lines(run("echo a"), "error", mode = "absent")',
     "not in": 'assert_true("error" not in sh("echo a >&2").stderr)',
-    "an ellipsis": 'run("echo a", stdout = "...")',
+    "a bound": 'assert_true(len(run("echo a").stdout) < 100)',
     "one stream of two": 'r = sh("echo a; echo b >&2", stdout = "a"); assert_ne(r.stderr, "c")',
     "a live program": 'assert_ne(start("echo a").wait().stdout, "b")',
     "a shell": 'assert_ne(start_shell().run("echo a").stdout, "b")',
@@ -136,8 +136,9 @@ def test_one_case_is_enough_for_what_the_top_level_reads():
 def test_a_command_in_a_loop_costs_two_reruns():
     r = finds("""
         for n in range(20):
+            run("echo a", stdout = "a")
             assert_ne(run("echo a").stdout, "b")
-    """, [(2, IGNORED)])
+    """, [(3, IGNORED)])
     check_lines(r, "reruns=2", mode = "contains")
 
 def test_a_rerun_does_not_sit_out_a_time_limit():

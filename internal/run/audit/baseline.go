@@ -47,6 +47,7 @@ type output struct {
 	readAt   map[event.Position]bool // by line
 	ownRead  bool                    // not only the file's top level has read it
 	hasText  bool
+	exact    bool   // the command's own call expects its lines, which nothing and nonsense cannot both match
 	latest   string // that was read, if it is short
 	passedOn string // a text of it that a later effect held
 }
@@ -162,7 +163,9 @@ func (b *baseline) Output(w *world.World, done *event.Command) func(string) {
 		if o.readAt == nil {
 			o.command, o.readAt = done.Text, map[event.Position]bool{}
 		}
-		if len(at.Stack) > 0 && !slices.Contains(made.expects, stream) {
+		if slices.Contains(made.expects, stream) {
+			o.exact = true
+		} else if len(at.Stack) > 0 {
 			o.readAt[event.Position{File: at.Stack[0].File, Line: at.Stack[0].Line}] = true
 		}
 		o.ownRead, o.hasText = o.ownRead || !at.Shared, o.hasText || text != ""

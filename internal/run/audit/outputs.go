@@ -69,15 +69,16 @@ func (a *audit) probes() (probes []*probe) {
 	for _, s := range a.subjects {
 		for place, outputs := range s.trace.outputs {
 			for _, streams := range streamSets(outputs) {
-				p, own := &probe{target: target{place, streams}, subjects: []*subject{s}}, false
+				p, own, exact := &probe{target: target{place, streams}, subjects: []*subject{s}}, false, false
 				for i, o := range outputs {
 					if streams[i] {
-						p.command, own = o.command, own || o.ownRead
+						p.command, own, exact = o.command, own || o.ownRead, exact || o.exact
 						// A text that the file spells out need not have come from the command.
 						p.passedOn = p.passedOn || o.passedOn != "" && !strings.Contains(a.source(s.File), o.passedOn)
 					}
 				}
 				switch first := shared[p.target]; {
+				case exact:
 				case own:
 					probes = append(probes, p)
 				case first != nil:
