@@ -13,6 +13,7 @@ import (
 	"errors"
 	"flag"
 	"fmt"
+	"math"
 	"os"
 	"os/signal"
 	"slices"
@@ -51,9 +52,17 @@ func bench(ctx context.Context, names []string, runs int) error {
 	}
 	defer os.RemoveAll(dir)
 
-	const layout = "%-17s %-10s %9s %9s %6s %13s %9s  %s\n"
+	const layout = "%-19s %-10s %9s %9s %6s %13s %9s  %s\n"
 	fmt.Printf(layout, "row", "peer", "starcheck", "peer", "ratio", "starcheck MiB", "peer MiB", "target")
 	var verdict error
+	var everyday []float64
+	judge := func(met bool, target string) string {
+		if !met {
+			verdict = errMissed
+			return "MISSED: " + target
+		}
+		return "met: " + target
+	}
 	for _, r := range chosen {
 		ours, theirs, err := lab(dir).compare(ctx, r, runs)
 		if err != nil {
@@ -64,14 +73,19 @@ func bench(ctx context.Context, names []string, runs int) error {
 		if r.maxMiB > 0 {
 			target += fmt.Sprintf(", under %g MiB", r.maxMiB)
 		}
-		if ratio > r.maxRatio || r.maxMiB > 0 && ours.mib >= r.maxMiB {
-			target, verdict = "MISSED: "+target, errMissed
-		} else {
-			target = "met: " + target
+		target = judge(ratio <= r.maxRatio && (r.maxMiB == 0 || ours.mib < r.maxMiB), target)
+		if r.everyday {
+			everyday = append(everyday, ratio)
 		}
 		fmt.Printf(layout, r.name, r.peer.tool.name,
 			fmt.Sprintf("%.4gs", ours.seconds), fmt.Sprintf("%.4gs", theirs.seconds), fmt.Sprintf("%.3f", ratio),
 			fmt.Sprintf("%.0f", ours.mib), fmt.Sprintf("%.0f", theirs.mib), target)
+	}
+	if len(everyday) == len(everydayRows()) {
+		const most = 0.5
+		mean := geometricMean(everyday)
+		fmt.Printf(layout, "everyday-mean", scriptsTest.name, "", "", fmt.Sprintf("%.3f", mean), "", "",
+			judge(mean <= most, fmt.Sprint("ratio at most ", most)))
 	}
 	return verdict
 }
@@ -94,4 +108,12 @@ func choose(names []string) (chosen []row, err error) {
 		chosen = append(chosen, all[i])
 	}
 	return chosen, nil
+}
+
+func geometricMean(ratios []float64) float64 {
+	product := 1.0
+	for _, ratio := range ratios {
+		product *= ratio
+	}
+	return math.Pow(product, 1/float64(len(ratios)))
 }

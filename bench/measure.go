@@ -14,6 +14,8 @@ import (
 	"runtime"
 	"runtime/debug"
 	"slices"
+	"strings"
+	"sync"
 	"syscall"
 	"time"
 )
@@ -22,7 +24,9 @@ import (
 type row struct {
 	name       string
 	prepare    func(dir string) error // writes the work where both will run; may be nil
+	setUp      *command               // runs once after that; may be nil
 	ours, peer command
+	everyday   bool    // it counts in the geometric mean
 	maxRuns    int     // for slow work, a bound on the runs; with 1 there is no warm-up
 	repeats    int     // for quick or noisy work, a factor for the runs
 	maxRatio   float64 // of starcheck's median time to the peer's
@@ -55,6 +59,11 @@ func (l lab) compare(ctx context.Context, r row, runs int) (ours, theirs measure
 	defer os.RemoveAll(work)
 	if r.prepare != nil {
 		if err := r.prepare(work); err != nil {
+			return ours, theirs, err
+		}
+	}
+	if r.setUp != nil {
+		if _, err := l.run(ctx, *r.setUp, work); err != nil {
 			return ours, theirs, err
 		}
 	}
@@ -109,7 +118,8 @@ func (l lab) run(ctx context.Context, c command, work string) (m measure, err er
 	if c.inModule {
 		cmd.Dir = ""
 	}
-	cmd.Env = append(os.Environ(), "TMPDIR="+string(l), "BENCH_WORK="+work)
+	cmd.Env = append(os.Environ(), "TMPDIR="+string(l), "BENCH_WORK="+work, "XDG_CACHE_HOME="+string(l)+"/cache")
+	cmd.Env = append(cmd.Env, "GOCACHE="+goCache())
 	if c.stdin != "" {
 		input, err := os.Open(filepath.Join(work, c.stdin))
 		if err != nil {
@@ -164,3 +174,9 @@ func (c command) judge(status int, output io.Reader) error {
 	}
 	return nil
 }
+
+// goCache is the caller's, which a private XDG_CACHE_HOME would otherwise move.
+var goCache = sync.OnceValue(func() string {
+	out, _ := exec.Command("go", "env", "GOCACHE").Output() // go says so if it is missing
+	return strings.TrimSpace(string(out))
+})

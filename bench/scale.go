@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"strings"
 )
 
 // scaleRows compare starcheck with itself on a tenth of the work.
@@ -25,7 +26,26 @@ func scaleRows() []row {
 	cases.maxMiB = 300
 	lines := tenfold("scale-lines", one, func(dir string, n int) error { return writeLines(dir, n, false) })
 	lines.maxRuns = 0
+	// A fifth of the size keeps these two quick.
+	const setUp = "setenv(\"A\", \"1\")\n"
+	effects := func(name string, text func(n int) string) row {
+		r := tenfold(name, func(n int) int { return n / 5 }, func(dir string, n int) error {
+			return write(dir, "t.star", setUp+text(n/5))
+		})
+		r.maxRuns = 3
+		return r
+	}
 	return []row{
+		effects("scale-set-up-rows", func(n int) string {
+			return fmt.Sprintf(`test_a = each(range(%d), lambda _: assert_eq(getenv("A"), "1"))`, n)
+		}),
+		effects("scale-set-up-tests", func(n int) string {
+			var text strings.Builder
+			for i := range n {
+				fmt.Fprintf(&text, "def test_%d():\n    assert_eq(getenv(\"A\"), \"1\")\n", i)
+			}
+			return text.String()
+		}),
 		cases,
 		tenfold("scale-rows", each, script(`test_echo = each(range(%d), lambda n: check_lines(run(["/bin/echo", str(n)]), str(n)))`)),
 		lines,

@@ -24,6 +24,7 @@ var (
 	testscript  = goTool("testscript", ".", "github.com/rogpeppe/go-internal/cmd/testscript")
 	scriptsTest = tool{name: "prebuilt", build: func(out string) []string { return []string{"go", "test", "-c", "-o", out, "./scripts"} }}
 	goCommand   = tool{name: "go test", path: "go", debian: "golang"}
+	goBuild     = tool{name: "go build", path: "go", debian: "golang"}
 	spawnLoop   = tool{name: "spawn", build: func(out string) []string { return []string{"cc", "-O2", "-o", out, "testdata/spawn.c"} }}
 	fileCheck   = tool{name: "FileCheck", path: "FileCheck-19", debian: "llvm-19-tools"}
 	lit         = tool{name: "lit", path: "/usr/lib/llvm-19/build/utils/lit/lit.py", debian: "llvm-19-tools"}

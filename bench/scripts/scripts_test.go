@@ -13,5 +13,8 @@ func TestScripts(t *testing.T) {
 	if work == "" {
 		t.Skip("the benchmark writes the scripts")
 	}
-	testscript.Run(t, testscript.Params{Dir: work + "/txtar"})
+	testscript.Run(t, testscript.Params{Dir: work + "/txtar", Setup: func(env *testscript.Env) error {
+		env.Setenv("LANG", "C.UTF-8") // as in a case: loading a locale is the program's cost, not the runner's
+		return nil
+	}})
 }
