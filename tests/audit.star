@@ -75,6 +75,9 @@ def test_code_that_need_not_run_is_no_finding():
                 fail("broken")
             if exists("nothing"):
                 assert_true(False)
+            if exists("nothing"):
+                assert_eq(1, 1)
+                skip("not here")
             if platform.os == "plan9":
                 assert_eq(1, 1)
             assert_fails(lambda: assert_eq(1, 2), "want")
@@ -161,12 +164,12 @@ test_a_changed_output_reaches_no_command = each({
 }, lambda part: [write("box/precious", ""), check_lines(audit("""
     out = run("printf 'su%%s' bdir").stdout
     run(["rm", "-rf", getenv("ROOT") + "/box/" + %s])
-""" % part), "the output of 1 command", mode = "contains"), check_exists("box/precious")])
+""" % part), ["note: these outputs were not judged{{any}}", "t.star:1"], mode = "ordered"), check_exists("box/precious")])
 
 def test_a_stubs_empty_output_harms_nothing_outside_the_case():
     with_program()
     write("box/precious", "")
-    check_lines(audit("""sh('rm -rf "$ROOT/box/$(greet)"')"""), "t.star was denied a write", mode = "contains")
+    check_lines(audit("""sh('rm -rf "$ROOT/box/$(greet)"')"""), "these cases were denied a write", mode = "contains")
     check_exists("box/precious")
 
 def test_only_cases_that_ran_a_program_answer_for_it():
@@ -241,6 +244,7 @@ def test_it_shows_progress_and_stops_cleanly_in_a_rerun():
     p.wait_for("changing outputs: 0/1")
     wait_until(lambda: exists("pid"))
     p.send("\x03")
-    check_lines(p.wait(status = 130), "AUDIT", mode = "absent")
+    p.wait(status = 130)
+    assert_eq(p.screen().strip(), "")
     gone(read("pid"))
     left_nothing()

@@ -10,8 +10,8 @@ import (
 	"github.com/starcheck/starcheck/internal/text/phrase"
 )
 
-// namedCases is how many cases a finding lists.
-const namedCases = 5
+// listed is how many cases or places a list shows.
+const listed = 10
 
 // A Finding is a place that proves little, and the cases, if any, in which it does.
 type Finding struct {
@@ -24,12 +24,15 @@ type AuditResult struct {
 	Root     string
 	Findings []Finding
 	LeftOut  []event.CaseEnd // the cases that did not pass, or were expected to fail
-	Denied   []event.Case    // those that confinement may have failed, and not the stubs
 	Notes    []string
+
+	// These were not judged.
+	PassedOn []event.Position // commands on whose output later ones depend
+	Stopped  []event.Case     // cases whose later commands depend on the programs' output
+	Denied   []event.Case     // cases that confinement may have failed, and not the stubs
 
 	Cases, Accepted, Reruns int
 	TimedOut                int // reruns that failed by a time limit
-	PassedOn                int // outputs that were not judged, since later commands depend on them
 }
 
 // Failed counts the cases that were left out because they failed or are unclassified.
@@ -73,14 +76,7 @@ func (a *Audit) End(r AuditResult, complete bool) error {
 	var p page
 	for _, f := range r.Findings {
 		a.failure(&p, f.Failure, nil, briefly())
-		var ids []string
-		for _, c := range f.Cases[:min(len(f.Cases), namedCases)] {
-			ids = append(ids, short(a.id(c)))
-		}
-		if more := len(f.Cases) - len(ids); more > 0 {
-			ids = append(ids, notShown(more, "case"))
-		}
-		a.labelled(&p, 2, "in", ids)
+		a.labelled(&p, 2, "in", firstFew(f.Cases, a.id, "case"))
 		p.line()
 	}
 	if complete {
@@ -102,14 +98,19 @@ func (a *Audit) sumUp(p *page, r AuditResult) {
 		p.line("not audited: ", short(a.id(end.Case)), " ", why)
 	}
 	note := func(text string) { p.line(paint(a.faint, "note:"), " ", short(text)) }
-	for _, c := range r.Denied {
-		note(a.id(c) + " was denied a write while the programs did nothing; if it needs that, pass --writable")
+	unjudged := func(heading string, names []string) {
+		if len(names) > 0 {
+			note(heading)
+			p.hang("  ", 2, names)
+		}
 	}
+	unjudged("these outputs were not judged, as later commands depend on them:", firstFew(r.PassedOn, a.position, "place"))
+	unjudged("these cases were not judged with programs that do nothing, as later commands depend on those:",
+		firstFew(r.Stopped, a.id, "case"))
+	unjudged("these cases were denied a write while the programs did nothing; if they need it, pass --writable:",
+		firstFew(r.Denied, a.id, "case"))
 	for _, text := range r.Notes {
 		note(text)
-	}
-	if r.PassedOn > 0 {
-		note("not judged, as later commands depend on it: the output of " + phrase.Count(r.PassedOn, "command"))
 	}
 	if r.TimedOut > 0 {
 		note(phrase.Count(r.TimedOut, "rerun") + " ran out of time, which counts as noticing")
@@ -123,4 +124,16 @@ func (a *Audit) sumUp(p *page, r AuditResult) {
 	}
 	p.line(paint(ink, fmt.Sprintf("AUDIT findings=%d accepted=%d audited=%d not_audited=%d reruns=%d",
 		len(r.Findings), r.Accepted, r.Cases, len(r.LeftOut), r.Reruns)))
+}
+
+// firstFew returns the first of the items' distinct names, sorted, and says how many more there are.
+func firstFew[T any](items []T, name func(T) string, noun string) (names []string) {
+	for _, item := range items {
+		names = append(names, short(name(item)))
+	}
+	slices.Sort(names)
+	if names = slices.Compact(names); len(names) > listed+1 {
+		return append(names[:listed], notShown(len(names)-listed, noun))
+	}
+	return names
 }

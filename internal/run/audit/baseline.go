@@ -14,8 +14,9 @@ import (
 // maxSteps bounds the commands of a case among which a finding about all of it looks for a place.
 const maxSteps = 100
 
-// maxValue is the longest output that is looked for in later commands, as a path or an id would be.
-const maxValue = 4 << 10
+// An output of such a length is looked for in later commands, as a path or an id would be.
+// A shorter one would be found by chance.
+const minValue, maxValue = 4, 4 << 10
 
 // A baseline watches the cases as they are.
 type baseline struct {
@@ -129,7 +130,7 @@ func (b *baseline) Observe(c *eval.Call) error {
 		t.effects[shape] = true
 		for _, streams := range t.outputs {
 			for i := range streams {
-				if o := &streams[i]; o.latest != "" && strings.Contains(text, o.latest) {
+				if o := &streams[i]; len(o.latest) >= minValue && strings.Contains(text, o.latest) {
 					o.passedOn = o.latest
 				}
 			}

@@ -89,7 +89,7 @@ func (a *audit) add(f event.Failure, s *subject, first, last int) {
 		known.Failure = f
 	}
 	if s != nil {
-		at, _ := slices.BinarySearchFunc(known.Cases, s.ID, func(c event.Case, id string) int { return cmp.Compare(c.ID, id) })
+		at, _ := slices.BinarySearchFunc(known.Cases, s.Case, func(x, y event.Case) int { return cmp.Compare(x.ID, y.ID) })
 		known.Cases = slices.Insert(known.Cases, at, s.Case)
 	}
 }
@@ -118,7 +118,6 @@ func (a *audit) listFindings() {
 		return cmp.Or(cmp.Compare(x.Pos.File, y.Pos.File), x.Pos.Line-y.Pos.Line, x.Pos.Col-y.Pos.Col,
 			cmp.Compare(x.Message, y.Message))
 	})
-	slices.SortFunc(a.result.Denied, func(x, y event.Case) int { return cmp.Compare(x.ID, y.ID) })
 }
 
 var acceptance = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(#|//|<!--)\s*audit:\s*ok\b`) })

@@ -104,7 +104,7 @@ func (a *audit) mutateOutputs(ctx context.Context) {
 				a.addAtCall(p.place, s, ignoredOutput(p))
 			}
 		case diverged:
-			a.result.PassedOn++
+			a.result.PassedOn = append(a.result.PassedOn, event.Position{File: p.place.File, Line: p.place.Line})
 		}
 	})
 }

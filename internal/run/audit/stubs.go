@@ -67,7 +67,7 @@ func (a *audit) stubPrograms(ctx context.Context) error {
 		case result == denied:
 			a.result.Denied = append(a.result.Denied, s.Case)
 		case result == diverged && len(ran) > 0:
-			a.result.PassedOn++
+			a.result.Stopped = append(a.result.Stopped, s.Case)
 		}
 	})
 	return nil

@@ -18,7 +18,7 @@ const maxHelperDepth = 8
 
 // Checks returns the positions of the calls that make a check, and that a run of the tests for which
 // ran holds should reach. It leaves out what the other tests can reach, branches that depend on the
-// platform, and branches that end by failing.
+// platform, and branches that end by failing or skipping.
 func (s *Script) Checks(ran func(test string) bool) (checks []event.Position) {
 	excused := s.reachableFrom(slices.DeleteFunc(slices.Clone(s.tests), func(t Test) bool { return ran(t.Name) }))
 	s.walk(func(n syntax.Node) bool {
@@ -28,7 +28,7 @@ func (s *Script) Checks(ran func(test string) bool) (checks []event.Position) {
 		switch n := n.(type) {
 		case *syntax.IfStmt:
 			for _, branch := range blocksOf(n) {
-				if mentions(n.Cond, "platform") || s.endsByFailing(branch) {
+				if mentions(n.Cond, "platform") || s.endsCase(branch) {
 					for _, stmt := range branch {
 						excused[stmt] = true
 					}
@@ -86,8 +86,8 @@ func mentions(x syntax.Node, name string) (found bool) {
 	return found
 }
 
-// endsByFailing reports whether a block's last statement is fail() or assert_true(False).
-func (s *Script) endsByFailing(block []syntax.Stmt) bool {
+// endsCase reports whether a block's last statement is skip(), fail() or assert_true(False).
+func (s *Script) endsCase(block []syntax.Stmt) bool {
 	if len(block) == 0 {
 		return false
 	}
@@ -97,7 +97,7 @@ func (s *Script) endsByFailing(block []syntax.Stmt) bool {
 	}
 	d := s.builtinOf(call)
 	condition, _ := d.argument(call, "value").(*syntax.Ident)
-	return d.Name == "fail" || d.Name == "assert_true" && condition != nil && condition.Name == "False"
+	return d.Name == "skip" || d.Name == "fail" || d.Name == "assert_true" && condition != nil && condition.Name == "False"
 }
 
 // wholeCall returns the call that a statement makes, assigns or returns, or nil.
