@@ -1,0 +1,246 @@
+package record
+
+import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+	"sync"
+	"time"
+	"unicode/utf8"
+
+	"golang.org/x/term"
+
+	"github.com/starcheck/starcheck/internal/sys"
+	"github.com/starcheck/starcheck/internal/sys/proc"
+	"github.com/starcheck/starcheck/internal/text/visible"
+)
+
+const (
+	firstPrompt, nextPrompt = "record$ ", "> "
+
+	// maxEntry is the most that Linux passes to a shell as one argument.
+	maxEntry = 128 << 10
+	// maxEdited is the length in runes at which the line editor stops taking keys.
+	maxEdited = 4096
+
+	ctrlC = 3
+	// discardLine is Ctrl-E, Ctrl-U and Enter. The editor would take Ctrl-C itself for the end of the input.
+	discardLine = "\x05\x15\r"
+)
+
+var (
+	errInterrupted = errors.New("it was stopped by Ctrl-C")
+	errHungUp      = errors.New("the terminal has closed")
+	errLongEntry   = errors.New("a command is past the limit of 128 KiB")
+)
+
+// A console reads the user's commands and shows what comes of them.
+type console struct {
+	keys           *keyboard
+	stdout, stderr io.Writer
+
+	lines *bufio.Scanner // nil on a terminal
+	begun bool           // a line has been read
+
+	editor  *term.Terminal // nil unless on a terminal
+	screen  *os.File
+	restore func()
+}
+
+// openConsole takes over standard input. A terminal stays raw until close, so that Ctrl-C is a key and no signal.
+func openConsole(ctx context.Context) (*console, error) {
+	c := &console{keys: &keyboard{ctx: ctx}, stdout: os.Stdout, stderr: os.Stderr, restore: func() {}}
+	screen := os.Stdout
+	if !isTerminal(screen) {
+		screen = os.Stderr
+	}
+	if !isTerminal(os.Stdin) || !isTerminal(screen) {
+		c.lines = bufio.NewScanner(c.keys)
+		c.lines.Buffer(nil, maxEntry)
+		return c, nil
+	}
+	input := int(os.Stdin.Fd())
+	err := proc.GuardTerminal(func() error {
+		state, err := term.MakeRaw(input)
+		c.restore = func() { _ = term.Restore(input, state) } // it fails only if the terminal is gone
+		return err
+	})
+	if err != nil {
+		return nil, fmt.Errorf("cannot use the terminal: %w", err)
+	}
+	c.keys.isTerminal, c.screen = true, screen
+	c.newEditor()
+	return c, nil
+}
+
+// newEditor starts line editing afresh, with the history so far.
+func (c *console) newEditor() {
+	editor := term.NewTerminal(struct {
+		io.Reader
+		io.Writer
+	}{c.keys, c.screen}, "")
+	if c.editor != nil {
+		editor.History = c.editor.History
+	}
+	c.editor, c.stdout, c.stderr = editor, editor, editor
+}
+
+func isTerminal(f *os.File) bool { return term.IsTerminal(int(f.Fd())) }
+
+func (c *console) close() { c.restore() }
+
+// read returns the next entry: a line, and those that continue it. It returns io.EOF after the last.
+func (c *console) read() (string, error) {
+	text, err := c.readLine(firstPrompt)
+	text = strings.TrimLeft(text, " \t")
+	for err == nil && isIncomplete(text) {
+		var line string
+		if line, err = c.readLine(nextPrompt); errors.Is(err, io.EOF) {
+			return strings.TrimSuffix(text, `\`), nil // it is refused if it lacks more than a word
+		}
+		if text += "\n" + line; len(text) > maxEntry {
+			return "", errLongEntry
+		}
+	}
+	if errors.Is(err, errInterrupted) {
+		return "", nil
+	}
+	return text, err
+}
+
+func (c *console) readLine(prompt string) (string, error) {
+	if c.editor != nil {
+		return c.edit(prompt)
+	}
+	more := c.lines.Scan()
+	if err := c.lines.Err(); errors.Is(err, bufio.ErrTooLong) {
+		return "", errLongEntry
+	} else if err != nil || !more {
+		return "", cmp.Or(err, io.EOF)
+	}
+	line := c.lines.Text()
+	if !c.begun {
+		if strings.HasPrefix(line, "\xff\xfe") || strings.HasPrefix(line, "\xfe\xff") {
+			return "", errors.New("the input is UTF-16; save it as UTF-8")
+		}
+		line, c.begun = strings.TrimPrefix(line, "\uFEFF"), true
+	}
+	return line, nil
+}
+
+func (c *console) edit(prompt string) (string, error) {
+	if cols, rows, err := term.GetSize(int(os.Stdin.Fd())); err == nil && cols > 0 {
+		_ = c.editor.SetSize(cols, rows) // a terminal that is gone shows in the read
+	}
+	c.editor.SetPrompt(prompt)
+	// The editor drops tabs, which a here-document may need.
+	c.editor.AutoCompleteCallback = func(line string, at int, key rune) (string, int, bool) {
+		return line[:at] + "\t" + line[at:], at + 1, key == '\t' && prompt == nextPrompt
+	}
+	line, err := c.editor.ReadLine()
+	switch {
+	case errors.Is(err, io.EOF):
+		c.newEditor() // the old one would give Ctrl-D for ever
+		show(c.stdout, "\n")
+	case c.keys.interrupted:
+		c.keys.interrupted, err = false, errInterrupted
+	case utf8.RuneCountInString(line) >= maxEdited:
+		c.notef("not recorded: a typed line is past the limit of 4,095 characters")
+		err = errInterrupted
+	}
+	return line, err
+}
+
+// echo shows an entry that was not typed on a terminal.
+func (c *console) echo(text string) {
+	if c.editor == nil {
+		show(c.stdout, "$ "+strings.ReplaceAll(text, "\n", "\n"+nextPrompt))
+	}
+}
+
+func (c *console) notef(format string, args ...any) { notef(c.stderr, format, args...) }
+
+func notef(w io.Writer, format string, args ...any) {
+	show(w, "starcheck: "+fmt.Sprintf(format, args...))
+}
+
+// show prints whole lines, with what a terminal would act on spelt out. Output that is closed does not end a recording.
+func show(w io.Writer, text string) {
+	var b strings.Builder
+	for line := range strings.Lines(text) {
+		cells := strings.Split(strings.TrimSuffix(line, "\n"), "\t")
+		for i, cell := range cells {
+			cells[i] = visible.Escape(cell)
+		}
+		b.WriteString(strings.Join(cells, "\t") + "\n")
+	}
+	if b.Len() > 0 {
+		_, _ = io.WriteString(w, b.String())
+	}
+}
+
+// A keyboard is standard input, read so that a signal can end the wait.
+type keyboard struct {
+	ctx         context.Context
+	isTerminal  bool
+	pending     []byte
+	err         error // what follows pending
+	interrupted bool  // Read has passed on a Ctrl-C
+}
+
+// fill waits a moment for more input.
+func (k *keyboard) fill() {
+	if !sys.AwaitInput(os.Stdin, 20*time.Millisecond) {
+		return
+	}
+	var buf [4096]byte
+	n, err := os.Stdin.Read(buf[:])
+	if k.pending, k.err = append(k.pending, buf[:n]...), err; err != nil && k.isTerminal {
+		k.err = errHungUp
+	}
+}
+
+func (k *keyboard) Read(p []byte) (int, error) {
+	for len(k.pending) == 0 {
+		if err := cmp.Or(context.Cause(k.ctx), k.err); err != nil {
+			return 0, err
+		}
+		k.fill()
+	}
+	if k.isTerminal {
+		if k.pending[0] == ctrlC {
+			k.pending, k.interrupted = append([]byte(discardLine), k.pending[1:]...), true
+		}
+		p = p[:1] // so that the editor holds no key of the next line
+	}
+	n := copy(p, k.pending)
+	k.pending = k.pending[n:]
+	return n, nil
+}
+
+// during calls do with a context that Ctrl-C ends. Other keys wait for the next prompt.
+func (k *keyboard) during(ctx context.Context, do func(context.Context)) {
+	ctx, cancel := context.WithCancelCause(ctx)
+	var watcher sync.WaitGroup
+	defer watcher.Wait()
+	defer cancel(nil)
+	if k.isTerminal {
+		watcher.Go(func() {
+			for ctx.Err() == nil {
+				if at := bytes.IndexByte(k.pending, ctrlC); at >= 0 {
+					k.pending = k.pending[at+1:]
+					cancel(errInterrupted)
+				} else if k.fill(); k.err != nil {
+					cancel(k.err)
+				}
+			}
+		})
+	}
+	do(ctx)
+}

@@ -1,0 +1,312 @@
+# starcheck record, from standard input and on a terminal.
+
+load("_self.star", "gone", "left_nothing", "starcheck", "summary")
+
+write("starcheck.star", "suite()\n")
+
+def record(commands, *args, **options):
+    return starcheck("record", "t.star", stdin = dedent(commands), *args, **options)
+
+def holds(text):
+    """Checks that t.star is exactly text and passes, and that nothing else is left."""
+    assert_eq(read("t.star"), dedent(text))
+    starcheck("t.star", "--no-history")
+    check_lines(run("ls -A"), ["starcheck.star", "t.star"])
+    left_nothing()
+
+def says(result, *parts):
+    check_lines(result.stderr, list(parts), mode = "contains")
+
+def terminal():
+    p = start("starcheck record t.star typed", tty = (100, 40))
+    p.wait_for("record$ ", timeout = "30s")
+    return p
+
+def enter(p, line, shows):
+    p.send(line + "\r")
+    p.wait_for(shows)
+    p.wait_for("record$ ")
+
+def test_lines_become_the_statements_that_a_person_would_write():
+    r = record(r"""
+        # Make a file.
+        mkdir d && cd d
+        export A="x y" B=$WORK/b
+        H=$(echo hi)
+        cat <<'END' > f
+        one \ $A
+
+        two
+        END
+        cat f
+        echo "$A $H" | tr x z  # a pipe
+        echo a \
+          b
+        X=1 printenv X B
+        unset A
+        printenv A
+        sh -c 'echo no >&2; exit 3'
+        cd -
+        pwd
+    """, "does things")
+    check_lines(r, ["$ cat f", r"one \ $A", "two"], mode = "ordered")
+    says(r, "[status 3]", "added test_does_things to t.star")
+    holds(r'''
+        def test_does_things():
+            # Make a file.
+            run("mkdir d", stdout = "", stderr = "")
+            cd("d")
+            setenv("A", "x y")
+            setenv("B", getenv("WORK") + "/b")
+            setenv("H", run("echo hi").stdout.rstrip("\n"))
+            sh(r"""
+                cat <<'END' > f
+                one \ $A
+
+                two
+                END
+            """, stdout = "", stderr = "")
+            run("cat f", stderr = "", stdout = """
+                one \\ $A
+                two
+            """)
+            # a pipe
+            sh('echo "$A $H" | tr x z', stdout = "z y hi", stderr = "")
+            run("echo a b", stdout = "a b", stderr = "")
+            run("printenv X B", env = {"X": "1"}, stderr = "", stdout = """
+                1
+                {{WORK}}/b
+            """)
+            setenv("A", None)
+            run("printenv A", status = 1, stdout = "", stderr = "")
+            run("sh -c 'echo no >&2; exit 3'", status = 3, stdout = "", stderr = "no")
+            cd("{{WORK}}")
+            run("pwd", stdout = "{{WORK}}", stderr = "")
+    ''')
+
+def test_hashes_and_dates_become_patterns():
+    require("git")
+    record("""
+        git init -q -b main
+        git -c user.name=Ann -c user.email=ann@example.com commit --allow-empty -m '3 items'
+        git log
+    """)
+    check_lines(read("t.star"), [
+        r"[main (root-commit) {{\{\{.+\}\}}}] 3 items",
+        r"commit {{\{\{.+\}\}}}",
+        r"Date:   {{\{\{.+\}\}}}",
+    ], mode = "contains")
+    starcheck("repeat", "-n", "5", "t.star")
+    write("t.star", read("t.star").replace("-b main", "-b trunk"))
+    starcheck("t.star", status = 1)
+
+def fails_after(change):
+    write("starcheck.star", """suite(build = 'echo built >> builds; cp tool "$BIN"')\n""")
+    write("tool", "#!/bin/sh\ncase $1 in loud) echo 3 items;; esac\n")
+    run("chmod +x tool")
+    record("tool loud\ntool quiet\n")
+    check_lines(read("builds"), "built")
+    starcheck("t.star")
+    write("tool", "#!/bin/sh\ncase $1 in %s;; loud) echo 3 items;; esac\n" % change)
+    run("chmod +x tool")
+    summary(starcheck("t.star", status = 1), "pass=0 fail=1")
+
+test_the_case_fails_when_the_program_changes = each({
+    "number": "loud) echo 4 items",
+    "stdout": "quiet) echo hello",
+    "stderr": "quiet) echo warning >&2",
+    "status": "quiet) exit 1",
+}, fails_after)
+
+def test_the_set_ups_run_first_and_find_their_files():
+    write("starcheck.star", 'suite(setup = lambda: setenv("FROM", "suite"))\n')
+    write("sub dir/_lib.star", 'WORD = "loaded"\n')
+    write("sub dir/data", "beside\n")
+    before = 'load("_lib.star", "WORD")\nwrite("f", WORD + " " + read(source("data")))\n'
+    write("sub dir/é.star", before)
+    starcheck("record", "sub dir/é.star", stdin = "cat f\nprintenv FROM\n")
+    assert_eq(read("sub dir/é.star"), before + "\n" + dedent("""
+        def test_recorded():
+            run("cat f", stdout = "loaded beside", stderr = "")
+            run("printenv FROM", stdout = "suite", stderr = "")
+    """))
+
+def test_input_and_script_may_be_saved_in_any_way():
+    before = '\ufeffdef test_recorded():\r\n\trun("true")'
+    write("t.star", before)
+    starcheck("record", "t.star", stdin = "\ufeff#!/bin/sh\r\ncat\r\n\r\n  seq 2")
+    holds(before + "\r\n".join([
+        "",
+        "",
+        "def test_recorded_2():",
+        '    run("cat", stdout = "", stderr = "")',
+        '    run("seq 2", stderr = "", stdout = """',
+        "        1",
+        "        2",
+        '    """)',
+        "",
+    ]))
+
+def test_a_missing_file_is_made_with_its_directory():
+    starcheck("record", "new/dir/t.star", stdin = "true\nexit\nfalse\n")
+    check_lines(read("new/dir/t.star"), ["def test_recorded():", 'run("true", stdout = "", stderr = "")'])
+
+def refused(before, args, message):
+    write("t.star", before)
+    says(starcheck("record", stdin = "touch $ROOT/ran\n", status = 2, *args), message)
+    assert_eq(read("t.star"), before)
+    check_lines(run("ls -A"), ["starcheck.star", "t.star"])
+
+test_what_cannot_work_is_refused_before_any_command = each({
+    "name taken": ('def test_a():\n    run("true")\n', ["t.star", "a"], "t.star:1 has test_a already"),
+    "bad name": ("", ["t.star", "a():"], "cannot name a case"),
+    "no script": ("", ["a", "t.star"], "a is no .star file"),
+    "helper file": ("", ["_t.star"], "a run takes no cases from"),
+    "syntax": ("def (\n", ["t.star"], "t.star:1:"),
+    "set-up fails": ('run("false")\n', ["t.star"], "t.star:1:1: the command exited with status 1"),
+    "set-up skips": ('skip("not here")\n', ["t.star"], "the set-up skips the case: not here"),
+    "own run": ("run = sh\n", ["t.star"], "t.star:1 has its own run"),
+}, refused)
+
+def left_out(line, message):
+    says(record("touch kept\n" + line + "\nls\n"), message, "without the 1 line")
+    holds("""
+        def test_recorded():
+            run("touch kept", stdout = "", stderr = "")
+            run("ls", stdout = "kept", stderr = "")
+    """)
+
+test_a_line_that_no_case_can_hold_is_left_out_with_its_effects = each({
+    "mistyped": ("no-such-program", 'not recorded: no program "no-such-program"'),
+    "mistyped in a shell": ("no-such-program > out", "not recorded: the command exited with status 127"),
+    "syntax": ("echo )", "not recorded: it is not valid shell text"),
+    "no directory": ("mkdir a; cd b", "not recorded: cd:"),
+    "status": ("echo $?", "not recorded: $? does not outlast its line"),
+    "crash": ("touch a; kill -ABRT $$", "SIGABRT"),
+    "flood": ("seq 200000", "past the limit of 1 MiB"),
+}, left_out)
+
+def test_undo_drops_a_line_and_its_effects():
+    says(record("undo\ntouch a\ntouch b\nundo\nls\n"), "nothing to undo", "dropped `touch b`")
+    holds("""
+        def test_recorded():
+            run("touch a", stdout = "", stderr = "")
+            run("ls", stdout = "a", stderr = "")
+    """)
+
+def test_without_a_command_nothing_is_written():
+    says(record("# nothing\nA=1\n", status = 1), "no command was recorded")
+    check_lines(run("ls -A"), "starcheck.star")
+
+def test_output_that_looks_like_syntax_stays_text():
+    r = record(r"""printf '%s\n' '...' '{{any}}' '""" + '"""' + r""")' "$(printf '\377\033[1m')" """)
+    check_lines(r, "\x1b", mode = "absent")
+    starcheck("t.star")
+    script = read("t.star")
+    for old, new in [("'...'", "'a'"), ("'{{any}}'", "'b'"), ("377", "376")]:
+        write("t.star", script.replace(old, new, 1))
+        check_lines(starcheck("t.star", status = 1), "stdout", mode = "contains")
+
+def test_a_failed_replay_keeps_the_commands():
+    write("t.star", "# mine\n")
+    r = record('echo first\nmkdir "$ROOT/once"\n', "x", status = 1)
+    says(r, "t.star:5:5: the command exited with status 1", "starcheck record t.star x < t.star.recording")
+    assert_eq(read("t.star"), "# mine\n")
+    assert_eq(read("t.star.recording"), 'echo first\nmkdir "$ROOT/once"\n')
+    sh("sed 's/mkdir/mkdir -p/' t.star.recording | starcheck record t.star x")
+    summary(starcheck("t.star"), "pass=1 fail=0")
+
+def test_the_case_must_hold_for_what_the_prompt_showed():
+    r = record('ls "$ROOT" | grep mark || true; touch "$ROOT/mark"\n', status = 1)
+    says(r, "varies", "your commands are saved")
+    assert_eq(exists("t.star"), False)
+
+def test_secrets_are_never_written():
+    secret = "hunter" + str(2 * 1234567)
+    setenv("MY_TOKEN", secret)
+    commands = 'echo %s\ntrue # %s\nprintenv MY_TOKEN\ntest -n "$MY_TOKEN"\n' % (secret, secret)
+    r = record(commands, "--env", "MY_TOKEN")
+    says(r, "it holds the value of $MY_TOKEN", "its stdout holds the value of $MY_TOKEN")
+    check_lines(r, secret, mode = "absent")
+    check_lines(read("t.star"), ["def test_recorded():", """sh('test -n "$MY_TOKEN"', stdout = "", stderr = "")"""])
+    check_lines(record(commands + 'mkdir "$ROOT/once"\n', "--env", "MY_TOKEN", status = 1), secret, mode = "absent")
+    assert_eq(read("t.star.recording"), 'test -n "$MY_TOKEN"\nmkdir "$ROOT/once"\n')
+
+def test_a_terminal_has_line_editing_and_history():
+    p = terminal()
+    p.send("cho one")
+    p.press("home", "e", "enter")
+    p.wait_screen("record$ echo one\none\nrecord$")
+    p.press("up", "backspace", "backspace", "backspace", "2", "enter")
+    p.wait_screen("record$ echo 2\n2\nrecord$")
+    p.send("cat <<END\r")
+    p.wait_for("> ")
+    p.send("a\tb\rEND\r")
+    p.wait_screen("END\na       b\nrecord$")
+    p.press("ctrl-d")
+    p.wait(timeout = "30s")
+    holds('''
+        def test_typed():
+            run("echo one", stdout = "one", stderr = "")
+            run("echo 2", stdout = "2", stderr = "")
+            sh("""
+                cat <<END
+                a\tb
+                END
+            """, stdout = "a\tb", stderr = "")
+    ''')
+
+def test_ctrl_c_stops_a_command_or_a_line_and_not_the_recording():
+    p = terminal()
+    p.send("touch half; echo pid $$; exec sleep 600\r")
+    pid = p.wait_for("pid {{pid:number}}\n").pid
+    p.press("ctrl-c")
+    p.wait_for("not recorded: it was stopped by Ctrl-C")
+    gone(pid)
+    p.wait_for("record$ ")
+    p.send("echo 'never\rmind")
+    p.wait_for("mind")
+    p.press("ctrl-c")
+    p.send("ls\rexit\r")
+    p.wait(timeout = "30s")
+    holds("""
+        def test_typed():
+            run("ls", stdout = "", stderr = "")
+    """)
+
+def test_a_pasted_path_of_the_world_becomes_its_variable():
+    p = terminal()
+    p.send("pwd\r")
+    work = p.wait_for(r"{{dir:/\S+/work}}" + "\n").dir
+    p.send("echo %s/a\rexit\r" % work)
+    p.wait(timeout = "30s")
+    check_lines(read("t.star"), ["...", """sh('echo "$WORK"/a', stdout = "{{"{{WORK}}"}}/a", stderr = "")"""])
+
+def test_a_file_that_changes_meanwhile_keeps_its_change():
+    p = terminal()
+    enter(p, "seq 7 7", "\n7\n")
+    write("t.star", 'def test_typed():\n    run("true")\n')
+    p.send("exit\r")
+    p.wait(timeout = "30s")
+    holds("""
+        def test_typed():
+            run("true")
+
+        def test_typed_2():
+            run("seq 7 7", stdout = "7", stderr = "")
+    """)
+
+def ended_by(signal, status):
+    p = terminal()
+    enter(p, "seq 7 7", "\n7\n")
+    p.signal(signal)
+    p.wait(status = status)
+    assert_eq(read("t.star.recording"), "seq 7 7\n")
+    assert_eq(exists("t.star"), False)
+    wait_until(left_nothing)
+
+test_a_signal_loses_no_command = each({
+    "hang-up": ("SIGHUP", 129),
+    "terminate": ("SIGTERM", 143),
+    "kill": ("SIGKILL", "SIGKILL"),
+}, ended_by)
