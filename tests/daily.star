@@ -229,3 +229,17 @@ test_the_completion_script_parses = each(["bash", "zsh"], parses)
 
 def test_completion_refuses_an_unknown_shell():
     assert_contains(starcheck("completion", "csh", status = 2).stderr, "bash, zsh or fish")
+
+def test_help_lists_the_daily_commands_first_and_other_tools_last():
+    check_lines(starcheck("--help"), """
+        Writing cases:
+          init{{.*}}
+        Keeping them sound:
+          audit{{.*}}
+        Earlier runs:
+        About starcheck:
+          help{{.*}}
+        In place of other tools:
+          cram{{.*}}
+        Flags:
+    """, mode = "ordered")

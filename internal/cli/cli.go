@@ -55,12 +55,7 @@ func execute(args []string, base project.Config) int {
 	proc.ShieldFromInheritedFiles()
 	a := &app{base: base, color: "auto", abort: abort}
 	root := a.runCommand()
-	root.AddCommand(a.listCommand(), a.repeatCommand(), a.pruneCommand(), a.shellCommand(), a.doxCommand(),
-		versionCommand())
-	root.AddCommand(a.recordCommand(), a.auditCommand())
-	root.AddCommand(a.resultsCommand(), classifyCommand(), a.reviewCommand(), a.historyCommand())
-	root.AddCommand(a.littlecheckCommand(), a.clitestCommand(), a.cramCommand(), a.testscriptCommand())
-	root.AddCommand(a.filecheckCommand(), initCommand(), a.docCommand(), completionCommand())
+	a.addCommands(root)
 	root.PersistentFlags().Var(&a.color, "color", "use colour: auto, always or never")
 	a.addCompletions(root, args)
 	root.SilenceErrors, root.SilenceUsage = true, true
@@ -71,6 +66,25 @@ func execute(args []string, base project.Config) int {
 		return exitSignal + int(signal)
 	}
 	return a.explain(err)
+}
+
+// addCommands lists the commands in the groups of --help, the daily ones first.
+func (a *app) addCommands(root *cobra.Command) {
+	group := func(title string, commands ...*cobra.Command) {
+		root.AddGroup(&cobra.Group{ID: title, Title: title})
+		for _, cmd := range commands {
+			cmd.GroupID = title
+		}
+		root.AddCommand(commands...)
+	}
+	const aboutItself = "About starcheck:"
+	group("Writing cases:", initCommand(), a.recordCommand(), a.docCommand(), a.listCommand(), a.shellCommand())
+	group("Keeping them sound:", a.auditCommand(), a.repeatCommand(), a.pruneCommand())
+	group("Earlier runs:", a.resultsCommand(), a.reviewCommand(), classifyCommand(), a.historyCommand())
+	group(aboutItself, completionCommand(), versionCommand())
+	root.SetHelpCommandGroupID(aboutItself)
+	group("In place of other tools:", a.cramCommand(), a.testscriptCommand(), a.littlecheckCommand(),
+		a.clitestCommand(), a.filecheckCommand(), a.doxCommand())
 }
 
 // explain prints err, unless that has been done, and returns its exit status.

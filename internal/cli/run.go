@@ -30,7 +30,7 @@ func (a *app) runCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "starcheck [PATH|ID...]",
 		Short: "Test command-line programs with Starlark scripts",
-		Long: `starcheck runs the .star cases under each path: by default the project's
+		Long: `starcheck runs the cases under each path: by default the project's
 configured tests, else tests/, else the current directory.
 
 It exits with 0 if all is well, 1 if a case failed or is unclassified, 2 if the
@@ -71,7 +71,7 @@ signal N.`,
 	flags.VarPF(seedFlag{&cfg.Shuffle}, "shuffle", "", "start cases in a random order, or in that of an earlier run's seed").NoOptDefVal = anySeed
 	flags.BoolVar(&cfg.FailOnSkip, "fail-on-skip", cfg.FailOnSkip, "count a skipped case as failed")
 	flags.BoolVar(&cfg.FailFast, "fail-fast", cfg.FailFast, "stop at the first failed case")
-	flags.BoolVar(&cfg.Update, "update", cfg.Update, "accept what came: write golden files, and rewrite the literals of check_lines")
+	flags.BoolVar(&cfg.Update, "update", cfg.Update, "accept what came: write golden files, and rewrite the expected output")
 	flags.BoolVar(&cfg.Keep, "keep", cfg.Keep, "leave the directories of failed cases, and say where")
 	flags.BoolVar(&cfg.Failed, "failed", cfg.Failed, "only the cases that last failed, were cut off or were not reached")
 	flags.BoolVar(&cfg.Unclassified, "unclassified", cfg.Unclassified, "only the cases that are unclassified")
@@ -120,7 +120,7 @@ func worldFlags(flags *pflag.FlagSet, cfg *project.Config) {
 }
 
 func selectionFlags(flags *pflag.FlagSet, cfg *project.Config) {
-	flags.StringArrayVar(&cfg.Tags, "tag", cfg.Tags, "only the cases with the tag `NAME`, or for !NAME without it; may be repeated")
+	flags.StringArrayVar(&cfg.Tags, "tag", cfg.Tags, "only the cases with the tag `NAME`, or for !NAME without it; can be repeated")
 	flags.StringVar(&cfg.Run, "run", cfg.Run, "only the cases whose id matches `REGEX`")
 	flags.Var((*shardFlag)(&cfg.Shard), "shard", "only part I of N of the cases")
 	flags.StringVar(&cfg.Skip, "skip", cfg.Skip, "none of the cases whose id matches `REGEX`")

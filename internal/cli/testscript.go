@@ -74,7 +74,7 @@ as asked, and 125 if every script was skipped.`,
 	a.formatFlags(flags)
 	flags.BoolVarP(&text.Verbose, "verbose", "v", false, "show every command, its output and every check")
 	flags.BoolVarP(&text.Quiet, "quiet", "q", false, "show only failures and the summary")
-	flags.VarP((*countFlag)(&cfg.Jobs), "jobs", "j", "run N scripts at once (default: the CPUs)")
+	flags.VarP((*countFlag)(&cfg.Jobs), "jobs", "j", "run N scripts at once (default: the CPUs, and more while they are idle)")
 	flags.Var((*durationFlag)(&cfg.Timeout), "timeout", "each script's time limit (default: the project's, else 60s)")
 	flags.IntVar(&cfg.Retries, "retries", cfg.Retries, "try a failed script up to `N` more times")
 	flags.VarPF(seedFlag{&cfg.Shuffle}, "shuffle", "", "start scripts in a random order, or in that of a seed").
