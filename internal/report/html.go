@@ -185,11 +185,15 @@ func (h *html) explain(c *htmlpage.Case, e event.CaseEnd, log *CaseLog) {
 	}
 	_, recap, _ = strings.Cut(recap, "\n") // the page has its own headline
 	if c.Evidence = h.evidence.take(recap); c.Evidence == "" {
-		c.Evidence = htmlpage.Colored(h.position(chief.Pos) + ": " + short(chief.Message) + "\n[... details not shown]\n")
+		headline := h.details(event.Failure{Kind: chief.Kind, Message: short(chief.Message), Pos: chief.Pos})
+		c.Evidence = htmlpage.Colored(headline + "[... details not shown]\n")
 		return
 	}
 	for _, n := range screens {
 		text := htmlpage.Colored(bothEnds(n.Colored, htmlEvidenceBytes))
+		if h.evidence.left <= 0 {
+			text = "[... screen not shown]\n"
+		}
 		h.evidence.left -= len(text)
 		c.Screens = append(c.Screens, htmlpage.Screen{Caption: short(n.Label), Text: text})
 	}

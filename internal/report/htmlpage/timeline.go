@@ -43,12 +43,15 @@ func newTimeline(run *Run) *timeline {
 	if order == nil {
 		return nil
 	}
-	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(run.Cases[a].Ran.From, run.Cases[b].Ran.From) })
+	slices.SortStableFunc(order, func(a, b int) int {
+		return cmp.Compare(run.Cases[a].Ran.From, run.Cases[b].Ran.From)
+	})
 	scale := func(d time.Duration) float64 { return timelineWidth * float64(d) / float64(whole) }
 	t := &timeline{}
 	for _, b := range run.Builds {
+		d := b.To - b.From
 		t.Bars = append(t.Bars, bar{
-			Class: "build", Title: "build, " + took(b.To-b.From), Case: -1, X: scale(b.From), Width: scale(b.To - b.From),
+			Class: "build", Title: "build, " + took(d), Case: -1, X: scale(b.From), Width: scale(d),
 		})
 	}
 	type lane struct {
