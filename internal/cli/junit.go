@@ -10,10 +10,12 @@ import (
 )
 
 func junitKind() fileKind {
-	return fileKind{flag: "junit", noun: "a JUnit report", reporter: report.NewJUnit, recognises: func(head string) bool {
-		root := rootElement(head)
-		return root == "testsuites" || root == "testsuite"
-	}}
+	return fileKind{flag: "junit", noun: "a JUnit report", reporter: report.NewJUnit, recognises: isJUnit}
+}
+
+func isJUnit(head string) bool {
+	root := rootElement(head)
+	return root == "testsuites" || root == "testsuite"
 }
 
 // rootElement returns the name of the element that text starts with, or "" if it is not XML.

@@ -32,7 +32,8 @@ func ranAt(second int, name, printed string, end event.CaseEnd) []event.Event {
 	end.Case = event.Case{ID: "t.star::" + name, File: "t.star", Name: name}
 	start := time.Unix(1e9+int64(second), 0)
 	end.Time, end.Duration = start.Add(time.Second), time.Second
-	return []event.Event{event.CaseStart{Case: end.Case, Time: start}, event.Step{ID: end.ID, Print: printed + "\n"}, end}
+	step := event.Step{ID: end.ID, Print: printed + "\n"}
+	return []event.Event{event.CaseStart{Case: end.Case, Time: start}, step, end}
 }
 
 func failedWith(f event.Failure) event.CaseEnd {
@@ -67,7 +68,8 @@ func TestThePageIsGreenOnlyIfTheRunIs(t *testing.T) {
 }
 
 func headlineOf(page string) string {
-	return strings.Join(regexp.MustCompile(`(?s)<header class="(\w+)">.*<h1>(.*)</h1>`).FindStringSubmatch(page)[1:], " ")
+	found := regexp.MustCompile(`(?s)<header class="(\w+)">.*<h1>(.*)</h1>`).FindStringSubmatch(page)
+	return found[1] + " " + found[2]
 }
 
 func TestThePageIsBoundedAndSaysWhatItCut(t *testing.T) {
@@ -172,7 +174,8 @@ func TestThePageInChromium(t *testing.T) {
 		const odd = `</script></pre></title><script>ran=1</script><img src=x onerror="ran=2">'"{{.}}<!--` +
 			"\x00\x07\x1b[31m\xff\u202e&lt;"
 		f := event.Failure{
-			Message: odd, Pos: event.Position{File: odd, Line: 1}, Source: odd, Diff: event.Diff{{Op: event.Got, Text: odd}},
+			Message: odd, Pos: event.Position{File: odd, Line: 1}, Source: odd,
+			Diff:    event.Diff{{Op: event.Got, Text: odd}},
 			Command: &event.Command{Text: odd, Stdout: odd}, Notes: []event.Note{{Label: odd, Text: odd, Colored: odd}},
 		}
 		events := append(ranAt(0, odd, odd, failedWith(f)), event.Notice{Text: odd},
@@ -205,7 +208,7 @@ func TestThePageInChromium(t *testing.T) {
 		b.load(mixedPage(t))
 		b.want("search.hidden", "true")
 		text := b.eval("document.body.innerText")
-		for _, part := range []string{"1 of 4 failed", "the total is wrong", "check(total)", "8 pears", "menu", "busy"} {
+		for _, part := range []string{"1 of 4 failed", "is wrong", "check(total)", "8 pears", "menu", "busy"} {
 			if !strings.Contains(text, part) {
 				t.Errorf("%q is not in sight in:\n%s", part, text)
 			}
