@@ -195,7 +195,7 @@ def test_undo_drops_a_line_and_its_effects():
     """)
 
 def test_without_a_command_nothing_is_written():
-    says(record("# nothing\nA=1\n", status = 1), "no command was recorded")
+    says(starcheck("record", "new/dir/t.star", stdin = "# nothing\nA=1\n", status = 1), "no command was recorded")
     check_lines(run("ls -A"), "starcheck.star")
 
 def test_output_that_looks_like_syntax_stays_text():

@@ -14,7 +14,8 @@ import (
 // A backup keeps the typed commands beside the script until the case is in it, in a form that record reads.
 type backup struct {
 	script string
-	path   string // "" until there is a file
+	path   string   // "" until there is a file
+	made   []string // the directories that were made for it, innermost first
 	text   string
 	err    error // of the latest save
 }
@@ -35,6 +36,9 @@ func (b *backup) save(typed []string) {
 
 // create claims a name that no other recording has.
 func (b *backup) create() error {
+	for dir := filepath.Dir(b.script); !fsutil.IsDir(dir) && dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		b.made = append(b.made, dir)
+	}
 	if err := os.MkdirAll(filepath.Dir(b.script), 0o755); err != nil {
 		return err
 	}
@@ -52,6 +56,9 @@ func (b *backup) create() error {
 func (b *backup) remove() {
 	if b.path != "" {
 		_ = os.Remove(b.path) // at worst a copy of the commands stays
+	}
+	for _, dir := range b.made {
+		_ = os.Remove(dir) // it stays if the script is in it
 	}
 	*b = backup{script: b.script}
 }

@@ -2,7 +2,6 @@ package record
 
 import (
 	"bufio"
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -10,13 +9,10 @@ import (
 	"io"
 	"os"
 	"strings"
-	"sync"
-	"time"
 	"unicode/utf8"
 
 	"golang.org/x/term"
 
-	"github.com/starcheck/starcheck/internal/sys"
 	"github.com/starcheck/starcheck/internal/sys/proc"
 	"github.com/starcheck/starcheck/internal/text/visible"
 )
@@ -97,21 +93,27 @@ func (c *console) close() { c.restore() }
 
 // read returns the next entry: a line, and those that continue it. It returns io.EOF after the last.
 func (c *console) read() (string, error) {
-	text, err := c.readLine(firstPrompt)
-	text = strings.TrimLeft(text, " \t")
-	for err == nil && isIncomplete(text) {
-		var line string
-		if line, err = c.readLine(nextPrompt); errors.Is(err, io.EOF) {
-			return strings.TrimSuffix(text, `\`), nil // it is refused if it lacks more than a word
+	var text strings.Builder
+	line, err := c.readLine(firstPrompt)
+	text.WriteString(strings.TrimLeft(line, " \t"))
+	var incomplete bool
+	for awaited := ""; err == nil; {
+		if strings.Contains(line, awaited) { // so that a long here-document is not parsed at every line
+			if incomplete, awaited = isIncomplete(text.String()); !incomplete {
+				break
+			}
 		}
-		if text += "\n" + line; len(text) > maxEntry {
+		if line, err = c.readLine(nextPrompt); errors.Is(err, io.EOF) {
+			return strings.TrimSuffix(text.String(), `\`), nil // it is refused if it lacks more than a word
+		}
+		if text.WriteString("\n" + line); text.Len() > maxEntry {
 			return "", errLongEntry
 		}
 	}
 	if errors.Is(err, errInterrupted) {
 		return "", nil
 	}
-	return text, err
+	return text.String(), err
 }
 
 func (c *console) readLine(prompt string) (string, error) {
@@ -170,7 +172,7 @@ func notef(w io.Writer, format string, args ...any) {
 	show(w, "starcheck: "+fmt.Sprintf(format, args...))
 }
 
-// show prints whole lines, with what a terminal would act on spelt out. Output that is closed does not end a recording.
+// show prints whole lines, with what a terminal would act on spelt out. A closed output ends no recording.
 func show(w io.Writer, text string) {
 	var b strings.Builder
 	for line := range strings.Lines(text) {
@@ -183,64 +185,4 @@ func show(w io.Writer, text string) {
 	if b.Len() > 0 {
 		_, _ = io.WriteString(w, b.String())
 	}
-}
-
-// A keyboard is standard input, read so that a signal can end the wait.
-type keyboard struct {
-	ctx         context.Context
-	isTerminal  bool
-	pending     []byte
-	err         error // what follows pending
-	interrupted bool  // Read has passed on a Ctrl-C
-}
-
-// fill waits a moment for more input.
-func (k *keyboard) fill() {
-	if !sys.AwaitInput(os.Stdin, 20*time.Millisecond) {
-		return
-	}
-	var buf [4096]byte
-	n, err := os.Stdin.Read(buf[:])
-	if k.pending, k.err = append(k.pending, buf[:n]...), err; err != nil && k.isTerminal {
-		k.err = errHungUp
-	}
-}
-
-func (k *keyboard) Read(p []byte) (int, error) {
-	for len(k.pending) == 0 {
-		if err := cmp.Or(context.Cause(k.ctx), k.err); err != nil {
-			return 0, err
-		}
-		k.fill()
-	}
-	if k.isTerminal {
-		if k.pending[0] == ctrlC {
-			k.pending, k.interrupted = append([]byte(discardLine), k.pending[1:]...), true
-		}
-		p = p[:1] // so that the editor holds no key of the next line
-	}
-	n := copy(p, k.pending)
-	k.pending = k.pending[n:]
-	return n, nil
-}
-
-// during calls do with a context that Ctrl-C ends. Other keys wait for the next prompt.
-func (k *keyboard) during(ctx context.Context, do func(context.Context)) {
-	ctx, cancel := context.WithCancelCause(ctx)
-	var watcher sync.WaitGroup
-	defer watcher.Wait()
-	defer cancel(nil)
-	if k.isTerminal {
-		watcher.Go(func() {
-			for ctx.Err() == nil {
-				if at := bytes.IndexByte(k.pending, ctrlC); at >= 0 {
-					k.pending = k.pending[at+1:]
-					cancel(errInterrupted)
-				} else if k.fill(); k.err != nil {
-					cancel(k.err)
-				}
-			}
-		})
-	}
-	do(ctx)
 }

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 	"unicode/utf8"
 
@@ -25,14 +26,19 @@ func parse(text string) (*syntax.File, error) {
 }
 
 // isIncomplete reports whether a shell would ask for another line after text.
-func isIncomplete(text string) bool {
+// Within a here-document, awaited is the word that would end it.
+func isIncomplete(text string) (incomplete bool, awaited string) {
 	// The text is complete if a further line is a command of its own.
 	file, err := parse(text + "\n: next line")
 	if err != nil {
-		_, alone := parse(text)
-		return syntax.IsIncomplete(alone) || strings.Contains(err.Error(), "unclosed here-document")
+		if _, delimiter, found := strings.Cut(err.Error(), "unclosed here-document "); found {
+			delimiter, _ = strconv.Unquote(delimiter)
+			return true, delimiter
+		}
+		_, err = parse(text)
+		return syntax.IsIncomplete(err), ""
 	}
-	return len(file.Stmts) > 0 && int(file.Stmts[len(file.Stmts)-1].Pos().Offset()) < len(text)
+	return len(file.Stmts) > 0 && int(file.Stmts[len(file.Stmts)-1].Pos().Offset()) < len(text), ""
 }
 
 // A translator turns the shell text of one entry into statements.
@@ -55,7 +61,7 @@ func (t *translator) entry() (entry, error) {
 	if err != nil {
 		return e, fmt.Errorf("it is not valid shell text: %w", err)
 	}
-	if isIncomplete(t.text) {
+	if incomplete, _ := isIncomplete(t.text); incomplete {
 		return e, errors.New("the input ends in the middle of it")
 	}
 	script := t.text

@@ -57,7 +57,7 @@ func TestAnEntryGoesOnWhereAShellWouldAskForMore(t *testing.T) {
 		`a \`: true, "a |": true, "a &&": true, "a 'b": true, `a "b`: true, "if a; then": true, "a $(b": true,
 		"a <<E": true, "a <<'E'": true, "a <<'E'\nb": true, "a <<-E\n\tb": true, "case a in": true, "f() {": true,
 	} {
-		if got := isIncomplete(text); got != want {
+		if got, _ := isIncomplete(text); got != want {
 			t.Errorf("isIncomplete(%q) = %v", text, got)
 		}
 	}
