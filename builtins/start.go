@@ -227,7 +227,9 @@ func (p *program) explain(err error) error {
 		return err
 	}
 	<-p.Done()
-	return &event.Failure{Kind: event.KindError, Message: "the program has already ended", Command: new(p.SoFar())}
+	f := &event.Failure{Kind: event.KindError, Message: "the program has already ended"}
+	p.Explain(f)
+	return f
 }
 
 func (p *program) wait(c *eval.Call) (starlark.Value, error) {
@@ -248,7 +250,7 @@ func (p *program) wait(c *eval.Call) (starlark.Value, error) {
 	case <-ctx.Done():
 		err := world.Cause(ctx)
 		if f, ok := errors.AsType[*event.Failure](err); ok {
-			f.Command = new(p.SoFar())
+			p.Explain(f)
 		}
 		return nil, err
 	}

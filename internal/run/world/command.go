@@ -66,6 +66,9 @@ func (w *World) Run(cmd Command) (event.Command, error) {
 }
 
 func (w *World) execute(spec proc.Spec, cmd Command) (event.Command, error) {
+	if spec.Terminal != nil {
+		w.streams.typedLine(0, spec.Typed())
+	}
 	endFollow := w.follow(&spec, cmd.shown())
 	result, err := w.procs.Run(w.ctx, spec)
 	endFollow()
@@ -134,13 +137,15 @@ func (t *streamTable) finished(
 	if err != nil {
 		return done, &event.Failure{Kind: event.KindError, Message: err.Error()}
 	}
-	done.Stdout, done.Stderr = result.Stdout, result.Stderr
+	done.Stdout, done.Stderr = result.Stall.TakeDumps(result.Stdout), result.Stall.TakeDumps(result.Stderr)
 	done.Status, done.Duration = result.Status, result.Duration
 	if result.Signal != 0 {
 		done.Signal = proc.SignalName(result.Signal)
 	}
 	t.note(&done, spec, result.Late)
+	t.noteScreen(&done, spec)
 	err = stopped(ctx, result.Stop, spec.Timeout, &done)
+	addStall(err, result.Stall)
 	return done, err
 }
 

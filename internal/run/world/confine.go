@@ -117,6 +117,9 @@ func (w *World) spec(cmd Command) (proc.Spec, error) {
 const confinementHint = "confinement may be the cause: programs can write only in the case's directories, " +
 	"/dev and writable; allow more with suite(writable = [...]) or --writable"
 
+const tmpfileHint = "tmpfile() writes in /tmp whatever $TMPDIR says, which confinement forbids; " +
+	"to allow it, run TMPDIR=/var/tmp starcheck --writable /tmp"
+
 // hintAtConfinement adds a note to the first failure that shows signs of a
 // denied write, or follows a command that does.
 func (w *World) hintAtConfinement(failures []event.Failure) {
@@ -126,10 +129,13 @@ func (w *World) hintAtConfinement(failures []event.Failure) {
 	hint := phrase.Hint(confinementHint)
 	for i := range failures {
 		f := &failures[i]
-		if slices.Contains(f.Notes, hint) {
+		if slices.Contains(f.Notes, hint) || slices.Contains(f.Notes, phrase.Hint(tmpfileHint)) {
 			return // a round has said it
 		}
 		if f.Kind != event.KindNew && (showsDenial(f) || slices.ContainsFunc(w.recent, wasDenied)) {
+			if deniedTmpfile(f.Command) || slices.ContainsFunc(w.recent, deniedTmpfile) {
+				hint = phrase.Hint(tmpfileHint)
+			}
 			f.Notes = append(slices.Clip(f.Notes), hint)
 			return
 		}
@@ -143,6 +149,20 @@ func showsDenial(f *event.Failure) bool {
 
 func wasDenied(done *event.Command) bool {
 	return done != nil && (readsAsDenial(done.Stderr) || readsAsDenial(done.Stdout))
+}
+
+// deniedTmpfile reports whether a command says that it was refused a temporary file, and names no path for it.
+func deniedTmpfile(done *event.Command) bool {
+	if done == nil {
+		return false
+	}
+	for line := range strings.Lines(errorOutput(*done)) {
+		if readsAsDenial(line) && !strings.Contains(line, "/") &&
+			containsAny([]string{line}, []string{"tmpfile", "temp file", "temporary file"}) {
+			return true
+		}
+	}
+	return false
 }
 
 // readsAsDenial looks for the ways in which programs word EACCES, and the EXDEV

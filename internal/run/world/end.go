@@ -62,12 +62,15 @@ func (w *World) End(err error) Outcome {
 	w.clock.stop()
 	pos := cmp.Or(w.pos, event.Position{File: w.of.File})
 	excused := w.xfail != nil && w.excuse(&err)
+	w.diagnoseBackground(unjoined(err))
 	errs := append(unjoined(err), w.runDeferred()...)
 	w.clock.stop() // deferred work can have set its timer again
 	errs = append(errs, w.judgeBackground()...)
 	background := w.backgroundNotes(errs)
 	w.procs.Dir = string(w.dirs)
 	leftovers := w.procs.Close()
+	w.reportLeftRunning()
+	background = append(background, w.backgroundGoroutines()...)
 	errs = append(append(errs, w.judgeStopped()...), w.judgeWatched())
 	servers := w.servers()
 	errs = append(errs, w.closeServers()...)
@@ -90,7 +93,7 @@ func (w *World) End(err error) Outcome {
 	if w.parent != nil && len(out.Failures) > 0 {
 		w.addUnreported(&out.Failures[0])
 	}
-	w.hintAtConfinement(out.Failures)
+	w.explainFailures(out.Failures)
 	if w.host.settings.Keep && w.parent == nil && len(out.Failures) > 0 {
 		w.host.dirs.keep(w.dirs)
 		out.Kept = string(w.dirs)
@@ -107,7 +110,7 @@ func (w *World) FailuresSoFar(err error) []event.Failure {
 	var end event.CaseEnd
 	w.judge(&end, unjoined(err), false)
 	addServerNotes(end.Failures, w.servers())
-	w.hintAtConfinement(end.Failures)
+	w.explainFailures(end.Failures)
 	for i, f := range end.Failures {
 		end.Failures[i] = w.host.MaskFailure(f)
 	}

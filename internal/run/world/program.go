@@ -20,18 +20,24 @@ import (
 // tailLines is how much of a background program's stream a failure shows.
 const tailLines = 10
 
+// shownPrograms is how many background programs a failure shows.
+const shownPrograms = 10
+
 // A Program runs in the background of a case. It is safe for concurrent use.
 type Program struct {
-	process *proc.Process
-	spec    proc.Spec
-	text    string
-	streams *streamTable
-	output  *live.Output
-	screen  *live.Screen // nil unless it has a terminal whose output is kept
-	began   time.Time
-	heard   atomic.Bool // Await has matched
-	ended   sync.WaitGroup
-	result  func() (event.Command, error)
+	process    *proc.Process
+	spec       proc.Spec
+	text       string
+	streams    *streamTable
+	output     *live.Output
+	screen     *live.Screen // nil unless it has a terminal whose output is kept
+	began      time.Time
+	heard      atomic.Bool // Await has matched
+	diagnosed  atomic.Bool // a failure of its own has said what it was waiting on
+	size       atomic.Pointer[Terminal]
+	lineLength atomic.Int64 // of what Send has typed since the last line end
+	ended      sync.WaitGroup
+	result     func() (event.Command, error)
 }
 
 // Start starts a command and returns at once. Unless cmd has a Stdin, its input
@@ -52,6 +58,8 @@ func (w *World) Start(cmd Command, judge func(*Program) error) (*Program, error)
 	}
 	if cmd.Terminal != nil {
 		spec.TerminalOutput = p.output.Writer(live.Terminal)
+		p.size.Store(cmd.Terminal)
+		w.streams.typedLine(0, spec.Typed())
 		p.output.SetTerminal(spec.TerminalStream())
 		if !cmd.Terminal.NoEcho {
 			p.output.ExpectEcho(spec.Typed())
@@ -72,7 +80,7 @@ func (w *World) Start(cmd Command, judge func(*Program) error) (*Program, error)
 		p.output.End()
 		flood()
 	})
-	w.background = append(w.background, background{p, judge})
+	w.background = append(w.background, background{Program: p, judge: judge})
 	w.Checked("started " + p.text)
 	return p, nil
 }
@@ -91,6 +99,9 @@ func (p *Program) Done() <-chan struct{} { return p.process.Done() }
 func (p *Program) Send(ctx context.Context, text string) error {
 	if p.process.SendTypes() && p.process.Echoes() {
 		p.output.ExpectEcho(text)
+	}
+	if p.process.SendTypes() && p.process.ReadsLines() {
+		p.lineLength.Store(int64(p.streams.typedLine(int(p.lineLength.Load()), text)))
 	}
 	return p.process.Send(ctx, text)
 }
@@ -124,7 +135,11 @@ func (p *Program) finish() (event.Command, error) {
 	if lost := p.output.Err(); lost != nil && err == nil {
 		err = fmt.Errorf("cannot read the program's output back: %w", lost)
 	}
-	return p.streams.finished(context.Background(), p.spec, p.text, result, err)
+	spec := p.spec
+	if size := p.size.Load(); size != nil {
+		spec.Terminal = size
+	}
+	return p.streams.finished(context.Background(), spec, p.text, result, err)
 }
 
 // Await waits until the program's output, after the previous match, holds what
@@ -136,7 +151,7 @@ func (p *Program) Await(ctx context.Context, wanted string, find live.Finder) (m
 		p.heard.Store(true)
 		return captures, nil
 	}
-	f, err := p.missed(ctx, err, "wrote", wanted, p.missNotes(miss))
+	f, err := p.missed(ctx, err, "wrote", wanted, p.missNotes(miss, find))
 	if err != nil {
 		return nil, err
 	}
@@ -164,13 +179,20 @@ func (p *Program) missed(
 		return nil, why
 	}
 	f.Command = new(p.SoFar())
-	f.Notes = slices.Concat([]event.Note{{Label: "awaited", Text: wanted}}, notes, f.Notes)
+	f.Notes = slices.Concat([]event.Note{{Label: "awaited", Text: wanted}}, notes, p.stallNotes(f), f.Notes)
+	slices.SortStableFunc(f.Notes, hintsLast)
 	return f, nil
 }
 
-func (p *Program) missNotes(miss live.Miss) (notes []event.Note) {
+func (p *Program) missNotes(miss live.Miss, find live.Finder) (notes []event.Note) {
+	frame, drawn := p.lastFrame()
 	for which, name := range []string{"stdout", "stderr", "terminal"} {
-		if since := miss.Since[which]; strings.TrimSpace(since) != "" {
+		if drawn && which == p.spec.TerminalStream() {
+			notes = slices.Concat(notes, screenNotes(frame), noteIf(name, frame.After))
+			if _, _, _, found := find(frame.Screen); found {
+				notes = append(notes, phrase.Hint("the screen matches, though the output does not; use wait_screen()"))
+			}
+		} else if since := miss.Since[which]; strings.TrimSpace(since) != "" {
 			notes = append(notes, event.Note{Label: name, Text: live.LastLines(since, 2*tailLines)})
 		} else if tail := p.output.Tail(which, tailLines); tail != "" {
 			notes = append(notes, event.Note{Label: name + ", up to the previous match", Text: tail})
@@ -201,7 +223,8 @@ func (p *Program) SoFar() event.Command {
 
 type background struct {
 	*Program
-	judge func(*Program) error
+	judge     func(*Program) error
+	processes string // what it was waiting on when the case timed out
 }
 
 // judgeBackground returns the failures of programs that have ended by themselves.
@@ -236,14 +259,13 @@ func (w *World) judgeStopped() (errs []error) {
 
 // backgroundNotes shows the tail of each program's output, for a failure. It leaves out those that errs show.
 func (w *World) backgroundNotes(errs []error) (notes []event.Note) {
-	const most = 10
 	shown := map[string]bool{}
 	for _, err := range errs {
 		if f, ok := errors.AsType[*event.Failure](err); ok && f.Command != nil {
 			shown[f.Command.Text] = true
 		}
 	}
-	latest := w.background[max(len(w.background)-most, 0):]
+	latest := w.background[max(len(w.background)-shownPrograms, 0):]
 	for _, b := range latest {
 		if shown[b.text] && !slices.ContainsFunc(latest,
 			func(o background) bool { return o.text == b.text && o.Program != b.Program }) {
@@ -263,11 +285,16 @@ func (w *World) backgroundNotes(errs []error) (notes []event.Note) {
 			return strings.Join(slices.DeleteFunc(lines, func(s string) bool { return s == "" }), "\n")
 		}
 		screen, colored := b.runningScreen()
+		if screen == "" {
+			if frame, ok := b.lastFrame(); ok {
+				screen = strings.TrimSuffix(frame.Screen+frame.After, "\n")
+			}
+		}
 		note := event.Note{Label: "background", Text: showing(screen)}
 		if colored != "" {
 			note.Colored = showing(colored)
 		}
-		notes = append(notes, note)
+		notes = append(append(notes, note), noteIf("its "+processesLabel, b.processes)...)
 	}
 	return notes
 }

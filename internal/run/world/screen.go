@@ -1,12 +1,10 @@
 package world
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"time"
 
-	"github.com/starcheck/starcheck/event"
 	"github.com/starcheck/starcheck/internal/sys/live"
 	"github.com/starcheck/starcheck/internal/sys/proc"
 	"github.com/starcheck/starcheck/internal/text/phrase"
@@ -82,6 +80,9 @@ func (p *Program) ResizeScreen(ctx context.Context, cols, rows int) error {
 	if err := p.screen.Resize(ctx, cols, rows); err != nil {
 		return err
 	}
+	size := *p.size.Load()
+	size.Cols, size.Rows = cols, rows
+	p.size.Store(&size)
 	return p.Resize(cols, rows)
 }
 
@@ -95,8 +96,13 @@ func (p *Program) AwaitScreen(ctx context.Context, wanted string, find live.Find
 		p.heard.Store(true)
 		return captures, nil
 	}
-	screen := event.Note{Label: "screen", Text: cmp.Or(miss.Screen, "(blank)"), Colored: miss.Colored}
-	f, err := p.missed(ctx, err, "drew", wanted, []event.Note{screen})
+	frame := live.Frame{Screen: miss.Screen, Colored: miss.Colored}
+	if p.process.Exited() { // and so has probably left the screen that it drew on
+		if last, ok := p.lastFrame(); ok {
+			frame = last
+		}
+	}
+	f, err := p.missed(ctx, err, "drew", wanted, append(screenNotes(frame), noteIf("afterwards", frame.After)...))
 	if err != nil {
 		return nil, err
 	}

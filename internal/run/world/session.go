@@ -192,6 +192,9 @@ func (s *Session) exchange(w *World, text, input string, cmd SessionCommand) (Se
 		if result.Stop = proc.Cancelled; errors.Is(context.Cause(ctx), overdue) {
 			result.Stop = proc.TimedOut
 		}
+		if result.Stop == proc.TimedOut || proc.IsTimeout(context.Cause(ctx)) {
+			s.process.Diagnose()
+		}
 	}
 	result.Stdout, result.Stderr, result.Status = reply.Stdout, reply.Stderr, reply.Status
 	s.options = reply.Options
@@ -207,7 +210,7 @@ func (s *Session) exchange(w *World, text, input string, cmd SessionCommand) (Se
 		}
 		var own proc.Result // has output only from before the greeting took effect
 		own, err = s.process.Wait()
-		result.Status, result.Signal = own.Status, own.Signal
+		result.Status, result.Signal, result.Stall = own.Status, own.Signal, own.Stall
 		if input == s.driver.Greeting() {
 			result.Stdout, result.Stderr = own.Stdout+result.Stdout, own.Stderr+result.Stderr
 		}

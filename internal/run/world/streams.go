@@ -29,6 +29,9 @@ func IsMergedAway(text string) bool { return text == "" && unsafe.StringData(tex
 type streamTable struct {
 	mu   sync.Mutex
 	open map[streamKey]*openStream
+
+	screens sync.Map    // the Terminal of each full-screen output, by streamKey
+	cutLine atomic.Bool // a line was typed that a terminal cuts
 }
 
 type streamKey struct {

@@ -81,6 +81,7 @@ func (g *Group) endDaemons() bool {
 		return g.searchForDaemons()
 	}
 	s := daemonStopper{reaper: subreaper.Load(), dir: g.Dir, began: g.dropClaim(), stopping: map[int]bool{}}
+	s.noteLeft = g.noteLeft
 	if s.began == 0 {
 		return false
 	}
@@ -101,6 +102,7 @@ type daemonStopper struct {
 	began    int64
 	stopping map[int]bool // sessions; all members of one have the same owner
 	found    bool
+	noteLeft func(pid int)
 }
 
 // signal reports whether there is anything left to wait for.
@@ -117,6 +119,9 @@ func (s *daemonStopper) signal(kill bool) (waiting bool) {
 		ownerless := s.stopping[sid] || o.seen < oldest || mayBeOurs && showsDir(pid, s.dir)
 		if !ownerless {
 			continue
+		}
+		if !s.stopping[sid] && mayBeOurs && showsDir(pid, s.dir) {
+			s.noteLeft(pid)
 		}
 		s.stopping[sid], waiting = true, true
 		if kill {

@@ -24,6 +24,7 @@ type Group struct {
 	InheritUmask bool
 
 	closing sync.Mutex // makes a second Close wait for the first
+	left    []string   // under closing; see LeftRunning
 	closed  atomic.Bool
 	running sync.WaitGroup
 
@@ -53,7 +54,8 @@ func (g *Group) Run(ctx context.Context, s Spec) (Result, error) {
 	if err != nil {
 		return Result{}, explain(&s, err)
 	}
-	return g.finish(p, s.Path, func() bool { return ctx.Err() != nil || g.closed.Load() })
+	cancelled := p.cancelledBy(ctx)
+	return g.finish(p, s.Path, func() bool { return cancelled() || g.closed.Load() })
 }
 
 // finish pumps a started command to its end, and adopts what it leaves.
@@ -130,6 +132,9 @@ func (g *Group) Close() (hadLeftovers bool) {
 	for _, l := range g.leftovers {
 		if !l.session.over() {
 			live = append(live, l.session)
+			for _, pid := range l.session.pids() {
+				g.noteLeft(pid)
+			}
 		}
 	}
 	hadLeftovers = len(live) > 0

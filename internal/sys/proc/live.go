@@ -150,13 +150,18 @@ func (l *Process) Resize(t Terminal) error {
 }
 
 // Echoes reports whether the process is on a terminal that now echoes what is typed.
-func (l *Process) Echoes() (echoes bool) {
-	_ = l.whileAlive(func() error { // one that has ended echoes nothing
+func (l *Process) Echoes() bool { return l.hasMode(unix.ECHO) }
+
+// ReadsLines reports whether the process is on a terminal that is not in raw mode.
+func (l *Process) ReadsLines() bool { return l.hasMode(unix.ICANON) }
+
+func (l *Process) hasMode(flag uint64) (set bool) {
+	_ = l.whileAlive(func() error { // one that has ended has no modes
 		modes, err := unix.IoctlGetTermios(l.p.terminal, getTermios)
-		echoes = err == nil && modes.Lflag&unix.ECHO != 0
+		set = err == nil && uint64(modes.Lflag)&flag != 0
 		return nil
 	})
-	return echoes
+	return set
 }
 
 // SendTypes reports whether Send now types on the terminal: as the input, or because a piped input has ended.

@@ -10,6 +10,8 @@ import (
 	"io"
 	"syscall"
 	"time"
+
+	"github.com/starcheck/starcheck/internal/sys/stall"
 )
 
 // MaxOutput is the most bytes kept of one stream.
@@ -26,7 +28,7 @@ type Spec struct {
 	Merge   bool           // send stderr into stdout, through one pipe
 	Timeout time.Duration  // 0: none
 	Gentle  syscall.Signal // the first signal when stopping; 0 means SIGTERM
-	Overdue syscall.Signal // the first signal after Timeout; 0 means Gentle
+	Overdue syscall.Signal // the first signal after Timeout; 0 means Gentle, after SIGQUIT for Go programs
 	Grace   time.Duration  // from the first signal to SIGKILL; 0 means a second
 
 	// A stream with a writer goes there as it comes, is not kept and has no
@@ -72,6 +74,9 @@ type Result struct {
 	Signal         syscall.Signal // the signal that ended it, or 0
 	Stop           Stop
 	Duration       time.Duration // from the start to the exit
+
+	// Stall says what it was waiting on, if a time limit stopped it or it was diagnosed. Otherwise it is nil.
+	Stall *stall.Report
 
 	// Late holds the rest of stdout and of stderr where a child still held the stream, and otherwise nil.
 	Late [2]*Late

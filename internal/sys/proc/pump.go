@@ -4,6 +4,8 @@ import (
 	"time"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/starcheck/starcheck/internal/sys/stall"
 )
 
 const (
@@ -34,6 +36,7 @@ func (p *process) pump(cancelled func() bool) {
 	for i := range p.outputs {
 		p.outputs[i].readPending(buf)
 	}
+	p.releaseHeld()
 	if p.reason == NotStopped && p.flooded() {
 		p.reason = Flooded
 	}
@@ -81,11 +84,25 @@ func (p *process) decide(cancelled func() bool) (wait time.Duration, done bool) 
 // stop begins to stop the command and returns how long to wait.
 func (p *process) stop(reason Stop) time.Duration {
 	p.reason = reason
-	gentle := p.gentle
 	if reason == TimedOut {
-		gentle = p.overdue
+		p.diagnose()
 	}
-	p.stopper = beginStop(gentle, p.grace, p.session)
+	var programs []stall.GoProgram
+	if p.stall != nil {
+		programs = stall.GoPrograms(p.session.pids())
+	}
+	switch {
+	case reason == TimedOut && p.overdue != 0:
+		p.stopper = beginStop(p.overdue, p.grace, p.session)
+	case len(programs) > 0:
+		p.stall.Quit = true
+		for i := range p.outputs {
+			p.outputs[i].holding = true
+		}
+		p.stopper = beginQuit(p.gentle, p.grace, p.session, programs)
+	default:
+		p.stopper = beginStop(p.gentle, p.grace, p.session)
+	}
 	return p.stopper.pause()
 }
 
@@ -141,7 +158,7 @@ func (p *process) outputsEnded() bool {
 // result hands over what pump collected.
 func (p *process) result() Result {
 	s := p.session
-	r := Result{Stdout: p.outputs[0].kept.take(), Stderr: p.outputs[1].kept.take(), Stop: p.reason}
+	r := Result{Stdout: p.outputs[0].kept.take(), Stderr: p.outputs[1].kept.take(), Stop: p.reason, Stall: p.stall}
 	if p.transcript != nil {
 		*p.transcript = p.outputs[ownStream].kept.take()
 	}
@@ -156,6 +173,9 @@ func (p *process) result() Result {
 		return r
 	}
 	r.Status, r.Signal, r.Duration = s.exit.code, s.exit.signal, s.ended.Sub(s.started)
+	if r.Signal == unix.SIGABRT && p.stall != nil && p.stall.Quit { // how GOTRACEBACK=crash ends a dump
+		r.Signal = unix.SIGQUIT
+	}
 	if r.Signal != 0 {
 		r.Status = 128 + int(r.Signal)
 	}

@@ -11,6 +11,8 @@ import (
 	"time"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/starcheck/starcheck/internal/sys/stall"
 )
 
 // noFD stands for a descriptor that is closed or was never opened.
@@ -45,7 +47,8 @@ type process struct {
 	grace   time.Duration
 	linger  time.Duration
 	reason  Stop
-	stopper *stopper // nil unless it is being stopped
+	stopper *stopper      // nil unless it is being stopped
+	stall   *stall.Report // nil unless it has been diagnosed
 }
 
 // start starts the command. Its error is the system's, for explain.
@@ -57,7 +60,7 @@ func start(s *Spec) (*process, error) {
 		outputs:  [3]output{{fd: noFD, to: s.Stdout}, {fd: noFD, to: s.Stderr}, {fd: noFD, to: s.TerminalOutput}},
 		timeout:  s.Timeout,
 		gentle:   cmp.Or(s.Gentle, syscall.SIGTERM),
-		overdue:  cmp.Or(s.Overdue, s.Gentle, syscall.SIGTERM),
+		overdue:  s.Overdue,
 		linger:   cmp.Or(s.Linger, linger),
 		grace:    cmp.Or(s.Grace, grace),
 	}

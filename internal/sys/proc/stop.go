@@ -4,6 +4,8 @@ import (
 	"slices"
 	"syscall"
 	"time"
+
+	"github.com/starcheck/starcheck/internal/sys/stall"
 )
 
 const (
@@ -21,6 +23,9 @@ type stopper struct {
 	grace    time.Duration
 	began    time.Time
 	next     time.Time // when to look at them again
+
+	quitting []stall.GoProgram // that have yet to exit; the first has had SIGQUIT
+	gentle   syscall.Signal    // what follows that
 }
 
 // beginStop sends the gentle signal, and SIGCONT so that stopped processes see it.
@@ -41,6 +46,11 @@ func (st *stopper) advance() (done bool) {
 	elapsed := now.Sub(st.began)
 	// Most programs end at once, so the first looks come close together.
 	st.next = now.Add(min(max(elapsed/2, 200*time.Microsecond), heartbeat))
+	if len(st.quitting) > 0 {
+		if st.advanceQuit(elapsed); len(st.quitting) > 0 {
+			return false
+		}
+	}
 	st.sessions = slices.DeleteFunc(st.sessions, (*session).over)
 	if elapsed >= st.grace {
 		// Each time, for children forked since the last list of members.

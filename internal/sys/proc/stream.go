@@ -27,6 +27,8 @@ type output struct {
 	kept    capture
 	observe func([]byte) // may be nil
 	late    *Late        // where the rest goes, if the stream outlasts the command
+	holding bool         // a goroutine dump may come, so the output waits in held
+	held    []byte
 }
 
 // open makes the pipe and returns the child's end.
@@ -46,16 +48,22 @@ func (o *output) read(buf *readBuffer) int {
 	case n <= 0:
 		closeFD(&o.fd)
 		return 0
-	case o.to == nil:
-		if o.kept.add(buf[:n]); o.observe != nil {
-			o.observe(buf[:n])
-		}
+	case o.holding:
+		o.held = append(o.held, buf[:min(n, maxHeld-len(o.held))]...)
 	default:
-		if _, err := o.to.Write(buf[:n]); err != nil {
-			o.to = io.Discard
-		}
+		o.deliver(buf[:n])
 	}
 	return n
+}
+
+func (o *output) deliver(data []byte) {
+	if o.to == nil {
+		if o.kept.add(data); o.observe != nil {
+			o.observe(data)
+		}
+	} else if _, err := o.to.Write(data); err != nil {
+		o.to = io.Discard
+	}
 }
 
 // readPending reads what the pipe holds now. It ends even if a writer keeps

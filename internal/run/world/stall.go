@@ -1,0 +1,78 @@
+package world
+
+import (
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/starcheck/starcheck/event"
+	"github.com/starcheck/starcheck/internal/sys/proc"
+	"github.com/starcheck/starcheck/internal/sys/stall"
+)
+
+// The labels of the notes that explain a time-out.
+const (
+	processesLabel  = "processes"
+	goroutinesLabel = "goroutines"
+)
+
+// noteIf returns a note, unless it would be empty.
+func noteIf(label, text string) []event.Note {
+	if text == "" {
+		return nil
+	}
+	return []event.Note{{Label: label, Text: text}}
+}
+
+// addStall tells, in the failure of a time-out, what its command was waiting on. report may be nil.
+func addStall(err error, report *stall.Report) {
+	if f, ok := errors.AsType[*event.Failure](err); ok && report != nil && f.Kind == event.KindTimeout {
+		f.Notes = slices.Concat(
+			noteIf(processesLabel, report.Processes), noteIf(goroutinesLabel, report.Goroutines), f.Notes)
+	}
+}
+
+// diagnoseBackground looks at the background programs after a time-out, since the case may have been waiting for one.
+func (w *World) diagnoseBackground(errs []error) {
+	if !slices.ContainsFunc(errs, proc.IsTimeout) {
+		return
+	}
+	for i, b := range w.background {
+		if i >= len(w.background)-shownPrograms && !b.diagnosed.Load() {
+			w.background[i].processes = b.process.Diagnose()
+		}
+	}
+}
+
+// backgroundGoroutines shows where the diagnosed programs were. They must have been stopped.
+func (w *World) backgroundGoroutines() (notes []event.Note) {
+	for _, b := range w.background {
+		// One that ran past its own timeout has a failure that tells all, and so has one that Wait fails for.
+		if result, _ := b.process.Wait(); result.Stall != nil && result.Stop != proc.TimedOut {
+			label := goroutinesLabel
+			if !b.diagnosed.Load() {
+				name, _, _ := strings.Cut(result.Stall.Processes, ":")
+				label += " of " + name
+			}
+			notes = append(notes, noteIf(label, result.Stall.Goroutines)...)
+		}
+	}
+	return notes
+}
+
+// shortenSources names the files of goroutines' frames from the case's directory or the project root.
+func (w *World) shortenSources(f *event.Failure) {
+	for i, note := range f.Notes {
+		if strings.HasPrefix(note.Label, goroutinesLabel) {
+			short := strings.NewReplacer(" at "+w.dirs.work()+"/", " at ", " at "+w.Root()+"/", " at ")
+			f.Notes[i].Text = short.Replace(note.Text)
+		}
+	}
+}
+
+// reportLeftRunning names, as a step, the processes that the case's end had to stop.
+func (w *World) reportLeftRunning() {
+	if left := w.procs.LeftRunning(); len(left) > 0 {
+		w.Print("left running, and stopped at the " + w.clock.of + "'s end: " + strings.Join(left, ", "))
+	}
+}

@@ -1,0 +1,9 @@
+package stall
+
+func (*tree) waits() map[int]string { return nil }
+
+// GoPrograms finds none here.
+func GoPrograms([]int) []GoProgram { return nil }
+
+// Quit does nothing here.
+func (GoProgram) Quit() {}

@@ -1,0 +1,115 @@
+# Failures whose cause is outside the script. Each script in testdata/explained is meant to fail, and its
+# whole report is on file.
+
+load("_self.star", "case", "gone", "starcheck", "use_go")
+
+SCRUB = {"{{elapsed}}": "0.00s"}
+
+def needs_proc():
+    if run("test -e /proc/self/syscall", status = "any").status:
+        skip("it needs Linux's /proc")
+
+def is_root():
+    return run("id -u").stdout == "0\n"
+
+def report(name, scrub = {}):
+    copy(source("testdata/explained/%s.star" % name), name + ".star")
+    golden(starcheck(name + ".star", "-q", "-j4", status = 1), scrub = SCRUB | scrub)
+
+def test_a_time_out_says_what_each_process_waits_on():
+    needs_proc()
+    require("flock")
+    report("hangs")
+
+def build_stuck():
+    needs_proc()
+    require("go")
+    use_go()
+    copy(source("testdata/stuck/main.go"), "stuck/main.go")
+    write("stuck/go.mod", "module stuck\n\ngo 1.22\n")
+    run("go build -trimpath -o ../bin/stuck .", cwd = "stuck")
+    setenv("PATH", getenv("WORK") + "/bin:" + getenv("PATH"))
+
+def test_a_time_out_shows_the_stuck_goroutines():
+    build_stuck()
+    report("goroutines", {"main.spin at stuck/main.go:{{number}}": "main.spin at stuck/main.go:N"})
+
+def test_asking_for_goroutines_leaves_no_core_file_or_process():
+    build_stuck()
+    r = case("""
+        sh('ulimit -c unlimited || true; echo $$ > pid; exec stuck deadlock', env = {"GOTRACEBACK": "crash"}, timeout = 1)
+    """, "--keep", status = 1)
+    check_lines(r, "main.deadlock at stuck/main.go:34", mode = "contains")
+    assert_eq(re.findall("SIGQUIT|SIGABRT|crashed", r.stdout), [])
+    assert_eq(sh('find "$TMPDIR" -name "core*"').stdout, "")
+    gone(sh('cat "$(find "$TMPDIR" -name pid)"').stdout)
+
+def test_other_programs_get_no_quit():
+    r = case("""sh("trap 'echo got QUIT' QUIT; trap 'echo got TERM; exit' TERM; sleep 600 & wait", timeout = 1)""", status = 1)
+    check_lines(r, "stdout: got TERM", mode = "contains")
+
+def test_a_full_screen_program_shows_its_screen():
+    needs_proc()
+    report("screens")
+
+def test_a_line_too_long_for_a_terminal():
+    needs_proc()
+    report("long_line")
+
+def test_a_permission_test_as_root():
+    if not is_root():
+        skip("it needs root")
+    report("root")
+
+def test_an_ordinary_user_gets_no_hint_about_root():
+    if is_root():
+        skip("it needs an ordinary user")
+    r = case('sh("touch a; chmod 400 a")\nrun("cat a", status = 1)', status = 1)
+    assert_eq(re.findall("hint: .*", r.stdout), [])
+
+def hints(result):
+    return re.findall("hint: (.*)", result.stdout)
+
+def needs_home(row):
+    variable, dir, message, hint = row
+    write("bin/tool", '#!/bin/sh\n[ -d "${%s:-$HOME/%s}" ] || { cat "$0.txt" >&2; exit 1; }\n' % (variable, dir))
+    write("bin/tool.txt", message + "\n")
+    run("chmod +x bin/tool")
+    setenv("PATH", getenv("WORK") + "/bin:" + getenv("PATH"))
+    assert_eq(hints(case('run("tool")', status = 1)), [])  # the caller has no such directory either
+
+    write(getenv("HOME") + "/" + dir + "/file", "")
+    assert_eq(hints(case('run("false")', status = 1)), [])
+    assert_eq(hints(case('run("tool")', status = 1)), [hint])
+
+    write("starcheck.star", re.findall(r"suite\(.*\)", hint)[0])
+    case('run("tool")')
+
+LACKS = "a case's own $HOME lacks %s; in starcheck.star, add suite(env = {\"%s\": \"$CALLER_HOME/%s\"})%s"
+
+test_a_tool_needs_the_callers_home = each({
+    name: [variable, dir, message, LACKS % (what, variable, dir, more)]
+    for name, variable, dir, message, what, more in [
+        ("rustup", "RUSTUP_HOME", ".rustup", "error: rustup could not choose a version of cargo to run", "rustup's toolchains", ""),
+        ("asdf", "ASDF_DATA_DIR", ".asdf", "unknown command: node. Perhaps you have to reshim?", "asdf's tools", ", and copy .tool-versions into the case"),
+        ("pyenv", "PYENV_ROOT", ".pyenv", "pyenv: version `3.12' is not installed", "pyenv's versions", ""),
+        ("go", "GOMODCACHE", "go/pkg/mod", "main.go:3:8: module lookup disabled by GOPROXY=off", "Go's caches", ""),
+    ]
+}, needs_home)
+
+def test_tmpfile_under_confinement():
+    require("cc")
+    if case('run("true")', "--confine", status = "any").status != 0:
+        skip("it needs Landlock")
+    write("scratch.c", '#include <stdio.h>\nint main(void) { if (!tmpfile()) { perror("tmpfile"); return 1; } }\n')
+    run("cc -o scratch scratch.c")
+    setenv("PATH", getenv("WORK") + ":" + getenv("PATH"))
+    golden(case('run("scratch")', "--confine", "-q", status = 1), scrub = SCRUB)
+    check_lines(case('run("touch %s/denied")' % getenv("WORK"), "--confine", status = 1), "hint: confinement may be", mode = "contains")
+    case('run("scratch")', "--confine", "--writable", "/tmp", env = {"TMPDIR": "/var/tmp"})
+
+def test_a_child_left_running_is_named_under_verbose():
+    needs_proc()
+    script = 'sh("sleep 600 >/dev/null 2>&1 & until grep -q ^sleep /proc/$!/comm; do :; done")'
+    check_lines(case(script, "-v"), "left running, and stopped at the case's end: sleep 600", mode = "contains")
+    assert_eq(re.findall("left running", case(script).stdout + case('start("sleep 600")', "-v").stdout), [])
