@@ -209,3 +209,9 @@ def a_crash_inside_a_function_counts(name):
     summary(case("s = start_shell(%r)\n" % name + script % ", allow_crash = True"), "pass=1 fail=0")
 
 test_a_crash_inside_a_function_counts = each(["dash", "bash"], a_crash_inside_a_function_counts)
+
+def code_must_come_from_a_success(name):
+    fails_in(name, """s.run('eval "$(sh -c "exit 3")"')""", "whose output is run as code, exited with status 3")
+    started(name).run('eval "$(echo x=1)"; eval "$(false || true)"; echo $x', stdout = "1")
+
+test_code_must_come_from_a_success = each(SHELLS, code_must_come_from_a_success)

@@ -22,7 +22,7 @@ type Finding struct {
 	Status  int
 
 	// Stopped says that the script ended because of it, so that Status is the script's.
-	// Otherwise the command crashed or could not run, and the script went on.
+	// Otherwise the command crashed, could not run or failed to give code, and the script went on.
 	Stopped bool
 	// LastStatus is that of the pipeline's last stage, if that failed too.
 	LastStatus int
@@ -78,7 +78,7 @@ func (s *Script) Explain(notes string, status int, errors string) *Finding {
 			if stop == nil || !f.encloses(stop) {
 				stages = append(stages, f)
 			}
-		case f.isFatal() || isReported(f.Status):
+		case f.Kind == Code || f.isFatal() || isReported(f.Status):
 			f.Stopped = false
 			return &f
 		}
@@ -122,6 +122,8 @@ func (f Finding) Headline(how string) string {
 		return "`" + command + "`, to the left of &&, " + how
 	case f.Kind == Substitution:
 		return "the substitution of `" + command + "` " + how
+	case f.Kind == Code:
+		return "`" + command + "`, whose output is run as code, " + how
 	case f.Stopped:
 		return "`" + command + "` does not hold: the command succeeded, so the script " + how
 	}
@@ -143,11 +145,19 @@ func (f Finding) Advice() string {
 		return "plain sh -e looks only at the last stage; if this one may fail, write { STAGE || true; } | ..."
 	case f.Kind == Operand:
 		return "plain sh -e goes on after a failure left of &&; if this is a condition, write if A; then B; fi"
-	case f.Kind == Substitution:
+	case f.Kind == Substitution, f.Kind == Code:
 		return "plain sh -e drops the status of a substitution in an argument; if it may fail so, " +
 			"write $(COMMAND || true)"
 	case f.Stopped:
 		return "plain sh -e goes on after a ! that fails; if the command may succeed, write COMMAND || true"
 	}
 	return "plain sh -e takes any failure for the success of !; if it may fail so, write if COMMAND; then exit 1; fi"
+}
+
+// SaysNotFound reports whether a line of output is a shell's complaint of a missing program,
+// whose status a function or a pipeline may have hidden.
+func SaysNotFound(line string) bool {
+	from, _, _ := strings.Cut(line, ":")
+	return strings.Contains(line, "command not found") ||
+		strings.HasSuffix(from, "sh") && strings.HasSuffix(line, ": not found")
 }

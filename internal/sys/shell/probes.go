@@ -29,6 +29,7 @@ type prober struct {
 	lasting          bool                  // the shell has no -e, and must outlive a failure
 	loops, subshells int                   // how many enclose the statement at hand
 	tails            map[*syntax.Stmt]bool // statements whose status may become that of a watched stage
+	yields           Kind                  // Substitution or Code: what the innermost substitution's sites are
 	sites            []Site
 	insertions       []insertion
 }
@@ -44,7 +45,7 @@ var copiesCode = sync.OnceValue(func() *regexp.Regexp {
 
 // insertProbes returns the sites of a script, and its text with their probes.
 func insertProbes(text string, file *syntax.File, isBash, lasting bool) ([]Site, string) {
-	p := &prober{text: text, functions: map[string]bool{}, groupEnd: "; }"}
+	p := &prober{text: text, functions: map[string]bool{}, groupEnd: "; }", yields: Substitution}
 	p.isBash, p.lasting, p.tails = isBash, lasting, map[*syntax.Stmt]bool{}
 	// Inside $(...), bash 5.2 loses the next semicolon after a here-document, unless a redirection comes first.
 	if strings.Contains(text, "<<") && strings.Contains(text, "$(") {
@@ -106,7 +107,7 @@ func (p *prober) list(stmts []*syntax.Stmt, r role) {
 			p.statement(s, tested)
 		case more && r == dropped && (p.isBash || p.lasting) && p.isSimple(s) && !s.Background && !looksUp(s):
 			// bash goes on after this one, where other shells under -e end the substitution with its status.
-			site := p.site(Substitution, start(s), end(s))
+			site := p.site(p.yields, start(s), end(s))
 			p.statement(s, r)
 			p.insert(end(s), " || "+quietly(fmt.Sprint("_sc_note ", site)))
 		default:
@@ -170,7 +171,7 @@ func (p *prober) pipeline(s *syntax.Stmt, r role) (checks string) {
 		}
 		kind := Stage
 		if r == dropped {
-			kind = Substitution
+			kind = p.yields
 		}
 		from := start(stage)
 		if i == 0 && s.Negated { // the parser starts this stage at the !
@@ -256,6 +257,12 @@ func (p *prober) command(s *syntax.Stmt, r role) {
 // and its substitutions, unless their role is tested.
 func (p *prober) parts(s *syntax.Stmt, inner, substitutions role) {
 	decisive := decisiveSubstitution(s)
+	kindOf := func(n syntax.Node, stmts []*syntax.Stmt) Kind {
+		if substitutions == required && runsOutputOf(s, n) && !slices.ContainsFunc(stmts, asks) {
+			return Code
+		}
+		return Substitution
+	}
 	var visit func(syntax.Node) bool
 	visit = func(n syntax.Node) bool {
 		switch n := n.(type) {
@@ -287,11 +294,11 @@ func (p *prober) parts(s *syntax.Stmt, inner, substitutions role) {
 			if n == decisive && !p.hasEscapes(n) {
 				nested(&p.subshells, func() { p.list(n.Stmts, inner) })
 			} else if substitutions != tested && !n.TempFile && !n.ReplyVar {
-				p.substitution(n.Stmts, int(n.Right.Offset()), p.hasEscapes(n))
+				p.substitution(kindOf(n, n.Stmts), n.Stmts, int(n.Right.Offset()), p.hasEscapes(n))
 			}
 		case *syntax.ProcSubst:
 			if substitutions != tested {
-				p.substitution(n.Stmts, int(n.Rparen.Offset()), false)
+				p.substitution(kindOf(n, n.Stmts), n.Stmts, int(n.Rparen.Offset()), false)
 			}
 		case *syntax.CoprocClause:
 		default:
@@ -308,10 +315,12 @@ func (p *prober) hasEscapes(n *syntax.CmdSubst) bool {
 }
 
 // substitution watches the statements of a substitution that closes at the given offset.
-func (p *prober) substitution(stmts []*syntax.Stmt, closing int, opaque bool) {
+func (p *prober) substitution(kind Kind, stmts []*syntax.Stmt, closing int, opaque bool) {
 	if len(stmts) == 0 || len(stmts) == 1 && (stmts[0].Cmd == nil || showsShellState(stmts[0])) {
 		return // such as $(<file)
 	}
+	defer func(outer Kind) { p.yields = outer }(p.yields)
+	p.yields = kind
 	inside := func() {
 		if p.isBash { // as it is without inherit_errexit
 			p.insert(start(stmts[0]), quietly("_sc_lax")+"; ")
@@ -323,7 +332,7 @@ func (p *prober) substitution(stmts []*syntax.Stmt, closing int, opaque bool) {
 	if last := stmts[len(stmts)-1]; looksUp(last) {
 		inside()
 	} else {
-		p.watched(p.site(Substitution, start(stmts[0]), min(end(last), closing)), start(stmts[0]), closing, inside)
+		p.watched(p.site(kind, start(stmts[0]), min(end(last), closing)), start(stmts[0]), closing, inside)
 	}
 }
 

@@ -24,6 +24,7 @@ const (
 	Negation                 // the command after !
 	Operand                  // a command to the left of &&
 	Substitution             // a command whose output becomes an argument
+	Code                     // a command whose output is run, as in eval "$(tool init)"
 	Statement                // in a lasting shell, a command that -e would stop at
 )
 

@@ -112,6 +112,10 @@ func TestHiddenFailuresAreFoundAndNamed(t *testing.T) {
 		{"cat <<-E\n\ta $(mytoool)\n\tE", "mytoool", 127, false},
 		{`[ "$(mytoool)" = "" ]`, "mytoool", 127, false},
 		{`! [ "$(mytoool)" = a ]`, "mytoool", 127, false},
+		{`eval "$(false)"`, "false", 1, false},
+		{"eval `echo :; false`", "echo :; false", 1, false},
+		{`eval "$(false | cat)"`, "false", 1, false},
+		{`sh -c "$(false)"`, "false", 1, false},
 	}
 	forEachShell(t, []string{"dash", "bash", "zsh"}, func(t *testing.T, shell string) {
 		for _, c := range cases {
@@ -124,6 +128,33 @@ func TestHiddenFailuresAreFoundAndNamed(t *testing.T) {
 			}
 		}
 	})
+}
+
+func TestOnlyOutputThatIsRunMustComeFromASuccess(t *testing.T) {
+	forEachShell(t, []string{"bash", "zsh"}, func(t *testing.T, shell string) {
+		for text, fails := range map[string]bool{
+			`. <(false)`: true, `source /dev/stdin <<< "$(false)"`: true, `sh < <(false)`: true,
+			`eval "$(false || true)"`: false, `eval "$(false)" || true`: false, `eval "x=$(false)"`: false,
+			`eval "$([ -f no ] && cat no)"`: false, `eval "$(echo : $(false))"`: false,
+			`sh -c : "$(false)"`: false, `. /dev/null <(false)`: false, `eval "$(yes : | head -1)"`: false,
+		} {
+			if out, f := runStrictly(t, shell, text); (f != nil) != fails || out.status != 0 {
+				t.Errorf("%s: found %+v, after %+v", text, f, out)
+			}
+		}
+	})
+}
+
+func TestAnOpenHereDocumentIsFound(t *testing.T) {
+	for text, want := range map[string]bool{
+		"cat <<E": true, "cat <<E\na\n": true, "cat <<E\na\nE \n": true, "cat <<E <<F\nE\n": true,
+		"cat <<E\nE": false, "cat <<'E'\nE\n": false, "cat <<-E\n\ta\n\tE": false, "x=$(cat <<E\na\nE\n)": false,
+		"cat <<\\E\na\nE": false, "x=`cat <<E\na\nE\n`": false, "cat <<< a; echo '<<E' $((1<<2))": false,
+	} {
+		if _, open := OpenHereDocument(text); open != want {
+			t.Errorf("%q: open is %v", text, open)
+		}
+	}
 }
 
 func TestStatementsInsideAnOperandMustSucceed(t *testing.T) {

@@ -103,6 +103,53 @@ func decisiveSubstitution(s *syntax.Stmt) (last *syntax.CmdSubst) {
 	return last
 }
 
+// runsOutputOf reports whether s runs the output of substitution n as shell code, or as the file of such code.
+func runsOutputOf(s *syntax.Stmt, n syntax.Node) bool {
+	is := func(w *syntax.Word) bool {
+		parts := w.Parts
+		if quoted, ok := parts[0].(*syntax.DblQuoted); ok && len(parts) == 1 {
+			parts = quoted.Parts
+		}
+		return len(parts) == 1 && parts[0] == n
+	}
+	name := commandName(s)
+	if name != "eval" && !slices.Contains([]string{".", "source", "sh", "dash", "bash", "zsh"}, name) {
+		return false
+	}
+	args := s.Cmd.(*syntax.CallExpr).Args[1:]
+	switch {
+	case name == "eval":
+		return slices.ContainsFunc(args, is)
+	case len(args) == 0 || word(s, 1) == "/dev/stdin":
+		return slices.ContainsFunc(s.Redirs, func(r *syntax.Redirect) bool {
+			return (r.Op == syntax.RdrIn || r.Op == syntax.WordHdoc) && is(r.Word)
+		})
+	}
+	return is(args[0]) || word(s, 1) == "-c" && len(args) > 1 && is(args[1])
+}
+
+// asks reports whether s starts with a test, whose failure is an answer.
+func asks(s *syntax.Stmt) bool { return isTest(flatten(s, syntax.AndStmt)[0]) }
+
+// OpenHereDocument returns the offset of a here-document that text does not close, which shells end with their input.
+func OpenHereDocument(text string) (offset int, found bool) {
+	if !strings.Contains(text, "<<") {
+		return 0, false
+	}
+	file, err := (&Script{Text: text}).parse(syntax.LangBash)
+	if err != nil {
+		return 0, false
+	}
+	syntax.Walk(file, func(n syntax.Node) bool {
+		r, ok := n.(*syntax.Redirect)
+		if ok && !found && (r.Op == syntax.Hdoc || r.Op == syntax.DashHdoc) && !r.ClosePos.IsValid() {
+			offset, found = int(r.OpPos.Offset()), true
+		}
+		return !found
+	})
+	return offset, found
+}
+
 // markTails adds s to tails, and the statements inside it whose status may become its own.
 func markTails(s *syntax.Stmt, tails map[*syntax.Stmt]bool) {
 	tails[s] = true
