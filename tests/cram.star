@@ -53,11 +53,20 @@ def test_what_cannot_pass_is_named_and_left_alone():
     refused("  $ echo a\n  a\n  > b\n", "a.t:3:3: this line continues no command")
     refused("    $ true\n", "indented by 4 spaces, not 2")
     refused("  $ echo a\n  $ exit\n  $ true\n", "a.t:2:3: the shell exited here, with 1 command still to run")
+    refused("  $ nosuch\n  ok\n", "a.t:2:3: the command exited with status 127 (the shell's word for a missing")
+    refused("  $ nosuch | cat\n", "the shell did not find a program", "write the lines by hand")
+    refused("  $ sh -c 'kill -SEGV $$'\n", "the shell's word for SIGSEGV", "write the lines by hand")
+    refused("  $ cat <<E\n  > a\n  > E \n  $ true\n", "a.t:1:3: this command's here-document is not closed")
     refused("  $ kill -9 $$\n", "the shell was ended by SIGKILL")
     refused("  $ true\r  $ false\r", "lines end in CR alone")
     assert_contains(cram("-i", "a.t", status = 2).stderr, "interactive is not supported; use --update")
     write(".cramrc", "[cram]\nxunit-file = x\n")
     assert_contains(cram("a.t", status = 2).stderr, ".cramrc:2: the option xunit-file is not supported")
+
+def test_a_missing_program_can_be_expected_and_a_missing_failure_is_named():
+    write("a.t", "  $ nosuch; s=$?; echo a; (exit $s)\n  *not found (glob)\n  [127]\n  $ true\n  [1]\n")
+    assert_contains(cram("a.t", status = 1).stdout, "a.t:5:3: the command succeeded, but this line wants it to fail")
+    summary(cram("--update", "a.t"), "pass=1 fail=0")
 
 def test_exit_80_and_a_file_without_commands_skip():
     files({"a.t": "  $ false\n  $ exit 80\n", "b.t": "Prose.\n"})

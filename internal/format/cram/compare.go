@@ -9,6 +9,8 @@ import (
 	"github.com/starcheck/starcheck/event"
 	"github.com/starcheck/starcheck/internal/match/explain"
 	"github.com/starcheck/starcheck/internal/run/world"
+	"github.com/starcheck/starcheck/internal/sys/crash"
+	"github.com/starcheck/starcheck/internal/sys/shell"
 )
 
 // An outcome is what a block's command gave.
@@ -55,6 +57,9 @@ func (r *runner) judge(o outcome) error {
 	}
 	failure := c.explain()
 	value, refusal := c.rewrite()
+	if failure.Kind != event.KindCheck {
+		refusal = "a crash or a missing program is never accepted; if it is meant, write the lines by hand"
+	}
 	if failure.Acceptable = refusal == ""; refusal != "" {
 		if r.w.Updating() {
 			failure.Notes = append(failure.Notes, event.Note{Label: "not updated", Text: refusal})
@@ -81,9 +86,14 @@ func (c comparison) explain() *event.Failure {
 	}
 	h := c.hunks[0]
 	i, j := h.Wants.From, h.Lines.From
+	kind, how, broken := c.breakage()
 	switch {
+	case broken:
+		f.Kind, f.Message = kind, how
 	case j < h.Lines.To && c.lines[j] == statusLine(c.done.Status) && c.done.Status != 0:
 		f.Message = fmt.Sprintf("the command exited with status %d", c.done.Status)
+	case j == len(c.lines) && i == len(c.wants)-1 && c.done.Status == 0 && isStatusLine(want(i)):
+		f.Message = "the command succeeded, but this line wants it to fail"
 	case i == h.Wants.To:
 		f.Message = fmt.Sprintf("output line %d is not expected", j+1)
 	case j == h.Lines.To:
@@ -108,13 +118,38 @@ func (c comparison) explain() *event.Failure {
 
 func statusLine(status int) string { return "[" + strconv.Itoa(status) + "]" }
 
+func isStatusLine(text string) bool {
+	status, err := strconv.Atoi(strings.Trim(text, "[]"))
+	return err == nil && status > 0 && text == statusLine(status)
+}
+
+// unexpected returns the lines of output that match no expectation.
+func (c comparison) unexpected() (lines []string) {
+	for _, h := range c.hunks {
+		lines = append(lines, c.lines[h.Lines.From:h.Lines.To]...)
+	}
+	return lines
+}
+
+// breakage words a crash or a missing program that the block does not expect.
+func (c comparison) breakage() (kind event.Kind, message string, found bool) {
+	lines := c.unexpected()
+	text, newStatus := strings.Join(lines, "\n")+"\n", slices.Contains(lines, statusLine(c.done.Status))
+	if report, found := crash.Find(c.done.Status, text); found {
+		return event.KindCrash, "the command crashed with " + report.String(), true
+	}
+	if kind, how := world.Ending(c.done, true); newStatus && kind != event.KindStatus {
+		return kind, "the command " + how, true
+	}
+	if words, found := crash.NoticeOfShell(text); found {
+		return event.KindCrash, "a program that the command ran crashed: " + words, true
+	}
+	return event.KindError, "the shell did not find a program", slices.ContainsFunc(lines, shell.SaysNotFound)
+}
+
 // rewrite returns the block's expected lines as an update would leave them, or why it must not.
 func (c comparison) rewrite() (v world.Value, refusal string) {
-	var taken []string
-	size := 0
-	for _, h := range c.hunks {
-		taken = append(taken, c.lines[h.Lines.From:h.Lines.To]...)
-	}
+	taken, size := c.unexpected(), 0
 	for _, text := range taken {
 		size += len(c.eol) + len(c.indent) + len(text)
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/starcheck/starcheck/event"
 	"github.com/starcheck/starcheck/internal/run/world"
+	"github.com/starcheck/starcheck/internal/sys/shell"
 	"github.com/starcheck/starcheck/internal/text/phrase"
 )
 
@@ -109,6 +110,10 @@ func parse(name, source string, indent int) (*file, error) {
 			script = append(script, b.last.text[indent+2:])
 		}
 		b.script, b.wants = strings.Join(script, "\n")+"\n", take(isOutput)
+		if _, open := shell.OpenHereDocument(b.script); open {
+			return nil, f.malformed(b.first, "this command's here-document is not closed",
+				`start each of its lines with "> ", and leave nothing else on that of the closing word`)
+		}
 		f.commands = append(f.commands, b)
 	}
 }
