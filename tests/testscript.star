@@ -151,3 +151,13 @@ def test_history_repeat_and_shell_take_scripts():
     summary(starcheck("--failed", status = 1), "pass=0 fail=1")
     assert_contains(starcheck("repeat", "-n", "3", "s/a.txtar").stdout, "3/3 PASSED")
     assert_eq(starcheck("shell", "s/b.txt", stdin = "cat f\n", env = {"SHELL": "/bin/sh"}).stdout, "here\n")
+
+def test_an_update_leaves_a_file_that_is_also_input():
+    write("probe", "a")
+    if sh("touch -a -t 200001010000 probe; cat probe >/dev/null; ls -lu probe").stdout.count(" 2000 "):
+        skip("this file system keeps no times of access")
+    text = "exec sed s/b/bb/ in\ncmp stdout in\n-- in --\nb\n"
+    assert_contains(script(text, "-u", status = 1).stdout, "in is also the input of line 1")
+    assert_eq(read("t.txtar"), text)
+    script("exec echo help\ncmp stdout help\n-- help --\nold\n", "-u")
+    assert_contains(read("t.txtar"), "-- help --\nhelp\n")

@@ -8,6 +8,7 @@ import (
 	"github.com/starcheck/starcheck/event"
 	"github.com/starcheck/starcheck/internal/match/explain"
 	"github.com/starcheck/starcheck/internal/run/world"
+	"github.com/starcheck/starcheck/internal/sys/fsutil"
 )
 
 // An expectation is a file from the archive, which an update may rewrite.
@@ -15,6 +16,7 @@ type expectation struct {
 	*section
 	text   string // what the file holds, unless the script has changed it
 	quoted bool   // text is the section after unquote
+	usedAt int    // in an update, the latest line that took the file as other than what a cmp expects
 }
 
 // expectation returns the archive's file at a path, or nil.
@@ -29,11 +31,25 @@ func (s *state) expectation(name string) *expectation {
 	return s.expected[s.abs(name)]
 }
 
+// noteArguments records which of the archive's files a line may take as input.
+func (s *state) noteArguments(c call) {
+	for i, arg := range c.args {
+		expects := c.name == "cmp" && i == 1 && !c.negated
+		if e := s.expectation(arg); e != nil && !expects && c.name != "unquote" && c.name != "exists" {
+			e.usedAt = s.at.line
+		}
+	}
+}
+
 // cmp is cmp and cmpenv.
 func (s *state) cmp(c call) error {
 	actual, expected := c.args[0], c.args[1]
 	if actual == expected {
 		return fmt.Errorf("%s is compared with itself, which checks nothing", actual)
+	}
+	e := s.expectation(expected)
+	if e != nil && e.usedAt > 0 && !fsutil.WasRead(s.abs(expected)) {
+		e.usedAt = 0 // a word only happened to be its name
 	}
 	got, gotErr := s.read(actual)
 	want, wantErr := s.readFile(expected)
@@ -45,7 +61,6 @@ func (s *state) cmp(c call) error {
 	if c.name == "cmpenv" {
 		want = s.expand(want)
 	}
-	e := s.expectation(expected)
 	switch {
 	case c.negated && got == want:
 		return s.blame(failed("%s and %s are the same, but ! wants them to differ", actual, expected), actual)
@@ -83,6 +98,8 @@ func (s *state) refusal(c call, e *expectation, want, got string) string {
 		return c.args[1] + " is not one of the archive's files"
 	case e.text != want:
 		return "the script has changed " + c.args[1] + " since it came from the archive"
+	case e.usedAt > 0:
+		return fmt.Sprintf("%s is also the input of line %d; compare with a file of its own", c.args[1], e.usedAt)
 	case secret != "":
 		return c.args[0] + " holds the value of $" + secret + ", which is never stored"
 	case s.w.MentionsOwnDirs(got) || strings.Contains(got, s.w.Dirs()["BIN"]):

@@ -53,7 +53,11 @@ func (s *state) extract(section *section) error {
 			return s.fileError(err)
 		}
 	}
-	return s.fileError(fsutil.WriteFile(path, s.archive.content(section), 0o666))
+	err := fsutil.WriteFile(path, s.archive.content(section), 0o666)
+	if err == nil && s.w.Updating() {
+		err = fsutil.MarkUnread(path)
+	}
+	return s.fileError(err)
 }
 
 // pathOf is where a section's file goes. In its name, only $WORK has a value.

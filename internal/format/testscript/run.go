@@ -93,6 +93,9 @@ func (s *state) runLine(words []string) error {
 		}
 	}
 	c.name, c.args = words[0], words[1:]
+	if s.w.Updating() {
+		s.noteArguments(c)
+	}
 	return s.dispatch(c)
 }
 
