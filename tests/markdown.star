@@ -170,3 +170,22 @@ def test_history_repeat_and_shell_work():
 
 def test_a_file_past_the_limit_is_refused():
     fails(TRUE + "a" * (4 << 20), "the file is past the limit of 4 MiB")
+
+test_what_would_be_passed_over_or_lost_is_refused = each({
+    "a here-document without prompts": (console("$ cat <<E > f", "a", "E"), "a.md:2:1: the here-document is not closed"),
+    "a backslash without a prompt": (console("$ echo a \\", "  b", "a b"), "a.md:2:1: the command ends in a backslash"),
+    "a fence left open": ("```sh\nmake\n\n" + FALSE + TRUE, "a.md:4:1: this fence would not run, as that of line 1"),
+    "a fence in HTML": ("<details>\n" + FALSE + "\n" + TRUE, "a.md:2:1: this fence would not run"),
+    "an admonition": ("!!! note\n\n    ```console\n    $ false\n    ```\n" + TRUE, "under MkDocs' !!! is not supported"),
+    "attributes": (FALSE.replace("console", "{.console}") + TRUE, "a fence marked {.console} does not run"),
+    "a title": (FALSE.replace("console", "console:title") + TRUE, "did you mean console?"),
+}, fails)
+
+def test_an_update_keeps_the_layout_of_the_output():
+    command = r"$ printf 'usage:\n\n  -a   all\n  x\n    -b   both\n'"
+    page(console(command, "old"), "--update")
+    assert_eq(read("a.md"), console(command, "usage:", "", "  -a   all", "  x", "    -b   both"))
+    page(console(command, "usage:", "...", "  x", "old"), "--update")
+    assert_contains(read("a.md"), "\n    -b   both\n")
+    page(console(command, "usage:", "...", "x", "old"), "--update")
+    summary(starcheck("a.md"), "pass=1 fail=0")

@@ -1,6 +1,7 @@
 package markdown
 
 import (
+	"cmp"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -9,6 +10,7 @@ import (
 	"github.com/yuin/goldmark/ast"
 
 	"github.com/starcheck/starcheck/event"
+	"github.com/starcheck/starcheck/internal/sys/shell"
 )
 
 const (
@@ -42,20 +44,22 @@ func statusOf(line string) string {
 
 // fence adds the commands of a console fence to the page.
 func (r *reader) fence(node *ast.FencedCodeBlock) *event.Failure {
-	if node.Info == nil || r.skip > 0 {
+	if r.skip > 0 {
 		return nil
+	} else if f := r.swallowedFence(node); f != nil || node.Info == nil {
+		return f
 	}
 	info, lines := r.lineOf(node.Info.Segment), r.linesOf(node)
 	word := info.text[:strings.IndexAny(info.text+" ", " \t,{")]
 	if !strings.EqualFold(word, language) {
-		if resembles(word, language) && len(lines) > 0 && strings.HasPrefix(lines[0].text, prompt+" ") {
-			return r.refuse(info.n, "a fence marked "+word+" does not run; did you mean console?", skipAdvice)
+		bare, _ := cutWord(strings.TrimLeft(info.text, "{."))
+		if (resembles(word, language) || strings.EqualFold(bare, language)) &&
+			len(lines) > 0 && strings.HasPrefix(lines[0].text, prompt+" ") {
+			return r.refuse(info.n, "a fence marked "+cmp.Or(word, info.text)+" does not run; did you mean console?", skipAdvice)
 		}
 		return nil
 	}
-	opening := r.text(info.n)
-	at := strings.IndexAny(opening, "`~")
-	marker := opening[at : len(opening)-len(strings.TrimLeft(opening[at:], opening[at:at+1]))]
+	before, marker := cutMarker(r.text(info.n))
 	if !closes(strings.TrimLeft(r.text(info.n+len(lines)+1), " \t>"), marker) {
 		return r.refuse(info.n, "the fence is not closed",
 			"end it with "+marker+"; in a list or a quote, each of its lines needs the same margin")
@@ -75,7 +79,45 @@ func (r *reader) fence(node *ast.FencedCodeBlock) *event.Failure {
 		return r.refuse(lines[0].n, "this text comes before the fence's first command",
 			`a command starts with "$ "; `+skipAdvice)
 	}
-	return r.commands(lines, fence{marker, marginOf(opening[:at])})
+	return r.commands(lines, fence{marker, marginOf(before)})
+}
+
+// cutMarker returns the first run of backticks or tildes in a line, if it has one, and what stands before it.
+func cutMarker(line string) (before, marker string) {
+	at := strings.IndexAny(line, "`~")
+	if at < 0 {
+		return line, ""
+	}
+	return line[:at], line[at : len(line)-len(strings.TrimLeft(line[at:], line[at:at+1]))]
+}
+
+// hiddenFence returns the first of a block's lines that would open a console fence if it stood elsewhere, or 0.
+// Its marker must start with least.
+func hiddenFence(lines []blockLine, least string) int {
+	for _, line := range lines {
+		before, marker := cutMarker(line.text)
+		if len(marker) >= len("```") && isBlank(before) && strings.HasPrefix(marker, least) &&
+			strings.EqualFold(strings.TrimSpace(line.text[len(before+marker):]), language) {
+			return line.n
+		}
+	}
+	return 0
+}
+
+// swallowedFence refuses a console fence that is only text because the fence before it was left open.
+// One that is meant to be shown stands in a fence with another marker, or a longer one.
+func (r *reader) swallowedFence(node *ast.FencedCodeBlock) *event.Failure {
+	lines := r.linesOf(node)
+	if len(lines) == 0 {
+		return nil
+	}
+	opening := lines[0].n - 1
+	if _, marker := cutMarker(r.text(opening)); hiddenFence(lines, marker) > 0 {
+		return r.refuse(hiddenFence(lines, marker),
+			"this fence would not run, as that of line "+strconv.Itoa(opening)+" is still open",
+			"close that fence; to show one fence in another, give the outer one a longer marker")
+	}
+	return nil
 }
 
 // closes reports whether text, which has no indentation, ends the fence that marker opened.
@@ -116,6 +158,9 @@ func (r *reader) commands(lines []blockLine, in fence) *event.Failure {
 			}
 		}
 		c.text, c.output = strings.Join(script, "\n"), withoutBlankEnd(c.output)
+		if f := r.unfinished(c); f != nil {
+			return f
+		}
 		if last := len(c.output) - 1; last >= 0 && statusOf(c.output[last]) != "" {
 			status, err := strconv.ParseUint(statusOf(c.output[last]), 10, 8)
 			if c.statusLine = c.outputLine() + last; err != nil {
@@ -130,6 +175,18 @@ func (r *reader) commands(lines []blockLine, in fence) *event.Failure {
 			r.sections, r.newSection = append(r.sections, nil), false
 		}
 		r.sections[len(r.sections)-1] = append(r.sections[len(r.sections)-1], c)
+	}
+	return nil
+}
+
+// unfinished refuses a command whose further lines would be taken for its output, and so be lost in an update.
+func (r *reader) unfinished(c command) *event.Failure {
+	const advice = `a command's further lines start with "> "`
+	if offset, open := shell.OpenHereDocument(c.text); open {
+		return r.refuse(c.first+strings.Count(c.text[:offset], "\n"), "the here-document is not closed", advice)
+	}
+	if backslashes := len(c.text) - len(strings.TrimRight(c.text, `\`)); backslashes%2 == 1 {
+		return r.refuse(c.outputLine()-1, "the command ends in a backslash, but no line continues it", advice)
 	}
 	return nil
 }

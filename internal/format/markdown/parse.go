@@ -1,6 +1,7 @@
 package markdown
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/yuin/goldmark/ast"
@@ -106,8 +107,11 @@ func (r *reader) other(node ast.Node) *event.Failure {
 	lines := r.linesOf(node)
 	switch node := node.(type) {
 	case *ast.CodeBlock:
-		return nil
+		return r.admonition(node, lines)
 	case *ast.HTMLBlock:
+		if n := hiddenFence(lines, ""); n > 0 && node.HTMLBlockType >= ast.HTMLBlockType6 { // no comment or <pre>
+			return r.refuse(n, "this fence would not run, as it is part of the HTML above it", "put a blank line before it")
+		}
 		if node.HasClosure() {
 			lines = append(lines, r.lineOf(node.ClosureLine))
 		}
@@ -116,6 +120,20 @@ func (r *reader) other(node ast.Node) *event.Failure {
 		}
 	}
 	return r.buriedDirective(lines, node.Kind() != ast.KindHTMLBlock)
+}
+
+// admonition refuses a console fence under MkDocs' "!!! note" or "=== tab", which to CommonMark is indented code.
+func (r *reader) admonition(code ast.Node, lines []blockLine) *event.Failure {
+	title, ok := code.PreviousSibling().(*ast.Paragraph)
+	if !ok || title.Lines().Len() == 0 {
+		return nil
+	}
+	mark, _, _ := strings.Cut(r.lineOf(title.Lines().At(0)).text, " ")
+	if n := hiddenFence(lines, ""); n > 0 && slices.Contains([]string{"!!!", "???", "???+", "==="}, mark) {
+		return r.refuse(n, "a fence under MkDocs' "+mark+" is not supported",
+			"move it out of the block, or mark it shell-session to leave it out")
+	}
+	return nil
 }
 
 // A blockLine is a line of a block, without the margin of the quotes and lists around it.

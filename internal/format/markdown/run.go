@@ -133,8 +133,8 @@ func (r *run) command(c command) error {
 	} else if f != nil {
 		return f
 	}
-	if !cmd.Strict && c.status != shell.NotFound && !slices.ContainsFunc(c.output, isMissingProgram) &&
-		slices.ContainsFunc(strings.Split(result.Stdout, "\n"), isMissingProgram) {
+	if !cmd.Strict && c.status != shell.NotFound && !slices.ContainsFunc(c.output, shell.SaysNotFound) &&
+		slices.ContainsFunc(strings.Split(result.Stdout, "\n"), shell.SaysNotFound) {
 		return &event.Failure{
 			Kind: event.KindError, Message: "the shell did not find a program", Command: &result.Command,
 		}

@@ -9,6 +9,7 @@ import (
 	"github.com/starcheck/starcheck/event"
 	"github.com/starcheck/starcheck/internal/match"
 	"github.com/starcheck/starcheck/internal/run/world"
+	"github.com/starcheck/starcheck/internal/sys/shell"
 )
 
 const notUpdated = "not updated"
@@ -57,56 +58,61 @@ func (r *run) revised(c command, actual string) (lines []string, captures map[st
 	if name := r.world.SecretIn(strings.Join(updated.Taken, "\n")); name != "" {
 		return nil, nil, errors.New("it holds the value of $" + name + ", which is never stored")
 	}
-	if c.status == 0 && slices.ContainsFunc(updated.Taken, isMissingProgram) {
+	if c.status == 0 && slices.ContainsFunc(updated.Taken, shell.SaysNotFound) {
 		return nil, nil, errors.New("the shell did not find a program; if that is meant, write the line by hand")
 	}
-	lines = withoutBlankEnd(withParagraphs(lines, c.output, actual))
-	for i, line := range lines {
-		lines[i] = escaped(line, i == 0, i == len(lines)-1 && c.statusLine == 0, c.marker)
+	// Indented lines make indentation count, which the lines that stay may lack.
+	for _, lines := range [][]string{withLayout(lines, c.output, actual), lines} {
+		lines = withoutBlankEnd(lines)
+		for i, line := range lines {
+			lines[i] = escaped(line, i == 0, i == len(lines)-1 && c.statusLine == 0, c.marker)
+		}
+		outcome, err := r.scope.Check(ctx, actual, match.Expectation{Lines: lines, IsList: true}, match.Options{})
+		if err != nil || outcome.Mismatch == nil {
+			return lines, outcome.Captures, err
+		}
 	}
-	outcome, err := r.scope.Check(ctx, actual, match.Expectation{Lines: lines, IsList: true}, match.Options{})
-	if err == nil && outcome.Mismatch != nil {
-		err = errors.New("no spelling of the output matches it")
-	}
-	return lines, outcome.Captures, err
+	return nil, nil, errors.New("no spelling of the output matches it")
 }
 
-// withParagraphs puts the blank lines of actual before the lines that are not old, for readers:
-// the check ignores them. It does nothing unless the other lines correspond one to one.
-func withParagraphs(lines, old []string, actual string) (spaced []string) {
-	var gaps []bool // for each line of actual that is not blank, whether one that is comes before it
-	gap := false
+// withLayout gives the lines that are not old the indentation that they have in actual, and the blank line before
+// them, for readers.
+func withLayout(lines, old []string, actual string) (laid []string) {
+	type layout struct {
+		indent string
+		gap    bool
+	}
+	var inOrder []layout
+	byText, gap := map[string]layout{}, false
 	for line := range strings.Lines(actual) {
-		blank := isBlank(withoutEnd(line))
-		if !blank {
-			gaps = append(gaps, gap)
+		line = withoutEnd(line)
+		text := strings.TrimLeft(line, " \t")
+		if text != "" {
+			inOrder = append(inOrder, layout{line[:len(line)-len(text)], gap})
+			byText[strings.TrimRight(text, " \t")] = inOrder[len(inOrder)-1]
 		}
-		gap = blank
+		gap = text == ""
 	}
 	isOld := map[string]bool{}
 	for _, line := range old {
 		isOld[line] = true
 	}
 	for i, line := range lines {
-		if !isBlank(line) {
-			if len(gaps) == 0 || strings.TrimSpace(line) == "..." {
-				return lines
-			}
-			if gaps[0] && i > 0 && !isBlank(lines[i-1]) && !isOld[line] {
-				spaced = append(spaced, "")
-			}
-			gaps = gaps[1:]
+		text := strings.Trim(line, " \t")
+		l := byText[text]
+		if text == "..." {
+			inOrder = nil // from here on, lines no longer correspond one to one
+		} else if text != "" && len(inOrder) > 0 {
+			l, inOrder = inOrder[0], inOrder[1:]
 		}
-		spaced = append(spaced, line)
+		if text != "" && !isOld[line] {
+			if line = l.indent + text; l.gap && i > 0 && !isBlank(lines[i-1]) {
+				laid = append(laid, "")
+			}
+		}
+		laid = append(laid, line)
 	}
-	return spaced
-}
-
-// isMissingProgram recognises the shell's own complaint, whose status a function or an "echo $?" may have hidden.
-func isMissingProgram(line string) bool {
-	from, _, _ := strings.Cut(line, ":")
-	return strings.Contains(line, "command not found") ||
-		strings.HasSuffix(from, "sh") && strings.HasSuffix(line, ": not found")
+	return laid
 }
 
 // escaped quotes the first character of an output line that would otherwise be read as something else.
