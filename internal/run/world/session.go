@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 	"time"
@@ -68,15 +67,16 @@ func (w *World) StartSession(o SessionOptions) (*Session, error) {
 	if err != nil {
 		return nil, err
 	}
-	dir := fmt.Sprint(w.host.dirs.top, "/session", shellRuns.Add(1))
+	dir := w.host.dirs.top + "/shell"
+	stem := fmt.Sprint(dir, "/", shellRuns.Add(1))
 	s := &Session{
-		driver: shell.Driver{Shell: cmd.Args[0], Dir: dir, Merge: cmd.Merge, Inline: o.Inline},
+		driver: shell.Driver{Shell: cmd.Args[0], Stem: stem, Merge: cmd.Merge, Inline: o.Inline},
 		text:   cmd.shown(), exited: make(chan struct{}), turn: make(chan struct{}, 1),
 	}
 	// It outlasts the case's time limit, so that deferred work can still use it.
 	ctx, stop := context.WithCancel(context.WithoutCancel(w.ctx))
 	if err = makeWritable(dir, &spec); err == nil {
-		s.pipes, err = shell.OpenPipes(dir, proc.MaxOutput, stop)
+		s.pipes, err = s.driver.OpenPipes(proc.MaxOutput, stop)
 	}
 	if err == nil {
 		if s.process, err = w.procs.Start(ctx, spec); err != nil {
@@ -98,7 +98,6 @@ func (w *World) StartSession(o SessionOptions) (*Session, error) {
 		stop()
 		<-s.exited
 		s.pipes.Close()
-		_ = os.RemoveAll(dir) // else it goes with the run's directory
 		if err == nil && wasOpen && o.Judge != nil {
 			err = o.Judge(last)
 		}

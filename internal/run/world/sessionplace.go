@@ -2,6 +2,7 @@ package world
 
 import (
 	"maps"
+	"os"
 	"slices"
 	"strings"
 
@@ -21,7 +22,8 @@ type Handover struct {
 // HandOver gives w the shell's current directory and exported variables. It reports no step.
 // If the shell has ended, w stays as it is.
 func (s *Session) HandOver(w *World) (*Handover, error) {
-	file := s.driver.Dir + "/place"
+	file := s.driver.Stem + ".place"
+	defer os.Remove(file)
 	r, err := s.runUnreported(w, `{ \printf '%s\000' "$PWD"; /usr/bin/env -0; } >|`+singleQuoted(file))
 	h := &Handover{session: s, stray: r.Stdout}
 	if err != nil || r.Exited {

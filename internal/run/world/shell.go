@@ -64,7 +64,7 @@ func (h *Host) withShell(text ShellText) ShellText {
 	return text
 }
 
-// shellRuns numbers the files in which strict scripts note their failures, and the directories of sessions.
+// shellRuns numbers the files in which strict scripts note their failures, and the pipes of sessions.
 var shellRuns atomic.Int64
 
 // runShell adds the probes that make text strict to spec, and executes it by calling run.

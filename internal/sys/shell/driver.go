@@ -11,7 +11,7 @@ import (
 // through [Pipes]. What it adds is quoted against aliases, and names built-ins past any function.
 type Driver struct {
 	Shell string // its path or name
-	Dir   string // of the pipes
+	Stem  string // the path that those of its pipes and files start with
 	Merge bool   // stderr goes into stdout from the start
 
 	// Inline has the shell read commands as lines of its script, and not through eval. Its error
@@ -30,15 +30,15 @@ func (d Driver) builtin() string {
 }
 
 // Notes is the file for [Script.Explain].
-func (d Driver) Notes() string { return d.Dir + "/notes" }
+func (d Driver) Notes() string { return d.Stem + ".notes" }
 
 // Greeting returns the shell's first line, which it answers as it does a command.
 func (d Driver) Greeting() string {
-	stderr := quote(pipePath(d.Dir, stderrPipe))
+	stderr := quote(pipePath(d.Stem, stderrPipe))
 	if d.Merge {
 		stderr = "&1"
 	}
-	line := "exec >" + quote(pipePath(d.Dir, stdoutPipe)) + " 2>" + stderr + "; "
+	line := "exec >" + quote(pipePath(d.Stem, stdoutPipe)) + " 2>" + stderr + "; "
 	if !d.Inline {
 		b := d.builtin()
 		probes := strings.NewReplacer("echo ", b+"echo ", "[ ", b+"[ ", "read ", b+"read ").Replace(lastingPrelude)
@@ -51,7 +51,7 @@ func (d Driver) Greeting() string {
 // answer reports the status. It turns tracing off until the next command, and leaves $? at 0.
 func (d Driver) answer() string {
 	return fmt.Sprintf(`{ %[1]sprintf '%%s %%s\n' "${_sc_failed-$?}" "$-" >|%[2]s; %[1]sset +xv; `+
-		"%[1]sunset _sc_failed _sc_once; } 2>/dev/null\n", d.builtin(), quote(pipePath(d.Dir, statusPipe)))
+		"%[1]sunset _sc_failed _sc_once; } 2>/dev/null\n", d.builtin(), quote(pipePath(d.Stem, statusPipe)))
 }
 
 // Prepare readies a command's text. If strict, it stops at the first of its own statements
@@ -122,13 +122,9 @@ func (d Driver) Command(s *Script, options string, merge bool) string {
 
 // breakable puts command in the loop that a failed check breaks out of. Any other break out of it is an error.
 func (d Driver) breakable(command string) string {
-	stderr := stderrPipe
-	if d.Merge {
-		stderr = stdoutPipe
-	}
 	return fmt.Sprintf(`for _sc_once in 1; do %s; { _sc_failed=$?; } 2>/dev/null; done; `+
 		`{ case ${_sc_failed-} in '') _sc_failed=2; %secho 'break or continue outside a loop' >|%s; esac; } 2>/dev/null`,
-		command, d.builtin(), quote(pipePath(d.Dir, stderr)))
+		command, d.builtin(), quote(pipePath(d.Stem, d.errorPipe())))
 }
 
 // lastingPrelude is prelude for a shell without -e, where _sc_check follows each command that -e would look at.

@@ -5,20 +5,32 @@ import (
 	"io/fs"
 	"strconv"
 	"strings"
+	"sync"
 
 	"golang.org/x/sys/unix"
 )
 
-// The named pipes in a session's directory.
+// The named pipes of a session. One that merges its streams has none for stderr.
 const (
-	stdoutPipe = iota
+	statusPipe = iota
+	stdoutPipe
 	stderrPipe
-	statusPipe
 )
 
-func pipePath(dir string, pipe int) string {
-	return dir + "/" + [...]string{"stdout", "stderr", "status"}[pipe]
+func pipePath(stem string, pipe int) string {
+	return stem + [...]string{".status", ".stdout", ".stderr"}[pipe]
 }
+
+// errorPipe is the pipe that takes stderr.
+func (d Driver) errorPipe() int {
+	if d.Merge {
+		return stdoutPipe
+	}
+	return stderrPipe
+}
+
+// buffers spares each session the clearing and collection of its own.
+var buffers = sync.Pool{New: func() any { return new([64 << 10]byte) }}
 
 // lastLine on the status pipe ends the reading.
 const lastLine = "end"
@@ -35,16 +47,17 @@ type Reply struct {
 // Pipes carries the output of a lasting shell. The status of each command comes through a pipe of
 // its own, so the output holds no marker that a command could imitate, redirect or close.
 type Pipes struct {
+	stem    string
 	fds     []int
 	replies chan Reply
 }
 
-// OpenPipes makes the named pipes in dir and starts to read them. It calls overflow
+// OpenPipes makes the named pipes of d and starts to read them. It calls overflow
 // if a stream passes limit between two replies. The caller must call End, then Close.
-func OpenPipes(dir string, limit int, overflow func()) (*Pipes, error) {
-	p := &Pipes{replies: make(chan Reply, 1)}
-	for pipe := range statusPipe + 1 {
-		path, fd := pipePath(dir, pipe), 0
+func (d Driver) OpenPipes(limit int, overflow func()) (*Pipes, error) {
+	p := &Pipes{stem: d.Stem, replies: make(chan Reply, 1)}
+	for pipe := range d.errorPipe() + 1 {
+		path, fd := pipePath(d.Stem, pipe), 0
 		err := errors.Join(unix.Mkfifo(path, 0o600), unix.Chmod(path, 0o600)) // whatever the umask
 		if err == nil {
 			// Also for writing, so that the pipe does not end when the shell closes it.
@@ -69,22 +82,25 @@ func (p *Pipes) End() {
 	_, _ = unix.Write(p.fds[statusPipe], []byte("\n"+lastLine+"\n")) // the pipe is open, and is being emptied
 }
 
-// Close waits for the reading to end, and releases the pipes.
+// Close waits for the reading to end, and removes the pipes.
 func (p *Pipes) Close() {
 	for open := true; open; {
 		_, open = <-p.replies
 	}
-	for _, fd := range p.fds {
+	for pipe, fd := range p.fds {
+		_ = unix.Unlink(pipePath(p.stem, pipe)) // else it goes with its directory
 		unix.Close(fd)
 	}
 }
 
 func (p *Pipes) read(limit int, overflow func()) {
 	defer close(p.replies)
-	var streams [2]strings.Builder
+	var streams [stderrPipe + 1]strings.Builder
 	var statuses string
 	flooded := false
-	buf := make([]byte, 64<<10)
+	array := buffers.Get().(*[64 << 10]byte)
+	defer buffers.Put(array)
+	buf := array[:]
 	// drain reads what a stream's pipe holds, and ends even if a writer keeps it full.
 	drain := func(pipe int) {
 		const largestPipe = 1 << 20
@@ -109,8 +125,9 @@ func (p *Pipes) read(limit int, overflow func()) {
 		if n, _ := unix.Read(p.fds[statusPipe], buf); n > 0 {
 			statuses += string(buf[:n])
 		}
-		drain(stdoutPipe)
-		drain(stderrPipe)
+		for pipe := stdoutPipe; pipe < len(p.fds); pipe++ {
+			drain(pipe)
+		}
 		for strings.Contains(statuses, "\n") {
 			var line string
 			line, statuses, _ = strings.Cut(statuses, "\n")
@@ -124,7 +141,7 @@ func (p *Pipes) read(limit int, overflow func()) {
 			if line == lastLine {
 				return
 			}
-			streams = [2]strings.Builder{}
+			streams = [stderrPipe + 1]strings.Builder{}
 		}
 	}
 }
