@@ -23,7 +23,7 @@ func (s *set) assertions() []eval.Builtin {
 	return []eval.Builtin{{
 		Name: "assert_eq", Deep: true, Params: "got, want, msg=None", Fn: assertEq,
 		Doc: "Fails the case unless got equals want. Text and bytes compare by their bytes. " +
-			"Long values are shown as a diff.",
+			"Long values are shown as a diff, and nested ones and JSON with the path that differs.",
 	}, {
 		Name: "assert_ne", Deep: true, Params: "got, other, msg=None", Fn: assertNe,
 		Doc: "Fails the case if got equals other. " +
@@ -97,8 +97,9 @@ func equalArguments(c *eval.Call, first, second string) (x, y starlark.Value, eq
 }
 
 // brief shows a value in a few words.
-func brief(v starlark.Value) string {
-	shown := opening(v)
+func brief(v starlark.Value) string { return clipped(opening(v)) }
+
+func clipped(shown string) string {
 	if len(shown) > maxInline {
 		return strings.ToValidUTF8(shown[:maxInline], "") + "..."
 	}
@@ -129,20 +130,31 @@ func assertEq(c *eval.Call) (starlark.Value, error) {
 	}
 	gotText, gotIsText := got.(starlark.String)
 	wantText, wantIsText := want.(starlark.String)
-	var f *event.Failure
-	switch {
-	case gotIsText && wantIsText && (gotText != "" && wantText != "" || !isBrief(got) || !isBrief(want)):
+	if gotIsText && wantIsText && (gotText != "" && wantText != "" || !isBrief(got) || !isBrief(want)) {
 		return nil, textMismatch(c, string(gotText), string(wantText))
-	case isBrief(got) && isBrief(want):
-		f = failed(c, fmt.Sprintf("got %s, want %s", brief(got), brief(want)))
-	default:
+	}
+	return nil, valueMismatch(c, got, want)
+}
+
+func valueMismatch(c *eval.Call, got, want starlark.Value) (f *event.Failure) {
+	d := value.FirstDifference(got, want)
+	words, whole := describe(d, brief)
+	switch {
+	case d.Depth < 2 && isBrief(got) && isBrief(want):
+		f, whole = failed(c, fmt.Sprintf("got %s, want %s", brief(got), brief(want))), true
+	case d.Depth == 0:
 		f = failed(c, "the "+got.Type()+" is not as wanted")
-		f.Diff = explain.Lines(value.Pretty(want), value.Pretty(got)).Diff
+	default:
+		f = failed(c, "the "+got.Type()+" differs at "+words)
+	}
+	if !whole {
+		f.Actual = value.Pretty(got)
+		f.Diff = explain.Lines(value.Pretty(want), f.Actual).Diff
 	}
 	if got.Type() != want.Type() {
 		f.Notes = append(f.Notes, event.Note{Label: "types", Text: "got " + got.Type() + ", want " + want.Type()})
 	}
-	return nil, f
+	return f
 }
 
 func textMismatch(c *eval.Call, got, want string) *event.Failure {
@@ -152,6 +164,8 @@ func textMismatch(c *eval.Call, got, want string) *event.Failure {
 	message := fmt.Sprintf("%s differs at line %d", actual.name(), d.Line)
 	if d.Only != "" {
 		message = actual.name() + " differs only in " + d.Only
+	} else if where := jsonDifference(got, want); where != "" {
+		message = actual.name() + " differs " + where
 	} else if g, w := starlark.String(got), starlark.String(want); isBrief(g) && isBrief(w) {
 		message = fmt.Sprintf("got %s, want %s", brief(g), brief(w))
 	}

@@ -50,12 +50,28 @@ type Failure struct {
 	Command *Command // the command whose outcome or output is at fault
 	// Stream is "stdout" or "stderr" if Diff already shows that stream of Command.
 	Stream string
+	// From says where a checked value came from, if it is known not to be Command's output.
+	From Provenance
+	// Actual is the whole text that Diff may show only in part, if that is not Stream. JSON leaves it out.
+	Actual string
 	Notes  []Note
 	// Golden is the File of the case's Golden value that this is about, if any.
 	Golden string
 	// Acceptable says that an update would make the actual value the expected one.
 	Acceptable bool
 }
+
+// A Provenance is the origin of a checked value that no command gave.
+type Provenance string
+
+// The provenances.
+const (
+	// FromEffects is something that commands may have changed, such as a file.
+	// The failure's Command is then nil, or only the last that ran before it was read.
+	FromEffects Provenance = "effects"
+	// FromScript is the script itself, so that no command bears on the failure.
+	FromScript Provenance = "script"
+)
 
 // Error gives the place and the headline, so that a *Failure can travel as an error.
 func (f *Failure) Error() string {

@@ -101,6 +101,9 @@ func (m *matcher) compare(w *wanted, j int) []event.Note {
 	edgesCount := m.Strict || m.quotedSpace
 	only := explain.Only(line, matches, func(d explain.Difference) bool {
 		switch {
+		case d == explain.Indentation:
+			indent := w.text[:len(w.text)-len(strings.TrimLeft(w.text, " \t"))]
+			return m.Strict && matches(indent+strings.TrimLeft(line, " \t"))
 		case d == explain.Whitespace && edgesCount:
 			return fits(" "+line+" ", `\s*`, `\s*`, anySpace)
 		case d == explain.Whitespace:

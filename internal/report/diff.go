@@ -24,9 +24,9 @@ func (m *formatter) diff(p *page, d event.Diff) {
 		p.line("  ", strings.Repeat(" ", width), " ", paint(m.doubtful, `\ `+text))
 	}
 
-	differences, paired := pairUp(d)
+	differences, partners := pairUp(d)
 	shown, doubled := visible.Contrast(differences)
-	next := 0
+	next, caretRows := 0, 0
 	for _, l := range d {
 		switch l.Op {
 		case event.Same:
@@ -40,11 +40,19 @@ func (m *formatter) diff(p *page, d event.Diff) {
 				label, whole, part = fmt.Sprintf("got %*s +", digits, lineNumber(l)), m.got, m.gotPart
 			}
 			s := shown[next]
-			if !paired[next] || s.Before == "" && s.After == "" {
+			if partners[next] < 0 || s.Before == "" && s.After == "" {
 				s = visible.Contrasted{Before: s.String()} // no part stands out
 			}
 			text := paint(whole, s.Before) + paint(part, s.Differing) + paint(whole, s.After)
 			p.line("  ", paint(whole, label), " ", text)
+			// Carets go under what came, or under what was wanted if something is only missing.
+			if other := partners[next]; other >= 0 && !m.options.Color && caretRows < maxCaretRows &&
+				(l.Op == event.Got || shown[other].Differing == "") {
+				if row := carets(shown[next], shown[other]); row != "" {
+					p.line("  ", strings.Repeat(" ", width+len(" + ")), row)
+					caretRows++
+				}
+			}
 			next++
 		}
 		if l.NoNewline {
@@ -71,20 +79,24 @@ func elision(l event.DiffLine) string {
 		phrase.Count(l.Count, "line"), phrase.Count(l.Differing, "difference"))
 }
 
-// pairUp lists the Want and Got lines of d. In each run of differences it pairs
-// the nth wanted line with the nth actual one. A line left over is not paired,
-// but is still contrasted with the last line of the other side.
-func pairUp(d event.Diff) (differences []visible.Difference, paired []bool) {
+// pairUp lists the Want and Got lines of d. In each run of differences it pairs the nth wanted
+// line with the nth actual one, and gives the index of each line's partner. A line left over
+// has -1, but is still contrasted with the last line of the other side.
+func pairUp(d event.Diff) (differences []visible.Difference, partners []int) {
 	var wants, gots []int // the current run, as indexes of differences
 	match := func(side, others []int) {
-		for n, i := range side {
+		for _, i := range side[min(len(others), len(side)):] {
 			if len(others) > 0 {
-				differences[i].Other = differences[others[min(n, len(others)-1)]].Text
-				paired[i] = n < len(others)
+				differences[i].Other = differences[others[len(others)-1]].Text
 			}
 		}
 	}
 	endRun := func() {
+		for n := range min(len(wants), len(gots)) {
+			want, got := &differences[wants[n]], &differences[gots[n]]
+			want.Other, got.Other = counterparts(want.Text, got.Text)
+			partners[wants[n]], partners[gots[n]] = gots[n], wants[n]
+		}
 		match(wants, gots)
 		match(gots, wants)
 		wants, gots = nil, nil
@@ -102,8 +114,8 @@ func pairUp(d event.Diff) (differences []visible.Difference, paired []bool) {
 			continue
 		}
 		differences = append(differences, visible.Difference{Text: l.Text, Other: l.Text})
-		paired = append(paired, false)
+		partners = append(partners, -1)
 	}
 	endRun()
-	return differences, paired
+	return differences, partners
 }

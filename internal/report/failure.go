@@ -60,7 +60,11 @@ func (m *formatter) failure(p *page, f event.Failure, shown []event.Command, out
 	m.trace(p, f.Trace)
 	m.diff(p, f.Diff)
 
-	if c := f.Command; c != nil && (len(shown) == 0 || shown[len(shown)-1] != *c) {
+	if c := f.Command; c != nil && f.From == event.FromEffects {
+		if !slices.Contains(shown, *c) {
+			m.lastCommand(p, c)
+		}
+	} else if c != nil && (len(shown) == 0 || shown[len(shown)-1] != *c) {
 		m.command(p, "  ", 2, c.Text, outcome(c))
 		if !slices.Contains(shown, *c) {
 			m.streams(p, 2, c, f.Stream, output)

@@ -36,21 +36,26 @@ func (m *formatter) recap(e event.CaseEnd, log *CaseLog) string {
 		}
 		m.failure(&p, f, shown, briefly())
 		if f.Command == nil {
-			unexplained = true
+			unexplained = unexplained || f.From == ""
 		} else {
 			shown = append(shown[max(len(shown)-recapFailures, 0):], *f.Command)
 		}
 	}
 	if c := log.lastCommand; unexplained && c != nil && !slices.Contains(shown, *c) {
-		const label = "last command:"
-		m.command(&p, "  "+paint(m.faint, label)+" ", len(label)+3, c.Text, outcome(c))
-		m.streams(&p, 2, c, "stdout", briefly())
+		m.lastCommand(&p, c)
 	}
 	if printed := log.prints.join(0, "print"); printed != "" {
 		m.labelled(&p, 2, "printed", strings.Split(strings.TrimSuffix(printed, "\n"), "\n"))
 	}
 	m.advise(&p, e)
 	return p.String()
+}
+
+// lastCommand adds a command that is not known to be at fault, with what it complained of.
+func (m *formatter) lastCommand(p *page, c *event.Command) {
+	const label = "last command:"
+	m.command(p, "  "+paint(m.faint, label)+" ", len(label)+3, c.Text, outcome(c))
+	m.streams(p, 2, c, "stdout", briefly())
 }
 
 func (m *formatter) headline(p *page, status, name, remark string) {

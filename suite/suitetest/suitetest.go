@@ -11,6 +11,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"runtime/debug"
 	"strconv"
 	"strings"
 	"testing"
@@ -87,7 +88,7 @@ func runCase(t *testing.T, d *runner.Driver, c event.Case) []event.Case {
 	text := report.NewText(&shown, report.TextOptions{
 		Verbose: testing.Verbose(), Quiet: !testing.Verbose(), Dir: dir,
 		Rerun: func(event.Case, string) (rerun, accept string) {
-			command := "go test -run " + cmdline.Quote(selector(t.Name()))
+			command := cmdline.Join(append(goTest(), "-run", selector(t.Name())))
 			return command + " -v", UpdateVariable + "=1 " + command
 		},
 	})
@@ -126,6 +127,24 @@ func runCase(t *testing.T, d *runner.Driver, c event.Case) []event.Case {
 		t.Fail()
 	}
 	return nil
+}
+
+// goTest is the command that tests the running package from anywhere in its module, with the same build tags.
+func goTest() []string {
+	words := []string{"go", "test"}
+	info, ok := debug.ReadBuildInfo()
+	if !ok {
+		return words
+	}
+	for _, setting := range info.Settings {
+		if setting.Key == "-tags" {
+			words = append(words, "-tags", setting.Value)
+		}
+	}
+	if pkg, ok := strings.CutSuffix(info.Path, ".test"); ok && pkg != "command-line-arguments" {
+		words = append(words, pkg)
+	}
+	return words
 }
 
 // selector is the argument of -run that selects only the named test.

@@ -48,7 +48,7 @@ func Lines(want, got string) Result {
 	a.align()
 	a.closeHunk(countLines(got[len(got)-tail:]))
 	only := firstOf(Literal(want, got),
-		ByteOrderMark, finalNewline, LineEnd, finalBlankLines, trailingWhitespace, edgeWhitespace)
+		ByteOrderMark, finalNewline, LineEnd, finalBlankLines, trailingWhitespace, Indentation, edgeWhitespace)
 	return Result{Diff: a.rows.Hunks(nil, a.open.Lines.To), Line: first + 1, WantLine: first + 1, Only: string(only)}
 }
 

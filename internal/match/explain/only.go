@@ -16,6 +16,7 @@ const (
 	EscapeCodes   Difference = "escape codes"
 	ByteOrderMark Difference = "a byte order mark"
 	LineEnd       Difference = "line ends (CRLF against LF)"
+	Indentation   Difference = "indentation"
 	Whitespace    Difference = "whitespace"
 	Case          Difference = "case"
 	ExtraText     Difference = "the text round it"
@@ -32,7 +33,7 @@ const (
 const bom = "\ufeff"
 
 // Only returns the one thing that keeps line from matching, or "". matches tries the expectation on an edited line.
-// ignoring reports whether the unedited line would match if Whitespace, Case or ExtraText did not count.
+// ignoring reports whether the unedited line would match if Indentation or one of those after it did not count.
 func Only(line string, matches func(line string) bool, ignoring func(Difference) bool) Difference {
 	if plain := ansi.Strip(line); plain != line && matches(plain) {
 		return EscapeCodes
@@ -43,7 +44,7 @@ func Only(line string, matches func(line string) bool, ignoring func(Difference)
 	if rest, ok := strings.CutSuffix(line, "\r"); ok && matches(rest) || matches(line+"\r") {
 		return LineEnd
 	}
-	return firstOf(ignoring, Whitespace, Case, ExtraText)
+	return firstOf(ignoring, Indentation, Whitespace, Case, ExtraText)
 }
 
 func firstOf(ignoring func(Difference) bool, differences ...Difference) Difference {
@@ -68,6 +69,8 @@ func Literal(want, got string) func(Difference) bool {
 				countLines(want) != countLines(got)
 		case trailingWhitespace:
 			return equalLines(want, got, func(line string) string { return strings.TrimRight(line, " \t\r\n") })
+		case Indentation:
+			return equalLines(want, got, func(line string) string { return strings.TrimLeft(line, " \t") })
 		case edgeWhitespace:
 			return equalLines(want, got, strings.TrimSpace)
 		case Whitespace:

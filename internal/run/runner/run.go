@@ -11,6 +11,7 @@ import (
 
 	"github.com/starcheck/starcheck/event"
 	"github.com/starcheck/starcheck/internal/run/world"
+	"github.com/starcheck/starcheck/internal/store/history"
 	"github.com/starcheck/starcheck/internal/store/verdict"
 	"github.com/starcheck/starcheck/internal/sys/load"
 	"github.com/starcheck/starcheck/internal/sys/proc"
@@ -26,7 +27,8 @@ type run struct {
 	scheduler *scheduler
 	idle      func(wait func()) // see world.Host.With
 	worlds    *world.Host
-	updates   *updates // nil unless updating
+	recorder  *history.Recorder // nil unless the run is recorded
+	updates   *updates          // nil unless updating
 	stop      context.CancelCauseFunc
 
 	mu     sync.Mutex // orders events, and guards what follows
@@ -146,9 +148,9 @@ func (r *run) record() (finish func() error) {
 		return func() error { return r.plan.HistoryErr }
 	}
 	partial, _ := r.plan.Partial()
-	recorder := r.plan.History.Record(partial)
-	r.reporters = append(slices.Clip(r.reporters), recorder)
-	return recorder.Finalize
+	r.recorder = r.plan.History.Record(partial)
+	r.reporters = append(slices.Clip(r.reporters), r.recorder)
+	return r.recorder.Finalize
 }
 
 // emit gives an event to every reporter. One that fails stops the run.
@@ -158,6 +160,9 @@ func (r *run) emit(e event.Event) {
 	defer r.mu.Unlock()
 	if end, ok := e.(event.CaseEnd); ok {
 		verdict.Count(&r.result.Counts, &end)
+		if r.recorder != nil {
+			end = r.recorder.KeepOutputs(end)
+		}
 		e = end
 	}
 	for _, reporter := range r.reporters {

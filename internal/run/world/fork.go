@@ -66,7 +66,9 @@ const rememberedPrints = 20
 
 // addUnreported gives a round's failure what a case's steps would have shown.
 func (w *World) addUnreported(f *event.Failure) {
-	f.Command = cmp.Or(f.Command, w.lastCommand())
+	if f.From == "" {
+		f.Command = cmp.Or(f.Command, w.lastCommand())
+	}
 	if len(w.printed) > 0 {
 		f.Notes = append(slices.Clip(f.Notes), event.Note{Label: "printed", Text: strings.Join(w.printed, "")})
 	}

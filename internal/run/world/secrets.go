@@ -20,5 +20,8 @@ func (h *Host) RowName(row string) string { return h.secrets.MaskRow(row) }
 // MaskFailure is Mask for one failure.
 func (h *Host) MaskFailure(f event.Failure) event.Failure { return h.secrets.MaskFailure(f) }
 
+// Mask returns text without the values of the caller's secret variables.
+func (w *World) Mask(text string) string { return w.host.secrets.Mask(text) }
+
 // SecretIn returns the name of a secret variable of the caller's whose value is in text, or "".
 func (w *World) SecretIn(text string) string { return w.host.secrets.In(text) }

@@ -147,6 +147,7 @@ func (d *declaration) call(st *starlark.Thread, _ *starlark.Builtin, args starla
 		}
 	}
 	v, err := d.run(c)
+	c.noteReturn(v, err)
 	if !c.pure {
 		t.record(c, args, kwargs, v)
 	}

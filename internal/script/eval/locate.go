@@ -84,7 +84,10 @@ func (t *thread) caseFilePosition() event.Position {
 }
 
 // Locate points f at this call. A failure that a built-in returns needs none.
-func (c *Call) Locate(f *event.Failure) { c.thread.run.locate(f, c.thread.stack()) }
+func (c *Call) Locate(f *event.Failure) {
+	c.thread.run.locate(f, c.thread.stack())
+	c.addEvidence(f)
+}
 
 // Locator returns a Locate for use after the call has returned.
 func (c *Call) Locator() func(*event.Failure) {
@@ -121,6 +124,7 @@ type Span struct {
 // Failing that, it points at the call.
 func (c *Call) LocateText(f *event.Failure, param string, span Span) {
 	script := c.thread.run.script
+	c.thread.located = f
 	node := c.thread.run.locate(f, c.thread.stack())
 	arg, v, call := c.directArgument(node, param), c.Value(param), f.Pos
 	if from, written := c.literalOf(v); written != nil {

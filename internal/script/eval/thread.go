@@ -46,6 +46,11 @@ type thread struct {
 	inBuiltin atomic.Int32 // calls of built-ins with effects that have not returned
 	// lastCall is where the latest such call was made. The call stack is not safe to read from outside.
 	lastCall atomic.Pointer[event.Position]
+
+	readings       []*reading // the latest, oldest first
+	readingBytes   int
+	forgotReadings bool
+	located        *event.Failure // the failure that the running built-in has given to LocateText
 }
 
 const threadKey = "starcheck"

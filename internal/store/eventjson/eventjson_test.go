@@ -22,7 +22,7 @@ func TestEveryEventIsReadBackAsItWas(t *testing.T) {
 		Trace:   []event.Frame{{Label: "from", Pos: pos}},
 		Diff:    event.Diff{{Op: event.Got, Text: "t", Line: 1, Count: 2, Differing: 3, NoNewline: true}},
 		Command: &command, Stream: "stdout", Notes: []event.Note{{Label: "l", Text: "t", IsFile: true}},
-		Golden: "g", Acceptable: true,
+		From: event.FromEffects, Golden: "g", Acceptable: true,
 	}
 	for _, e := range []event.Event{
 		event.RunStart{Time: time.Unix(1e9, 5).UTC(), Root: "/p", Jobs: 2, Seed: new(uint64(1<<64 - 1)),

@@ -163,6 +163,7 @@ func (c *codec) failure(f *event.Failure) {
 	})
 	c.optionalCommand(&f.Command)
 	c.exact("stream", &f.Stream)
+	c.exact("from", (*string)(&f.From))
 	objects(c, "notes", &f.Notes, func(n *event.Note) {
 		c.text("label", &n.Label)
 		c.text("text", &n.Text)

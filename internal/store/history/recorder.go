@@ -26,19 +26,20 @@ const (
 
 // A Recorder is the reporter that writes one run. Report never fails; Finalize returns the first error.
 type Recorder struct {
-	store     *Store
-	partial   []string
-	run       Run
-	table     *tableBuilder
-	earlier   chan []Run // the runs on file, read while this one goes on
-	dir       *os.Root   // the run's
-	events    *os.File   // locked for as long as the run is under way; nil if it could not begin
-	pending   []byte
-	broken    bool           // a write failed, so nothing may follow it
-	steps     map[string]int // bytes, by running case
-	stepBytes int
-	stored    map[string]bool // digests
-	err       error
+	store       *Store
+	partial     []string
+	run         Run
+	table       *tableBuilder
+	earlier     chan []Run // the runs on file, read while this one goes on
+	dir         *os.Root   // the run's
+	events      *os.File   // locked for as long as the run is under way; nil if it could not begin
+	pending     []byte
+	broken      bool           // a write failed, so nothing may follow it
+	steps       map[string]int // bytes, by running case
+	stepBytes   int
+	stored      map[string]bool // digests
+	outputBytes int             // that KeepOutputs has stored
+	err         error
 }
 
 // Record returns a recorder for a run. partial names the files and tables of which it has only some cases.
@@ -146,19 +147,10 @@ func (r *Recorder) flush() {
 // storeValues writes the values that did not match, before the event that names them.
 func (r *Recorder) storeValues(e event.CaseEnd, golden []eventjson.Golden) {
 	for i, g := range golden {
-		text := e.Golden[i].New
-		if g.Old == g.New || r.stored[g.New] || r.run.size+int64(len(text)) > r.store.maxBytes ||
-			!slices.ContainsFunc(e.Failures, func(f event.Failure) bool { return f.Golden == g.File }) {
-			continue
+		failed := func(f event.Failure) bool { return f.Golden == g.File }
+		if g.Old != g.New && slices.ContainsFunc(e.Failures, failed) {
+			r.storeValue(g.New, e.Golden[i].New)
 		}
-		name := valuesDir + "/" + g.New
-		if err := cmp.Or(r.dir.MkdirAll(valuesDir, 0o700), write(r.dir, name, os.O_EXCL, text)); err != nil {
-			_ = r.dir.Remove(name)
-			r.keepError(err)
-			continue
-		}
-		r.stored[g.New] = true
-		r.run.size += int64(len(text))
 	}
 }
 

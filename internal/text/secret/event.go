@@ -49,7 +49,7 @@ func (set Set) MaskFailure(f event.Failure) event.Failure {
 		return f
 	}
 	f.Message, f.Source, f.Golden = set.maskMessage(f.Message), set.Mask(f.Source), set.Mask(f.Golden)
-	f.Command, f.Diff = set.command(f.Command), set.maskDiff(f.Diff)
+	f.Command, f.Diff, f.Actual = set.command(f.Command), set.maskDiff(f.Diff), set.Mask(f.Actual)
 	f.Notes = mapped(f.Notes, func(n event.Note) event.Note {
 		masked := set.maskMessage(n.Text)
 		if masked != n.Text || set.In(n.Colored) != "" || set.In(ansi.Strip(n.Colored)) != "" {
