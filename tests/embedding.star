@@ -44,6 +44,25 @@ def test_a_failure_points_at_the_script_and_one_setting_updates():
     assert_contains(read("tests/b.star"), '"B"')
     go_test()
 
+def test_the_rerun_command_works_from_the_modules_root():
+    files({"sub/a.star": "assert_eq(1, 2)", "sub/sub_test.go": """
+        //go:build slow
+
+        package sub
+
+        import (
+            "testing"
+
+            "github.com/starcheck/starcheck/suite"
+            "github.com/starcheck/starcheck/suite/suitetest"
+        )
+
+        func TestSub(t *testing.T) { suitetest.Run(t, suite.Config{}, "a.star") }
+    """})
+    rerun = check_lines(go_test("-tags=slow", "./sub", status = 1), "rerun:  {{command:any}}", mode = "contains")
+    for directory in [".", "sub"]:
+        check_lines(sh(rerun.command, cwd = directory, status = 1), "got 1, want 2", mode = "contains")
+
 def test_editing_any_file_of_the_project_invalidates_the_cache():
     files({"tests/b.star": 'golden(run(["cat", source("testdata/in")]), file = "want")', "tests/want": "1", "tests/testdata/in": "1"})
     for path in ["tests/want", "tests/testdata/in", "tests/b.star"]:

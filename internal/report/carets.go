@@ -31,7 +31,8 @@ func carets(line, other visible.Contrasted) string {
 		marks.WriteString(strings.Repeat(mark, uniseg.StringWidth(char)))
 	}
 	marked := strings.Count(marks.String(), "^")
-	if shared := uniseg.StringWidth(line.String()) - marked; marked == 0 || shared < max(minShared, marked) {
+	shared := min(uniseg.StringWidth(line.String())-marked, uniseg.StringWidth(other.String()))
+	if marked == 0 || shared < max(minShared, marked) {
 		return ""
 	}
 	return strings.Repeat(" ", uniseg.StringWidth(line.Before)) + marks.String()

@@ -108,7 +108,10 @@ func paramsOf(fn *starlark.Function) *params {
 }
 
 // Method makes a callable for a value's attribute out of a declaration.
-func Method(b Builtin) *starlark.Builtin { return starlark.NewBuiltin(b.Name, declare(b).call) }
+func Method(b Builtin) *starlark.Builtin {
+	b.Method = true
+	return starlark.NewBuiltin(b.Name, declare(b).call)
+}
 
 func (d *declaration) call(st *starlark.Thread, _ *starlark.Builtin, args starlark.Tuple, kwargs []starlark.Tuple) (starlark.Value, error) {
 	t := threadOf(st)

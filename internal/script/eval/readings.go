@@ -71,10 +71,13 @@ func (c *Call) ranCommand(r *reading) bool {
 	})
 }
 
-// commandBefore returns the case's latest command before a reading, or nil.
+// commandBefore returns the case's latest command before a reading, or nil. One that is not on record is made now.
 func (c *Call) commandBefore(later *reading) *event.Command {
 	all := c.thread.readings
-	for _, r := range slices.Backward(all[:slices.Index(all, later)]) {
+	if i := slices.Index(all, later); i >= 0 {
+		all = all[:i]
+	}
+	for _, r := range slices.Backward(all) {
 		if c.ranCommand(r) {
 			return r.command
 		}

@@ -14,6 +14,7 @@ import (
 	"github.com/starcheck/starcheck/event"
 	"github.com/starcheck/starcheck/internal/run/world"
 	"github.com/starcheck/starcheck/internal/script/value"
+	"github.com/starcheck/starcheck/internal/text/phrase"
 )
 
 // How long a script may take to notice that its context has ended. Starlark's
@@ -159,6 +160,10 @@ func (t *thread) outcome(err error) error {
 }
 
 func runtimeAdvice(message string) []event.Note {
+	text, isNumber := strings.CutPrefix(message, "int: invalid literal with base 10: ")
+	if isNumber && strings.TrimSpace(text) != text {
+		return []event.Note{phrase.Hint("the text has a newline or spaces round it; use .strip()")}
+	}
 	for _, known := range [][2]string{
 		{"frozen", "a test cannot change the file's globals, nor a parallel round what it shares; make a copy with list() or dict()"},
 		{"comparison exceeded maximum recursion depth", "== looks 10 levels deep; assert_eq() looks further"},

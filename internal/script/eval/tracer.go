@@ -7,6 +7,7 @@ import (
 	"go.starlark.net/syntax"
 
 	"github.com/starcheck/starcheck/event"
+	"github.com/starcheck/starcheck/internal/script/value"
 )
 
 // maxTraced bounds the expressions that one failure's value is followed through.
@@ -77,6 +78,9 @@ func (t *tracer) ofValue(v starlark.Value) source {
 				return t.ofReading(r, "stderr")
 			}
 		}
+	case starlark.Bytes, starlark.Iterable, starlark.Callable, *value.Struct:
+	case starlark.HasAttrs: // such as a server, whose attributes change as commands run
+		return source{world: new(reading)}
 	}
 	return source{}
 }

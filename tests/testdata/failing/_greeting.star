@@ -1,0 +1,2 @@
+def check_greeting(text):
+    check_lines(text, "hello")
