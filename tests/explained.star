@@ -101,7 +101,7 @@ def test_tmpfile_under_confinement():
     require("cc")
     if case('run("true")', "--confine", status = "any").status != 0:
         skip("it needs Landlock")
-    write("scratch.c", '#include <stdio.h>\nint main(void) { if (!tmpfile()) { perror("tmpfile"); return 1; } }\n')
+    write("scratch.c", '#include <stdio.h>\nint main(void) { if (!tmpfile()) { perror(0); return 1; } }\n')
     run("cc -o scratch scratch.c")
     setenv("PATH", getenv("WORK") + ":" + getenv("PATH"))
     golden(case('run("scratch")', "--confine", "-q", status = 1), scrub = SCRUB)
@@ -111,5 +111,5 @@ def test_tmpfile_under_confinement():
 def test_a_child_left_running_is_named_under_verbose():
     needs_proc()
     script = 'sh("sleep 600 >/dev/null 2>&1 & until grep -q ^sleep /proc/$!/comm; do :; done")'
-    check_lines(case(script, "-v"), "left running, and stopped at the case's end: sleep 600", mode = "contains")
+    check_lines(case(script, "-v"), "stopped what was left running: sleep 600", mode = "contains")
     assert_eq(re.findall("left running", case(script).stdout + case('start("sleep 600")', "-v").stdout), [])

@@ -1,6 +1,7 @@
 package world
 
 import (
+	"debug/elf"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -133,7 +134,7 @@ func (w *World) hintAtConfinement(failures []event.Failure) {
 			return // a round has said it
 		}
 		if f.Kind != event.KindNew && (showsDenial(f) || slices.ContainsFunc(w.recent, wasDenied)) {
-			if deniedTmpfile(f.Command) || slices.ContainsFunc(w.recent, deniedTmpfile) {
+			if w.deniedTmpfile(f.Command) || slices.ContainsFunc(w.recent, w.deniedTmpfile) {
 				hint = phrase.Hint(tmpfileHint)
 			}
 			f.Notes = append(slices.Clip(f.Notes), hint)
@@ -151,18 +152,34 @@ func wasDenied(done *event.Command) bool {
 	return done != nil && (readsAsDenial(done.Stderr) || readsAsDenial(done.Stdout))
 }
 
-// deniedTmpfile reports whether a command says that it was refused a temporary file, and names no path for it.
-func deniedTmpfile(done *event.Command) bool {
+// deniedTmpfile reports whether a command tells of a denial with no path, and either speaks of a
+// temporary file or is a program that calls tmpfile().
+func (w *World) deniedTmpfile(done *event.Command) bool {
 	if done == nil {
 		return false
 	}
 	for line := range strings.Lines(errorOutput(*done)) {
-		if readsAsDenial(line) && !strings.Contains(line, "/") &&
-			containsAny([]string{line}, []string{"tmpfile", "temp file", "temporary file"}) {
-			return true
+		if readsAsDenial(line) && !strings.Contains(line, "/") {
+			program, _, _ := strings.Cut(done.Text, " ")
+			return containsAny([]string{line}, []string{"tmpfile", "temp file", "temporary file"}) ||
+				w.callsTmpfile(program)
 		}
 	}
 	return false
+}
+
+func (w *World) callsTmpfile(program string) bool {
+	path, err := w.LookPath(program)
+	if err != nil {
+		return false
+	}
+	file, err := elf.Open(path)
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	symbols, _ := file.ImportedSymbols() // a static program has none
+	return slices.ContainsFunc(symbols, func(s elf.ImportedSymbol) bool { return strings.HasPrefix(s.Name, "tmpfile") })
 }
 
 // readsAsDenial looks for the ways in which programs word EACCES, and the EXDEV

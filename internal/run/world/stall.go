@@ -70,9 +70,12 @@ func (w *World) shortenSources(f *event.Failure) {
 	}
 }
 
-// reportLeftRunning names, as a step, the processes that the case's end had to stop.
+// reportLeftRunning names, as a step that only -v shows, the processes that the case's end had to stop.
 func (w *World) reportLeftRunning() {
 	if left := w.procs.LeftRunning(); len(left) > 0 {
-		w.Print("left running, and stopped at the " + w.clock.of + "'s end: " + strings.Join(left, ", "))
+		busy := w.busy // which this step is no proof of
+		w.At(event.Position{File: w.of.File})
+		w.Checked("stopped what was left running: " + strings.Join(left, ", "))
+		w.busy = busy
 	}
 }

@@ -30,12 +30,14 @@ func (s *session) pids() []int {
 // diagnose notes what the command is waiting on, which makes its stop ask Go programs for their goroutines.
 func (p *process) diagnose() { p.stall = &stall.Report{Processes: stall.Describe(p.session.pids())} }
 
-// Diagnose says what each process of a command that seems to hang is waiting on, or returns "" if it has ended.
+// Diagnose says what each process of a command that seems to hang is waiting on, or returns "" if it is ending.
 // When the command is stopped later, its Go programs get SIGQUIT first, and its result has a Stall.
 func (l *Process) Diagnose() (processes string) {
 	_ = l.whileAlive(func() error {
-		l.p.diagnose()
-		processes = l.p.stall.Processes
+		if l.p.stopper == nil { // or else the pump is using the earlier diagnosis
+			l.p.diagnose()
+			processes = l.p.stall.Processes
+		}
 		return nil
 	})
 	return processes

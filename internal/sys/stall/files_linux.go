@@ -34,7 +34,9 @@ type socket struct {
 }
 
 func newFiles(t *tree) *files {
-	return &files{pipes: sync.OnceValue(t.pipeEnds), host: sync.OnceValue(hostLinks), sockets: sync.OnceValue(readSockets)}
+	return &files{
+		pipes: sync.OnceValue(t.pipeEnds), host: sync.OnceValue(hostLinks), sockets: sync.OnceValue(readSockets),
+	}
 }
 
 func fdPath(pid, fd int) string { return fmt.Sprintf("/proc/%d/fd/%d", pid, fd) }
@@ -102,7 +104,8 @@ func (f *files) describe(p *process, fd int, direction string) string {
 			handedOn := slices.ContainsFunc(end.holder.children, func(child *process) bool {
 				return child != p && slices.Contains(ends, pipeEnd{child, end.writes})
 			})
-			if end.holder != p && !handedOn && end.writes == (direction == "from") && !slices.Contains(peers, end.holder.title) {
+			isOtherEnd := end.holder != p && end.writes == (direction == "from")
+			if isOtherEnd && !handedOn && !slices.Contains(peers, end.holder.title) {
 				peers = append(peers, end.holder.title)
 			}
 		}

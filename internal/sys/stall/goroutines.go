@@ -24,8 +24,10 @@ type GoProgram struct {
 
 var (
 	// registers end a dump, unless GOTRACEBACK=crash has each further thread follow after dashes.
-	registers = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)(?:^\w+ +0x[0-9a-f]+\r?\n){8,}`) })
-	header    = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^goroutine (\d+) [^[]*\[([^],]*)`) })
+	registers = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?m)(?:^\w+ +0x[0-9a-f]+\r?\n){8,}`)
+	})
+	header = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^goroutine (\d+) [^[]*\[([^],]*)`) })
 )
 
 // TakeDumps returns output without the dumps that SIGQUIT caused, and adds their gist to r. r may be nil.
