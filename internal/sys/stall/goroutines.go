@@ -65,6 +65,9 @@ func parseDump(dump string) (all []goroutine) {
 			continue
 		}
 		g := goroutine{id: match[1], state: match[2]}
+		if g.state == "runnable" || g.state == "preempted" { // a busy one that the scheduler had just interrupted
+			g.state = "running"
+		}
 		for i := 2; i < len(lines); i++ {
 			function, arguments := lines[i-1], strings.LastIndexByte(lines[i-1], '(')
 			if place, ok := strings.CutPrefix(lines[i], "\t"); ok && arguments > 0 &&
