@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 	"unicode/utf8"
 
@@ -31,12 +30,14 @@ func isIncomplete(text string) (incomplete bool, awaited string) {
 	// The text is complete if a further line is a command of its own.
 	file, err := parse(text + "\n: next line")
 	if err != nil {
-		if _, delimiter, found := strings.Cut(err.Error(), "unclosed here-document "); found {
-			delimiter, _ = strconv.Unquote(delimiter)
-			return true, delimiter
-		}
 		_, err = parse(text)
 		return syntax.IsIncomplete(err), ""
+	}
+	for node := range syntax.Preorder(file) {
+		if r, ok := node.(*syntax.Redirect); ok && r.Hdoc != nil && int(r.Hdoc.End().Offset()) > len(text)+2 {
+			awaited, _ = unquote((&translator{text: text}).source(r.Word))
+			return true, awaited
+		}
 	}
 	return len(file.Stmts) > 0 && int(file.Stmts[len(file.Stmts)-1].Pos().Offset()) < len(text), ""
 }
@@ -49,7 +50,7 @@ type translator struct {
 }
 
 func (t *translator) source(n syntax.Node) string {
-	return t.text[n.Pos().Offset():min(int(n.End().Offset()), len(t.text))]
+	return t.text[min(int(n.Pos().Offset()), len(t.text)):min(int(n.End().Offset()), len(t.text))]
 }
 
 func (t *translator) entry() (entry, error) {

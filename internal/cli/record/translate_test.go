@@ -63,6 +63,16 @@ func TestAnEntryGoesOnWhereAShellWouldAskForMore(t *testing.T) {
 	}
 }
 
+func TestAnOpenHereDocumentNamesItsEnd(t *testing.T) {
+	for text, want := range map[string]string{
+		"a <<E": "E", "a <<'E F' | b\nc": "E F", "a <<-\\E\n\tb": "E", "a <<E <<F\nb\nE": "F", "a <<E\nE": "",
+	} {
+		if _, got := isIncomplete(text); got != want {
+			t.Errorf("%q awaits %q, want %q", text, got, want)
+		}
+	}
+}
+
 func TestDirectoriesBecomeVariablesInAnyQuotes(t *testing.T) {
 	dirs := map[string]string{"ROOT": "/t", "WORK": "/t/w"}
 	for text, want := range map[string]string{
