@@ -2,6 +2,7 @@ package builtins
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -10,6 +11,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	starjson "go.starlark.net/lib/json"
 	"go.starlark.net/starlark"
 
 	"github.com/starcheck/starcheck/event"
@@ -21,6 +23,7 @@ import (
 	"github.com/starcheck/starcheck/internal/script/value"
 	"github.com/starcheck/starcheck/internal/store/golden"
 	"github.com/starcheck/starcheck/internal/sys/fsutil"
+	"github.com/starcheck/starcheck/internal/text/phrase"
 )
 
 func (s *set) goldenChecks() []eval.Builtin {
@@ -32,7 +35,7 @@ func (s *set) goldenChecks() []eval.Builtin {
 value is a text, bytes, a result (its stdout), tree(dir), or a list or dict (stored as
 indented JSON). The case's directories are first replaced by {{WORK}} and its kin.
 No file yet makes the case unclassified, and a difference fails it; either way the
-case goes on. --update writes the file.
+case goes on. --update writes the file, unless the value varies from run to run.
 
 - name: tells apart the values of one case.
 - scrub: a dict from pattern to the text that replaces each match, applied in order.
@@ -67,8 +70,15 @@ func (s *set) golden(c *eval.Call, collisions *golden.Collisions) (starlark.Valu
 	} else {
 		v.Mismatch = actual.blame(goldenMismatch(v, actual.name(), shown))
 		c.Locate(v.Mismatch)
+		f := v.Mismatch
+		hint := wrongStreamHint(w, actual, "value", func(text string, partly bool) bool {
+			text, _ = s.scrub(c, w.Portable(text))
+			return v.Old != "" && (text == v.Old || partly && strings.Contains(text, v.Old))
+		})
+		if hint != nil {
+			f.Acceptable, f.Notes = false, append(f.Notes, hint...)
+		}
 		if why := secretRefusal(w, v.New+"\n"+shown); why != "" {
-			f := v.Mismatch
 			f.Kind, f.Acceptable = event.KindCheck, false
 			f.Notes = append(f.Notes, event.Note{Label: "not accepted", Text: why + "; scrub it"})
 		}
@@ -88,9 +98,43 @@ func goldenMismatch(v world.Value, subject, file string) *event.Failure {
 	case d.Only != "":
 		f.Message = subject + " differs from its golden file only in " + d.Only
 	default:
-		f.Message = fmt.Sprintf("%s differs from its golden file at line %d", subject, d.Line)
+		at := fmt.Sprintf("line %d", d.Line)
+		if path := differingPath(v.New, v.Old); path != "" {
+			at = path + " (" + at + ")"
+		}
+		f.Message = subject + " differs from its golden file at " + at
+	}
+	if ends := strings.Count(v.Old, "\r\n"); ends > 0 && ends == strings.Count(v.Old, "\n") &&
+		strings.Contains(v.New, "\n") && !strings.Contains(v.New, "\r\n") {
+		files := "*" + cmp.Or(path.Ext(file), path.Base(file))
+		f.Notes = append(f.Notes, phrase.Hintf(
+			"the file has CRLF line ends; if git put them there, add `%s -text` to .gitattributes and check it out again",
+			files))
 	}
 	return f
+}
+
+// maxDecoded is the size of the largest golden value in which a difference is given by its path.
+const maxDecoded = 4 << 20
+
+// differingPath returns the path at which two JSON texts first differ, or "" if that is no deeper than their top.
+func differingPath(got, want string) string {
+	var values []starlark.Value
+	for _, text := range []string{got, want} {
+		if len(text) > maxDecoded || !json.Valid([]byte(text)) || value.CheckJSONDepth(text) != nil {
+			return ""
+		}
+		decode, args := starjson.Module.Members["decode"], starlark.Tuple{starlark.String(text)}
+		v, err := starlark.Call(new(starlark.Thread), decode, args, nil)
+		if err != nil {
+			return ""
+		}
+		values = append(values, v)
+	}
+	if d := value.FirstDifference(values[0], values[1]); d.Depth > 0 {
+		return d.Path
+	}
+	return ""
 }
 
 // goldenSubject returns the value as it is stored, before scrubbing.

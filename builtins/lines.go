@@ -83,8 +83,12 @@ func (k lineCheck) lines(subjects ...subject) (starlark.Value, error) {
 		}
 		if m := outcome.Mismatch; m != nil && k.must {
 			f := k.failed(actual.name() + " " + m.Message)
-			f.Diff, f.Notes = m.Diff, slices.Concat(m.Notes, k.stderrHint(actual))
+			hint := k.streamHint(actual)
+			f.Diff, f.Notes = m.Diff, slices.Concat(m.Notes, hint)
 			c.LocateText(f, k.param, eval.Span{Line: m.Index})
+			if hint != nil {
+				return nil, actual.blame(f)
+			}
 			return k.offerRewrite(actual.blame(f), actual.text)
 		} else if m != nil {
 			c.World().Asked("match_lines: " + actual.name() + " " + m.Message)
@@ -95,20 +99,19 @@ func (k lineCheck) lines(subjects ...subject) (starlark.Value, error) {
 	return value.Texts("captures", outcome.Captures), k.holdLiteral(subjects[0].text, outcome)
 }
 
-// stderrHint says so if the check of a stdout would have held for the command's stderr.
-func (k lineCheck) stderrHint(actual subject) []event.Note {
-	if actual.stream != "stdout" || actual.command.Stderr == "" || k.options.Mode == match.Absent {
+// streamHint says so if the check would have held for the command's other stream.
+func (k lineCheck) streamHint(actual subject) []event.Note {
+	if k.options.Mode == match.Absent {
 		return nil
 	}
-	other, err := k.scope.Check(k.call.Context(), actual.command.Stderr, k.want, k.options)
-	if err != nil || other.Mismatch != nil {
-		return nil
-	}
-	advice := "check the result's .stderr"
-	if k.param == "stdout" {
-		advice = "expect it with stderr ="
-	}
-	return []event.Note{phrase.Hint("stderr does match; " + advice + ", or run with merge = True")}
+	return wrongStreamHint(k.call.World(), actual, k.param, func(text string, partly bool) bool {
+		options := k.options
+		if partly && options.Mode == match.Exact {
+			options.Mode = match.Ordered
+		}
+		other, err := k.scope.Check(k.call.Context(), text, k.want, options)
+		return err == nil && other.Mismatch == nil
+	})
 }
 
 // toEnd checks a subject. If the script would go on because something is missing, the

@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -18,7 +19,6 @@ func TestAnUpdateMakesAnyBytesPassAndTouchesOnlyTheLiteral(t *testing.T) {
 	const alphabet = "ab \t\n\n\r{}{.\"'\\\x00\xff\xc3\xa9"
 	random := rand.New(rand.NewPCG(7, 7))
 	dir := t.TempDir()
-	script, out := filepath.Join(dir, "t.star"), filepath.Join(dir, "out")
 	run := func(update bool) suite.Result {
 		result, err := suite.Run(t.Context(), suite.Config{Dir: dir, Update: update})
 		if err != nil {
@@ -26,25 +26,42 @@ func TestAnUpdateMakesAnyBytesPassAndTouchesOnlyTheLiteral(t *testing.T) {
 		}
 		return result
 	}
-	for range 60 {
-		output := make([]byte, random.IntN(40))
-		for i := range output {
-			output[i] = alphabet[random.IntN(len(alphabet))]
+	outputs := make([][]byte, 60) // in one run, as an update waits for the next second
+	for n := range outputs {
+		outputs[n] = make([]byte, random.IntN(40))
+		for i := range outputs[n] {
+			outputs[n][i] = alphabet[random.IntN(len(alphabet))]
 		}
-		source := before + literals[random.IntN(len(literals))] + after
-		if err := errors.Join(os.WriteFile(script, []byte(source), 0o600), os.WriteFile(out, output, 0o600)); err != nil {
-			t.Fatal(err)
-		}
-		if !run(true).OK() || !run(false).OK() || run(true).Updated != nil {
-			t.Fatalf("%q in %q does not settle", output, source)
-		}
-		if now, _ := os.ReadFile(script); !strings.HasPrefix(string(now), before) || !strings.HasSuffix(string(now), after) {
-			t.Fatalf("%q became %q", source, now)
-		}
-		if err := os.WriteFile(out, append(output, 'a'), 0o600); err != nil || run(false).OK() {
-			t.Fatalf("%q passes with another byte: %v", output, err)
-		}
+		save(t, dir, n, "t.star", before+literals[random.IntN(len(literals))]+after)
+		save(t, dir, n, "out", string(outputs[n]))
 	}
+	if run(true).Pass != len(outputs) || !run(false).OK() || run(true).Updated != nil {
+		t.Fatal("the scripts do not settle")
+	}
+	for n, output := range outputs {
+		if now := saved(dir, n); !strings.HasPrefix(now, before) || !strings.HasSuffix(now, after) {
+			t.Fatalf("for %q the script became %q", output, now)
+		}
+		save(t, dir, n, "out", string(output)+"a")
+	}
+	if result := run(false); result.Fail != len(outputs) {
+		t.Fatalf("%d scripts pass with another byte", result.Pass)
+	}
+}
+
+// save writes a file of the nth folder in dir.
+func save(t *testing.T, dir string, n int, name, text string) {
+	t.Helper()
+	dir = filepath.Join(dir, strconv.Itoa(n))
+	if err := errors.Join(os.MkdirAll(dir, 0o700), os.WriteFile(filepath.Join(dir, name), []byte(text), 0o600)); err != nil {
+		t.Fatal(err)
+	}
+}
+
+// saved returns the script of the nth folder in dir, or "" if it cannot be read.
+func saved(dir string, n int) string {
+	text, _ := os.ReadFile(filepath.Join(dir, strconv.Itoa(n), "t.star"))
+	return string(text)
 }
 
 func TestAnUpdateRewritesOnlyTheWrongOnesOfEqualLiterals(t *testing.T) {
@@ -64,8 +81,8 @@ func TestAnUpdateRewritesOnlyTheWrongOnesOfEqualLiterals(t *testing.T) {
 	}
 	random := rand.New(rand.NewPCG(8, 8))
 	dir := t.TempDir()
-	script := filepath.Join(dir, "t.star")
-	for range 40 {
+	wanted := make([]string, 40)
+	for i := range wanted {
 		before := "def helper(got, want):\n    check_lines(got, want)\ndef test_h():\n    helper('a', 'a')\n"
 		after := before
 		for n := range 8 {
@@ -77,12 +94,15 @@ func TestAnUpdateRewritesOnlyTheWrongOnesOfEqualLiterals(t *testing.T) {
 			before += fmt.Sprintf(route, n, got, literal.old)
 			after += fmt.Sprintf(route, n, got, want)
 		}
-		if err := os.WriteFile(script, []byte(before), 0o600); err != nil {
-			t.Fatal(err)
-		}
-		result, err := suite.Run(t.Context(), suite.Config{Dir: dir, Update: true})
-		if now, _ := os.ReadFile(script); err != nil || !result.OK() || string(now) != after {
-			t.Fatalf("%v\n%s\nbecame\n%s\nwant\n%s", err, before, now, after)
+		save(t, dir, i, "t.star", before)
+		wanted[i] = after
+	}
+	if result, err := suite.Run(t.Context(), suite.Config{Dir: dir, Update: true}); err != nil || !result.OK() {
+		t.Fatalf("%+v, %v", result, err)
+	}
+	for i, want := range wanted {
+		if now := saved(dir, i); now != want {
+			t.Fatalf("got\n%s\nwant\n%s", now, want)
 		}
 	}
 }

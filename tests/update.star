@@ -155,7 +155,7 @@ def test_a_shared_literal_is_rewritten_only_by_a_run_of_all_who_share_it():
 def test_a_script_edited_during_the_run_is_left_alone():
     script = 'check_lines("b", "a")\nsh("echo \'# edit\' >> $ROOT/t.star")\n'
     check_lines(case(script, "--update", status = 2), "changed on disk", mode = "contains")
-    assert_eq(read("t.star"), script + "# edit\n")
+    assert_eq(read("t.star"), script + "# edit\n" * 2)
 
 def many(want):
     return "".join(['def test_%d():\n    check_lines("new", "%s")\n    golden("new" * 9999)\n' % (n, want) for n in range(20)])

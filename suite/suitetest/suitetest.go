@@ -7,11 +7,13 @@ import (
 	"errors"
 	"flag"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"regexp"
 	"runtime/debug"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -42,6 +44,9 @@ func Run(t *testing.T, cfg suite.Config, paths ...string) {
 	if f := flag.Lookup("test.failfast"); f != nil && f.Value.String() == "true" {
 		cfg.FailFast = true
 	}
+	if f := flag.Lookup("test.parallel"); f != nil { // for the second runs of an update, which go test does not schedule
+		cfg.Jobs, _ = strconv.Atoi(f.Value.String())
+	}
 	ctx := beforeDeadline(t, &cfg)
 	sel := project.Selection{Paths: paths, Short: testing.Short()}
 	if err := withPrograms(&cfg, &sel); err != nil {
@@ -53,8 +58,21 @@ func Run(t *testing.T, cfg suite.Config, paths ...string) {
 	} else if err != nil {
 		t.Fatal(err)
 	}
-	d := session.Drive(ctx, cfg.Reporters...)
+	closing := false
+	// A case that waits for its update ends after its subtest has, so t shows why it is refused.
+	showRefusals := event.ReporterFunc(func(e event.Event) error {
+		if end, ok := e.(event.CaseEnd); ok && closing {
+			for _, f := range end.Failures {
+				if !f.Acceptable && f.Pos.File != "" { // the others are in Close's error
+					fmt.Fprint(output(t), end.ID+":\n"+report.FormatFailure(f, report.TextOptions{}))
+				}
+			}
+		}
+		return nil
+	})
+	d := session.Drive(ctx, append(slices.Clip(cfg.Reporters), showRefusals)...)
 	t.Cleanup(func() {
+		closing = true
 		result, err := d.Close()
 		for _, file := range result.Updated {
 			fmt.Fprintln(t.Output(), "updated:", file)
@@ -108,11 +126,7 @@ func runCase(t *testing.T, d *runner.Driver, c event.Case) []event.Case {
 		return rows
 	}
 	_ = text.Report(event.RunEnd{})
-	out := t.Output()
-	if os.Getenv("GITHUB_ACTIONS") == "true" {
-		out = report.Defuse(out)
-	}
-	fmt.Fprint(out, shown.String()[:strings.LastIndex(shown.String(), "SUMMARY")])
+	fmt.Fprint(output(t), shown.String()[:strings.LastIndex(shown.String(), "SUMMARY")])
 	switch end.Verdict {
 	case event.Pass:
 	case "":
@@ -145,6 +159,14 @@ func goTest() []string {
 		words = append(words, pkg)
 	}
 	return words
+}
+
+// output is where t shows text that may hold a program's output.
+func output(t *testing.T) io.Writer {
+	if os.Getenv("GITHUB_ACTIONS") == "true" {
+		return report.Defuse(t.Output())
+	}
+	return t.Output()
 }
 
 // selector is the argument of -run that selects only the named test.

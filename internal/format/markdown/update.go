@@ -8,6 +8,7 @@ import (
 
 	"github.com/starcheck/starcheck/event"
 	"github.com/starcheck/starcheck/internal/match"
+	"github.com/starcheck/starcheck/internal/match/learn"
 	"github.com/starcheck/starcheck/internal/run/world"
 	"github.com/starcheck/starcheck/internal/sys/shell"
 )
@@ -22,6 +23,7 @@ type update struct {
 	command
 	lines   []string
 	failure *event.Failure
+	draft   *learn.Draft
 }
 
 // offerUpdate handles f, the mismatch of a command's output. In an update the page goes on,
@@ -38,11 +40,30 @@ func (r *run) offerUpdate(c command, actual string, f *event.Failure) error {
 		f.Notes = append(f.Notes, event.Note{Label: notUpdated, Text: err.Error()})
 		return f
 	}
+	draft := r.draft(c, actual, lines, captures)
 	maps.Copy(r.scope.Vars, captures)
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.updates = append(r.updates, update{c, lines, f})
+	r.updates = append(r.updates, update{c, lines, f, draft})
 	return nil
+}
+
+// draft describes new lines for c, so that a second run can add patterns to them.
+func (r *run) draft(c command, actual string, lines []string, captures map[string]string) *learn.Draft {
+	d := &learn.Draft{
+		Scope: r.scope, Actual: actual, Captures: captures, File: r.source,
+		Old: strings.Join(c.output, "\n"), New: strings.Join(lines, "\n"),
+	}
+	d.Scope.Vars = maps.Clone(r.scope.Vars)
+	d.Spell = func(holes []learn.Hole) (string, match.Expectation, bool) {
+		filled := lines
+		if len(holes) > 0 {
+			filled = strings.Split(learn.Fill(d.New, holes), "\n")
+		}
+		_, source := r.replacement(update{command: c, lines: filled})
+		return source, match.Expectation{Lines: filled, IsList: true}, true
+	}
+	return d
 }
 
 // revised returns output lines for c that match actual, and their captures. The error says why there are none.
@@ -158,7 +179,9 @@ func (r *run) proposeUpdates() (err error) {
 	done := 0
 	for i, u := range r.updates {
 		part, text := r.replacement(u)
-		values[i] = world.Value{Path: r.path, Exists: true, Old: r.source, New: text, Part: &part, Mismatch: u.failure}
+		values[i] = world.Value{
+			Path: r.path, Exists: true, Old: r.source, New: text, Part: &part, Mismatch: u.failure, Draft: u.draft,
+		}
 		source.WriteString(r.source[done:part.Start] + text)
 		done = part.End
 	}

@@ -283,7 +283,8 @@ func (f *fitter) wordGap(whole gap) gap {
 	}
 	text := whole.first
 	notDigit := func(r rune) bool { return !isDigit(r) }
-	label, unit := text[:len(text)-len(strings.TrimLeftFunc(text, notDigit))], text[len(strings.TrimRightFunc(text, notDigit)):]
+	label := text[:len(text)-len(strings.TrimLeftFunc(text, notDigit))]
+	unit := text[len(strings.TrimRightFunc(text, notDigit)):]
 	for _, g := range []gap{
 		value(whole), value(without(text[:strings.LastIndexByte(text, '_')+1], "")), named(without(label, unit), "number"),
 	} {
@@ -319,8 +320,8 @@ func (f *fitter) wholeField(p pair) (g gap, i, j int) {
 	}
 	g = p.gapTo(i, j, "")
 	names := append(slices.Clone(f.ownWords), "url")
-	if rooted := func(path string) bool { return strings.HasPrefix(strings.TrimLeft(path, ".~"), "/") }; rooted(g.first) &&
-		rooted(g.second) {
+	rooted := func(path string) bool { return strings.HasPrefix(strings.TrimLeft(path, ".~"), "/") }
+	if rooted(g.first) && rooted(g.second) {
 		names = append(names, "path")
 	}
 	if name := f.firstFit(names, g.first, g.second); name != "" {

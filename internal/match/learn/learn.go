@@ -21,6 +21,8 @@ type Draft struct {
 	Captures map[string]string
 	// Old and New are the expectation before and after the update. The lines of a list are joined by newlines.
 	Old, New string
+	// File is the text round the expectation, if a new capture would give {{name}} in it a meaning.
+	File string
 	// Spell returns New with the holes made, in the syntax of its file and as an expectation.
 	Spell func(holes []Hole) (source string, want match.Expectation, ok bool)
 }
@@ -97,7 +99,7 @@ func findHoles(first, second *Draft, period Period) ([]Hole, *Variation) {
 	if v := reshaped(a, b, first.Actual, second.Actual); v != nil {
 		return nil, v
 	}
-	n := namer{first: first, second: second, taken: map[string]bool{}}
+	n := namer{first: first, second: second, taken: map[string]int{}}
 	f := newFitter(first.Scope.Library, period, n.isVariable)
 	old := lineSet(first.Old)
 	var all []gap
@@ -122,7 +124,7 @@ func findHoles(first, second *Draft, period Period) ([]Hole, *Variation) {
 // A namer gives names to the values that recur.
 type namer struct {
 	first, second *Draft
-	taken         map[string]bool
+	taken         map[string]int // for each name, the highest number that it has been given
 }
 
 func (n namer) isVariable(name string) bool {
@@ -183,9 +185,11 @@ func (n namer) fresh(before string) string {
 		base = label
 	}
 	name := base
-	for i := len(n.taken) + 1; n.taken[name] || n.isVariable(name) || n.first.Scope.Library.Expr(name) != ""; i++ {
-		name = base + strconv.Itoa(max(i, 2))
+	for n.taken[name] > 0 || n.isVariable(name) || n.first.Scope.Library.Expr(name) != "" ||
+		strings.Contains(n.first.File, "{{"+name+"}}") {
+		n.taken[base] = max(n.taken[base], 1) + 1
+		name = base + strconv.Itoa(n.taken[base])
 	}
-	n.taken[name] = true
+	n.taken[name] = max(n.taken[name], 1)
 	return name
 }

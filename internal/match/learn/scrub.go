@@ -1,6 +1,7 @@
 package learn
 
 import (
+	"encoding/json"
 	"slices"
 	"strconv"
 	"strings"
@@ -35,55 +36,50 @@ func (s Scrub) Extend(first, second, old string, period Period) []Rule {
 		return nil
 	}
 	f := newFitter(s.Scope.Library, period, func(string) bool { return false })
-	t := texts{fitter: f, old: lineSet(old), known: map[[2]string][]gap{}, first: first, second: second}
-	rules := slices.Clone(s.Rules)
-	for range maxRules {
-		line, gaps, left := t.survey()
-		if left == 0 {
+	t := texts{fitter: f, old: lineSet(old), known: map[[2]string][]gap{}}
+	rules, isJSON := slices.Clone(s.Rules), json.Valid([]byte(first))
+	for added := 0; ; added++ {
+		lines := strings.Split(first, "\n")
+		gaps := t.survey(lines, strings.Split(second, "\n"))
+		at := slices.IndexFunc(gaps, func(gaps []gap) bool { return len(gaps) > 0 })
+		if at < 0 && first == second {
 			return rules
+		} else if at < 0 || added == maxRules {
+			return nil
 		}
-		var best Rule
-		var after texts
-		for _, rule := range candidates(line, gaps, s.Scope.Dirs) {
-			pattern, err := s.Scope.Compile(rule.Pattern)
-			if err != nil || slices.ContainsFunc(rules, func(r Rule) bool { return r.Pattern == rule.Pattern }) {
+		var rule Rule
+		var pattern *match.Pattern
+		for _, c := range candidates(lines[at], gaps[at], s.Scope.Dirs, isJSON) {
+			compiled, err := s.Scope.Compile(c.Pattern)
+			if err != nil || slices.ContainsFunc(rules, func(r Rule) bool { return r.Pattern == c.Pattern }) {
 				continue
 			}
-			next := t
-			next.first, next.second = pattern.ReplaceAll(t.first, rule.Text), pattern.ReplaceAll(t.second, rule.Text)
-			_, _, stillLeft := next.survey()
-			if stillLeft >= left {
-				continue
-			}
-			best, after = rule, next
-			matches := len(pattern.ReplaceAll(t.first, rule.Text+".")) - len(next.first)
-			if matches <= left-stillLeft { // it hides nothing that stays the same
+			if rule, pattern = c.Rule, compiled; c.takesOnly(gaps, lines, pattern) {
 				break
 			}
 		}
-		if best.Pattern == "" {
+		if pattern == nil {
 			return nil
 		}
-		rules, t = append(rules, best), after
+		first, second = pattern.ReplaceAll(first, rule.Text), pattern.ReplaceAll(second, rule.Text)
+		rules = append(rules, rule)
 	}
-	return nil
 }
 
-// texts is a value from each run.
+// texts finds the gaps of two values, again and again as rules change them.
 type texts struct {
 	*fitter
-	old           map[string]bool
-	known         map[[2]string][]gap // by pair of lines
-	first, second string
+	old   map[string]bool
+	known map[[2]string][]gap // by pair of lines
 }
 
-// survey counts the gaps, and returns the first line that has some, with its own.
+// survey returns the gaps of each line, or nil if the lines do not pair up.
 // Where no named pattern fits, the gap is the rest of the line.
-func (t texts) survey() (line string, its []gap, count int) {
-	a, b := strings.Split(t.first, "\n"), strings.Split(t.second, "\n")
+func (t texts) survey(a, b []string) [][]gap {
 	if len(a) != len(b) {
-		return "", nil, len(t.first) + len(t.second) + maxScrubbed
+		return nil
 	}
+	all := make([][]gap, len(a))
 	for i := range a {
 		if a[i] == b[i] && (t.old[strings.TrimSpace(a[i])] || !mayHoldTime(a[i])) {
 			continue
@@ -93,19 +89,43 @@ func (t texts) survey() (line string, its []gap, count int) {
 			var stuck int
 			if gaps, stuck = t.gaps(a[i], b[i]); stuck >= 0 {
 				gaps = slices.DeleteFunc(gaps, func(g gap) bool { return g.end > stuck })
-				gaps = append(gaps, gap{start: stuck, end: len(a[i]), pattern: "{{.*}}"})
+				gaps = append(gaps, gap{start: stuck, end: len(a[i]), pattern: restOfLine})
 			}
 			t.known[[2]string{a[i], b[i]}] = gaps
 		}
-		if count += len(gaps); its == nil && len(gaps) > 0 {
-			line, its = a[i], gaps
+		all[i] = gaps
+	}
+	return all
+}
+
+const restOfLine = "{{.*}}"
+
+// A candidate is a rule for a gap, with so many bytes of context on each side.
+type candidate struct {
+	Rule
+	left, right int
+}
+
+// takesOnly reports whether each match of the candidate's pattern in the lines is one whole gap and its context.
+func (c candidate) takesOnly(gaps [][]gap, lines []string, pattern *match.Pattern) bool {
+	for i, line := range lines {
+		for at := 0; at < len(line); {
+			start, end, _, found := pattern.Find(line[at:])
+			if !found {
+				break
+			}
+			k, isGap := slices.BinarySearchFunc(gaps[i], at+start+c.left, func(g gap, at int) int { return g.start - at })
+			if !isGap || gaps[i][k].end != at+end-c.right {
+				return false
+			}
+			at += max(end, 1)
 		}
 	}
-	return line, its, count
+	return true
 }
 
 // candidates returns rules for the first of a line's gaps, each with more context than the one before.
-func candidates(line string, gaps []gap, dirs map[string]string) (rules []Rule) {
+func candidates(line string, gaps []gap, dirs map[string]string, isJSON bool) (rules []candidate) {
 	g, end := gaps[0], len(line)
 	if len(gaps) > 1 {
 		end = gaps[1].start
@@ -119,6 +139,9 @@ func candidates(line string, gaps []gap, dirs map[string]string) (rules []Rule) 
 	case !g.isTime && g.name == "":
 		text = "<varies>"
 	}
+	if quotes := strings.Count(line[:g.start], `"`) - strings.Count(line[:g.start], `\"`); isJSON && quotes%2 == 0 {
+		text = `"` + text + `"` // so that it stays JSON, in which a report can give a path
+	}
 	unfit := func(r rune) bool { return r == utf8.RuneError || !unicode.IsPrint(r) && r != '\t' }
 	left, right := line[max(0, g.start-maxContext):g.start], line[g.end:min(end, g.end+maxContext)]
 	left = left[len(strings.TrimRightFunc(left, func(r rune) bool { return !unfit(r) })):]
@@ -127,16 +150,16 @@ func candidates(line string, gaps []gap, dirs map[string]string) (rules []Rule) 
 	}
 	add := func(start, left, right, end string) {
 		pattern := start + spellContext(left, dirs) + g.pattern + spellContext(right, dirs) + end
-		rules = append(rules, Rule{pattern, left + text + right})
+		rules = append(rules, candidate{Rule{pattern, left + text + right}, len(left), len(right)})
 	}
 	nearLeft := left[strings.LastIndexAny(strings.TrimRightFunc(left, func(r rune) bool { return !isWord(r) }), " \t")+1:]
 	nearRight := right
 	if at := strings.IndexFunc(right, isWord); at >= 0 {
 		nearRight = right[:len(right)-len(strings.TrimLeftFunc(right[at:], isWord))]
 	}
-	// These patterns say what a value is. The others would take any number or word that a later version prints.
-	if g.isTime && !strings.Contains(g.pattern, "number") ||
-		g.name != "" && !slices.Contains([]string{"number", "float", "hex", "hash8", "word", "path"}, g.name) {
+	// These patterns say what a value is. The others could match inside a hash, or take any number.
+	if g.isTime && !strings.Contains(g.pattern, "{{number}}") && g.pattern != "{{float}}" ||
+		g.name == "uuid" || g.name == "hash64" {
 		add("", "", "", "")
 	}
 	if strings.ContainsFunc(nearLeft, isWord) {
@@ -152,7 +175,7 @@ func candidates(line string, gaps []gap, dirs map[string]string) (rules []Rule) 
 	if g.end+len(right) == len(line) {
 		stop = "{{$}}"
 	}
-	if g.pattern != "{{.*}}" || left != "" { // else it would leave nothing to compare
+	if g.pattern != restOfLine || left != "" { // else it would leave nothing to compare
 		add(start, left, right, stop)
 	}
 	return rules

@@ -57,7 +57,7 @@ func Compare(first, second, old string, period Period) *Variation {
 		return v
 	}
 	line := firstDifference(a, b)
-	return &Variation{Reason: fmt.Sprintf("line %d varies", line+1), First: first, Second: second, line: line}
+	return &Variation{Reason: "the output varies from run to run", First: first, Second: second, line: line}
 }
 
 // reshaped returns a variation if the lines a and b, which stand for the outputs, do not correspond one to one.

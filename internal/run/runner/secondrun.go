@@ -3,6 +3,7 @@ package runner
 import (
 	"cmp"
 	"context"
+	"errors"
 	"slices"
 	"time"
 
@@ -39,10 +40,13 @@ func (r *run) runAgain(ctx context.Context) {
 		if ctx.Err() != nil {
 			return
 		}
-		second := r.withRetries(ctx, func(event.Event) {}, func(n int) world.Outcome {
+		var second secondRun
+		second.Outcome = r.withRetries(ctx, func(event.Event) {}, func(n int) world.Outcome {
 			return r.inWorld(ctx, host.ForAttempt(n), t.Case, func(w *world.World) error {
-				defer func() { held[t.ID].zone, _ = w.LookupEnv("TZ") }()
-				return t.entry.Code.Run(w, t.row)
+				err := t.entry.Code.Run(w, t.row)
+				second.zone, _ = w.LookupEnv("TZ")
+				second.skip, second.skipped = errors.AsType[world.Skip](err)
+				return err
 			})
 		})
 		if second.Kept != "" {
@@ -55,20 +59,26 @@ func (r *run) runAgain(ctx context.Context) {
 	r.schedule(s, tasks)
 }
 
+// A secondRun is how a held case ended when it ran again.
+type secondRun struct {
+	world.Outcome
+	zone    string // its $TZ
+	skipped bool   // which the verdict does not say if a value differed first
+	skip    world.Skip
+}
+
 // reconcile makes the case's values hold for its second run too, or gives it a failure that no update removes.
-func (h *heldCase) reconcile(ctx context.Context, second world.Outcome, began time.Time) {
+func (h *heldCase) reconcile(ctx context.Context, second secondRun, began time.Time) {
 	var other *event.Failure
-	if i := slices.IndexFunc(second.Failures, func(f event.Failure) bool { return !f.Acceptable }); second.Verdict == event.Skip ||
-		i >= 0 && second.Reason != "" && second.Verdict != event.Fail {
-		other = &event.Failure{Kind: event.KindError, Message: "the case was skipped: " + second.Reason, Pos: second.Pos}
-	} else if i >= 0 {
-		other = &second.Failures[len(second.Failures)-1]
-		if other.Acceptable {
-			other = &second.Failures[i]
-		}
-	} else {
+	switch i := slices.IndexFunc(second.Failures, func(f event.Failure) bool { return !f.Acceptable }); {
+	case second.skipped || second.Verdict == event.Skip:
+		reason := cmp.Or(string(second.skip), second.Reason)
+		other = &event.Failure{Kind: event.KindError, Message: "the case was skipped: " + reason, Pos: second.Pos}
+	case i >= 0:
+		other = &second.Failures[i]
+	default:
 		period := learn.Period{From: began, To: time.Now(), Zones: []*time.Location{time.Local}}
-		if zone := learn.Zone(h.zone); zone != nil {
+		if zone := learn.Zone(second.zone); zone != nil {
 			period.Zones = append(period.Zones, zone)
 		}
 		other = update.Reconcile(ctx, h.Values, second.Values, period)

@@ -30,7 +30,6 @@ type updates struct {
 type heldCase struct {
 	world.Outcome
 	task task
-	zone string // its $TZ
 }
 
 func newUpdates(root string) *updates {

@@ -1,6 +1,8 @@
 package world
 
 import (
+	"slices"
+
 	"github.com/starcheck/starcheck/event"
 	"github.com/starcheck/starcheck/internal/store/update"
 )
@@ -58,3 +60,15 @@ func (w *World) LeavesOutCases() bool { return w.host.settings.Partial[w.of.File
 
 // ExpectsFailure reports whether the case is inside Attempt or has called ExpectFailure.
 func (w *World) ExpectsFailure() bool { return w.attempts > 0 || w.xfail != nil }
+
+// LatestEmptyStream returns the latest command that wrote to just one of its streams, and the name of the other.
+func (w *World) LatestEmptyStream() (*event.Command, string) {
+	for _, done := range slices.Backward(w.recent) {
+		if done.Stdout == "" && done.Stderr != "" {
+			return done, "stdout"
+		} else if done.Stderr == "" && done.Stdout != "" {
+			return done, "stderr"
+		}
+	}
+	return nil, ""
+}

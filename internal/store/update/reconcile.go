@@ -52,7 +52,7 @@ func reconcilePlace(ctx context.Context, first, second []*Value, period learn.Pe
 	if len(first) != len(second) {
 		why := "a second run of the case did not make this check as often"
 		if len(second) == 0 {
-			why = "a second run of the case did not fail here"
+			why = "a second run of the case did not reach this check, or passed it"
 		}
 		first[slices.IndexFunc(first, differs)].refuse(why)
 		return
@@ -95,7 +95,8 @@ func agree(ctx context.Context, first, second []*Value, lessons []learn.Lesson) 
 			continue
 		}
 		tried[lesson.Source] = true
-		if !slices.ContainsFunc(slices.Concat(first, second), func(v *Value) bool { return !v.Draft.Holds(ctx, lesson.Want) }) {
+		fails := func(v *Value) bool { return !v.Draft.Holds(ctx, lesson.Want) }
+		if !slices.ContainsFunc(first, fails) && !slices.ContainsFunc(second, fails) {
 			for _, v := range first {
 				v.New = lesson.Source
 			}

@@ -1,0 +1,47 @@
+package builtins
+
+import (
+	"strings"
+
+	"github.com/starcheck/starcheck/event"
+	"github.com/starcheck/starcheck/internal/run/world"
+	"github.com/starcheck/starcheck/internal/text/phrase"
+)
+
+// wrongStreamHint returns a hint if what a check expects of actual is on the command's other stream.
+// An update must then leave the expectation alone. matches makes the check on a text, or with partly
+// on a part of it, which counts only if actual is empty. param is the parameter that holds the expectation.
+func wrongStreamHint(
+	w *world.World, actual subject, param string, matches func(text string, partly bool) bool,
+) []event.Note {
+	isEmpty := strings.TrimSpace(actual.text) == ""
+	command, stream := actual.command, actual.stream
+	if command == nil && actual.text == "" { // which has no origin
+		command, stream = w.LatestEmptyStream()
+	}
+	if command == nil || world.IsMergedAway(command.Stderr) {
+		return nil
+	}
+	other, text := "stderr", command.Stderr
+	if stream == other {
+		other, text = "stdout", command.Stdout
+	}
+	found := other + " does match"
+	switch {
+	case strings.TrimSpace(text) == "":
+		return nil
+	case matches(text, false):
+	case isEmpty && matches(text, true):
+		found = other + " has the expected lines"
+	default:
+		return nil
+	}
+	advice := "check the result's ." + other
+	if param == stream {
+		advice = "expect it with " + other + " ="
+	}
+	if other == "stderr" {
+		advice += ", or run with merge = True"
+	}
+	return []event.Note{phrase.Hint(found + "; " + advice)}
+}
