@@ -44,7 +44,7 @@ func Run(t *testing.T, cfg suite.Config, paths ...string) {
 	if f := flag.Lookup("test.failfast"); f != nil && f.Value.String() == "true" {
 		cfg.FailFast = true
 	}
-	if f := flag.Lookup("test.parallel"); f != nil { // for the second runs of an update, which go test does not schedule
+	if f := flag.Lookup("test.parallel"); f != nil { // go test does not schedule an update's second runs
 		cfg.Jobs, _ = strconv.Atoi(f.Value.String())
 	}
 	ctx := beforeDeadline(t, &cfg)

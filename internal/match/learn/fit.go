@@ -25,11 +25,12 @@ type gap struct {
 // A fitter finds the gaps in pairs of lines.
 type fitter struct {
 	Period
-	library  *match.Library
-	hidden   func(name string) bool // the name means something else here
-	own      []string               // the project's patterns for particular things, narrowest first
-	ownWords []string               // those that take any word
-	compiled map[string]*regexp.Regexp
+	mayBeCurrent func(line string) bool
+	library      *match.Library
+	hidden       func(name string) bool // the name means something else here
+	own          []string               // the project's patterns for particular things, narrowest first
+	ownWords     []string               // those that take any word
+	compiled     map[string]*regexp.Regexp
 }
 
 // probes rank the project's patterns: the fewer of them a pattern takes, the narrower it is.
@@ -37,6 +38,7 @@ var probes = [...]string{"7", "1234567890123", "9fceb02", "9FCEB02", "Zq", "ZQ",
 
 func newFitter(library *match.Library, period Period, hidden func(string) bool) *fitter {
 	f := &fitter{Period: period, library: library, hidden: hidden, compiled: map[string]*regexp.Regexp{}}
+	f.mayBeCurrent = period.sieve()
 	width := map[string]int{}
 	for _, name := range library.Configured() {
 		for _, probe := range probes {
@@ -104,6 +106,9 @@ func (p pair) gapTo(i, j int, name string) gap {
 // gaps returns the parts in which two lines differ, and those that are a time of the period.
 // If no pattern fits one, it returns those before it, and its offset as stuck. Otherwise stuck is -1.
 func (f *fitter) gaps(first, second string) (found []gap, stuck int) {
+	if first == second && !f.mayBeCurrent(first) {
+		return nil, -1
+	}
 	times := f.mentions(first)
 	if first == second && !slices.ContainsFunc(times, func(m mention) bool { return m.current }) {
 		return nil, -1

@@ -81,7 +81,7 @@ func (t texts) survey(a, b []string) [][]gap {
 	}
 	all := make([][]gap, len(a))
 	for i := range a {
-		if a[i] == b[i] && (t.old[strings.TrimSpace(a[i])] || !mayHoldTime(a[i])) {
+		if a[i] == b[i] && (t.old[strings.TrimSpace(a[i])] || !t.mayBeCurrent(a[i])) {
 			continue
 		}
 		gaps, known := t.known[[2]string{a[i], b[i]}]

@@ -107,6 +107,31 @@ func mayHoldTime(line string) bool {
 	return false
 }
 
+// sieve returns a quick test that passes every line with a time of the period. timeForms is far slower.
+func (p Period) sieve() func(line string) bool {
+	const zoneStep = 15 // zones are whole quarters of an hour apart
+	from, to := p.From.Add(-clockSlack).UTC(), p.To.Add(clockSlack).UTC()
+	var needles []string
+	for _, t := range []time.Time{from.AddDate(0, 0, -1), from, to, to.AddDate(0, 0, 1)} {
+		needles = append(needles, t.Format("2006"), t.Format("/06"), strconv.FormatInt(t.Unix()/1e5, 10))
+	}
+	needles = slices.Compact(slices.Sorted(slices.Values(needles)))
+	var minutes [zoneStep]bool
+	for i := range min(zoneStep, int(to.Unix()/60-from.Unix()/60)+1) {
+		minutes[(from.Minute()+i)%zoneStep] = true
+	}
+	return func(line string) bool {
+		for i := 1; i+2 < len(line); i++ {
+			if line[i] == ':' && isDigit(rune(line[i-1])) && isDigit(rune(line[i+1])) && isDigit(rune(line[i+2])) {
+				if minutes[(int(line[i+1]-'0')*10+int(line[i+2]-'0'))%zoneStep] {
+					return true
+				}
+			}
+		}
+		return slices.ContainsFunc(needles, func(needle string) bool { return strings.Contains(line, needle) })
+	}
+}
+
 // holds reports whether the fields of timeForms can mean a time in the period.
 func (p Period) holds(fields map[string]string) bool {
 	from, to := p.From.Add(-clockSlack), p.To.Add(clockSlack)
@@ -166,9 +191,9 @@ func (p Period) zonesFor(written string) []*time.Location {
 
 // CurrentTime returns the first time of the period in a line of text that is not also a line of old, or "".
 func (p Period) CurrentTime(text, old string) string {
-	known := lineSet(old)
+	known, mayBeCurrent := lineSet(old), p.sieve()
 	for line := range strings.Lines(text) {
-		if known[strings.TrimSpace(line)] {
+		if !mayBeCurrent(line) || known[strings.TrimSpace(line)] {
 			continue
 		}
 		for _, m := range p.mentions(line) {
