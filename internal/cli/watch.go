@@ -93,7 +93,7 @@ func someOf(paths []string) string {
 
 // ownFiles names what the command itself writes.
 func (a *app) ownFiles() (own watch.Options) {
-	for _, path := range []string{a.formats.junit, os.Getenv("STARCHECK_DIR"), os.Getenv("GOCOVERDIR"), os.Getenv("TEST_TMPDIR"), os.TempDir()} {
+	for _, path := range []string{a.formats.junit, a.formats.html, os.Getenv("STARCHECK_DIR"), os.Getenv("GOCOVERDIR"), os.Getenv("TEST_TMPDIR"), os.TempDir()} {
 		if abs, err := filepath.Abs(path); path != "" && err == nil {
 			abs, _ = fsutil.Resolve(abs) // what can't be resolved can't be written
 			own.Paths = append(own.Paths, abs)
