@@ -20,7 +20,7 @@ func supervised(args []string, work func() int) int {
 			if len(args) == 1 && isRedirected(os.Stdin) {
 				return work()
 			}
-		case "shell":
+		case "shell", "record":
 			proc.AwaitForeground()
 		}
 	}
