@@ -108,8 +108,8 @@ func goldenMismatch(v world.Value, subject, file string) *event.Failure {
 		strings.Contains(v.New, "\n") && !strings.Contains(v.New, "\r\n") {
 		files := "*" + cmp.Or(path.Ext(file), path.Base(file))
 		f.Notes = append(f.Notes, phrase.Hintf(
-			"the file has CRLF line ends; if git put them there, add `%s -text` to .gitattributes and check it out again",
-			files))
+			"the file has CRLF line ends; if git put them there, "+
+				"add `%s -text` to .gitattributes and check it out again", files))
 	}
 	return f
 }

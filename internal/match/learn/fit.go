@@ -78,7 +78,8 @@ func (f *fitter) prefix(name, text string) int {
 }
 
 func (f *fitter) fits(name string, texts ...string) bool {
-	return !slices.ContainsFunc(texts, func(text string) bool { return text == "" || f.prefix(name, text) != len(text) })
+	misfit := func(text string) bool { return text == "" || f.prefix(name, text) != len(text) }
+	return !slices.ContainsFunc(texts, misfit)
 }
 
 // firstFit returns the first of the names that fits all the texts, or "".
@@ -291,7 +292,9 @@ func (f *fitter) wordGap(whole gap) gap {
 	label := text[:len(text)-len(strings.TrimLeftFunc(text, notDigit))]
 	unit := text[len(strings.TrimRightFunc(text, notDigit)):]
 	for _, g := range []gap{
-		value(whole), value(without(text[:strings.LastIndexByte(text, '_')+1], "")), named(without(label, unit), "number"),
+		value(whole),
+		value(without(text[:strings.LastIndexByte(text, '_')+1], "")),
+		named(without(label, unit), "number"),
 	} {
 		if g.name != "" {
 			return g

@@ -74,8 +74,9 @@ func Lines(ctx context.Context, first, second *Draft, period Period) (Lesson, *V
 	}
 	if variation == nil {
 		variation = &Variation{
-			Reason: "no named patterns make one expectation of both outputs", First: first.Actual, Second: second.Actual,
-			line: firstDifference(strings.Split(first.Actual, "\n"), strings.Split(second.Actual, "\n")),
+			First: first.Actual, Second: second.Actual,
+			Reason: "no named patterns make one expectation of both outputs",
+			line:   firstDifference(strings.Split(first.Actual, "\n"), strings.Split(second.Actual, "\n")),
 		}
 	}
 	return Lesson{}, variation
@@ -180,8 +181,8 @@ func (n namer) fresh(before string) string {
 	base := "id"
 	before = strings.TrimRight(before, ` :=#"'-_(`)
 	head := strings.TrimRightFunc(before, func(r rune) bool { return 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' })
-	if label := strings.ToLower(before[len(head):]); len(label) > 2 && len(label) < maxName/2 && !endsIn(head, isWord) &&
-		n.first.Scope.Library.Expr(label) == "" {
+	label := strings.ToLower(before[len(head):])
+	if len(label) > 2 && len(label) < maxName/2 && !endsIn(head, isWord) && n.first.Scope.Library.Expr(label) == "" {
 		base = label
 	}
 	name := base

@@ -123,7 +123,8 @@ func TestATimeOfTheRunGetsAPatternForAnyTimeAndAnotherStays(t *testing.T) {
 			lesson, _ := learned(t, scope, line(began), line(began))
 			for range 20 {
 				later := line(began.Add(time.Duration(random.Int64N(int64(10_000 * time.Hour)))))
-				if !draftOf(t, scope, later).Holds(t.Context(), lesson.Want) || !strings.HasSuffix(lesson.Source, " (3 items)") {
+				if !draftOf(t, scope, later).Holds(t.Context(), lesson.Want) ||
+					!strings.HasSuffix(lesson.Source, " (3 items)") {
 					t.Fatalf("%q gives %q, which is wrong for %q", line(began), lesson.Source, later)
 				}
 			}
@@ -230,8 +231,8 @@ func TestAScrubMakesLaterRunsEqualAndKeepsWhatWasFixed(t *testing.T) {
 
 func TestAnyTwoOutputsAreRefusedOrCovered(t *testing.T) {
 	pieces := []string{
-		"1", "23", "a", "é", "\xff", " ", "\t", "\n", "-", ".", ":", "/", "_", "{", "{{", "}}", `\`, `"`, "\x1b[", "m", "s",
-		"15:06", "2031-03-04", "Mar 4 ", "...",
+		"1", "23", "a", "é", "\xff", " ", "\t", "\n", "-", ".", ":", "/", "_", "{", "{{", "}}", `\`, `"`, "\x1b[",
+		"m", "s", "15:06", "2031-03-04", "Mar 4 ", "...",
 	}
 	random, scope := rand.New(rand.NewPCG(4, 4)), scopeWith(t, map[string]string{"own": `\d*-?a`})
 	for range 1000 {

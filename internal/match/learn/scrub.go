@@ -114,7 +114,8 @@ func (c candidate) takesOnly(gaps [][]gap, lines []string, pattern *match.Patter
 			if !found {
 				break
 			}
-			k, isGap := slices.BinarySearchFunc(gaps[i], at+start+c.left, func(g gap, at int) int { return g.start - at })
+			from := at + start + c.left
+			k, isGap := slices.BinarySearchFunc(gaps[i], from, func(g gap, at int) int { return g.start - at })
 			if !isGap || gaps[i][k].end != at+end-c.right {
 				return false
 			}
@@ -152,7 +153,8 @@ func candidates(line string, gaps []gap, dirs map[string]string, isJSON bool) (r
 		pattern := start + spellContext(left, dirs) + g.pattern + spellContext(right, dirs) + end
 		rules = append(rules, candidate{Rule{pattern, left + text + right}, len(left), len(right)})
 	}
-	nearLeft := left[strings.LastIndexAny(strings.TrimRightFunc(left, func(r rune) bool { return !isWord(r) }), " \t")+1:]
+	toLastWord := strings.TrimRightFunc(left, func(r rune) bool { return !isWord(r) })
+	nearLeft := left[strings.LastIndexAny(toLastWord, " \t")+1:]
 	nearRight := right
 	if at := strings.IndexFunc(right, isWord); at >= 0 {
 		nearRight = right[:len(right)-len(strings.TrimLeftFunc(right[at:], isWord))]
