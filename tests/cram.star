@@ -41,6 +41,12 @@ def test_an_update_keeps_patterns_and_the_way_the_file_was_saved():
     assert_eq(read("a.t"), saved % ("  new\r\n", "\r\n  \\x24 x (esc)\r\n  */a.t (glob)"))
     summary(cram("a.t"), "pass=1 fail=0")
 
+def test_an_update_holds_in_another_checkout():
+    files({"one/a.t": "  $ echo see $TESTDIR/data\n"})
+    cram("--update", "one")
+    run("mv one two")
+    summary(cram("two"), "pass=1 fail=0")
+
 def test_an_update_stores_no_secret():
     write("a.t", "  $ printf '%s\\n' \"$API_TOKEN\"\n")
     r = cram("--update", "a.t", env = {"API_TOKEN": "s3crét-value-91"}, status = 1)

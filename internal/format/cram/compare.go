@@ -2,6 +2,7 @@ package cram
 
 import (
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -181,7 +182,10 @@ func (r *runner) spell(text string) string {
 	written := render(text)
 	isShell := strings.HasPrefix(text, "$ ") || strings.HasPrefix(text, "> ")
 	dirs := r.w.Dirs()
-	passing := []string{dirs["WORK"], dirs["HOME"], dirs["BIN"]} // each run has others
+	passing := []string{dirs["WORK"], dirs["HOME"], dirs["BIN"]}       // each run has others
+	if testDir := filepath.Dir(r.path); filepath.Dir(testDir) != "/" { // and so has each checkout
+		passing = append(passing, testDir)
+	}
 	if slices.ContainsFunc(passing, func(dir string) bool { return strings.Contains(text, dir) }) {
 		quote := strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`).Replace
 		glob := quote(written)

@@ -55,7 +55,8 @@ func (r *reader) fence(node *ast.FencedCodeBlock) *event.Failure {
 		bare, _ := cutWord(strings.TrimLeft(info.text, "{."))
 		if (resembles(word, language) || strings.EqualFold(bare, language)) &&
 			len(lines) > 0 && strings.HasPrefix(lines[0].text, prompt+" ") {
-			return r.refuse(info.n, "a fence marked "+cmp.Or(word, info.text)+" does not run; did you mean console?", skipAdvice)
+			return r.refuse(info.n, "a fence marked "+cmp.Or(word, info.text)+" does not run; did you mean console?",
+				skipAdvice)
 		}
 		return nil
 	}

@@ -110,7 +110,8 @@ func (r *reader) other(node ast.Node) *event.Failure {
 		return r.admonition(node, lines)
 	case *ast.HTMLBlock:
 		if n := hiddenFence(lines, ""); n > 0 && node.HTMLBlockType >= ast.HTMLBlockType6 { // no comment or <pre>
-			return r.refuse(n, "this fence would not run, as it is part of the HTML above it", "put a blank line before it")
+			return r.refuse(n, "this fence would not run, as it is part of the HTML above it",
+				"put a blank line before it")
 		}
 		if node.HasClosure() {
 			lines = append(lines, r.lineOf(node.ClosureLine))

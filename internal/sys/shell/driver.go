@@ -123,7 +123,8 @@ func (d Driver) Command(s *Script, options string, merge bool) string {
 // breakable puts command in the loop that a failed check breaks out of. Any other break out of it is an error.
 func (d Driver) breakable(command string) string {
 	return fmt.Sprintf(`for _sc_once in 1; do %s; { _sc_failed=$?; } 2>/dev/null; done; `+
-		`{ case ${_sc_failed-} in '') _sc_failed=2; %secho 'break or continue outside a loop' >|%s; esac; } 2>/dev/null`,
+		`{ case ${_sc_failed-} in '') _sc_failed=2; `+
+		`%secho 'break or continue outside a loop' >|%s; esac; } 2>/dev/null`,
 		command, d.builtin(), quote(pipePath(d.Stem, d.errorPipe())))
 }
 
