@@ -2,8 +2,13 @@ package match
 
 import "github.com/starcheck/starcheck/internal/match/explain"
 
-// resyncSteps bounds the search for matching lines after a difference.
-const resyncSteps = 30_000_000
+// Bounds on the search for matching lines after a difference. An update, in which every
+// line counts, may take the most. A report shows only the first differences, and takes its share by size.
+const (
+	minResyncSteps     = 1_000_000
+	maxResyncSteps     = 30_000_000
+	resyncStepsPerLine = 50
+)
 
 // align pairs as many lines as it can for an exact check that failed, and leaves
 // their captures in m.values. deepest is the furthest that the search came.
@@ -17,7 +22,11 @@ func (m *matcher) align(deepest []int32) explain.Alignment {
 	for ; i < len(pairs) && j < m.out.len() && !m.gapBefore(i) && m.take(&m.wants[i], j); i, j = i+1, j+1 {
 		pairs[i] = int32(j)
 	}
-	budget := m.spent + resyncSteps + int64(len(m.out.text))/8
+	steps := int64(maxResyncSteps)
+	if !m.revising {
+		steps = min(steps, minResyncSteps+resyncStepsPerLine*int64(len(m.wants)+m.out.len()))
+	}
+	budget := m.spent + steps + int64(len(m.out.text))/8
 	explain.Aligner{
 		Matches:   func(i, j int) bool { return m.err == nil && m.test(&m.wants[i], j) },
 		Seek:      func(i, from, to int) int { return m.seek(&m.wants[i], from, to) },

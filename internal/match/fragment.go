@@ -17,6 +17,7 @@ type fragment struct {
 	groups     int       // how many capturing groups source has
 	prefix     string    // every match starts with it
 	needle     string    // and holds this
+	clues      []clue    // and one text of each of these
 	run        *classRun // if the expression is one
 	contextual bool      // it looks at its neighbours, with ^, $ or \b
 	rawBytes   bool      // it must be run on a byteReader
@@ -49,7 +50,7 @@ func parseFragment(expr string) (*fragment, error) {
 	}
 	f := newFragment(source)
 	f.groups, f.prefix, f.contextual = tree.MaxCap(), literalPrefix(tree), isContextual(tree)
-	f.needle, f.run = longestLiteral(tree), asClassRun(tree)
+	f.needle, f.clues, f.run = longestLiteral(tree), cluesIn(tree), asClassRun(tree)
 	return f, nil
 }
 

@@ -1,6 +1,9 @@
 package match
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // test reports whether w matches line j.
 func (m *matcher) test(w *wanted, j int) bool {
@@ -167,6 +170,12 @@ func (m *matcher) run(w *wanted, s *shape, text string, from int, keep bool) []i
 // skip returns the first of the lines [from, to) that w might match, or to.
 func (m *matcher) skip(w *wanted, from, to int) int {
 	if from >= to {
+		return to
+	}
+	if lines, known := m.candidates(w); known {
+		if k, _ := slices.BinarySearch(lines, int32(from)); k < len(lines) && m.spend(2) {
+			return min(int(lines[k]), to)
+		}
 		return to
 	}
 	needle := w.text

@@ -10,7 +10,8 @@ import (
 type output struct {
 	text   string
 	strict bool
-	starts []uint32 // of each line, then the end of text
+	starts []uint32  // of each line, then the end of text
+	index  lineIndex // nil until it is needed
 
 	// The latest answer of number, from which the next one counts.
 	countedTo, newlines int

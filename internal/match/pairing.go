@@ -38,15 +38,24 @@ type claim struct {
 // A kind is the search state that identical expected lines share.
 type kind struct {
 	w        *wanted
-	prefix   string // of every line that it matches
-	weight   int    // bytes of text: the more, the fewer lines it is likely to match
-	within   span   // the slots that have the prefix
-	reach    int    // about how many of them it matches
-	likely   int    // a slot from which the first free one is worth a try
-	freeFrom int    // no free slot before this one matches
-	matches  []int32
-	scanned  int // matches is complete up to this slot
+	prefix   string  // of every line that it matches
+	weight   int     // bytes of text: the more, the fewer lines it is likely to match
+	only     []int32 // the slots that it may match, in order; nil stands for all
+	within   span    // the places in only that are worth a try. The fields below count places too.
+	reach    int     // about how many of them it matches
+	likely   int     // a place from which the first free one is worth a try
+	freeFrom int     // no free slot before this one matches
+	scanned  int     // matches is complete up to this place
+	matches  []int32 // slots
 	visited  int32
+}
+
+// slot returns the slot at one of k's places.
+func (k *kind) slot(place int) int32 {
+	if k.only == nil {
+		return int32(place)
+	}
+	return k.only[place]
 }
 
 // pair pairs the expected lines in members with the lines not yet taken.
@@ -180,10 +189,50 @@ func (p *pairing) makeSlots(kinds []*kind) {
 			})
 			k.within = span{From: from, To: from + count}
 		}
+	}
+	if sorted {
+		p.narrow(kinds)
+	}
+	for _, k := range kinds {
 		k.freeFrom, k.scanned, k.likely = k.within.From, k.within.From, k.within.From
 		if sorted {
 			p.sample(k)
 		}
+	}
+}
+
+// narrow leaves each kind only the slots that the index allows, where a prefix has left it many.
+func (p *pairing) narrow(kinds []*kind) {
+	tries := 0
+	for _, k := range kinds {
+		tries += k.within.To - k.within.From
+	}
+	if tries <= manyLines*(len(kinds)+len(p.slots)) {
+		return
+	}
+	if p.out.index == nil {
+		p.makeIndex()
+	}
+	slotOf := slices.Repeat([]int32{-1}, p.out.len())
+	for at, s := range p.slots {
+		slotOf[s.line] = int32(at)
+	}
+	room := manyLines * (len(kinds) + len(p.slots))
+	for _, k := range kinds {
+		// A clue that most lines hold saves nothing.
+		lines, known := p.candidates(k.w)
+		if !known || 2*len(lines) > k.within.To-k.within.From || len(lines) > max(room, manyLines) {
+			continue
+		}
+		k.only, room = make([]int32, 0, len(lines)), room-len(lines)
+		for _, j := range lines {
+			if at := slotOf[j]; k.within.From <= int(at) && int(at) < k.within.To {
+				k.only = append(k.only, at)
+			}
+		}
+		slices.Sort(k.only)
+		k.within = span{To: len(k.only)}
+		p.spend(len(lines))
 	}
 }
 
@@ -193,7 +242,7 @@ func (p *pairing) sample(k *kind) {
 	size := k.within.To - k.within.From
 	stride := size/samples + 1
 	for at := k.within.From; at < k.within.To; at += stride {
-		if p.test(k.w, int(p.slots[at].line)) {
+		if p.test(k.w, int(p.slots[k.slot(at)].line)) {
 			if k.reach == 0 {
 				k.likely = at
 			}
@@ -228,22 +277,32 @@ func (p *pairing) pairClaims() {
 
 // freeSlot returns a free slot that k matches, or -1. No slot becomes free again.
 func (p *pairing) freeSlot(k *kind) int32 {
+	fits := func(place int) bool { return p.test(k.w, int(p.slots[k.slot(place)].line)) }
 	if k.likely > k.freeFrom {
-		if at := p.firstFree(k.likely); int(at) < k.within.To && p.test(k.w, int(p.slots[at].line)) {
-			return at
+		if k.likely = p.freePlace(k, k.likely); k.likely < k.within.To && fits(k.likely) {
+			return k.slot(k.likely)
 		}
 	}
-	for p.err == nil {
-		at := p.firstFree(k.freeFrom)
-		if k.freeFrom = int(at); k.freeFrom >= k.within.To {
+	for ; p.err == nil; k.freeFrom++ {
+		if k.freeFrom = p.freePlace(k, k.freeFrom); k.freeFrom >= k.within.To {
 			break
 		}
-		if p.test(k.w, int(p.slots[at].line)) {
-			return at
+		if fits(k.freeFrom) {
+			return k.slot(k.freeFrom)
 		}
-		k.freeFrom++
 	}
 	return -1
+}
+
+// freePlace returns k's first place at or after from whose slot is free. It may be past the end.
+func (p *pairing) freePlace(k *kind, from int) int {
+	if k.only == nil {
+		return int(p.firstFree(from))
+	}
+	for from < len(k.only) && p.slots[k.only[from]].owner >= 0 {
+		from++
+	}
+	return from
 }
 
 func (p *pairing) firstFree(from int) int32 {
@@ -289,8 +348,8 @@ func (p *pairing) augment(c, search int32) bool {
 // for kinds that match no free slot.
 func (p *pairing) hasMatch(k *kind, n int) bool {
 	for ; n >= len(k.matches) && k.scanned < k.within.To && p.spend(1); k.scanned++ {
-		if s := p.slots[k.scanned]; s.owner >= 0 && p.test(k.w, int(s.line)) {
-			k.matches = append(k.matches, int32(k.scanned))
+		if s := p.slots[k.slot(k.scanned)]; s.owner >= 0 && p.test(k.w, int(s.line)) {
+			k.matches = append(k.matches, k.slot(k.scanned))
 		}
 	}
 	return n < len(k.matches) && p.spend(1)

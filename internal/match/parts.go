@@ -117,10 +117,16 @@ func (m *matcher) checkAbsent() explanation {
 }
 
 func (m *matcher) findAny() explanation {
+	sought := map[string]bool{}
 	for i := range m.wants {
-		if j := m.seek(&m.wants[i], 0, m.out.len()); j >= 0 {
+		w := &m.wants[i]
+		if sought[w.text] {
+			continue
+		}
+		if j := m.seek(w, 0, m.out.len()); j >= 0 {
 			return func() *Mismatch { return m.explainPresent(i, j) }
 		}
+		sought[w.text] = true
 	}
 	return nil
 }

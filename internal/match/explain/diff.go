@@ -1,6 +1,7 @@
 package explain
 
 import (
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -112,7 +113,13 @@ func (a *textAligner) closeHunk(equal int) {
 func (a *textAligner) alignWindow() bool {
 	// go-diff compares runes and calls all invalid bytes equal, so it gets line numbers.
 	numbers := map[string]rune{}
-	want, got := numberLines(a.want, numbers), numberLines(a.got, numbers)
+	want := numberLines(a.want, numbers)
+	distinct := rune(len(numbers))
+	got := numberLines(a.got, numbers)
+	if slices.Min(got) >= distinct { // go-diff is slowest at finding that out
+		a.work += 20 * (len(want) + len(got))
+		return false
+	}
 	dmp := diffmatchpatch.New()
 	dmp.DiffTimeout = 0
 	edits := dmp.DiffMainRunes(want, got, false)
