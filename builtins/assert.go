@@ -242,8 +242,11 @@ func assertContains(c *eval.Call) (starlark.Value, error) {
 		c.World().Checked("contains " + brief(part))
 		return nil, nil
 	}
+	nearly := nearMiss(shown.text, value.Text(part))
 	if shown.command, shown.stream = c.World().Origin(shown.text); shown.command != nil {
-		return nil, shown.blame(failed(c, shown.name()+" does not contain "+brief(part)))
+		f := failed(c, shown.name()+" does not contain "+brief(part))
+		f.Notes = nearly
+		return nil, shown.blame(f)
 	}
 	f := failed(c, brief(whole)+" does not contain "+brief(part))
 	if !isBrief(whole) && shown.text != "" {
@@ -251,6 +254,7 @@ func assertContains(c *eval.Call) (starlark.Value, error) {
 	} else if !isBrief(whole) {
 		f.Notes = []event.Note{{Label: "whole", Text: value.Pretty(whole)}}
 	}
+	f.Notes = append(f.Notes, nearly...)
 	return nil, f
 }
 

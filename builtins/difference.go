@@ -4,10 +4,14 @@ import (
 	"encoding/json"
 	"fmt"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	starjson "go.starlark.net/lib/json"
 	"go.starlark.net/starlark"
 
+	"github.com/starcheck/starcheck/event"
+	"github.com/starcheck/starcheck/internal/match/explain"
 	"github.com/starcheck/starcheck/internal/script/value"
 	"github.com/starcheck/starcheck/internal/text/phrase"
 )
@@ -68,4 +72,30 @@ func briefJSON(v starlark.Value) string {
 		return brief(v)
 	}
 	return clipped(text)
+}
+
+// maxSearched bounds a text in which a near miss is looked for.
+const maxSearched = 1 << 20
+
+// nearMiss returns a hint if text would contain part but for something that is hard to see.
+func nearMiss(text, part string) []event.Note {
+	if len(text) > maxSearched || strings.TrimSpace(part) == "" {
+		return nil
+	}
+	squeeze := func(s string) string { return strings.Join(strings.Fields(s), " ") }
+	contains := func(edited string) bool { return strings.Contains(edited, part) }
+	only := explain.Only(text, contains, func(d explain.Difference) bool {
+		return d == explain.Whitespace && strings.Contains(squeeze(text), squeeze(part)) ||
+			d == explain.Case && strings.Contains(strings.ToLower(text), strings.ToLower(part))
+	})
+	if only == "" {
+		return nil
+	}
+	hint := "it is there but for " + string(only)
+	isUnusual := func(r rune) bool { return r > unicode.MaxASCII && unicode.IsSpace(r) }
+	if at := strings.IndexFunc(text, isUnusual); at >= 0 && only == explain.Whitespace {
+		r, _ := utf8.DecodeRuneInString(text[at:])
+		hint += fmt.Sprintf("; line %d has the space %+q", strings.Count(text[:at], "\n")+1, r)
+	}
+	return []event.Note{phrase.Hint(hint)}
 }

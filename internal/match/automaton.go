@@ -28,7 +28,12 @@ func newAutomaton(needles []string) (a *automaton, shorter []int32) {
 		order[id] = int32(id)
 	}
 	slices.SortFunc(order, func(x, y int32) int { return strings.Compare(needles[x], needles[y]) })
-	a = &automaton{nodes: []trieNode{{needle: -1}}, labels: []byte{0}}
+	size, previous := 1, ""
+	for _, id := range order {
+		size, previous = size+len(needles[id])-commonPrefix(needles[id], previous), needles[id]
+	}
+	a = &automaton{nodes: make([]trieNode, 1, size), labels: make([]byte, 1, size)}
+	a.nodes[0].needle = -1
 	a.grow(0, 0, needles, order)
 
 	shorter = slices.Repeat([]int32{-1}, len(needles))

@@ -29,7 +29,7 @@ func (m *matcher) candidates(w *wanted) (lines []int32, known bool) {
 }
 
 func (m *matcher) makeIndex() {
-	ids, needles := map[string]int32{}, []string(nil)
+	ids, needles := make(map[string]int32, len(m.wants)), make([]string, 0, len(m.wants))
 	clues := make([][][]int32, len(m.wants))
 	for i := range m.wants {
 		for _, c := range m.cluesTo(&m.wants[i]) {

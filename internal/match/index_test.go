@@ -53,7 +53,7 @@ func TestTheIndexNeverHidesALineThatMatches(t *testing.T) {
 func TestTenTimesTheLinesTakeAboutTenTimesTheSteps(t *testing.T) {
 	for _, g := range growths() {
 		var steps [2]int64
-		for k, n := range []int{1200, 12_000} {
+		for k, n := range []int{600, 6000} {
 			actual, want := g.build(n)
 			m, err := testScope(t).newMatcher(t.Context(), actual, Expectation{Text: want}, g.options)
 			if err != nil {

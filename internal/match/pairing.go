@@ -112,7 +112,8 @@ func (p *pairing) claim(members []int) (kinds []*kind) {
 		text  string
 		needs int // the same text means more once a name in it has been captured
 	}
-	known := map[key]*kind{}
+	known := make(map[key]*kind, len(members))
+	p.claims = make([]claim, 0, len(members))
 	for _, i := range members {
 		w := &p.wants[i]
 		k := known[key{w.text, len(w.needs())}]

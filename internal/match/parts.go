@@ -123,7 +123,8 @@ func (m *matcher) findAny() explanation {
 		if sought[w.text] {
 			continue
 		}
-		if j := m.seek(w, 0, m.out.len()); j >= 0 {
+		// Skipping first spares most patterns their compilation.
+		if j := m.seek(w, m.skip(w, 0, m.out.len()), m.out.len()); j >= 0 {
 			return func() *Mismatch { return m.explainPresent(i, j) }
 		}
 		sought[w.text] = true

@@ -63,8 +63,7 @@ func counterparts(want, got string) (forWant, forGot string) {
 			break
 		}
 		next, _, _ := cutPattern(rest)
-		// Up to the first difference the texts are equal. After it, their lengths are the best guess.
-		start := min(len(text), len(g))
+		start := textLength(g, text)
 		end := start + patternLength(g[start:], pattern, next, rest == "")
 		likeWant.WriteString(g[:start] + pattern)
 		likeGot.WriteString(text + g[start:end])
@@ -88,6 +87,17 @@ func cutPattern(line string) (text, pattern, rest string) {
 		tail = rest
 	}
 	return text, line[len(text) : len(line)-len(tail)], tail
+}
+
+// textLength guesses how much of line stands for the text before a pattern: all up to the
+// longest end of that text which occurs, or else as much as the text has.
+func textLength(line, text string) int {
+	for n := min(len(text), minShared); n > 1 && !strings.HasPrefix(line, text); n-- {
+		if at := strings.Index(line, text[len(text)-n:]); at >= 0 {
+			return at + n
+		}
+	}
+	return min(len(text), len(line))
 }
 
 // patternLength guesses how much of text a pattern stands for: all up to the longest start of next that occurs.

@@ -22,6 +22,7 @@ func TestCaretsStandUnderTheDifference(t *testing.T) {
 		{`{{\d{2}}} of 30 files were copied`, "17 of 31 files were copied", "       ^"},
 		{"{{WORK}}/a/long/path/to/1.txt", "{{WORK}}/a/long/path/to/2.txt", "                        ^"},
 		{"it took {{number}} seconds in all", "it took many seconds in all", "        ^^^^"},
+		{"the sum is 0.3 EUR ({{number}} items)", "the sum is 0.3004 EUR (4 items)", "              ^^^"},
 		{"short 1", "short 2", ""},
 	} {
 		rows, carets := diffOf(c.want, c.got), ""

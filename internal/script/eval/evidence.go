@@ -3,6 +3,8 @@ package eval
 import (
 	"cmp"
 	"errors"
+	"fmt"
+	"path"
 	"slices"
 	"strings"
 
@@ -11,6 +13,7 @@ import (
 
 	"github.com/starcheck/starcheck/event"
 	"github.com/starcheck/starcheck/internal/script/value"
+	"github.com/starcheck/starcheck/internal/sys/fsutil"
 )
 
 // Bounds on the variables that a failure shows: in one frame, and the bytes of each value.
@@ -50,6 +53,11 @@ func (c *Call) addEvidence(f *event.Failure) {
 	for i, fr := range frames {
 		if fr.inLibrary() {
 			continue
+		}
+		if i == 0 && c.decl.Condition != "" && f.Kind == event.KindCheck {
+			if shown := c.variables(f, fr, c.operands(f, fr)); shown != "" {
+				notes = append(notes, event.Note{Label: "where", Text: shown})
+			}
 		}
 		if shown := c.variables(f, fr, fr.loopVariables()); shown != "" {
 			notes = append(notes, event.Note{Label: "in the loop", Text: shown})
@@ -170,11 +178,56 @@ func (c *Call) trace(f *event.Failure, frames []frame) {
 		if f.Command != nil || c.thread.sawEveryCommand() {
 			f.From = event.FromEffects
 		}
+		if missing := found.world.missing; missing != "" && !frames[0].inLibrary() {
+			f.Notes = append(f.Notes, c.neighbours(missing)...)
+		}
 	case found.ambiguous:
 		f.From = event.FromEffects
 	case !c.thread.forgotReadings:
 		f.From = event.FromScript
 	}
+}
+
+// neighbours says what is in the nearest directory above a missing path.
+func (c *Call) neighbours(missing string) []event.Note {
+	for dir := path.Dir(missing); ; dir = path.Dir(dir) {
+		resolved, err := c.World().Readable(dir)
+		if err != nil {
+			return nil
+		}
+		if names := slices.Sorted(slices.Values(fsutil.Names(resolved))); len(names) > 0 {
+			if len(names) > maxVariables {
+				names = append(names[:maxVariables], fmt.Sprintf("and %d more", len(names)-maxVariables))
+			}
+			return []event.Note{{Label: "missing", Text: fmt.Sprintf("%s; %s/ holds %s", missing, dir, strings.Join(names, ", "))}}
+		}
+		if dir == path.Dir(dir) {
+			return nil
+		}
+	}
+}
+
+// operands returns the variables in the condition of an assert_true, whose own value says nothing of them.
+// It leaves out those that the report shows otherwise.
+func (c *Call) operands(f *event.Failure, fr frame) (names []*syntax.Ident) {
+	condition := c.decl.argument(fr.call, c.decl.Condition)
+	if _, isName := unparen(condition).(*syntax.Ident); condition == nil || isName {
+		return nil
+	}
+	shown := fr.loopVariables()
+	if fr.direct {
+		shown = append(shown, fr.parameters()...)
+	}
+	for _, name := range namesIn(condition) {
+		text, _ := fr.value(name).(starlark.String)
+		isOutput := f.Command != nil && text != "" &&
+			slices.Contains([]string{f.Command.Stdout, f.Command.Stderr}, string(text))
+		isShown := slices.ContainsFunc(shown, func(other *syntax.Ident) bool { return other.Name == name.Name })
+		if !isOutput && !isShown && !within(condition, variable(name)) {
+			names, shown = append(names, name), append(shown, name)
+		}
+	}
+	return names
 }
 
 // linesIn counts the actual lines that a diff covers.

@@ -8,6 +8,7 @@ import (
 	"go.starlark.net/syntax"
 
 	"github.com/starcheck/starcheck/event"
+	"github.com/starcheck/starcheck/internal/script/value"
 )
 
 // Bounds on the readings that a thread remembers, and on the output that they keep alive. The latest always stays.
@@ -24,6 +25,7 @@ type commandResult interface{ Command() event.Command }
 type reading struct {
 	command *event.Command    // nil if it ran none
 	sites   []syntax.Position // of the calls under way, innermost first
+	missing string            // the path, if exists() found nothing there
 }
 
 func (r *reading) size() int {
@@ -43,6 +45,8 @@ func (c *Call) noteReading(v starlark.Value) {
 	r := &reading{}
 	if isResult {
 		r.command = new(result.Command())
+	} else if c.decl.Name == "exists" && v == starlark.False && len(c.args) > 0 {
+		r.missing = value.Text(c.args[0])
 	}
 	for depth := 1; depth < min(t.CallStackDepth(), 2*maxTrace); depth++ {
 		r.sites = append(r.sites, t.CallFrame(depth).Pos)

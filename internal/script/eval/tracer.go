@@ -108,6 +108,8 @@ func (t *tracer) ofExpr(in scope, x syntax.Node) (found source) {
 				found.stream = "stderr"
 			}
 			return false
+		case *syntax.IndexExpr:
+			found = t.ofValue(t.current(in, n))
 		case *syntax.CallExpr:
 			found = t.ofCall(in, n)
 		case *syntax.Ident:
@@ -116,6 +118,45 @@ func (t *tracer) ofExpr(in scope, x syntax.Node) (found source) {
 		return found == source{}
 	})
 	return found
+}
+
+// current returns the value of a variable, a literal or an item of one by another, or else nil.
+func (t *tracer) current(in scope, x syntax.Expr) starlark.Value {
+	switch x := unparen(x).(type) {
+	case *syntax.Ident:
+		if in.frame >= 0 && !t.isReplaced(in, x) {
+			return t.frames[in.frame].value(x)
+		}
+	case *syntax.Literal:
+		if n, ok := x.Value.(int64); ok {
+			return starlark.MakeInt64(n)
+		} else if text, ok := literalText(x); ok {
+			return starlark.String(text)
+		}
+	case *syntax.IndexExpr:
+		key := t.current(in, x.Y)
+		if key == nil {
+			return nil
+		}
+		switch container := t.current(in, x.X).(type) {
+		case *starlark.Dict:
+			item, _, _ := container.Get(key) // nil unless it is there
+			return item
+		case *starlark.List, starlark.Tuple:
+			items := container.(starlark.Indexable)
+			if i, err := starlark.AsInt32(key); err == nil && 0 <= i && i < items.Len() {
+				return items.Index(i)
+			}
+		}
+	}
+	return nil
+}
+
+// isReplaced reports whether a variable is assigned to between its use and the failed check.
+func (t *tracer) isReplaced(in scope, use *syntax.Ident) bool {
+	return slices.ContainsFunc(assignments(in.body, variable(use)), func(a assignment) bool {
+		return a.precedes(t.frames[in.frame].call) && !a.precedes(use)
+	})
 }
 
 // ofCall returns the source of what a call returned, if it made a reading itself.
@@ -185,15 +226,10 @@ func (t *tracer) ofVariable(in scope, name *syntax.Ident) source {
 		home = scope{in.script, in.script.pathTo(v)[0], -1}
 		home.frame = slices.IndexFunc(t.frames, func(f frame) bool { return f.path[0] == home.body })
 	}
-	given := assignments(home.body, v)
-	if in.frame >= 0 {
-		fr := t.frames[in.frame]
-		replaced := slices.ContainsFunc(given, func(a assignment) bool { return a.precedes(fr.call) && !a.precedes(name) })
-		if found := t.ofValue(fr.value(name)); found != (source{}) && !replaced {
-			return found
-		}
+	if found := t.ofValue(t.current(in, name)); found != (source{}) {
+		return found
 	}
-	for _, a := range slices.Backward(given) {
+	for _, a := range slices.Backward(assignments(home.body, v)) {
 		if home.body != in.body || a.precedes(name) {
 			if found := t.ofExpr(home, a.from); found != (source{}) || a.isFinal(home, name) {
 				return found

@@ -65,3 +65,25 @@ def test_a_long_value_is_cut():
 
 def test_a_number_keeps_its_newline():
     assert_eq(int(run("echo 1").stdout), 1)
+
+def test_a_result_is_looked_up():
+    results = {word: run(["echo", word]) for word in ["a", "bb", "c"]}
+    for word in results:
+        assert_eq(len(results[word].stdout), 2)
+
+def test_a_condition_has_operands():
+    least, count = 4, len(run("seq 3").stdout.splitlines())
+    assert_true(count >= least)
+
+def test_a_file_has_another_name():
+    sh("mkdir cfg; touch cfg/Config.toml")
+    assert_true(exists("cfg/config.ini"))
+
+def test_a_check_in_a_closure():
+    [(lambda: assert_eq(n, 1))() for n in [1, 2]]
+
+def test_a_part_is_there_but_for_an_unusual_space():
+    assert_contains(run(["echo", "total: 1\u00a0200"]).stdout, "1 200")
+
+def test_a_part_is_not_there_at_all():
+    assert_contains(run("echo total: 1 300").stdout, "1 200")
