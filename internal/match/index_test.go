@@ -20,8 +20,9 @@ func TestTheIndexNeverHidesALineThatMatches(t *testing.T) {
 		var actual, want strings.Builder
 		for range 30 {
 			actual.WriteString(join(5, "a", "b", "A", "ab", " ", "k", "\u212a", "é", "É", "\xff", "1") + "\n")
-			want.WriteString(join(3, "a", "b", "ab", " a", "b ", "é", "\xff", "{{.*}}", `{{\d}}`, "{{(?i)ak}}", "{{(?i)é}}",
-				"{{ab|1}}", "{{(ab)?}}", "{{(ab){0,2}}}", "{{b+a}}", "{{a|}}", `{{" a"}}`, `{{a\x{FFFD}}}`) + "\n")
+			want.WriteString(join(3, "a", "b", "ab", " a", "b ", "é", "\xff", "{{.*}}", `{{\d}}`, "{{(?i)ak}}",
+				"{{(?i)é}}", "{{ab|1}}", "{{(ab)?}}", "{{(ab){0,2}}}", "{{b+a}}", "{{a|}}",
+				`{{" a"}}`, `{{a\x{FFFD}}}`) + "\n")
 		}
 		o := Options{Mode: []Mode{Unordered, Contains}[round%2], Strict: round%3 == 0}
 		m, err := testScope(t).newMatcher(t.Context(), actual.String(), Expectation{Text: want.String()}, o)

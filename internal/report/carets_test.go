@@ -9,7 +9,8 @@ import (
 )
 
 func diffOf(want, got string) []string {
-	f := event.Failure{Message: "m", Diff: event.Diff{{Op: event.Want, Text: want}, {Op: event.Got, Text: got, Line: 1}}}
+	diff := event.Diff{{Op: event.Want, Text: want}, {Op: event.Got, Text: got, Line: 1}}
+	f := event.Failure{Message: "m", Diff: diff}
 	return strings.Split(strings.TrimSuffix(FormatFailure(f, TextOptions{}), "\n"), "\n")[1:]
 }
 

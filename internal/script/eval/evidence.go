@@ -199,7 +199,8 @@ func (c *Call) neighbours(missing string) []event.Note {
 			if len(names) > maxVariables {
 				names = append(names[:maxVariables], fmt.Sprintf("and %d more", len(names)-maxVariables))
 			}
-			return []event.Note{{Label: "missing", Text: fmt.Sprintf("%s; %s/ holds %s", missing, dir, strings.Join(names, ", "))}}
+			text := fmt.Sprintf("%s; %s/ holds %s", missing, dir, strings.Join(names, ", "))
+			return []event.Note{{Label: "missing", Text: text}}
 		}
 		if dir == path.Dir(dir) {
 			return nil
@@ -218,7 +219,8 @@ func (c *Call) operands(f *event.Failure, fr frame) (names []*syntax.Ident) {
 	if fr.direct {
 		shown = append(shown, fr.parameters()...)
 	}
-	for _, name := range namesIn(condition) {
+	mentioned := namesIn(condition)
+	for _, name := range mentioned[:min(len(mentioned), maxTraced)] {
 		text, _ := fr.value(name).(starlark.String)
 		isOutput := f.Command != nil && text != "" &&
 			slices.Contains([]string{f.Command.Stdout, f.Command.Stderr}, string(text))
@@ -243,6 +245,7 @@ func linesIn(d event.Diff) (n int) {
 // holdsText reports whether f quotes text whole, in its message or in a note.
 func holdsText(f *event.Failure, text string) bool {
 	text = strings.TrimSpace(text)
-	return strings.Contains(f.Message, `"`+text+`"`) || strings.Contains(text, "\n") && strings.Contains(f.Message, text) ||
+	return strings.Contains(f.Message, `"`+text+`"`) ||
+		strings.Contains(text, "\n") && strings.Contains(f.Message, text) ||
 		slices.ContainsFunc(f.Notes, func(n event.Note) bool { return strings.TrimSpace(n.Text) == text })
 }

@@ -10,7 +10,7 @@ import (
 	"github.com/starcheck/starcheck/internal/script/value"
 )
 
-// maxTraced bounds the expressions that one failure's value is followed through.
+// maxTraced bounds the expressions and variables that one failure's value is followed through.
 const maxTraced = 200
 
 // A source is where a checked value came from. It is zero for one that the script made up.
@@ -124,7 +124,7 @@ func (t *tracer) ofExpr(in scope, x syntax.Node) (found source) {
 func (t *tracer) current(in scope, x syntax.Expr) starlark.Value {
 	switch x := unparen(x).(type) {
 	case *syntax.Ident:
-		if in.frame >= 0 && !t.isReplaced(in, x) {
+		if in.frame >= 0 && len(t.seen) <= maxTraced && !t.isReplaced(in, x) {
 			return t.frames[in.frame].value(x)
 		}
 	case *syntax.Literal:
@@ -162,8 +162,9 @@ func (t *tracer) isReplaced(in scope, use *syntax.Ident) bool {
 // ofCall returns the source of what a call returned, if it made a reading itself.
 func (t *tracer) ofCall(in scope, call *syntax.CallExpr) source {
 	var made []*reading
+	isCall := func(site syntax.Position) bool { return position(site) == position(call.Lparen) }
 	for _, r := range t.call.thread.readings {
-		if slices.ContainsFunc(r.sites, func(site syntax.Position) bool { return position(site) == position(call.Lparen) }) {
+		if slices.ContainsFunc(r.sites, isCall) {
 			made = append(made, r)
 		}
 	}
@@ -218,9 +219,10 @@ func (t *tracer) ofReturns(in scope) (found source) {
 // ofVariable looks at what a variable holds, and else at what it was given: latest first, and last its argument.
 func (t *tracer) ofVariable(in scope, name *syntax.Ident) source {
 	v := variable(name)
-	if v == nil {
+	if v == nil || len(t.seen) > maxTraced {
 		return source{}
 	}
+	t.seen[name] = true
 	home := in
 	if !within(in.body, v) { // a global, or a variable of an enclosing function
 		home = scope{in.script, in.script.pathTo(v)[0], -1}

@@ -57,7 +57,8 @@ func cutTexts(f event.Failure, golden []event.Golden) (texts []event.Note) {
 			}
 		}
 	}
-	if i := slices.IndexFunc(golden, func(g event.Golden) bool { return g.File == f.Golden }); i >= 0 && f.Golden != "" {
+	i := slices.IndexFunc(golden, func(g event.Golden) bool { return g.File == f.Golden })
+	if i >= 0 && f.Golden != "" {
 		compared.Text = golden[i].New
 	}
 	if compared.Text != "" && hidesMuch(f.Diff) {
