@@ -43,7 +43,7 @@ it could not be done as asked, and 125 if every case was skipped or expected to 
 	flags.VarP((*countFlag)(&cfg.Jobs), "jobs", "j", "run N cases at once (default: the CPUs)")
 	flags.Var((*durationFlag)(&cfg.Timeout), "timeout", "each case's time limit (default: the project's, else 60s)")
 	flags.BoolVar(&cfg.FailOnSkip, "fail-on-skip", cfg.FailOnSkip, "count a skipped case as failed")
-	flags.BoolVar(&options.Unconfined, "unconfined", false, "do not confine the cases while the programs in $BIN do nothing")
+	flags.BoolVar(&options.Unconfined, "unconfined", false, "do not confine the cases while $BIN does nothing")
 	return cmd
 }
 
