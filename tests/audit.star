@@ -105,6 +105,7 @@ def test_code_that_need_not_run_is_no_finding():
 test_an_output_that_may_be_anything_is_found = each({
     "absent": 'check_lines(run("echo a"), "error", mode = "absent")',
     "not in": 'assert_true("error" not in sh("echo a >&2").stderr)',
+    "returned": 'def f(): return run("echo a").stdout.strip()\nassert_ne(f(), "b")',
     "a bound": 'assert_true(len(run("echo a").stdout) < 100)',
     "one stream of two": 'r = sh("echo a; echo b >&2", stdout = "a"); assert_ne(r.stderr, "c")',
     "a live program": 'assert_ne(start("echo a").wait().stdout, "b")',
@@ -121,6 +122,7 @@ test_an_output_that_matters_is_no_finding = each({
     "a silent stderr": 'r = run("echo a", stdout = "a"); assert_true("panic" not in r.stderr)',
     "only shown": 'r = run("echo a"); print(r.stdout); assert_eq(r.status, 0, msg = r.stdout)',
     "equal to another": 'a, b = [run("echo a").stdout for _ in range(2)]; assert_eq(a, b)',
+    "returned and dropped": 'def f():\n    return run("echo a").stdout.strip()\nf()',
     "never read": 'run("echo a")',
 }, lambda script: finds(script, []))
 

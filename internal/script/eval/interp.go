@@ -36,8 +36,8 @@ type Interpreter struct {
 
 	loaders func() map[string][]string // see literal.LoadersIn
 
-	heldBySetUp  sync.Map // the heldKeys of detached runs
-	messageReads sync.Map // by *Script; see Script.messageReads
+	heldBySetUp   sync.Map // the heldKeys of detached runs
+	attributeUses sync.Map // by *Script; see Script.attributeUses
 
 	mu      sync.Mutex
 	modules map[string]*module

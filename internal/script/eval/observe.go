@@ -30,7 +30,7 @@ type Site struct {
 	Place     event.Position   // the innermost of those in the running file, or else the outermost
 	InLibrary bool             // the innermost is a library's
 	Shared    bool             // it is in the top level of a file with tests, which each of them runs
-	InMessage bool             // the innermost is within what is only printed: print(), fail() or msg=
+	Idle      bool             // the innermost reads an attribute only to show it, or to return it to a caller that drops it
 }
 
 // Script is the file that is running.
@@ -54,39 +54,82 @@ func (t *thread) site() (site Site) {
 	if own := t.run.ownFrame(frames); own >= 0 {
 		site.Place = site.Stack[own]
 	}
-	if file := site.Stack[0].File; file != script.name {
-		script, _ = script.in.module(file).script()
+	switch t.run.scriptNamed(site.Stack[0].File).attributeUses()[site.Stack[0]] {
+	case shown:
+		site.Idle = true
+	case returned:
+		if len(frames) > 1 {
+			caller := site.Stack[1]
+			site.Idle = t.run.scriptNamed(caller.File).attributeUses()[caller] == dropped
+		}
 	}
-	site.InMessage = script != nil && script.messageReads()[site.Stack[0]]
 	return site
 }
 
-// messageReads returns the positions of the dots that stand within a message.
-func (s *Script) messageReads() map[event.Position]bool {
-	if known, ok := s.in.messageReads.Load(s); ok {
-		return known.(map[event.Position]bool)
+// scriptNamed returns the run's file or a module, or nil.
+func (r *run) scriptNamed(file string) *Script {
+	if file == r.script.name {
+		return r.script
 	}
-	dots := map[event.Position]bool{}
-	note := func(n syntax.Node) bool {
+	script, _ := r.in.module(file).script()
+	return script
+}
+
+// A use is what becomes of an attribute's value, or of a call's.
+type use int
+
+const (
+	shown    use = iota + 1 // by print(), fail() or msg=
+	returned                // as it is, or after calls of its methods
+	dropped                 // the call is a statement
+)
+
+// attributeUses returns the uses that are plain from the syntax, by the position of a dot or a "(". s may be nil.
+func (s *Script) attributeUses() map[event.Position]use {
+	if s == nil {
+		return nil
+	} else if known, ok := s.in.attributeUses.Load(s); ok {
+		return known.(map[event.Position]use)
+	}
+	uses := map[event.Position]use{}
+	show := func(n syntax.Node) bool {
 		if dot, ok := n.(*syntax.DotExpr); ok {
-			dots[position(dot.Dot)] = true
+			uses[position(dot.Dot)] = shown
 		}
 		return true
 	}
 	s.walk(func(n syntax.Node) bool {
-		if call, ok := n.(*syntax.CallExpr); ok {
-			if d := s.builtinOf(call); d != nil && (d.Name == "print" || d.Name == "fail") {
-				syntax.Walk(call, note)
-			} else if d != nil && d.argument(call, "msg") != nil {
-				syntax.Walk(d.argument(call, "msg"), note)
-			} else if named := keywordArgument(call, "msg"); named != nil {
-				syntax.Walk(named, note)
+		switch n := n.(type) {
+		case *syntax.ExprStmt:
+			if call := wholeCall(n); call != nil {
+				uses[position(call.Lparen)] = dropped
+			}
+		case *syntax.ReturnStmt:
+			for dot := lastDot(n.Result); dot != nil; dot = lastDot(dot.X) {
+				uses[position(dot.Dot)] = returned
+			}
+		case *syntax.CallExpr:
+			if d := s.builtinOf(n); d != nil && (d.Name == "print" || d.Name == "fail") {
+				syntax.Walk(n, show)
+			} else if d != nil && d.argument(n, "msg") != nil {
+				syntax.Walk(d.argument(n, "msg"), show)
+			} else if named := keywordArgument(n, "msg"); named != nil {
+				syntax.Walk(named, show)
 			}
 		}
 		return true
 	})
-	s.in.messageReads.Store(s, dots)
-	return dots
+	s.in.attributeUses.Store(s, uses)
+	return uses
+}
+
+// lastDot returns the dot of x.name or of x.name(...), or nil.
+func lastDot(x syntax.Expr) *syntax.DotExpr {
+	if call, ok := x.(*syntax.CallExpr); ok {
+		x = call.Fn
+	}
+	dot, _ := x.(*syntax.DotExpr)
+	return dot
 }
 
 // Expects lists the streams that the call checks by itself, as run(stdout=) does.
