@@ -5,9 +5,12 @@ def starcheck(*args, **options):
     return run(["starcheck"] + list(args), **options)
 
 def case(script, *args, **options):
-    """Saves script as t.star and runs it."""
+    """Saves script as t.star and runs it. A plain run that succeeds must say that a case passed."""
     write("t.star", dedent(script))
-    return starcheck("t.star", *args, **options)
+    r = starcheck("t.star", *args, **options)
+    if r.status == 0 and not args:
+        check_lines(r, "SUMMARY pass={{[1-9]}}", mode = "contains")
+    return r
 
 def fails(script, *parts):
     """Checks that script is one failed case whose report has the parts."""
