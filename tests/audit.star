@@ -123,6 +123,7 @@ test_an_output_that_matters_is_no_finding = each({
     "only shown": 'r = run("echo a"); print(r.stdout); assert_eq(r.status, 0, msg = r.stdout)',
     "equal to another": 'a, b = [run("echo a").stdout for _ in range(2)]; assert_eq(a, b)',
     "returned and dropped": 'def f():\n    return run("echo a").stdout.strip()\nf()',
+    "meant to be wrong": 'assert_fails(lambda: check_lines(run("echo a"), "b"), "stdout")',
     "never read": 'run("echo a")',
 }, lambda script: finds(script, []))
 

@@ -152,7 +152,7 @@ func (b *baseline) Output(w *world.World, done *event.Command) func(string) {
 	note := func(stream string, at eval.Site) {
 		i := slices.Index(streamNames[:], stream)
 		text := *streamsOf(done)[i]
-		if at.Idle || at.InLibrary && made.InLibrary || world.IsMergedAway(text) {
+		if at.Idle || at.MustFail || at.InLibrary && made.InLibrary || world.IsMergedAway(text) {
 			return
 		}
 		b.mu.Lock()

@@ -30,6 +30,7 @@ type Site struct {
 	Place     event.Position   // the innermost of those in the running file, or else the outermost
 	InLibrary bool             // the innermost is a library's
 	Shared    bool             // it is in the top level of a file with tests, which each of them runs
+	MustFail  bool             // it is within assert_fails()
 	Idle      bool             // the innermost reads an attribute only to show it, or to return it to a caller that drops it
 }
 
@@ -41,7 +42,8 @@ func (c *Call) Script() *Script { return c.thread.run.script }
 func (c *Call) Tracker() func() Site { return c.thread.site }
 
 func (t *thread) site() (site Site) {
-	frames := scriptFrames(t.stack())
+	stack := t.stack()
+	frames := scriptFrames(stack)
 	if len(frames) == 0 {
 		return site
 	}
@@ -54,6 +56,7 @@ func (t *thread) site() (site Site) {
 	if own := t.run.ownFrame(frames); own >= 0 {
 		site.Place = site.Stack[own]
 	}
+	site.MustFail = slices.ContainsFunc(stack, func(f starlark.CallFrame) bool { return f.Name == "assert_fails" })
 	switch t.run.scriptNamed(site.Stack[0].File).attributeUses()[site.Stack[0]] {
 	case shown:
 		site.Idle = true
