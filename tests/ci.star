@@ -72,7 +72,7 @@ def test_a_project_of_links_works_under_bazel():
     for name, text in project.items():
         write("workspace/" + name, text)
         symlink(abspath("workspace/" + name), "runfiles/main/" + name)
-    starcheck(cwd = "runfiles/main", env = {"TEST_SRCDIR": abspath("runfiles")})
+    summary(starcheck(cwd = "runfiles/main", env = {"TEST_SRCDIR": abspath("runfiles")}), "pass=1 fail=0")
     assert_true(not exists("runfiles/main/.starcheck"))
 
 def test_coverage_of_a_go_program_is_collected():
@@ -100,7 +100,9 @@ def follows_bazel(command):
     check_lines(r, ["match two run, as TESTBRIDGE_TEST_ONLY says", "SUMMARY pass=1 fail=0"], mode = "contains")
     r = starcheck(env = {"TESTBRIDGE_TEST_ONLY": "three"}, status = 2, *command)
     assert_contains(r.stderr, "--run is from TESTBRIDGE_TEST_ONLY")
-    check_lines(starcheck(*command), "warning", mode = "absent")
+    r = starcheck(*command)
+    summary(r, "pass=2 fail=0")
+    check_lines(r, "warning", mode = "absent")
 
 test_every_run_follows_bazel_and_says_so = each({
     "scripts": ["tests"],

@@ -44,7 +44,7 @@ def test_fixtures_are_copies_even_through_links():
 
 def test_the_first_line_can_have_several_arguments():
     files({"a/act.sh": "#!/bin/sh -e -u\necho $-\n", "a/assert.txt": "{{flags:^(eu|ue)$}}"})
-    clitest("-dir", "a")
+    summary(clitest("-dir", "a"), "pass=1 fail=0")
 
 def test_failures_explain_themselves():
     write("clitest.yml", "root: .\nbinary_name: tool\n")

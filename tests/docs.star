@@ -18,7 +18,7 @@ def runs_examples(page):
     files(scripts)
     starcheck("--update")
     assert_eq({path: read(path) for path in scripts}, scripts, msg = "an expectation was wrong")
-    starcheck()
+    check_lines(starcheck(), "SUMMARY pass={{[1-9]}}", mode = "contains")
 
 def prose(page):
     return re.sub(FENCE, "", read(page))

@@ -44,6 +44,7 @@ test_what_is_not_supported_is_refused_by_name = each({
 }, is_refused)
 
 def test_flags_come_from_the_environment_too():
+    filecheck("CHECK: a", "A", status = 1)
     filecheck("CHECK: a", "A", env = {"FILECHECK_OPTS": "--ignore-case"})
 
 def test_a_failure_shows_the_directive_and_the_nearest_line():
@@ -83,10 +84,12 @@ def test_a_prefix_that_a_run_line_names_is_no_near_miss():
     check_lines(filecheck(runs + "CHECK: a\nCHECK-NETX: b\n", "a").stderr, "warning: CHECK-NETX", mode = "contains")
 
 def test_the_command_does_not_look_past_escape_codes():
+    filecheck("CHECK-NOT: error: disk", "error: disk full", status = 1)
     filecheck("CHECK-NOT: error: disk", "\x1b[31merror\x1b[0m: disk full")
 
 def test_secrets_are_masked():
     r = filecheck("CHECK: a", "s3cr3t-s3cr3t", env = {"MY_TOKEN": "s3cr3t-s3cr3t"}, status = 1)
+    assert_contains(r.stderr, "***")
     check_lines(r, "s3cr3t", mode = "absent")
 
 def test_variables_go_in_and_come_back():

@@ -8,7 +8,9 @@ def test_a_value_is_unclassified_until_accepted():
     check_lines(starcheck("t.star", "--update"), "updated: " + FILE, mode = "contains")
     assert_eq(read(FILE), "one\n")
     summary(starcheck("t.star"), "pass=1 fail=0")
-    check_lines(starcheck("t.star", "--update"), "updated", mode = "absent")
+    r = starcheck("t.star", "--update")
+    summary(r, "pass=1 fail=0")
+    check_lines(r, "updated", mode = "absent")
     fails('golden(run("echo two"))', "- one", "+ two")
 
 def differs(row):

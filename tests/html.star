@@ -88,6 +88,7 @@ def test_a_secret_is_masked_even_where_colours_split_it():
     r = case(SCREEN % (halves, last), "--html=r.html", "--format=json", status = 1, env = {"API_TOKEN": "QWERTY789ZXCV"})
     has('<pre class="screen">\n***')
     lacks("QWERTY", "ZXCV")
+    assert_contains(r.stdout, "***")
     assert_eq("colored" in r.stdout, False)
 
 def test_a_failed_build_is_never_green():

@@ -200,6 +200,7 @@ def test_without_a_command_nothing_is_written():
 
 def test_output_that_looks_like_syntax_stays_text():
     r = record(r"""printf '%s\n' '...' '{{any}}' '""" + '"""' + r""")' "$(printf '\377\033[1m')" """)
+    assert_contains(r.stdout, "{{any}}")
     check_lines(r, "\x1b", mode = "absent")
     starcheck("t.star")
     script = read("t.star")
@@ -227,6 +228,7 @@ def test_secrets_are_never_written():
     commands = 'echo %s\ntrue # %s\nprintenv MY_TOKEN\ntest -n "$MY_TOKEN"\n' % (secret, secret)
     r = record(commands, "--env", "MY_TOKEN")
     says(r, "it holds the value of $MY_TOKEN", "its stdout holds the value of $MY_TOKEN")
+    assert_contains(r.stdout, "***")
     check_lines(r, secret, mode = "absent")
     check_lines(read("t.star"), ["def test_recorded():", """sh('test -n "$MY_TOKEN"', stdout = "", stderr = "")"""])
     check_lines(record(commands + 'mkdir "$ROOT/once"\n', "--env", "MY_TOKEN", status = 1), secret, mode = "absent")

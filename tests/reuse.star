@@ -52,8 +52,8 @@ def counting_project():
 
 def test_the_cache_lasts_and_bin_does_not():
     counting_project()
-    starcheck("--env", "WANT=1")
-    starcheck("--env", "WANT=2")
+    summary(starcheck("--env", "WANT=1"), "pass=1 fail=0")
+    summary(starcheck("--env", "WANT=2"), "pass=1 fail=0")
     left_nothing()
 
 def test_projects_do_not_share_a_cache():
@@ -61,14 +61,14 @@ def test_projects_do_not_share_a_cache():
         mkdir("{{WORK}}/" + dir)
         cd("{{WORK}}/" + dir)
         counting_project()
-        starcheck("--env", "WANT=1")
+        summary(starcheck("--env", "WANT=1"), "pass=1 fail=0")
 
 def test_a_build_that_was_killed_leaves_an_empty_cache():
     counting_project()
     write("die", "")
     starcheck(status = 2)
     sh("rm die")
-    starcheck("--env", "WANT=1")
+    summary(starcheck("--env", "WANT=1"), "pass=1 fail=0")
 
 def test_builds_take_turns_with_the_cache():
     files({
@@ -76,11 +76,11 @@ def test_builds_take_turns_with_the_cache():
         "t.star": 'run("true")',
     })
     for p in [start("starcheck") for _ in range(3)]:
-        p.wait()
+        summary(p.wait(), "pass=1 fail=0")
 
 def test_a_script_of_the_build_has_a_cache_and_an_unused_one_leaves_nothing():
     files({"starcheck.star": 'suite(build = "sh -u build.sh")', "build.sh": 'ls "$CACHE"', "t.star": 'run("true")'})
-    starcheck()
+    summary(starcheck(), "pass=1 fail=0")
     assert_eq(tree("~"), tree("{{TMPDIR}}"))
 
 def test_a_given_number_of_jobs_is_exact():

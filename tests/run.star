@@ -97,7 +97,8 @@ def test_commands_have_no_terminal_to_disturb():
 def test_job_control_neither_stops_nor_alters_the_runners_terminal():
     require("bash")
     write("t.star", 'run("bash -ic true")\nsh("stty raw < /dev/tty", status = "nonzero")')
-    sh("stty -g > before; starcheck t.star; stty -g > after", tty = True)
+    r = sh("stty -g > before; starcheck t.star; stty -g > after", tty = True)
+    assert_contains(r.stdout, "pass=1 fail=0")
     assert_eq(read("after"), read("before"))
 
 def test_large_input_does_not_deadlock():

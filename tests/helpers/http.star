@@ -171,7 +171,9 @@ def test_a_route_that_can_never_answer_is_shown_at_its_line():
     fails(LOAD + 'serve(\n    route("GET /a/{id}"),\n    route("GET /a/7"),\n)', "t.star:4:", "can never answer", "times = 1")
 
 def test_the_engine_is_not_listed():
-    assert_true("_stdlib" not in starcheck("doc").stdout)
+    listing = starcheck("doc").stdout
+    assert_contains(listing, "serve")
+    assert_true("_stdlib" not in listing)
     check_lines(starcheck("doc", "serve"), "serve(*routes, tls=False)", mode = "contains")
 
 test_refuses = each({
