@@ -119,7 +119,7 @@ def killed(victim, prefix):
     p = hanging(prefix + "exec starcheck t.star -j1 --update")
     target = {"front": str(p.pid), "group": "-%d" % p.pid, "worker": read("worker").strip()}[victim]
     run(["bash", "-c", 'kill -KILL -- "$0"', target])
-    r = p.wait(status = "SIGKILL")
+    r = p.wait(status = "SIGKILL")  # audit: ok, a command that is killed has nothing that it must say
     all_gone("daemon", "command", "worker")
     wait_until(left_nothing, timeout = 30)
     assert_eq(glob("**/a.txt"), [])
@@ -239,7 +239,7 @@ def test_kill_during_shell_restores_the_terminal():
 def test_the_worker_gets_inherited_files_and_commands_get_nothing_of_its_own():
     project("")
     write("program", "#!/bin/sh\n! env | grep STARCHECK_INTERNAL && ! ls -l /proc/$$/fd | grep memfd\n")
-    sh("chmod +x program; starcheck repeat -n 1 --binary ./program")
+    assert_contains(sh("chmod +x program; starcheck repeat -n 1 --binary ./program").stdout, "1/1 PASSED")
     write("check", "#RUN: echo hi\n#CHECK: hi\n")
     sh("starcheck littlecheck /dev/fd/7 7<check")
 

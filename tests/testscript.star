@@ -2,7 +2,10 @@ load("_self.star", "gone", "left_nothing", "starcheck", "summary")
 
 def script(text, *args, **options):
     write("t.txtar", dedent(text))
-    return starcheck("testscript", "t.txtar", *args, **options)
+    r = starcheck("testscript", "t.txtar", *args, **options)
+    if r.status == 0 and not args:
+        check_lines(r, "SUMMARY pass=1 fail=0", mode = "contains")
+    return r
 
 def test_a_failure_points_at_its_line_and_can_be_accepted():
     text = "# sorting\nexec sort in\ncmp stdout want # why\n\n-- in --\nb\na\n-- want --\na\nc\n--  z  --\nend"
