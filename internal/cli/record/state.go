@@ -89,7 +89,7 @@ func (t *translator) cd(args []*syntax.Word) []*statement {
 	switch {
 	case dir == "-":
 		s.args = previousDirectory
-	case ok && dir != "" && strings.Contains("~${", dir[:1]): // cd() would expand it
+	case ok && dir != "" && strings.ContainsAny(dir[:1], "~${"): // cd() would expand it
 		s.args = quote("./" + dir)
 	default:
 		if s.args, ok = t.expression(args[0]); !ok || expands(args[0]) {

@@ -304,7 +304,7 @@ func (f *fitter) wordGap(whole gap) gap {
 }
 
 func isFieldEnd(l tokenLine, i int) bool {
-	return l.is(i, spaces) || l.is(i, mark) && strings.Contains(`"'<>()[],;`, l.at(i))
+	return l.is(i, spaces) || l.is(i, mark) && strings.ContainsAny(l.at(i), `"'<>()[],;`)
 }
 
 func opensField(l tokenLine, i int) bool {

@@ -24,9 +24,7 @@ func (r *run) runAgain(ctx context.Context) {
 	if len(r.updates.held) == 0 {
 		return
 	}
-	select {
-	case <-time.After(time.Until(r.updates.latest.Truncate(time.Second).Add(time.Second + clockLag))):
-	case <-ctx.Done():
+	if AwaitNextSecond(ctx, r.updates.latest); ctx.Err() != nil {
 		return
 	}
 	s := &scheduler{jobs: r.scheduler.jobs, stopped: ctx.Done()}

@@ -20,9 +20,9 @@ import (
 )
 
 const (
-	// MaxBytes bounds the caches of all projects together, and MaxAge how long one is kept unused.
-	MaxBytes = 5 << 30
-	MaxAge   = 30 * 24 * time.Hour
+	// maxBytes bounds the caches of all projects together, and maxAge how long one is kept unused.
+	maxBytes = 5 << 30
+	maxAge   = 30 * 24 * time.Hour
 
 	// trimInterval is how often the bounds are enforced, which takes a walk over every cache.
 	trimInterval = time.Hour
@@ -108,7 +108,7 @@ func (c *Cache) Close(finished bool) {
 	stamp := filepath.Join(home, "trimmed")
 	if info, err := os.Stat(stamp); err != nil || time.Since(info.ModTime()) > trimInterval {
 		_ = os.WriteFile(stamp, nil, 0o600) // at worst they are trimmed again
-		trim(home, MaxBytes)
+		trim(home, maxBytes)
 	}
 }
 
@@ -123,7 +123,7 @@ func trim(home string, room int64) {
 	slices.SortFunc(locks, func(a, b fs.FileInfo) int { return b.ModTime().Compare(a.ModTime()) })
 	for _, lock := range locks {
 		c := &Cache{Dir: filepath.Join(home, strings.TrimSuffix(lock.Name(), lockSuffix))}
-		if size := sizeOf(c.Dir); size <= room && time.Since(lock.ModTime()) < MaxAge {
+		if size := sizeOf(c.Dir); size <= room && time.Since(lock.ModTime()) < maxAge {
 			room -= size
 			continue
 		}

@@ -55,7 +55,7 @@ func TestOneBuildAtATimeHoldsACacheAndNoTrimTakesIt(t *testing.T) {
 func TestOldCachesGoAndThenTheLeastRecentlyUsed(t *testing.T) {
 	home := t.TempDir()
 	var dirs []string
-	for i, age := range []time.Duration{0, time.Hour, 2 * time.Hour, MaxAge + time.Hour} {
+	for i, age := range []time.Duration{0, time.Hour, 2 * time.Hour, maxAge + time.Hour} {
 		dirs = append(dirs, filepath.Dir(fill(t, home, fmt.Sprint("/", i), true)))
 		testkit.Must(t, os.Chtimes(dirs[i]+lockSuffix, time.Time{}, time.Now().Add(-age)))
 	}

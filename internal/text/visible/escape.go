@@ -43,7 +43,7 @@ func hidden(r rune, size int) bool {
 
 // spell gives the escape for one character or one invalid byte.
 func spell(char string) string {
-	if len(char) == 1 && !strings.Contains("\t\n\r", char) {
+	if len(char) == 1 && !strings.ContainsAny(char, "\t\n\r") {
 		return fmt.Sprintf(`\x%02x`, char[0])
 	}
 	return strings.Trim(strconv.QuoteToASCII(char), `"`)
