@@ -28,7 +28,8 @@ func matchScaleRows() []row {
 		side := func(dir string) command {
 			c := passing(1, dir)
 			if !holds {
-				c.status, c.lines = 1, map[string]int{`^SUMMARY pass=0 fail=1$`: 1, `with \d+ differences`: 2}
+				const headline = `text (lacks \d+ expected lines|line 1 does not match|differs at line 1)$`
+				c.status, c.lines = 1, map[string]int{`^SUMMARY pass=0 fail=1$`: 1, headline: 1}
 			}
 			return c
 		}
