@@ -73,7 +73,7 @@ func hiddenFailure(hidden shell.Finding, done event.Command, want status) *event
 	switch crash := want.crashReport(own); {
 	case crash != nil:
 		kind, how = crash.Kind, strings.TrimPrefix(crash.Message, "the command ")
-	case !hidden.Stopped && want.allowCrash && hidden.Status < shell.CannotExecute:
+	case !hidden.Stopped && want.allowCrash && hidden.Kind != shell.Code && hidden.Status < shell.CannotExecute:
 		return want.mismatch(done) // it was a report that the call allows
 	case !hidden.Stopped && kind == event.KindStatus:
 		kind = event.KindError

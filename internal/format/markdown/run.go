@@ -96,7 +96,7 @@ func (r *run) enterShell(c command) (err error) {
 func (r *run) at(c command, err error) error {
 	if f, ok := errors.AsType[*event.Failure](err); ok && f.Pos.File == "" {
 		first, _, _ := strings.Cut(c.text, "\n")
-		r.point(f, c.first, len(first))
+		f = r.point(f, c.first, len(first))
 	}
 	return err
 }
@@ -175,7 +175,7 @@ func (r *run) checkOutput(c command, done event.Command) error {
 	if bad, ok := errors.AsType[*match.PatternError](err); ok {
 		line := c.output[bad.Index]
 		f := &event.Failure{Kind: event.KindError, Message: bad.Message}
-		r.point(f, c.outputLine()+bad.Index, len(line)-bad.Offset)
+		f = r.point(f, c.outputLine()+bad.Index, len(line)-bad.Offset)
 		f.Width = utf8.RuneCountInString(line[bad.Offset:min(bad.Offset+bad.Length, len(line))])
 		return f
 	} else if _, gaveUp := errors.AsType[*match.LimitError](err); gaveUp {
@@ -194,7 +194,7 @@ func (r *run) checkOutput(c command, done event.Command) error {
 		Command: &done, Stream: "stdout",
 	}
 	if m.Index >= 0 && m.Index < len(c.output) {
-		r.point(f, c.outputLine()+m.Index, len(strings.TrimLeft(c.output[m.Index], " \t")))
+		f = r.point(f, c.outputLine()+m.Index, len(strings.TrimLeft(c.output[m.Index], " \t")))
 	}
 	_ = r.at(c, f)
 	return r.offerUpdate(c, done.Stdout, f)

@@ -93,7 +93,7 @@ func (s *state) dispatch(c call) error {
 func (s *state) runOwn(own command, c call) error {
 	usage, negatable := strings.CutPrefix(own.usage, "!")
 	if c.negated && !negatable {
-		return fmt.Errorf("%s cannot follow !", c.name)
+		return fmt.Errorf("! cannot stand before %s", c.name)
 	}
 	err := errUsage
 	if own.least <= len(c.args) && len(c.args) <= own.most {

@@ -77,7 +77,7 @@ func (s *state) cmp(c call) error {
 		f.Message = fmt.Sprintf("%s differs from %s only in %s", actual, expected, d.Only)
 	}
 	f.Diff = d.Diff
-	if s.blame(f, actual); e != nil {
+	if f = s.blame(f, actual); e != nil {
 		f.Notes = []event.Note{{Label: "expected", Text: fmt.Sprintf("%s:%d", s.file.Name, e.line+max(d.WantLine, 1))}}
 	}
 	if why := s.refusal(c, e, want, got); why != "" {

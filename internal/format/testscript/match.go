@@ -66,7 +66,7 @@ func cutCount(c call) (count int, rest []string, err error) {
 	if count, err = strconv.Atoi(number); err != nil || count < 1 {
 		return 0, nil, fmt.Errorf("%s needs a number from 1 up; for no match, put ! before %s", c.args[0], c.name)
 	} else if c.negated {
-		return 0, nil, fmt.Errorf("%s cannot be used with !", c.args[0])
+		return 0, nil, fmt.Errorf("! cannot be used with %s", c.args[0])
 	}
 	return count, c.args[1:], nil
 }
