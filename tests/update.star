@@ -7,7 +7,9 @@ def updated(before, after):
     check_lines(case(before, "--update"), "updated: t.star", mode = "contains")
     assert_eq(read("t.star"), dedent(after))
     starcheck("t.star")
-    check_lines(starcheck("t.star", "--update"), "updated", mode = "absent")
+    again = starcheck("t.star", "--update")
+    check_lines(again, "SUMMARY pass={{[1-9]}}", mode = "contains")
+    check_lines(again, "updated", mode = "absent")
 
 def unchanged(script, status, why):
     check_lines(case(script, "--update", status = status), why, mode = "contains")
@@ -131,7 +133,7 @@ test_no_update_is_offered_when = each({
     "it has held": 'w = ["a"]\ncheck_lines("a", w)\ncheck_lines("b", w)',
     "it has held in a loop": 'for got in ["a", "b"]:\n    check_lines(got, "a")',
     "nothing would be left": 'check_lines("", ["...", "a", "..."])',
-}, lambda script: check_lines(case(script, status = 1), "accept:", mode = "absent"))
+}, lambda script: check_lines(fails(script), "accept:", mode = "absent"))
 
 def test_the_streams_of_a_command_are_checked():
     sh("echo a; echo 7 >&2; exit 3", status = 3, stdout = "a", stderr = ["{{number}}"])
@@ -176,6 +178,9 @@ def test_a_kill_at_any_moment_leaves_each_file_old_or_new():
         intact()
 
     repeat(killed, n = 25)
+    stale()
+    starcheck("--update")
+    assert_eq(read("t.star"), many("new"))
 
 def test_updates_at_the_same_time_lose_nothing():
     stale()
@@ -203,7 +208,9 @@ def test_secrets_are_masked_and_never_stored():
     r = case(script, "--update", "-v", env = SECRET, status = 1)
     check_lines(r, ["*** abc", "holds the value of $API_TOKEN", "SUMMARY pass=1 fail=3"], mode = "contains")
     check_lines(r, "s3cr3t", mode = "absent")
-    check_lines(starcheck("repeat", "--binary", "env", "-n1", "-v", env = SECRET), "s3cr3t", mode = "absent")
+    r = starcheck("repeat", "--binary", "env", "-n1", "-v", env = SECRET)
+    check_lines(r, "API_TOKEN=***", mode = "contains")
+    check_lines(r, "s3cr3t", mode = "absent")
     starcheck("classify", "success", "t.star::test_golden", status = "any")
     run("grep -r s3cr3t .", status = 1)
     assert_eq(glob("testdata/**/*.golden"), ["testdata/golden/t/test_scrubbed.golden"])

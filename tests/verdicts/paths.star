@@ -2,7 +2,7 @@
 
 load("@stdlib//files.star", "changes", "check_changes", "check_exists", "check_file", "check_missing", "check_mode", "snapshot")
 load("@stdlib//git.star", "git_commit", "git_init")
-load("//tests/_self.star", "case", "fails", "refuses", "starcheck", "use_go")
+load("//tests/_self.star", "case", "fails", "refuses", "starcheck", "summary", "use_go")
 
 def names_a_directory(row):
     dir, variable = row
@@ -104,7 +104,7 @@ def copies_under_bazel(link):
     symlink("a", "src/in/latest")
     before = tree("src")
     sh(link, cwd = "run/main")
-    starcheck(cwd = "run/main", env = {"TEST_SRCDIR": abspath("run")})
+    summary(starcheck(cwd = "run/main", env = {"TEST_SRCDIR": abspath("run")}), "pass=1 fail=0")
     assert_eq(tree("src"), before)
 
 test_copy_and_tree_see_through_bazels_links = each({
@@ -168,7 +168,7 @@ def ignores_umask(umask):
         check()
         repeat(check, n = 1)
     """))
-    sh('umask "$1"; starcheck t.star', umask)
+    summary(sh('umask "$1"; starcheck t.star', umask), "pass=1 fail=0")
 
 test_built_ins_ignore_the_umask = each(["077", "002", "027"], ignores_umask)
 

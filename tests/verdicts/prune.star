@@ -15,7 +15,7 @@ def with_rows(set_up):
 
 def keeps(set_up):
     with_rows(set_up)
-    assert_true(exists(ELSEWHERE))
+    assert_eq(glob("testdata/**/*.golden"), [ELSEWHERE, "testdata/golden/t/test_a/here.golden"])
 
 test_a_row_that_may_exist_elsewhere_keeps_its_file = each({
     "platform": 'ROWS = ["here"]\nif platform.os == "plan9":\n    ROWS.append("elsewhere")',
@@ -62,6 +62,7 @@ def test_a_file_that_came_after_the_last_run_stays():
     sleep("50ms")
     write("testdata/golden/t/script@pulled.golden", "")
     starcheck("prune")
+    assert_eq(glob("testdata/**/*.golden"), ["testdata/golden/t/script.golden", "testdata/golden/t/script@pulled.golden"])
 
 def test_files_that_differ_only_in_case_are_never_made():
     r = case('golden("a", file = "Up.golden")\ngolden("b", file = "up.golden")', "--update", status = 2)
