@@ -6,6 +6,8 @@ import (
 	"errors"
 	"slices"
 
+	"go.starlark.net/starlark"
+
 	"github.com/starcheck/starcheck/event"
 	"github.com/starcheck/starcheck/internal/match"
 	"github.com/starcheck/starcheck/internal/script/eval"
@@ -79,4 +81,20 @@ func limited(err error) error {
 		return &event.Failure{Kind: event.KindLimit, Message: err.Error()}
 	}
 	return err
+}
+
+// engine declares one private name for the Go functions behind a module of @stdlib, so that no
+// script meets them without loading that.
+func engine(module string, functions ...eval.Builtin) eval.Builtin {
+	return eval.Builtin{
+		Name: "_stdlib_" + module + "_engine", Pure: true,
+		Doc: "Returns the functions behind @stdlib//" + module + ".star, which documents them.",
+		Fn: func(*eval.Call) (starlark.Value, error) {
+			fields := starlark.StringDict{}
+			for _, b := range functions {
+				fields[b.Name] = eval.Method(b)
+			}
+			return value.NewStruct("struct", fields), nil
+		},
+	}
 }

@@ -11,7 +11,6 @@ import (
 	"path/filepath"
 	"strings"
 
-	starjson "go.starlark.net/lib/json"
 	"go.starlark.net/starlark"
 
 	"github.com/starcheck/starcheck/event"
@@ -114,24 +113,13 @@ func goldenMismatch(v world.Value, subject, file string) *event.Failure {
 	return f
 }
 
-// maxDecoded is the size of the largest golden value in which a difference is given by its path.
-const maxDecoded = 4 << 20
-
 // differingPath returns the path at which two JSON texts first differ, or "" if that is no deeper than their top.
 func differingPath(got, want string) string {
-	var values []starlark.Value
-	for _, text := range []string{got, want} {
-		if len(text) > maxDecoded || !json.Valid([]byte(text)) || value.CheckJSONDepth(text) != nil {
-			return ""
-		}
-		decode, args := starjson.Module.Members["decode"], starlark.Tuple{starlark.String(text)}
-		v, err := starlark.Call(new(starlark.Thread), decode, args, nil)
-		if err != nil {
-			return ""
-		}
-		values = append(values, v)
+	gotValue, wantValue := jsonContainer(got), jsonContainer(want)
+	if gotValue == nil || wantValue == nil {
+		return ""
 	}
-	if d := value.FirstDifference(values[0], values[1]); d.Depth > 0 {
+	if d := value.FirstDifference(gotValue, wantValue); d.Depth > 0 {
 		return d.Path
 	}
 	return ""

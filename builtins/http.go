@@ -19,23 +19,11 @@ import (
 	"github.com/starcheck/starcheck/internal/text/phrase"
 )
 
-// httpServers declares one private name, so that no script meets the functions without loading http.star.
 func (s *set) httpServers() []eval.Builtin {
-	return append(methodDocs([]eval.Builtin{(*httpServer)(nil).requestsMethod()}), eval.Builtin{
-		Name: "_stdlib_http_engine", Pure: true,
-		Doc: "Returns the functions behind @stdlib//http.star, which documents them.",
-		Fn: func(*eval.Call) (starlark.Value, error) {
-			functions := starlark.StringDict{}
-			for _, b := range []eval.Builtin{
-				{Name: "route", Params: routeParams, Pure: true, Deep: true, Fn: newRoute},
-				{Name: "serve", Params: "routes, tls", Fn: serve},
-				{Name: "check_requests", Params: "api, expected", Fn: checkRequests},
-			} {
-				functions[b.Name] = eval.Method(b)
-			}
-			return value.NewStruct("struct", functions), nil
-		},
-	})
+	return append(methodDocs([]eval.Builtin{(*httpServer)(nil).requestsMethod()}), engine("http",
+		eval.Builtin{Name: "route", Params: routeParams, Pure: true, Deep: true, Fn: newRoute},
+		eval.Builtin{Name: "serve", Params: "routes, tls", Fn: serve},
+		eval.Builtin{Name: "check_requests", Params: "api, expected", Fn: checkRequests}))
 }
 
 // An httpServer is what serve() returns. It does not change, so cases and rounds may share it.

@@ -42,7 +42,7 @@ func jsonModule() []eval.Builtin {
 		Name: "json.indent", Params: "text, " + indentParams, Pure: true,
 		Doc: "Returns a JSON text with one element a line.",
 		Fn:  func(c *eval.Call) (starlark.Value, error) { return indentJSON(c, c.Text("text")) },
-	}}
+	}, jsonEngine()}
 }
 
 func encodeJSON(c *eval.Call) (string, error) {

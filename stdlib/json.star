@@ -2,6 +2,8 @@
 
 load("_shared.star", "cut", "refuse", "name_of", "plural", "some", "text_of", "want_flag", "want_type")
 
+_engine = _stdlib_json_engine()
+
 _NOT_JSON = struct()
 _STRING = r'"(?:[^"\\\x00-\x1f]|\\["\\/bfnrt]|\\u[0-9a-fA-F]{4})*"'
 _TOKENS = r"\A\x{feff}?(?:[][{}:, \t\r\n]|true|false|null|-?\d+(?:\.\d+)?(?:[eE][-+]?\d+)?|" + _STRING + ")*"
@@ -41,31 +43,13 @@ def check_json(actual, expected, exact = False, at = "$", vars = {}, msg = None)
     got, path = _follow(_decode("check_json", actual, prefix), _steps("check_json", "at", at), prefix)
 
     known, captures = dict(_fields(vars)), {}
-    pending = [(got, expected, path)]
-    while pending:
-        got, want, path = pending.pop()
-        problem, children = None, []
-        if _KINDS[type(got)] != _KINDS[type(want)]:
-            problem = "got %s, want %s (%s, not %s)" % (_show(got), _show(want), _KINDS[type(got)], _KINDS[type(want)])
-            if type(want) == "string" and type(got) in ["dict", "list"] and type(json.decode(want, default = None)) == type(got):
-                problem += "\nhint: expected is a value and not JSON text; pass it through json.decode()"
-        elif type(got) == "dict":
-            want = _fields(want)
-            _check_keys(got, want, exact, path, prefix)
-            children = [(got[key], want[key], (path, key)) for key in want]
-        elif type(got) == "list":
-            if len(got) != len(want):
-                problem = "got %s, want %d\ngot:  %s\nwant: %s" % (plural(len(got), "item"), len(want), _show(got), _show(want))
-            children = [(pair[0], pair[1], (path, i)) for i, pair in enumerate(zip(got, want))]
-        elif type(got) == "string" and "{{" in want:
+    for got, want, path in _engine.unsettled(got, expected, exact, path):
+        if type(got) == "string" and type(want) == "string" and "{{" in want:
             problem = _match(got, want, known, captures)
-        elif got != want:
-            if type(got) == "string" and (cut(got) != got or cut(want) != want):
-                assert_eq(got, want, msg = prefix + _spell(path))  # for its diff
-            problem = "got %s, want %s" % (_show(got), _show(want))
+        else:
+            problem = _difference(got, want, exact, path, prefix)
         if problem:
             fail("%s%s: %s" % (prefix, _spell(path), problem))
-        pending.extend(reversed(children))
     checked("check_json")
     return struct(**captures)
 
@@ -98,12 +82,9 @@ def _want_json(param, value):
     if type(value) not in _KINDS:
         refuse("check_json", param, "must be a value that JSON can hold, not " + type(value))
     json.encode(value)  # refuses cycles, keys that are not strings, and the like
-    pending = [value]
-    while pending:
-        value = pending.pop()
-        if type(value) not in _KINDS:
-            refuse("check_json", param, "must hold only values that JSON can hold, not " + type(value))
-        pending.extend(value if type(value) in ["list", "tuple"] else (_fields(value) or {}).values())
+    foreign = _engine.foreign_type(value)
+    if foreign:
+        refuse("check_json", param, "must hold only values that JSON can hold, not " + foreign)
 
 def _fields(value):
     """Returns an object as a dict, and None for any other value."""
@@ -137,6 +118,21 @@ def _fault(text):
     if type(json.decode(text.strip().partition("\n")[0], default = _NOT_JSON)) != "struct":
         return "more follows its first value\nhint: json_lines() reads one value a line"
     return "it is cut short, or its punctuation is wrong\ntext: " + text
+
+def _difference(got, want, exact, path, prefix):
+    """Says how two values are known to differ, unless it can fail with a better report."""
+    problem = "got %s, want %s" % (_show(got), _show(want))
+    if _KINDS[type(got)] != _KINDS[type(want)]:
+        problem += " (%s, not %s)" % (_KINDS[type(got)], _KINDS[type(want)])
+        if type(want) == "string" and type(got) in ["dict", "list"] and type(json.decode(want, default = None)) == type(got):
+            problem += "\nhint: expected is a value and not JSON text; pass it through json.decode()"
+    elif type(got) == "dict":
+        _check_keys(got, _fields(want), exact, path, prefix)
+    elif type(got) == "list":
+        problem = "got %s, want %d\ngot:  %s\nwant: %s" % (plural(len(got), "item"), len(want), _show(got), _show(want))
+    elif type(got) == "string" and (cut(got) != got or cut(want) != want):
+        assert_eq(got, want, msg = prefix + _spell(path))  # for its diff
+    return problem
 
 def _check_keys(got, want, exact, path, prefix):
     for key in want:
