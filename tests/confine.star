@@ -66,6 +66,7 @@ def test_another_cases_directories_are_denied():
             sh('touch "$ROOT/out/tried"')
             assert_contains(r.stderr, "Permission denied")
     """, "-j2")
+    assert_true(exists("out/tried"))
 
 def test_background_programs_and_rounds_are_confined():
     fails('start(["touch", getenv("ROOT") + "/new"]).wait()', HINT)

@@ -1,7 +1,7 @@
 # Failures whose cause is outside the script. Each script in testdata/explained is meant to fail, and its
 # whole report is on file.
 
-load("_self.star", "case", "gone", "starcheck", "use_go")
+load("_self.star", "case", "fails", "gone", "starcheck", "use_go")
 
 SCRUB = {"{{elapsed}}": "0.00s"}
 
@@ -76,10 +76,10 @@ def needs_home(row):
     write("bin/tool.txt", message + "\n")
     run("chmod +x bin/tool")
     setenv("PATH", getenv("WORK") + "/bin:" + getenv("PATH"))
-    assert_eq(hints(case('run("tool")', status = 1)), [])  # the caller has no such directory either
+    assert_eq(hints(fails('run("tool")')), [])  # the caller has no such directory either
 
     write(getenv("HOME") + "/" + dir + "/file", "")
-    assert_eq(hints(case('run("false")', status = 1)), [])
+    assert_eq(hints(fails('run("false")')), [])
     assert_eq(hints(case('run("tool")', status = 1)), [hint])
 
     write("starcheck.star", re.findall(r"suite\(.*\)", hint)[0])
@@ -112,4 +112,6 @@ def test_a_child_left_running_is_named_under_verbose():
     needs_proc()
     script = 'sh("sleep 600 >/dev/null 2>&1 & until grep -q ^sleep /proc/$!/comm; do :; done")'
     check_lines(case(script, "-v"), "stopped what was left running: sleep 600", mode = "contains")
-    assert_eq(re.findall("left running", case(script).stdout + case('start("sleep 600")', "-v").stdout), [])
+    started = case('start("sleep 600")', "-v")
+    assert_contains(started.stdout, "started sleep 600")
+    assert_eq(re.findall("left running", case(script).stdout + started.stdout), [])

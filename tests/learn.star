@@ -126,6 +126,7 @@ def test_a_secret_in_the_second_run_is_neither_written_nor_shown():
     script = 'sh(%r, stdout = "")\n' % by_run("echo key", "cat $ROOT/key")
     write("key", "hunter2hunter2\n")
     r = case(script, "--update", status = 1, env = {"API_TOKEN": "hunter2hunter2"})
+    assert_contains(r.stdout, "SUMMARY pass=0 fail=1")
     check_lines(r, "hunter2", mode = "absent")
     assert_eq(read("t.star"), script)
 
