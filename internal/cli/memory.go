@@ -33,7 +33,7 @@ type memoryWatch struct {
 // Collections cost a short run more than they save, so they start lazily. A large
 // heap is collected eagerly, as most of it is a plan that stays.
 const (
-	shortRun                 = 100 * time.Millisecond
+	shortRun                 = time.Second
 	smallHeap                = 32 << 20
 	lazyGC, usualGC, eagerGC = 500, 100, 50 // percent
 )

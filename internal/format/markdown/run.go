@@ -96,7 +96,7 @@ func (r *run) enterShell(c command) (err error) {
 func (r *run) at(c command, err error) error {
 	if f, ok := errors.AsType[*event.Failure](err); ok && f.Pos.File == "" {
 		first, _, _ := strings.Cut(c.text, "\n")
-		f = r.point(f, c.first, len(first))
+		_ = r.point(f, c.first, len(first))
 	}
 	return err
 }

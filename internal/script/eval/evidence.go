@@ -183,7 +183,7 @@ func (c *Call) trace(f *event.Failure, frames []frame) {
 		}
 	case found.ambiguous:
 		f.From = event.FromEffects
-	case !c.thread.forgotReadings:
+	case !c.thread.forgotReadings && c.decl.Name != "fail": // a command may have led the script to its fail()
 		f.From = event.FromScript
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"runtime"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -70,6 +71,7 @@ func (r *run) do(ctx context.Context, body func(*thread) error) error {
 
 	done := make(chan error, 1)
 	go func() {
+		growStack()
 		defer func() {
 			if p := recover(); p != nil {
 				done <- r.failure(event.KindError, fmt.Sprint("a built-in crashed: ", p))
@@ -98,6 +100,15 @@ func (r *run) do(ctx context.Context, body func(*thread) error) error {
 		}
 	}
 	return t.abandoned()
+}
+
+// growStack gives a new goroutine the stack that a call of run() needs, in one step. Go would double
+// it three times, and copy the interpreter's frames each time.
+//
+//go:noinline
+func growStack() {
+	var frame [24 << 10]byte
+	runtime.KeepAlive(&frame)
 }
 
 // abandoned is the error for a thread that has not stopped, at the last position that is known of it.
