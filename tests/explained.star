@@ -115,3 +115,12 @@ def test_a_child_left_running_is_named_under_verbose():
     started = case('start("sleep 600")', "-v")
     assert_contains(started.stdout, "started sleep 600")
     assert_eq(re.findall("left running", case(script).stdout + started.stdout), [])
+
+def test_a_variable_that_the_case_did_not_get_is_named():
+    write("t.star", """sh('echo "${MY_SETTING-}"', stdout = "on")""")
+    hint = "your $MY_SETTING does not reach cases; pass it with --env MY_SETTING"
+    check_lines(starcheck("t.star", env = {"MY_SETTING": "on"}, status = 1), hint, mode = "contains")
+    starcheck("t.star", "--env", "MY_SETTING", env = {"MY_SETTING": "on"})
+    without = starcheck("t.star", status = 1)
+    check_lines(without, "FAIL t.star", mode = "contains")
+    check_lines(without, "does not reach", mode = "absent")

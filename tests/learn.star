@@ -178,3 +178,15 @@ test_text_on_the_wrong_stream_is_not_updated_away = each({
 def test_output_that_is_gone_from_both_streams_is_updated_away():
     case('sh("echo other >&2", stdout = "hi")\n', "--update")
     assert_eq(read("t.star"), 'sh("echo other >&2", stdout = "")\n')
+
+def two_results_are_not_one_word(first, second):
+    refused("sh(%r, stdout = '')\n" % by_run("echo " + first, "echo " + second), "no named pattern fits")
+
+test_two_results_are_not_one_word = each([
+    ("backup succeeded", "backup failed"),
+    ("PASS", "FAIL"),
+    ("tags: red green", "tags: green red"),
+], two_results_are_not_one_word)
+
+def test_other_numbers_are_not_another_order():
+    learns(by_run("echo 1; echo 2; echo 3", "echo 2; echo 4; echo 5"), ["{{number}}"] * 3)

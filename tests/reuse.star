@@ -89,3 +89,17 @@ def test_a_given_number_of_jobs_is_exact():
             sh('mkdir "$ROOT/only-one"; sleep 0.1; rmdir "$ROOT/only-one"')
         test_rows = each(range(4), row)
     """, "-j1"), "pass=4 fail=0")
+
+def a_program_in_the_cache_is_not_replaced_during_a_run(link):
+    files({
+        "starcheck.star": """suite(build = 'cp p "$CACHE/p"; %s "$CACHE/p" "$BIN/p"')""" % link,
+        "t.star": """sh('touch "$ROOT/begun"; sleep 0.5; p', stdout = getenv("WANT"))""",
+    })
+    write("p", "#!/bin/sh\necho first", executable = True)
+    first = start("starcheck --env WANT=first")
+    wait_until(lambda: exists("begun"))
+    write("p", "#!/bin/sh\necho second")
+    summary(starcheck("--env", "WANT=second"), "pass=1 fail=0")
+    summary(first.wait(), "pass=1 fail=0")
+
+test_a_program_in_the_cache_is_not_replaced_during_a_run = each(["ln -s", "ln"], a_program_in_the_cache_is_not_replaced_during_a_run)

@@ -28,8 +28,9 @@ func (a *app) cramCommand() *cobra.Command {
 	var given cram.Options
 	var noHistory bool
 	cmd := &cobra.Command{
-		Use:   "cram [FLAGS] PATH...",
-		Short: "Run cram and prysk files",
+		Use:                   "cram [FLAGS] PATH...",
+		DisableFlagsInUseLine: true,
+		Short:                 "Run cram and prysk files",
 		Long: `cram runs the named files, and the .t files below the named directories, in your
 environment as cram would change it. It reads .cramrc or .pryskrc, and takes more
 arguments from $CRAM and $PRYSK. It reads no starcheck.star.

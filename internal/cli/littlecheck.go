@@ -21,8 +21,9 @@ func (a *app) littlecheckCommand() *cobra.Command {
 	var pairs []string
 	var progress, forceColor, noHistory bool
 	cmd := &cobra.Command{
-		Use:   "littlecheck [FLAGS] FILE...",
-		Short: "Run littlecheck files",
+		Use:                   "littlecheck [FLAGS] FILE...",
+		DisableFlagsInUseLine: true,
+		Short:                 "Run littlecheck files",
 		Long: `littlecheck runs the RUN lines of each file, in the current directory and
 environment, and compares their output with its CHECK and CHECKERR lines.
 

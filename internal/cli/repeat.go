@@ -38,8 +38,9 @@ type repeatable interface {
 func (a *app) repeatCommand() *cobra.Command {
 	f := repeatFlags{cases: a.base, killout: defaultKillout}
 	cmd := &cobra.Command{
-		Use:   "repeat [FLAGS] TARGET [-- ARGS]",
-		Short: "Run cases, a Go package's tests or a program again and again, to find what is flaky",
+		Use:                   "repeat [FLAGS] TARGET [-- ARGS]",
+		DisableFlagsInUseLine: true,
+		Short:                 "Run cases, a Go package's tests or a program again and again, to find what is flaky",
 		Long: `repeat runs TARGET until it fails or is interrupted, or for -n rounds or a --duration.
 TARGET is a .star file, an id or a directory of cases, or else a Go package. With
 --binary there is no TARGET. It exits with 0 only if some round passed and none failed.`,
@@ -52,7 +53,7 @@ TARGET is a .star file, an id or a directory of cases, or else a Go package. Wit
 	worldFlags(flags, &f.cases)
 	flags.VarP((*countFlag)(&f.N), "rounds", "n", "stop after N rounds")
 	flags.Var((*durationFlag)(&f.Duration), "duration", "stop after this long")
-	flags.Var((*countFlag)(&f.Parallel), "max", "run N rounds at once (default 1)")
+	flags.VarP((*countFlag)(&f.Parallel), "max", "j", "run N rounds at once (default 1)")
 	flags.BoolVar(&f.KeepGoing, "continue", false, "go on after a failure")
 	flags.StringVar(&f.binary, "binary", "", "repeat `PROGRAM`, in the current directory")
 	flags.StringVar(&f.dir, "dir", "", "save each failed round's output under `DIR`, which must not exist")

@@ -20,8 +20,9 @@ func (a *app) testscriptCommand() *cobra.Command {
 	var text report.TextOptions
 	var short, noHistory bool
 	cmd := &cobra.Command{
-		Use:   "testscript [FLAGS] PATH...",
-		Short: "Run testscript files",
+		Use:                   "testscript [FLAGS] PATH...",
+		DisableFlagsInUseLine: true,
+		Short:                 "Run testscript files",
 		Long: `testscript runs each file, and the .txtar and .txt files of each directory, in
 parallel. The project's build, set-up, commands and conditions apply.
 

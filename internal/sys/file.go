@@ -50,3 +50,9 @@ func AwaitInput(f *os.File, limit time.Duration) bool {
 
 // Rename is os.Rename for a new name that is known to be free, which saves a look at it.
 func Rename(from, to string) error { return os.NewSyscallError("rename", unix.Rename(from, to)) }
+
+// HasOtherNames reports whether path is a regular file with more than one hard link.
+func HasOtherNames(path string) bool {
+	var stat unix.Stat_t
+	return unix.Stat(path, &stat) == nil && stat.Mode&unix.S_IFMT == unix.S_IFREG && stat.Nlink > 1
+}

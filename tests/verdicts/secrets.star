@@ -62,3 +62,22 @@ test_an_encoded_secret_is_neither_shown_nor_stored = each({
     "base64": ("""golden(sh('printf "me:%s" "$A_TOKEN" | base64'))""", "Zmlyc3QtaGlk"),
     "in a tree": ("""write("f", "\\x00" * 26 + getenv("A_TOKEN"))\ngolden(tree())""", "68696464656e"),
 }, encoded)
+
+def a_broken_secret_is_neither_shown_nor_stored(script):
+    write("t.star", script)
+    for args in [[], ["--update"]]:
+        r = starcheck("t.star", "--env", "MY_TOKEN=hunter2" + "hunter3xyz", status = [1, 2], merge = True, *args)
+        check_lines(r, ["***", "fail="], mode = "contains")
+        check_lines(r, ["hunter2", "3xyz"], mode = "absent")
+    sh("! grep -r 3xyz .")
+
+_WRAPPED = """p = start(["sh", "-c", 'printf "%070d%s\\\\ndone\\\\n" 0 $MY_TOKEN; sleep 60'], tty = True)\np.wait_screen("done")\n"""
+_COLOURED = """r = sh('echo $MY_TOKEN | sed "s/2h/$1&$1/"', "\\x1b[1m")\n"""
+
+test_a_broken_secret_is_neither_shown_nor_stored = each({
+    "wrapped, in a golden file": _WRAPPED + "golden(p.screen())",
+    "wrapped, in a literal": _WRAPPED + 'check_lines(p.screen(), "x")',
+    "wrapped, on a screen": _WRAPPED + 'p.wait_screen("x y", timeout = 0.1)',
+    "coloured, in a golden file": _COLOURED + "golden(r)",
+    "coloured, in a literal": _COLOURED + 'check_lines(r, "x")',
+}, a_broken_secret_is_neither_shown_nor_stored)

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"github.com/starcheck/starcheck/internal/match"
 )
@@ -300,7 +301,18 @@ func (f *fitter) wordGap(whole gap) gap {
 			return g
 		}
 	}
+	if isProse(whole.first) && isProse(whole.second) { // "passed" and "failed" are two results, not two names
+		return named(whole, f.ownWords...)
+	}
 	return named(whole, slices.Concat(f.ownWords, []string{"word"})...)
+}
+
+// isProse reports whether a word is spelt as one of a language is: in small letters, capitals, or with one capital.
+func isProse(word string) bool {
+	_, size := utf8.DecodeRuneInString(word)
+	isOther := func(r rune) bool { return !unicode.IsLetter(r) }
+	return !strings.ContainsFunc(word, isOther) &&
+		(word == strings.ToUpper(word) || word[size:] == strings.ToLower(word[size:]))
 }
 
 func isFieldEnd(l tokenLine, i int) bool {

@@ -62,7 +62,7 @@ func TestWholeTokensGetTheNarrowestPattern(t *testing.T) {
 		{nil, "v1.2.3-9fceb02", "v1.2.3-1234567", "v1.2.3-{{hex}}"},
 		{nil, "1234e56", "1234567", "{{hex}}"},
 		{nil, "user_9fceb02d", "user_0a1b2c3d", "user_{{hash8}}"},
-		{nil, "bad", "fed", "{{word}}"},
+		{nil, "bAd", "fed", "{{word}}"},
 		{nil, "see /a/b/c.txt now", "see /d.log now", "see {{path}} now"},
 		{nil, "(http://a/x?y=1)", "(http://a/z)", "({{url}})"},
 		{nil, "n   9 x", "n  10 x", "n{{ +}}{{number}} x"},

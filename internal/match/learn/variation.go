@@ -105,11 +105,14 @@ func reordered(a, b []string) bool {
 			}
 			return all
 		}
+		stays := func(w string) bool { return !varies(w) }
 		x, y := shapes(a), shapes(b)
 		if slices.Equal(x, y) {
 			break
 		}
-		if slices.Sort(x); slices.Equal(x, slices.Sorted(slices.Values(y))) {
+		// Lines of which nothing is left are no evidence of order.
+		vanishes := func(line string) bool { return len(words(line)) > 0 && !slices.ContainsFunc(words(line), stays) }
+		if slices.Sort(x); slices.Equal(x, slices.Sorted(slices.Values(y))) && !slices.ContainsFunc(a, vanishes) {
 			return true
 		}
 	}

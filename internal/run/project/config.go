@@ -107,7 +107,7 @@ func Declaration() eval.Builtin {
 		Doc: `Configures the project. It is called once, in starcheck.star, which may also define and load functions.
 
 - tests: the paths that run when none is given, from the root.
-- build: shell text, or a list of them, strict as in sh(), run once per run in the root with the caller's environment. What it puts in $BIN is first on every case's PATH.
+- build: shell text, or a list of them, strict as in sh(), run once per run in the root with the caller's environment. What it puts in $BIN is first on every case's PATH. $CACHE is a directory that lasts between runs.
 - setup: a function that is called first in every case, whatever its format.
 - shell: the shell of sh() and of the build, such as "bash".
 - path: more directories for PATH, from the root. $WORK, $HOME, $TMPDIR, $BIN, $ROOT and $CALLER_HOME expand. One outside the case's directories must exist once the build has run.

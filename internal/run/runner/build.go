@@ -7,11 +7,13 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/starcheck/starcheck/event"
 	"github.com/starcheck/starcheck/internal/run/world"
 	"github.com/starcheck/starcheck/internal/store/buildcache"
+	"github.com/starcheck/starcheck/internal/sys"
 	"github.com/starcheck/starcheck/internal/sys/fsutil"
 	"github.com/starcheck/starcheck/internal/sys/shell"
 	"github.com/starcheck/starcheck/internal/text/phrase"
@@ -24,7 +26,13 @@ func (s *Session) RunBuild(ctx context.Context) error { return s.build(ctx, func
 func (s *Session) build(ctx context.Context, emit func(event.Event)) error {
 	cache, release := s.openCache(ctx)
 	finished := true
-	defer func() { release(finished) }()
+	defer func() {
+		if leadsInto(s.host.Bin(), cache) {
+			s.releaseCache = func() { release(finished) }
+		} else {
+			release(finished)
+		}
+	}()
 	for i, script := range s.Build.Scripts {
 		if ctx.Err() != nil {
 			return context.Cause(ctx)
@@ -102,4 +110,19 @@ func (s *Session) openCache(ctx context.Context) (dir string, release func(finis
 	dir = filepath.Join(filepath.Dir(s.host.Bin()), "cache")
 	_ = os.Mkdir(dir, 0o700) // the build says so if it is missing
 	return dir, func(bool) {}
+}
+
+// leadsInto reports whether a program in bin may be a link to a file of the cache, or a script that
+// names it. Another run's build could then change the program under test.
+func leadsInto(bin, cache string) bool {
+	resolved, err := filepath.EvalSymlinks(cache)
+	if cache == "" || err != nil || len(fsutil.Names(cache)) == 0 {
+		return false
+	}
+	return slices.ContainsFunc(fsutil.Names(bin), func(name string) bool {
+		program, _ := filepath.EvalSymlinks(filepath.Join(bin, name)) // a broken link leads nowhere
+		head, _ := fsutil.ReadHead(program, 4096)
+		return fsutil.Within(resolved, program) || strings.Contains(head, cache) ||
+			fsutil.Within(bin, program) && sys.HasOtherNames(program)
+	})
 }

@@ -46,6 +46,8 @@ type Session struct {
 	plan    *plan.Plan
 	host    *world.Host
 	timings func() map[string]time.Duration
+
+	releaseCache func() // set while the programs under test need the build's cache
 }
 
 // New makes the session's directories. The caller must call Run, Drive or Close.
@@ -86,6 +88,10 @@ func (s *Session) Rerun(ctx context.Context, reporters ...event.Reporter) (Resul
 func (s *Session) Close() (err error) {
 	for _, f := range s.host.TearDown() {
 		err = errors.Join(err, errors.New(strings.TrimSpace(report.FormatFailure(f, report.TextOptions{}))))
+	}
+	if s.releaseCache != nil {
+		defer s.releaseCache()
+		s.releaseCache = nil
 	}
 	if unremoved := s.host.Close(); unremoved != nil {
 		err = errors.Join(err, fmt.Errorf("cannot remove the run's directories: %w", unremoved))

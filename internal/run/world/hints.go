@@ -9,6 +9,7 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/starcheck/starcheck/event"
 	"github.com/starcheck/starcheck/internal/sys/fsutil"
@@ -25,7 +26,7 @@ func (w *World) explainFailures(failures []event.Failure) {
 			given[note.Text] = true
 		}
 		if done := cmp.Or(f.Command, w.lastCommand()); f.Kind != event.KindNew {
-			for _, hint := range []string{w.homeHint(f, done), w.rootHint(f, done), w.longLineHint()} {
+			for _, hint := range []string{w.homeHint(f, done), w.rootHint(f, done), w.longLineHint(), w.withheldHint(f)} {
 				if hint != "" && !given[hint] {
 					f.Notes, given[hint] = append(f.Notes, phrase.Hint(hint)), true
 				}
@@ -180,3 +181,26 @@ func (w *World) longLineHint() string {
 	}
 	return `a terminal keeps only 4,095 bytes of a typed line, and a longer one was typed; add pipe = ["stdin"]`
 }
+
+// withheldHint names a variable of the caller's that the failure's command mentions, and the case did not get.
+func (w *World) withheldHint(f *event.Failure) string {
+	if f.Command == nil || f.Kind != event.KindCheck && f.Kind != event.KindStatus {
+		return ""
+	}
+	isSeparator := func(r rune) bool { return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r) }
+	given := w.host.caseEnv(w.dirs)
+	for name := range strings.FieldsFuncSeq(f.Command.Text, isSeparator) {
+		_, wasGiven := given[name]
+		_, isSet := w.env[name]
+		isOwn := strings.Contains(f.Command.Text, name+"=") || slices.Contains(shellsOwn, name)
+		if len(name) < 2 || wasGiven || isSet || isOwn {
+			continue
+		} else if _, callerHas := w.host.callerVariable(name); callerHas {
+			return fmt.Sprintf("your $%s does not reach cases; pass it with --env %[1]s, or pass_env in starcheck.star", name)
+		}
+	}
+	return ""
+}
+
+// shellsOwn are variables that a shell sets by itself.
+var shellsOwn = []string{"PWD", "OLDPWD", "SHLVL", "SHELL", "HOSTNAME"}

@@ -49,10 +49,28 @@ func (set Set) maskDiff(diff event.Diff) event.Diff {
 		}
 	}
 	hidden := set.inTree(before.String()+after.String()) != ""
-	return mapped(diff, func(line event.DiffLine) event.DiffLine {
+	masked := mapped(diff, func(line event.DiffLine) event.DiffLine {
 		if line.Text = set.Mask(line.Text); hidden {
 			line.Text = maskHex(line.Text)
 		}
 		return line
 	})
+	if set.inBroken(after.String()) != "" {
+		set.maskWrapped(masked)
+	}
+	return masked
+}
+
+// maskWrapped hides a secret that runs from one line of the output into the next.
+func (set Set) maskWrapped(diff event.Diff) {
+	var output []*event.DiffLine
+	var texts []string
+	for i := range diff {
+		if diff[i].Op != event.Want && !strings.Contains(diff[i].Text, "\n") {
+			output, texts = append(output, &diff[i]), append(texts, diff[i].Text)
+		}
+	}
+	for i, text := range strings.Split(set.maskBroken(strings.Join(texts, "\n")), "\n")[:len(output)] {
+		output[i].Text = text
+	}
 }

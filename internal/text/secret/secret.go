@@ -78,7 +78,9 @@ func spellings(value string) (found []secret) {
 }
 
 // In returns the name of a variable whose value is in text, or "".
-func (set Set) In(text string) string { return cmp.Or(set.inText(text), set.inTree(text)) }
+func (set Set) In(text string) string {
+	return cmp.Or(set.inText(text), set.inTree(text), set.inBroken(text))
+}
 
 func (set Set) inText(text string) string {
 	for _, s := range set {
@@ -98,6 +100,9 @@ func (set Set) Mask(text string) string {
 		if s.in(text) {
 			text = strings.ReplaceAll(text, s.text(), s.before+stars+s.after)
 		}
+	}
+	if set.inBroken(text) != "" {
+		return set.maskBroken(text)
 	}
 	return text
 }
