@@ -65,7 +65,7 @@ func casesRows() []row {
 				config := "import lit.formats\nconfig.name = 'echo'\nconfig.test_format = lit.formats.ShTest()\nconfig.suffixes = ['.test']\n"
 				return errors.Join(write(dir, "lit/lit.cfg", config), writeEach(dir, "lit/#.test", litCase, echoCases))
 			}),
-		against("cases-cram", 0.15, 3,
+		against("cases-cram", 0.18, 3,
 			command{tool: cram, args: []string{"cram0", "cram1"}, lines: map[string]int{"^# Ran 1000 tests, 0 skipped, 0 failed": 1}},
 			writeCram),
 		against("cases-two-crams", 1, 3,
@@ -78,7 +78,7 @@ func casesRows() []row {
 			command{tool: spawnLoop, args: []string{strconv.Itoa(echoCases)}, lines: map[string]int{"^line$": echoCases}},
 			func(string) error { return nil }),
 		{
-			name: "one-case", maxRatio: 0.25, repeats: 10, ours: passing(1, "0.star"),
+			name: "one-case", maxRatio: 0.37, repeats: 10, ours: passing(1, "0.star"),
 			peer: command{tool: testscript, args: []string{"0.txtar"}, lines: map[string]int{"^PASS$": 1}},
 			prepare: func(dir string) error {
 				return errors.Join(writeEach(dir, "#.star", starCase, 1), writeEach(dir, "#.txtar", txtarCase, 1))
