@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -26,7 +27,7 @@ func (a *app) cramCommand() *cobra.Command {
 	cfg.Jobs = 1 // cram's files may share anything outside their directories
 	var text report.TextOptions
 	var given cram.Options
-	var noHistory bool
+	var settle func(paths []string) error
 	cmd := &cobra.Command{
 		Use:                   "cram [FLAGS] PATH...",
 		DisableFlagsInUseLine: true,
@@ -43,8 +44,11 @@ as asked, and 125 if every file was skipped.`,
 			if err != nil {
 				return err
 			}
+			if text.Verbose { // $CRAM may hold a -q
+				text.Quiet = false
+			}
 			options, words, err := cramOptions(cmd.Flags(), given)
-			if err != nil {
+			if err = cmp.Or(err, settle(paths)); err != nil {
 				return err
 			}
 			files, err := cramFiles(slices.Concat(paths, more))
@@ -52,7 +56,7 @@ as asked, and 125 if every file was skipped.`,
 				return err
 			}
 			options.AsCaller, options.Env = true, cfg.CaseEnv
-			cfg.History, cfg.Keep = !noHistory, cfg.Keep || options.Keep
+			cfg.Keep = cfg.Keep || options.Keep
 			text.Quiet = text.Quiet || options.Quiet && !text.Verbose
 			text.Rerun = func(_ event.Case, target string) (rerun, accept string) {
 				line := cmdline.Join(slices.Concat([]string{"starcheck", "cram"}, words, []string{target}))
@@ -62,27 +66,14 @@ as asked, and 125 if every file was skipped.`,
 		},
 	}
 	flags := cmd.Flags()
-	selectionFlags(flags, &cfg)
-	worldFlags(flags, &cfg)
-	a.formatFlags(flags)
 	flags.StringVar(&given.Shell, "shell", "", "run the commands in `PROGRAM` (default: /bin/sh)")
 	flags.StringVar(&given.ShellOpts, "shell-opts", "", "give the shell these `WORDS`")
 	flags.IntVar(&given.Indent, "indent", 0, "commands are indented by `N` spaces (default: 2)")
 	flags.BoolVarP(&given.PreserveEnv, "preserve-env", "E", false, "keep your locale, time zone and COLUMNS")
-	flags.BoolVarP(&text.Verbose, "verbose", "v", false, "show every command and its output")
-	flags.BoolVarP(&text.Quiet, "quiet", "q", false, "show only failures and the summary")
-	flags.VarP((*countFlag)(&cfg.Jobs), "jobs", "j", "run N files at once")
-	flags.Var((*durationFlag)(&cfg.Timeout), "timeout", "each file's time limit (default: 60s)")
-	flags.IntVar(&cfg.Retries, "retries", cfg.Retries, "try a failed file up to `N` more times")
-	flags.VarPF(seedFlag{&cfg.Shuffle}, "shuffle", "", "start files in a random order, or in that of a seed").
-		NoOptDefVal = anySeed
-	flags.BoolVar(&cfg.FailOnSkip, "fail-on-skip", cfg.FailOnSkip, "count a skipped file as failed")
-	flags.BoolVar(&cfg.FailFast, "fail-fast", cfg.FailFast, "stop at the first failed file")
-	flags.BoolVar(&cfg.Update, "update", cfg.Update, "accept what came: rewrite the lines that no longer match")
-	flags.BoolVar(&cfg.Keep, "keep", cfg.Keep, "leave the directories of failed files, and say where")
+	flags.VarP((*countFlag)(&cfg.Jobs), "jobs", "j", "run N cases at once")
+	flags.Var((*durationFlag)(&cfg.Timeout), "timeout", "each case's time limit (default: 60s)")
 	flags.BoolVar(&cfg.Keep, "keep-tmpdir", cfg.Keep, "the same as --keep")
-	flags.BoolVar(&cfg.Failed, "failed", cfg.Failed, "only the files that last failed, were cut off or were not reached")
-	flags.BoolVar(&noHistory, "no-history", false, "do not record this run")
+	settle = a.runFlags(flags, &cfg, &text)
 	shorthands := map[string]string{"interactive": "i", "yes": "y", "no": "n", "debug": "d"}
 	for name := range cram.Alternatives() {
 		flags.BoolFuncP(name, shorthands[name], "", func(string) error { return nil })

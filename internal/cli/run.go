@@ -26,7 +26,8 @@ import (
 func (a *app) runCommand() *cobra.Command {
 	cfg := a.base
 	var text report.TextOptions
-	var noHistory, watching bool
+	var watching bool
+	var settle func(paths []string) error
 	cmd := &cobra.Command{
 		Use:   "starcheck [PATH|ID...]",
 		Short: "Test command-line programs with Starlark scripts",
@@ -42,15 +43,8 @@ signal N.`,
 		Args:    cobra.ArbitraryArgs,
 		Version: version(),
 		RunE: func(cmd *cobra.Command, paths []string) error {
-			if text.Verbose && text.Quiet {
-				return errors.New("-v and -q ask for opposite things; give one")
-			}
-			if err := cmp.Or(misspeltCommand(cmd, paths), detachedSeed(cfg, paths)); err != nil {
+			if err := cmp.Or(misspeltCommand(cmd, paths), settle(paths)); err != nil {
 				return err
-			}
-			cfg.History = !noHistory
-			if cfg.Retries < 0 {
-				return errors.New("--retries cannot be negative")
 			}
 			if watching {
 				return a.watch(cmd.Context(), cfg, text, paths)
@@ -60,24 +54,45 @@ signal N.`,
 	}
 	cmd.SetVersionTemplate("starcheck {{.Version}}\n")
 	flags := cmd.Flags()
-	selectionFlags(flags, &cfg)
-	worldFlags(flags, &cfg)
+	settle = a.runFlags(flags, &cfg, &text)
+	flags.BoolVar(&cfg.Unclassified, "unclassified", cfg.Unclassified, "only the cases that are unclassified")
+	flags.BoolVar(&watching, "watch", false, "run again whenever the project's files change, failed cases first")
+	return cmd
+}
+
+// runFlags adds the flags that a run of any format takes, but for those that flags has already.
+// settle checks them once they are parsed, and completes cfg.
+func (a *app) runFlags(
+	own *pflag.FlagSet, cfg *project.Config, text *report.TextOptions,
+) (settle func(paths []string) error) {
+	flags := pflag.NewFlagSet("", pflag.ContinueOnError)
+	selectionFlags(flags, cfg)
+	worldFlags(flags, cfg)
 	a.formatFlags(flags)
 	flags.BoolVarP(&text.Verbose, "verbose", "v", false, "show every command, its output and every check")
 	flags.BoolVarP(&text.Quiet, "quiet", "q", false, "show only failures and the summary")
 	flags.VarP((*countFlag)(&cfg.Jobs), "jobs", "j", "run N cases at once (default: the CPUs, and more while they are idle)")
 	flags.Var((*durationFlag)(&cfg.Timeout), "timeout", "each case's time limit (default: the project's, else 60s)")
 	flags.IntVar(&cfg.Retries, "retries", cfg.Retries, "try a failed case up to `N` more times; a later pass counts as flaky")
-	flags.VarPF(seedFlag{&cfg.Shuffle}, "shuffle", "", "start cases in a random order, or in that of an earlier run's seed").NoOptDefVal = anySeed
+	flags.VarPF(seedFlag{&cfg.Shuffle}, "shuffle", "", "start cases in a random order, or in that of an earlier run's seed").
+		NoOptDefVal = anySeed
 	flags.BoolVar(&cfg.FailOnSkip, "fail-on-skip", cfg.FailOnSkip, "count a skipped case as failed")
 	flags.BoolVar(&cfg.FailFast, "fail-fast", cfg.FailFast, "stop at the first failed case")
 	flags.BoolVar(&cfg.Update, "update", cfg.Update, "accept what came: write golden files, and rewrite the expected output")
 	flags.BoolVar(&cfg.Keep, "keep", cfg.Keep, "leave the directories of failed cases, and say where")
 	flags.BoolVar(&cfg.Failed, "failed", cfg.Failed, "only the cases that last failed, were cut off or were not reached")
-	flags.BoolVar(&cfg.Unclassified, "unclassified", cfg.Unclassified, "only the cases that are unclassified")
-	flags.BoolVar(&watching, "watch", false, "run again whenever the project's files change, failed cases first")
-	flags.BoolVar(&noHistory, "no-history", false, "do not record this run")
-	return cmd
+	noHistory := flags.Bool("no-history", false, "do not record this run")
+	own.AddFlagSet(flags)
+	return func(paths []string) error {
+		cfg.History = !*noHistory
+		switch {
+		case text.Verbose && text.Quiet:
+			return errors.New("-v and -q ask for opposite things; give one")
+		case cfg.Retries < 0:
+			return errors.New("--retries cannot be negative")
+		}
+		return detachedSeed(*cfg, paths)
+	}
 }
 
 // misspeltCommand explains a first path that does not exist and is near a command's name.
