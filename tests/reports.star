@@ -58,7 +58,9 @@ def test_a_long_stream_of_a_failed_command_is_on_file():
     assert_eq(read(whole(case('sh("seq 1000 >&2; exit 1")', status = 1), "stderr")), run("seq 1000").stdout)
 
 def test_no_output_is_kept_without_the_history():
-    check_lines(case('check_lines(run("seq 1000"), "1")', "--no-history", status = 1), "whole", mode = "absent")
+    r = case('check_lines(run("seq 1000"), "1")', "--no-history", status = 1)
+    check_lines(r, "not shown", mode = "contains")
+    check_lines(r, "whole", mode = "absent")
     assert_true(not exists(".starcheck"))
 
 def test_variables_and_whole_outputs_hold_no_secret():
@@ -73,5 +75,6 @@ def test_variables_and_whole_outputs_hold_no_secret():
 
 def test_colour_marks_a_difference_without_carets():
     r = case('assert_eq("copied 1482 files, 17 bytes", "copied 1482 files, 18 bytes")', "--color=always", status = 1)
+    check_lines(strip_ansi(r.stdout), "copied 1482 files, 18 bytes", mode = "contains")
     check_lines(r, r"{{^ +\^$}}", mode = "absent")
     check_lines(starcheck("t.star", status = 1), r"{{^ *\^$}}", mode = "contains")
