@@ -56,6 +56,9 @@ func (r *result) AttrNames() []string {
 }
 
 func (r *result) Attr(name string) (starlark.Value, error) {
+	if r.onRead != nil && name != "stdout" && name != "stderr" {
+		r.onRead(name)
+	}
 	switch name {
 	case "stdout":
 		r.world.ReadStream(&r.command, name)

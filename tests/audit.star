@@ -5,6 +5,8 @@ load("_self.star", "gone", "left_nothing", "starcheck")
 
 UNREACHED = "no case reached this check"
 IGNORED = "but passes whatever that is"
+ANY_TEXT = "but passes whatever its lines say"
+UNCHECKED = "the case accepts any status and checks nothing else"
 STUBBED = "the case passes when the programs in $BIN do nothing"
 
 def audit(script, *args, **options):
@@ -125,7 +127,43 @@ test_an_output_that_matters_is_no_finding = each({
     "returned and dropped": 'def f():\n    return run("echo a").stdout.strip()\nf()',
     "meant to be wrong": 'assert_fails(lambda: check_lines(run("echo a"), "b"), "stdout")',
     "never read": 'run("echo a")',
+    "unlike another": 'assert_ne(run("echo a").stdout, run("echo b").stdout)',
+    "unlike an earlier one": 'a = run("echo a").stdout.strip()\nb = run("echo b").stdout.strip()\nassert_true(a != b)',
+    "a narrow pattern": r'run("echo a", stdout = r"{{\w+}}"); check_lines(run("echo 1"), "{{number}}")',
+    "a capture that is checked": 'assert_eq(check_lines(run("echo a"), "{{x:any}}").x, "a")',
+    "any line, and more": 'r = run("echo a b", stdout = "{{any}}"); assert_contains(r.stdout, "b")',
+    "any status, which is read": 'if run("true", status = "any").status: fail("no")',
+    "any status, and a file": 'run("touch a", status = "any")\nif not exists("a"): fail("no")',
+    "any status, and the output": 'run("echo a", status = "any", stdout = "a")',
+    "any status in the clean-up": 'run("true"); run("false", status = "any")',
 }, lambda script: finds(script, []))
+
+def test_outputs_that_must_differ_do_not_hide_a_third():
+    finds("""
+        assert_ne(run("echo a").stdout, run("echo b").stdout)
+        assert_ne(run("echo c").stdout, "d")
+    """, [(2, IGNORED)])
+    finds('assert_ne(run("echo a").stdout, "b")\nassert_ne(run("echo c").stdout, "d")', [(1, IGNORED), (2, IGNORED)])
+
+test_a_pattern_for_any_text_is_found = each({
+    "stdout": 'run("echo a", stdout = "{{any}}")',
+    "more lines": 'run("seq 3", stdout = ["{{any}}", "..."])',
+    "a list": 'sh("seq 2 >&2", stderr = ["{{.*}}", "{{.+}}"])',
+    "check_lines": 'check_lines(run("echo a"), "{{any}}")',
+    "a variable": 'out = run("echo a").stdout.strip()\ncheck_lines(out, "{{x:any}}", mode = "contains")',
+}, lambda script: finds(script, [(1, ANY_TEXT)]))
+
+def test_a_scrub_of_everything_is_found():
+    script = 'golden(run("seq 3"), scrub = {"{{.+}}": "X"})\ngolden(run("echo a 1"), "n", scrub = {"{{number}}": "N"})'
+    write("t.star", script)
+    starcheck("--update", "--no-history")
+    finds(script, [(1, ANY_TEXT)])
+
+test_any_status_and_no_check_is_found = each({
+    "alone": 'run("false", status = "any")',
+    "prepared and shown": 'write("a", ""); r = sh("cat a", status = "any"); print(r.stdout, r.status)',
+    "a table": 'test_a = each(["true", "false"], lambda program: run(program, status = "any"))',
+}, lambda script: finds(script, [(1, UNCHECKED)]))
 
 def test_one_case_is_enough_for_what_the_top_level_reads():
     script = """

@@ -59,6 +59,7 @@ func Run(ctx context.Context, session *runner.Session, o Options) (report.AuditR
 	err := a.runBaseline(ctx)
 	if err == nil {
 		a.findUnreached()
+		a.findUnchecked()
 		a.mutateOutputs(ctx)
 		err = a.stubPrograms(ctx)
 	}
@@ -140,6 +141,18 @@ func (a *audit) findUnreached() {
 			}
 		}
 	}
+}
+
+// findUnchecked reports the cases whose commands may all end in any way, and that check
+// nothing else. No rerun could add to that, so they are subjects no longer.
+func (a *audit) findUnchecked() {
+	a.subjects = slices.DeleteFunc(a.subjects, func(s *subject) bool {
+		unchecked := !s.trace.checks && s.trace.anyEnd.File != ""
+		if unchecked {
+			a.addAtCall(s.trace.anyEnd, s, checksNothing())
+		}
+		return unchecked
+	})
 }
 
 // inParallel calls do for each item, as many at once as the session has jobs, until ctx ends.

@@ -32,13 +32,17 @@ type trace struct {
 	effects map[effect]bool
 	outputs map[event.Position]*[2]output // stdout and stderr, by their command's place
 	steps   []event.Step                  // its first commands, without their output
+
+	byPatterns map[uint64]bool // the hashes of the texts that it checks with nothing but patterns
+	anyEnd     event.Position  // of its latest command that may end in any way
+	checks     bool            // it does more than to prepare and to run such commands
 }
 
 // A call is a call of a built-in.
 type call struct {
 	eval.Site
 	track   func() eval.Site
-	expects []string
+	expects map[string]bool // the streams that it checks itself, and whether with nothing but patterns
 	inSetUp bool
 }
 
@@ -48,7 +52,9 @@ type output struct {
 	readAt   map[event.Position]bool // by line
 	ownRead  bool                    // not only the file's top level has read it
 	hasText  bool
-	exact    bool   // the command's own call expects its lines, which nothing and nonsense cannot both match
+	exact    bool   // the command's own call expects its lines
+	loose    bool   // it expects them with nothing but patterns
+	hash     uint64 // of the latest text that was read
 	latest   string // that was read, if it is short
 	passedOn string // a text of it that a later effect held
 }
@@ -62,7 +68,9 @@ type effect struct {
 
 var streamNames = [2]string{"stdout", "stderr"}
 
-var shapeSeed = sync.OnceValue(maphash.MakeSeed)
+var hashSeed = sync.OnceValue(maphash.MakeSeed)
+
+func hashOf(text string) uint64 { return maphash.String(hashSeed(), strings.TrimSpace(text)) }
 
 func effectOf(place event.Position, text string) effect {
 	shape := []byte(text)
@@ -71,12 +79,16 @@ func effectOf(place event.Position, text string) effect {
 			shape[i] = 'a'
 		}
 	}
-	return effect{place, maphash.Bytes(shapeSeed(), shape)}
+	return effect{place, maphash.Bytes(hashSeed(), shape)}
 }
 
 func callOf(c *eval.Call) call {
 	track := c.Tracker()
-	return call{Site: track(), track: track, expects: c.Expects(), inSetUp: c.InSetUp() || c.World().InFixture()}
+	expects := map[string]bool{}
+	for _, stream := range c.Expects() {
+		expects[stream] = c.ExpectsOnlyPatterns(stream)
+	}
+	return call{Site: track(), track: track, expects: expects, inSetUp: c.InSetUp() || c.World().InFixture()}
 }
 
 func streamsOf(done *event.Command) [2]*string { return [2]*string{&done.Stdout, &done.Stderr} }
@@ -93,6 +105,7 @@ func (b *baseline) traceOf(id string) *trace {
 	if b.traces[id] == nil {
 		b.traces[id] = &trace{
 			calls: map[*world.World]call{}, effects: map[effect]bool{}, outputs: map[event.Position]*[2]output{},
+			byPatterns: map[uint64]bool{},
 		}
 	}
 	return b.traces[id]
@@ -126,6 +139,14 @@ func (b *baseline) Observe(c *eval.Call) error {
 	if script := c.Script(); script.Name() == w.Case().File {
 		b.scripts[script.Name()] = script
 	}
+	if checked, ok := c.CheckedByPatterns(); ok {
+		t.byPatterns[hashOf(checked)] = true
+	}
+	if !now.inSetUp && c.AcceptsAnyEnd() {
+		t.anyEnd = now.Place
+	} else if !now.inSetUp && !c.OnlyPrepares() {
+		t.checks = true
+	}
 	if t.calls[w] = now; acts {
 		t.effects[shape] = true
 		for _, streams := range t.outputs {
@@ -149,14 +170,15 @@ func (b *baseline) Output(w *world.World, done *event.Command) func(string) {
 	if !known || made.inSetUp {
 		return nil
 	}
-	note := func(stream string, at eval.Site) {
-		i := slices.Index(streamNames[:], stream)
-		text := *streamsOf(done)[i]
-		if at.Idle || at.MustFail || at.InLibrary && made.InLibrary || world.IsMergedAway(text) {
-			return
-		}
+	note := func(field string, at eval.Site) {
 		b.mu.Lock()
 		defer b.mu.Unlock()
+		t.checks = t.checks || !at.Idle
+		i := slices.Index(streamNames[:], field)
+		if i < 0 || at.Idle || at.MustFail || at.InLibrary && made.InLibrary || world.IsMergedAway(*streamsOf(done)[i]) {
+			return
+		}
+		text := *streamsOf(done)[i]
 		if t.outputs[made.Place] == nil {
 			t.outputs[made.Place] = new([2]output)
 		}
@@ -164,18 +186,18 @@ func (b *baseline) Output(w *world.World, done *event.Command) func(string) {
 		if o.readAt == nil {
 			o.command, o.readAt = done.Text, map[event.Position]bool{}
 		}
-		if slices.Contains(made.expects, stream) {
-			o.exact = true
+		if loose, expected := made.expects[field]; expected {
+			o.exact, o.loose = true, loose
 		} else if len(at.Stack) > 0 {
 			o.readAt[event.Position{File: at.Stack[0].File, Line: at.Stack[0].Line}] = true
 		}
 		o.ownRead, o.hasText = o.ownRead || !at.Shared, o.hasText || text != ""
-		if len(text) <= maxValue {
+		if o.hash = hashOf(text); len(text) <= maxValue {
 			o.latest = strings.TrimSpace(text)
 		}
 	}
-	for _, stream := range made.expects {
+	for stream := range made.expects {
 		note(stream, made.Site)
 	}
-	return func(stream string) { note(stream, made.track()) }
+	return func(field string) { note(field, made.track()) }
 }

@@ -40,6 +40,21 @@ func ignoredOutput(p *probe) event.Failure {
 		}}
 }
 
+func matchesAnyText(p *probe) event.Failure {
+	return event.Failure{Message: "the case checks this command's " + p.name() + ", but passes whatever its lines say",
+		Notes: []event.Note{
+			{Label: "command", Text: p.command},
+			{Label: "tried", Text: "nonsense in place of each line"},
+			phrase.Hint("spell out the text that stays the same, and match or scrub only what varies"),
+		}}
+}
+
+func checksNothing() event.Failure {
+	return event.Failure{Message: "the case accepts any status and checks nothing else", Notes: []event.Note{
+		phrase.Hint("give the status that you expect, or check what the program prints or changes"),
+	}}
+}
+
 func ignoredPrograms(names []string) event.Failure {
 	return event.Failure{Message: "the case passes when the programs in $BIN do nothing", Notes: []event.Note{
 		{Label: "tried", Text: "a script that only exits with 0 in place of " + strings.Join(names, ", ")},
@@ -56,6 +71,12 @@ func (a *audit) addAtCall(pos event.Position, s *subject, f event.Failure) {
 		f.Pos = pos
 	}
 	a.add(f, s, first, last)
+}
+
+func (a *audit) addAtProbe(p *probe, f event.Failure) {
+	for _, s := range p.subjects {
+		a.addAtCall(p.place, s, f)
+	}
 }
 
 // addAtCase adds a finding at a case's name or, if it has none, at its first command that names one of the programs.

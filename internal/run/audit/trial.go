@@ -19,8 +19,8 @@ import (
 type trial struct {
 	*subject
 	fixtureLimit time.Duration
-	target       target
-	mutate       func(text string, nth int) string // nil if the programs are stubs instead
+	targets      []target
+	mutate       mutation // nil if the programs are stubs instead
 
 	mu       sync.Mutex
 	calls    map[*world.World]call
@@ -87,18 +87,17 @@ func (t *trial) Observe(c *eval.Call) error {
 	return nil
 }
 
-// Output changes the streams of the target's commands.
+// Output changes the streams of the targets' commands.
 func (t *trial) Output(w *world.World, done *event.Command) func(string) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.worlds[w] = true
-	if made, known := t.calls[w]; t.mutate == nil || !known || made.Place != t.target.place {
-		return nil
-	}
-	for i, text := range streamsOf(done) {
-		if t.target.streams[i] && !world.IsMergedAway(*text) {
-			t.mutated++
-			*text = t.mutate(*text, t.mutated)
+	for _, target := range t.targets {
+		for i, text := range streamsOf(done) {
+			if target.place == t.calls[w].Place && target.streams[i] && !world.IsMergedAway(*text) {
+				t.mutated++
+				*text = t.mutate(*text, t.mutated)
+			}
 		}
 	}
 	return nil

@@ -15,8 +15,8 @@ import (
 // An Auditor stands between a script and its commands' output. It must be safe for concurrent use.
 type Auditor interface {
 	// Output may change the streams of a command that w's script is about to get. The function
-	// that it returns, unless nil, is called with "stdout" or "stderr" at each read of one.
-	Output(w *World, done *event.Command) (onRead func(stream string))
+	// that it returns, unless nil, is called with the name of each field of the result that is read.
+	Output(w *World, done *event.Command) (onRead func(field string))
 }
 
 // AuditedBy returns a view of h whose worlds have an auditor.

@@ -1,8 +1,10 @@
 package eval
 
 import (
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"go.starlark.net/starlark"
 	"go.starlark.net/syntax"
@@ -142,6 +144,50 @@ func (c *Call) Expects() []string {
 	})
 }
 
+// ExpectsOnlyPatterns reports whether the argument for param has a line or a key, and no text but patterns.
+func (c *Call) ExpectsOnlyPatterns(param string) bool {
+	hasOnlyPatterns := func(v starlark.Value) bool { return value.IsText(v) && onlyPatterns().MatchString(value.Text(v)) }
+	arg := c.Value(param)
+	if rules, ok := arg.(*starlark.Dict); ok {
+		return slices.ContainsFunc(rules.Keys(), hasOnlyPatterns)
+	} else if lines, ok := Items(arg); ok {
+		return len(lines) > 0 && !slices.ContainsFunc(lines, func(v starlark.Value) bool { return !hasOnlyPatterns(v) })
+	}
+	return hasOnlyPatterns(arg)
+}
+
+var onlyPatterns = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^(?:\s*(?:\{\{(?:[^}]|\}[^}])*\}\}+|\.\.\.))+\s*$`)
+})
+
+// CheckedByPatterns returns the text that the call checks, if it expects only patterns or scrubs with a bare one.
+func (c *Call) CheckedByPatterns() (text string, ok bool) {
+	if c.decl.Pattern == "" || !c.checksValue() || !c.ExpectsOnlyPatterns(c.decl.Pattern) ||
+		c.hasArgument("mode", "absent") {
+		return "", false
+	} else if result, ok := c.args[0].(commandResult); ok {
+		return result.Command().Stdout, true
+	} else if !value.IsText(c.args[0]) {
+		return "", false
+	}
+	return value.Text(c.args[0]), true
+}
+
+func (c *Call) hasArgument(param, text string) bool {
+	return slices.Contains(c.params.names, param) && c.Value(param) == starlark.String(text)
+}
+
+// AcceptsAnyEnd reports whether the call runs a command, and asks nothing of its status or its output.
+func (c *Call) AcceptsAnyEnd() bool { return c.hasArgument("status", "any") && len(c.Expects()) == 0 }
+
+// OnlyPrepares reports whether the call is known to say nothing of what a program does.
+func (c *Call) OnlyPrepares() bool {
+	return c.decl.Pure || slices.Contains([]string{
+		"abspath", "cd", "chmod", "copy", "files", "fixture", "free_port", "getenv", "lock", "mkdir", "print", "require",
+		"set_timeout", "setenv", "sleep", "source", "symlink", "write",
+	}, c.decl.Name)
+}
+
 // Effect spells out the call, if it can start a program or change what one would find.
 func (c *Call) Effect() (text string, acts bool) {
 	onlyLooks := []string{"print", "skip", "xfail", "getenv", "abspath", "check_requests", "p.wait_for", "p.wait_screen"}
@@ -154,7 +200,7 @@ func (c *Call) Effect() (text string, acts bool) {
 	}
 	parts := []string{c.decl.Name}
 	for i, arg := range args {
-		switch result, isResult := arg.(interface{ Command() event.Command }); {
+		switch result, isResult := arg.(commandResult); {
 		case i < len(c.args) && (c.params.names[i] == "stdout" || c.params.names[i] == "stderr"):
 		case isResult:
 			parts = append(parts, result.Command().Stdout)
