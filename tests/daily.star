@@ -243,3 +243,12 @@ def test_help_lists_the_daily_commands_first_and_other_tools_last():
           cram{{.*}}
         Flags:
     """, mode = "ordered")
+
+def test_every_help_has_one_form():
+    top = starcheck("--help").stdout
+    check_lines(top, ["--shuffle[=SEED]  ", "(default: auto)"], mode = "contains")
+    commands = re.findall(r"(?m)^  ([a-z]+)  ", top)
+    assert_contains(commands, "littlecheck")
+    for text in [top] + [starcheck(command, "--help").stdout for command in commands]:
+        check_lines(text, ["Usage:", "Flags:", "  -h, --help{{ +}}print this help"], mode = "ordered")
+        check_lines(text, [r"{{\(default[^:]}}", "[flags]", "{{.{111}}}"], mode = "absent")

@@ -206,3 +206,38 @@ test_nor_is_it_in_the_report_of = each({
     "dox": ("dox", "::error::x\n##[error]y\n"),
     "filecheck": ("filecheck checks", "::error::x ##[error]y\n"),
 }, defused)
+
+# For each command: the arguments that run one case, and that case's files. The case runs "sh $ACT" and expects "ok".
+COMMANDS = {
+    "cram": (["cram", "a.t"], {"a.t": '  $ sh "$ACT"\n  ok\n'}),
+    "testscript": (["testscript", "a.txtar"], {"a.txtar": "exec sh $ACT\nstdout ^ok$\n"}),
+    "littlecheck": (["littlecheck", "a.sh"], {"a.sh": '# RUN: sh "$ACT"\n# CHECK: ok\n'}),
+    "clitest": (["clitest", "-dir", "a"], {"a/act.sh": '#!/bin/sh\nsh "$ACT"\n', "a/assert.txt": "ok\n"}),
+}
+
+def takes_the_flags_of_a_run(command, case_files):
+    files(case_files)
+    here = getenv("WORK")
+
+    def run_with(act, *flags, **options):
+        write("act", act)
+        return starcheck(*(command + ["--env", "ACT=" + here + "/act"] + list(flags)), **options)
+
+    assert_eq(run_with("echo ok", "-q").stdout, "SUMMARY pass=1 fail=0\n")
+    assert_contains(run_with("echo ok", "--failed").stdout, "no failed cases")
+    failed = run_with("echo no", "--fail-fast", "--keep", "--shuffle", status = 1)
+    check_lines(failed, ["shuffled:", "kept:", "--env ACT="], mode = "contains")
+    assert_contains(run_with("echo ok", "--failed", "--shuffle=7", "-j", "2").stdout, "pass=1")
+    flaky = "test -e %s/tried && echo ok; touch %s/tried" % (here, here)
+    assert_contains(run_with(flaky, "--retries", "1").stdout, "flaky")
+    slow = run_with("sleep 60", "--timeout", "100", "--timeout-scale", "0.002", status = 1)
+    assert_contains(slow.stdout, "timed out after 200ms")
+    assert_contains(run_with("", "--retries=-1", status = 2).stderr, "cannot be negative")
+    assert_contains(run_with("", "--shuffle", "7", status = 2).stderr, "did you mean --shuffle=7?")
+
+    # Every flag of the plain run is in its help, but for those that it cannot follow.
+    flags = lambda r: set(re.findall(r"(?m)^  (?:-\w,|   ) (--[\w-]+)", r.stdout))
+    missing = flags(starcheck("--help")) - flags(starcheck(command[0], "--help"))
+    assert_eq(missing - set(["--watch", "--unclassified", "--update", "--version"]), set())
+
+test_the_command_of_a_format_takes_the_flags_of_a_run = each(COMMANDS, takes_the_flags_of_a_run)

@@ -205,3 +205,8 @@ def test_a_data_race_fails_a_go_package_that_exits_with_0():
     """))
     r = starcheck("repeat", "p", "-n", "2", "--continue", status = 1)
     check_lines(r, ["2x first in round 1: a data race, though the exit status is 0", "0/2 PASSED"], mode = "contains")
+
+def test_a_program_gets_env_and_follows_timeout_scale():
+    starcheck("repeat", "-n", "1", "--env", "WORD=yes", "--binary", "sh", "--", "-c", 'test "$WORD" = yes')
+    slow = run("starcheck repeat -n 1 --timeout 100 --timeout-scale 0.002 --binary sleep 60", status = 1)
+    assert_contains(slow.stdout, "timed out after 200ms")

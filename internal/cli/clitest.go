@@ -21,7 +21,6 @@ import (
 	"github.com/starcheck/starcheck/internal/format"
 	"github.com/starcheck/starcheck/internal/format/clitest"
 	"github.com/starcheck/starcheck/internal/format/gofunc"
-	"github.com/starcheck/starcheck/internal/report"
 	"github.com/starcheck/starcheck/internal/run/project"
 	"github.com/starcheck/starcheck/internal/run/world"
 	"github.com/starcheck/starcheck/internal/sys/cmdline"
@@ -34,75 +33,84 @@ const (
 )
 
 type clitestFlags struct {
-	cfg                         project.Config
-	text                        report.TextOptions
-	config, dir, shell          string
-	session, version, noHistory bool
+	runOptions
+	config, dir, shell string
+	session, version   bool
 }
 
 func (a *app) clitestCommand() *cobra.Command {
-	f := clitestFlags{cfg: a.base}
+	f := clitestFlags{runOptions: runOptions{cfg: a.base}}
+	f.cfg.Jobs = runtime.NumCPU()
 	cmd := &cobra.Command{
 		Use:   "clitest",
-		Short: "Run a clitest suite: clitest.yml, and directories with act.sh and assert.txt",
-		Long: `clitest stands in for the command of that name. Flags take one dash or two.
-It exits with 1 if a case failed, and with 2 for a bad configuration, a failed build or no case.`,
+		Short: "Run clitest directories",
+		Long: `clitest runs the cases that clitest.yml names, or those in -dir. Each directory with
+act.sh and assert.txt is a case. Flags take one dash or two.` + exitStatusHelp,
 		Example: `  starcheck clitest
   starcheck clitest -dir tests/help -v
   starcheck clitest -session -dir tests/help`,
 		DisableFlagParsing: true,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			switch err := parseGoFlags(cmd, args); {
+			operands, err := parseGoFlags(cmd, args)
+			switch {
 			case errors.Is(err, flag.ErrHelp):
 				return cmd.Help()
 			case err != nil:
 				return flagError(cmd, err)
-			case f.version:
+			case f.version && len(operands) == 0:
 				return say("starcheck " + version())
+			}
+			if err := f.validate(operands); err != nil {
+				return err
+			}
+			if len(operands) > 0 {
+				return flagError(cmd, fmt.Errorf("unexpected argument %q; give a directory with -dir", operands[0]))
 			}
 			return a.clitest(cmd.Context(), f)
 		},
 	}
 	flags := cmd.Flags()
-	selectionFlags(flags, &f.cfg)
-	confineFlags(flags, &f.cfg)
-	a.formatFlags(flags)
 	flags.StringVar(&f.config, "config", clitest.ConfigFile, "the configuration `FILE`, which -dir can do without")
 	flags.StringVar(&f.dir, "dir", "", "run the cases in `DIR`, in place of test_dirs")
-	flags.IntVar(&f.cfg.Jobs, "parallel", runtime.NumCPU(), "run `N` cases at once")
-	flags.BoolVarP(&f.text.Verbose, "verbose", "v", false, "show the output of every act.sh")
+	flags.IntVar(&f.cfg.Jobs, "parallel", f.cfg.Jobs, "the same as --jobs `N`")
 	flags.BoolVar(&f.session, "session", false, "open a shell where the act.sh of -dir would run")
 	flags.StringVar(&f.shell, "shell", "", "the `PROGRAM` for -session (default: $SHELL, else /bin/sh)")
 	flags.BoolVar(&f.version, "version", false, "print the version")
-	flags.Var((*durationFlag)(&f.cfg.Timeout), "timeout",
-		"each case's time limit (default: $"+clitestTimeoutVar+", else 3m)")
-	flags.BoolVar(&f.cfg.Keep, "keep", false, "leave the directories of failed cases, and say where")
-	flags.BoolVar(&f.noHistory, "no-history", false, "do not record this run")
+	a.runFlags(flags, &f.runOptions)
+	describeDefault(flags, "parallel", "")
+	describeDefault(flags, "jobs", "the CPUs")
+	describeDefault(flags, "timeout", "$"+clitestTimeoutVar+", else 3m")
 	return cmd
 }
 
 // parseGoFlags reads cmd's flags in the way of Go's flag package: with one dash or two.
-func parseGoFlags(cmd *cobra.Command, args []string) error {
+func parseGoFlags(cmd *cobra.Command, args []string) (operands []string, err error) {
 	set := flag.NewFlagSet(cmd.Name(), flag.ContinueOnError)
 	set.SetOutput(io.Discard)
 	cmd.Flags().AddFlagSet(cmd.InheritedFlags())
 	cmd.Flags().VisitAll(func(f *pflag.Flag) {
 		for _, name := range []string{f.Name, f.Shorthand} {
-			if name != "" && f.Name != "help" {
+			switch {
+			case name == "" || f.Name == "help":
+			case f.NoOptDefVal != "": // its value is optional, and the flag package passes "true" for none
+				set.BoolFunc(name, f.Usage, func(value string) error {
+					if value == "true" {
+						value = f.NoOptDefVal
+					}
+					return f.Value.Set(value)
+				})
+			default:
 				set.Var(f.Value, name, f.Usage)
 			}
 		}
 	})
 	if err := set.Parse(args); err != nil {
 		if name, unknown := strings.CutPrefix(err.Error(), "flag provided but not defined: -"); unknown {
-			return errors.New("unknown flag: --" + name)
+			return nil, errors.New("unknown flag: --" + name)
 		}
-		return err
+		return nil, err
 	}
-	if set.NArg() > 0 {
-		return fmt.Errorf("unexpected argument %q; give a directory with -dir", set.Arg(0))
-	}
-	return nil
+	return set.Args(), nil
 }
 
 func (a *app) clitest(ctx context.Context, f clitestFlags) error {
@@ -113,7 +121,7 @@ func (a *app) clitest(ctx context.Context, f clitestFlags) error {
 	if err != nil {
 		return err
 	}
-	config.Case.Caller = os.LookupEnv
+	f.setEnv(&config.Case)
 	if f.cfg.Timeout == 0 {
 		if f.cfg.Timeout, err = clitestTimeLimit(); err != nil {
 			return err
@@ -129,9 +137,22 @@ func (a *app) clitest(ctx context.Context, f clitestFlags) error {
 	if err != nil {
 		return err
 	}
-	f.cfg.Jobs, f.cfg.History, f.text.Rerun = max(f.cfg.Jobs, 1), !f.noHistory, f.rerun
+	f.cfg.Jobs, f.text.Rerun = max(f.cfg.Jobs, 1), f.rerun
 	dirs := clitest.Directories{Options: func() (clitest.Options, error) { return config.Case, nil }}
 	return a.run(ctx, f.cfg, f.text, clitestSelection(config, dirs, found.Cases...))
+}
+
+// setEnv gives the cases clitest's environment. A variable of --env wins over one of clitest.yml.
+func (f clitestFlags) setEnv(o *clitest.Options) {
+	env := callerEnv(f.cfg)
+	o.Caller = func(name string) (string, bool) { return world.LookupEnv(env, name) }
+	if o.Env == nil {
+		o.Env = map[string]string{}
+	}
+	for _, entry := range f.cfg.CaseEnv {
+		name, value, _ := strings.Cut(entry, "=")
+		o.Env[name] = value
+	}
 }
 
 func (f clitestFlags) load() (clitest.Config, error) {

@@ -16,7 +16,9 @@ import (
 func completionCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "completion bash|zsh|fish",
-		Short: "Print the script that lets a shell complete commands, flags and case ids",
+		Short: "Print the script for completion in a shell",
+		Long: `completion prints a script that lets your shell complete starcheck's commands, flags
+and case ids. Add one of the lines below to the shell's start-up file.`,
 		Example: `  source <(starcheck completion bash)   # in ~/.bashrc; needs the bash-completion package
   source <(starcheck completion zsh)    # in ~/.zshrc, after compinit
   starcheck completion fish | source    # in ~/.config/fish/config.fish`,
@@ -42,6 +44,7 @@ func (a *app) addCompletions(root *cobra.Command, args []string) {
 	}
 	arguments := map[string]cobra.CompletionFunc{
 		"starcheck": a.completeIDs, "list": a.completeIDs, "history": a.completeIDs, "review": a.completeIDs,
+		"audit":      a.completeIDs,
 		"shell":      firstThen(a.completeIDs, cobra.NoFileCompletions),
 		"repeat":     firstThen(a.completeIDs, oneOf()),
 		"classify":   firstThen(oneOf("success", "failed"), a.completeIDs),

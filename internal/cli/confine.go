@@ -16,7 +16,8 @@ import (
 )
 
 func confineFlags(flags *pflag.FlagSet, cfg *project.Config) {
-	flags.BoolVar(&cfg.Confine, "confine", cfg.Confine, "let programs write only in their case's directories, /dev and what is writable (Linux)")
+	flags.BoolVar(&cfg.Confine, "confine", cfg.Confine,
+		"let programs write only in their case's directories and /dev (Linux)")
 	flags.Func("writable", "let confined programs write in `PATH` too; can be repeated", func(path string) error {
 		if path == "" {
 			return errors.New("the path is empty")

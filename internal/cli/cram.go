@@ -16,28 +16,22 @@ import (
 
 	"github.com/starcheck/starcheck/event"
 	"github.com/starcheck/starcheck/internal/format/cram"
-	"github.com/starcheck/starcheck/internal/report"
 	"github.com/starcheck/starcheck/internal/run/project"
 	"github.com/starcheck/starcheck/internal/sys/cmdline"
 	"github.com/starcheck/starcheck/internal/sys/fsutil"
 )
 
 func (a *app) cramCommand() *cobra.Command {
-	cfg := a.base
+	o := runOptions{cfg: a.base}
+	cfg, text := &o.cfg, &o.text
 	cfg.Jobs = 1 // cram's files may share anything outside their directories
-	var text report.TextOptions
 	var given cram.Options
-	var settle func(paths []string) error
 	cmd := &cobra.Command{
-		Use:                   "cram [FLAGS] PATH...",
-		DisableFlagsInUseLine: true,
-		Short:                 "Run cram and prysk files",
+		Use:   "cram PATH...",
+		Short: "Run cram and prysk files",
 		Long: `cram runs the named files, and the .t files below the named directories, in your
 environment as cram would change it. It reads .cramrc or .pryskrc, and takes more
-arguments from $CRAM and $PRYSK. It reads no starcheck.star.
-
-It exits with 0 if all is well, 1 if a file failed, 2 if the run could not happen
-as asked, and 125 if every file was skipped.`,
+arguments from $CRAM and $PRYSK. It reads no starcheck.star. Each file is a case.` + exitStatusHelp,
 		Example: "  starcheck cram -j 4 tests\n  starcheck cram --shell bash --update tests/help.t",
 		RunE: func(cmd *cobra.Command, paths []string) error {
 			more, err := parseCramVariables(cmd.Flags())
@@ -48,7 +42,7 @@ as asked, and 125 if every file was skipped.`,
 				text.Quiet = false
 			}
 			options, words, err := cramOptions(cmd.Flags(), given)
-			if err = cmp.Or(err, settle(paths)); err != nil {
+			if err = cmp.Or(err, o.validate(paths)); err != nil {
 				return err
 			}
 			files, err := cramFiles(slices.Concat(paths, more))
@@ -62,7 +56,7 @@ as asked, and 125 if every file was skipped.`,
 				line := cmdline.Join(slices.Concat([]string{"starcheck", "cram"}, words, []string{target}))
 				return line + " -v", line + " --update"
 			}
-			return a.run(cmd.Context(), cfg, text, project.Selection{Paths: files, Only: options})
+			return a.run(cmd.Context(), o.cfg, o.text, project.Selection{Paths: files, Only: options})
 		},
 	}
 	flags := cmd.Flags()
@@ -70,10 +64,10 @@ as asked, and 125 if every file was skipped.`,
 	flags.StringVar(&given.ShellOpts, "shell-opts", "", "give the shell these `WORDS`")
 	flags.IntVar(&given.Indent, "indent", 0, "commands are indented by `N` spaces (default: 2)")
 	flags.BoolVarP(&given.PreserveEnv, "preserve-env", "E", false, "keep your locale, time zone and COLUMNS")
-	flags.VarP((*countFlag)(&cfg.Jobs), "jobs", "j", "run N cases at once")
-	flags.Var((*durationFlag)(&cfg.Timeout), "timeout", "each case's time limit (default: 60s)")
+	flags.BoolVar(&cfg.Update, "update", cfg.Update, "accept what came: rewrite the expected output")
 	flags.BoolVar(&cfg.Keep, "keep-tmpdir", cfg.Keep, "the same as --keep")
-	settle = a.runFlags(flags, &cfg, &text)
+	a.runFlags(flags, &o)
+	describeDefault(flags, "timeout", "60s")
 	shorthands := map[string]string{"interactive": "i", "yes": "y", "no": "n", "debug": "d"}
 	for name := range cram.Alternatives() {
 		flags.BoolFuncP(name, shorthands[name], "", func(string) error { return nil })

@@ -35,8 +35,7 @@ It exits with 0 if nothing went wrong and a test passed, a benchmark ran or
 		Example: `  starcheck dox ./...
   starcheck dox -race -count=20 -run Cache ./store
   go test -json ./... | starcheck dox`,
-		DisableFlagParsing:    true, // the flags are go's
-		DisableFlagsInUseLine: true,
+		DisableFlagParsing: true, // the flags are go's
 		RunE: func(cmd *cobra.Command, args []string) error {
 			args, err := a.cutColorFlags(args)
 			if err != nil {

@@ -26,13 +26,15 @@ func (a *app) filecheckCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "filecheck [FLAGS] FILE",
 		Short: "Check standard input against a file of FileCheck directives",
-		Long: `filecheck does the job of LLVM's FileCheck. It exits with 0 if the directives in
-FILE hold, 1 if one does not, and 2 if they or the flags are wrong.
+		Long: `filecheck does the job of LLVM's FileCheck.
+
+It exits with 0 if the directives in FILE hold, 1 if one does not, and 2 if they or
+the flags are wrong.
 
 These flags take one dash or two, and are also read from $FILECHECK_OPTS:
 
   --input-file FILE               check this instead of standard input
-  --check-prefix P                use P instead of CHECK; may be repeated
+  --check-prefix P                use P instead of CHECK; can be repeated
   --check-prefixes P,Q            the same, for several
   --comment-prefixes P,Q          use these instead of COM and RUN
   -DNAME=TEXT, -D#NAME=NUMBER     define a variable
@@ -49,9 +51,8 @@ These flags take one dash or two, and are also read from $FILECHECK_OPTS:
 
 FileCheck's other display flags are accepted, and change nothing: -v, -vv,
 --dump-input fail|always, --dump-input-context N and --dump-input-filter KIND.`,
-		Example:               `  cc -S -o - add.c | starcheck filecheck add.c --check-prefixes=CHECK,X86`,
-		DisableFlagParsing:    true, // they may have one dash
-		DisableFlagsInUseLine: true,
+		Example:            `  cc -S -o - add.c | starcheck filecheck add.c --check-prefixes=CHECK,X86`,
+		DisableFlagParsing: true, // they may have one dash
 		RunE: func(cmd *cobra.Command, args []string) error {
 			preset, err := shlex.Split(os.Getenv("FILECHECK_OPTS"))
 			if err != nil {

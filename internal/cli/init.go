@@ -15,7 +15,8 @@ func initCommand() *cobra.Command {
 		Short: "Write a starcheck.star and a first case for this project",
 		Long: `init looks in the current directory for a Go, Rust, Node or Python program, and
 writes a starcheck.star that builds it and a case that runs it. It also lists the
-cram and testscript files that it finds. It runs nothing and overwrites nothing.`,
+cram, testscript and Markdown files that it finds. It runs nothing and overwrites
+nothing.`,
 		Args: cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
 			made, err := scaffold.Write(".", os.Getenv)

@@ -17,9 +17,10 @@ func (a *app) listCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "list [PATH|ID...]",
 		Short: "Print the ids of the cases, without running anything",
-		Long: `list prints one id a line, with a table's rows unless they depend on its set-up's world.
-A script that cannot run is listed by its path and explained on standard error, and the
-exit status is then 1.`,
+		Long: `list prints one id a line. It lists a table's rows too, unless only a run can tell
+them. A script that cannot run is listed by its path and explained on standard error.
+
+It exits with 1 if there is such a script.`,
 		RunE: func(cmd *cobra.Command, paths []string) error {
 			planned, err := project.List(cmd.Context(), cfg, paths...)
 			if err != nil {

@@ -14,13 +14,14 @@ import (
 func (a *app) pruneCommand() *cobra.Command {
 	var remove bool
 	cmd := &cobra.Command{
-		Use:   "prune [--delete]",
+		Use:   "prune",
 		Short: "List, or delete, the golden files whose case no longer exists",
-		Long: `prune lists the project's golden files whose script, test or row is gone, or whose case
-last ran to its end without them, and exits with 1 if there are any. It passes over files
-that starcheck did not name, those of a script that fails to load, and those of rows that
-may exist on another machine. It may run the build and a script's set-up, to learn the
-rows of its tables.`,
+		Long: `prune lists the golden files whose script, test or row is gone, or whose case last
+ran to its end without them. It passes over files that starcheck did not name, those
+of a script that fails to load, and those of rows that may exist on another machine.
+It may run the build and a script's set-up, to learn the rows of its tables.
+
+It exits with 1 if it lists a file and does not delete it.`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			cfg := a.base
@@ -32,7 +33,7 @@ rows of its tables.`,
 			return prune(root, files, remove)
 		},
 	}
-	cmd.Flags().BoolVar(&remove, "delete", false, "delete them")
+	cmd.Flags().BoolVar(&remove, "delete", false, "delete the files instead of listing them")
 	return cmd
 }
 

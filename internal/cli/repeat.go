@@ -38,12 +38,13 @@ type repeatable interface {
 func (a *app) repeatCommand() *cobra.Command {
 	f := repeatFlags{cases: a.base, killout: defaultKillout}
 	cmd := &cobra.Command{
-		Use:                   "repeat [FLAGS] TARGET [-- ARGS]",
-		DisableFlagsInUseLine: true,
-		Short:                 "Run cases, a Go package's tests or a program again and again, to find what is flaky",
+		Use:   "repeat TARGET [-- ARGS]",
+		Short: "Run cases, Go tests or a program many times, to find what is flaky",
 		Long: `repeat runs TARGET until it fails or is interrupted, or for -n rounds or a --duration.
 TARGET is a .star file, an id or a directory of cases, or else a Go package. With
---binary there is no TARGET. It exits with 0 only if some round passed and none failed.`,
+--binary there is no TARGET.
+
+It exits with 0 only if some round passed and none failed.`,
 		Example: `  starcheck repeat -n 500 --max 8 tests/sync.star::test_merge
   starcheck repeat --duration 1m --continue ./store -- -run TestEvict
   starcheck repeat --binary ./smoke.sh -n 100 --dir failures`,
@@ -53,18 +54,18 @@ TARGET is a .star file, an id or a directory of cases, or else a Go package. Wit
 	worldFlags(flags, &f.cases)
 	flags.VarP((*countFlag)(&f.N), "rounds", "n", "stop after N rounds")
 	flags.Var((*durationFlag)(&f.Duration), "duration", "stop after this long")
-	flags.VarP((*countFlag)(&f.Parallel), "max", "j", "run N rounds at once (default 1)")
+	flags.VarP((*countFlag)(&f.Parallel), "max", "j", "run N rounds at once (default: 1)")
 	flags.BoolVar(&f.KeepGoing, "continue", false, "go on after a failure")
 	flags.StringVar(&f.binary, "binary", "", "repeat `PROGRAM`, in the current directory")
 	flags.StringVar(&f.dir, "dir", "", "save each failed round's output under `DIR`, which must not exist")
 	flags.BoolVarP(&f.force, "force", "f", false, "replace DIR if it is empty or an earlier repeat made it")
-	flags.BoolVarP(&f.text.Quiet, "silent", "s", false, "print no round's output")
-	flags.BoolVarP(&f.text.Verbose, "verbose", "v", false, "print every round's output")
+	flags.BoolVarP(&f.text.Quiet, "silent", "s", false, "show no round's output")
+	flags.BoolVarP(&f.text.Verbose, "verbose", "v", false, "show every round's output")
 	flags.Var((*durationFlag)(&f.timeout), "timeout",
-		"the time limit of a program's round, or of each case (default 60s)")
+		"the time limit of a round, or of each case (default: the project's, else 60s)")
 	flags.Var((*durationFlag)(&f.killout), "killout", "the time between QUIT and KILL when a program is stopped")
 	flags.BoolVar(&f.allowCrash, "allow-crash", false, "pass a round that exits with 0 after a sanitizer's report")
-	flags.StringVar(&f.bench, "bench", "", "also run the Go benchmarks that match `REGEX`, and print their output")
+	flags.StringVar(&f.bench, "bench", "", "also run the Go benchmarks that match `REGEX`, and show their output")
 	return cmd
 }
 

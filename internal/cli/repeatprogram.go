@@ -43,13 +43,13 @@ func openProgram(ctx context.Context, f repeatFlags, pkg string, args []string) 
 	if f.bench != "" {
 		args = append([]string{"-test.bench=" + f.bench}, args...)
 	}
-	dir := currentDir()
-	host, err := world.NewHost(world.Settings{Root: dir})
+	dir, env := currentDir(), callerEnv(f.cases)
+	host, err := world.NewHost(world.Settings{Root: dir, CallerEnv: env, TimeoutScale: f.cases.TimeoutScale})
 	if err != nil {
 		return nil, err
 	}
-	p := &repeatedProgram{Host: host, secrets: secret.FromEnv(os.Environ()), cmd: world.Command{
-		Args: args, Dir: dir, Timeout: cmp.Or(f.timeout, world.DefaultTimeout),
+	p := &repeatedProgram{Host: host, secrets: secret.FromEnv(env), cmd: world.Command{
+		Args: args, Dir: dir, Timeout: host.Scaled(cmp.Or(f.timeout, world.DefaultTimeout)),
 		TimeoutSignal: sys.Quit, Grace: f.killout,
 	}}
 	if f.binary != "" {

@@ -21,15 +21,14 @@ func (a *app) resultsCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "results [RUN]",
 		Short: "Show a recorded run, judged against today's golden files",
-		Long: `results shows the latest run again, or the one with the number that history gives
-it. It runs nothing, and exits with the status that those verdicts call for.`,
+		Long: `results shows the latest run again, or the one whose number in history is RUN. It runs
+nothing, and exits as a run with those verdicts would.`,
 		Args: cobra.MaximumNArgs(1),
 		RunE: func(_ *cobra.Command, args []string) error {
 			return a.results(strings.Join(args, ""), text)
 		},
 	}
-	cmd.Flags().BoolVarP(&text.Verbose, "verbose", "v", false, "show every command, its output and every check")
-	cmd.Flags().BoolVarP(&text.Quiet, "quiet", "q", false, "show only failures and the summary")
+	verbosityFlags(cmd.Flags(), &text)
 	a.htmlFlag(cmd.Flags())
 	return cmd
 }

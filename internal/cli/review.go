@@ -31,7 +31,8 @@ func (a *app) reviewCommand() *cobra.Command {
 		Use:   "review [PATH|ID...]",
 		Short: "Accept or reject each waiting value, with one key",
 		Long: `review shows each new or changed golden value as a diff. Press a to accept it, r to
-reject it, s to skip it, v to view all of it, or q to quit. Each decision is saved at once.`,
+reject it, s to skip it, v to view all of it, or q to quit. Each decision is saved
+at once.`,
 		RunE: func(cmd *cobra.Command, paths []string) error { return a.review(cmd.Context(), paths) },
 	}
 }

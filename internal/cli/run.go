@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -24,75 +25,98 @@ import (
 )
 
 func (a *app) runCommand() *cobra.Command {
-	cfg := a.base
-	var text report.TextOptions
+	o := runOptions{cfg: a.base}
 	var watching bool
-	var settle func(paths []string) error
 	cmd := &cobra.Command{
 		Use:   "starcheck [PATH|ID...]",
 		Short: "Test command-line programs with Starlark scripts",
-		Long: `starcheck runs the cases under each path: by default the project's
-configured tests, else tests/, else the current directory.
-
-It exits with 0 if all is well, 1 if a case failed or is unclassified, 2 if the
-run could not happen as asked, 125 if every case was skipped, and 128+N after
-signal N.`,
+		Long: `starcheck runs the cases under each path: by default the project's configured
+tests, else tests/, else the current directory. A case with a new golden value is
+unclassified, and counts as failed until --update or review accepts the value.` + exitStatusHelp,
 		Example: `  starcheck tests/
   starcheck tests/notes.star::test_add -v
   starcheck --update`,
 		Args:    cobra.ArbitraryArgs,
 		Version: version(),
 		RunE: func(cmd *cobra.Command, paths []string) error {
-			if err := cmp.Or(misspeltCommand(cmd, paths), settle(paths)); err != nil {
+			if err := cmp.Or(misspeltCommand(cmd, paths), o.validate(paths)); err != nil {
 				return err
 			}
 			if watching {
-				return a.watch(cmd.Context(), cfg, text, paths)
+				return a.watch(cmd.Context(), o.cfg, o.text, paths)
 			}
-			return a.run(cmd.Context(), cfg, text, project.Selection{Paths: paths})
+			return a.run(cmd.Context(), o.cfg, o.text, project.Selection{Paths: paths})
 		},
 	}
 	cmd.SetVersionTemplate("starcheck {{.Version}}\n")
+	cmd.SetUsageFunc(printUsage)
 	flags := cmd.Flags()
-	settle = a.runFlags(flags, &cfg, &text)
-	flags.BoolVar(&cfg.Unclassified, "unclassified", cfg.Unclassified, "only the cases that are unclassified")
+	a.runFlags(flags, &o)
+	flags.BoolVar(&o.cfg.Update, "update", o.cfg.Update, updateHelp)
+	flags.BoolVar(&o.cfg.Unclassified, "unclassified", o.cfg.Unclassified, "only the cases that are unclassified")
 	flags.BoolVar(&watching, "watch", false, "run again whenever the project's files change, failed cases first")
+	flags.Bool("version", false, "print the version")
 	return cmd
 }
 
-// runFlags adds the flags that a run of any format takes, but for those that flags has already.
-// settle checks them once they are parsed, and completes cfg.
-func (a *app) runFlags(
-	own *pflag.FlagSet, cfg *project.Config, text *report.TextOptions,
-) (settle func(paths []string) error) {
-	flags := pflag.NewFlagSet("", pflag.ContinueOnError)
+const updateHelp = "accept what came: write golden files, and rewrite the expected output"
+
+// runOptions holds the values of the flags that every command which runs cases of some format takes.
+type runOptions struct {
+	cfg       project.Config
+	text      report.TextOptions
+	noHistory bool
+}
+
+// runFlags adds the flags of a run to own, except those that it already has under the same name.
+func (a *app) runFlags(own *pflag.FlagSet, o *runOptions) {
+	flags, cfg := pflag.NewFlagSet("", pflag.ContinueOnError), &o.cfg
 	selectionFlags(flags, cfg)
 	worldFlags(flags, cfg)
 	a.formatFlags(flags)
-	flags.BoolVarP(&text.Verbose, "verbose", "v", false, "show every command, its output and every check")
-	flags.BoolVarP(&text.Quiet, "quiet", "q", false, "show only failures and the summary")
-	flags.VarP((*countFlag)(&cfg.Jobs), "jobs", "j", "run N cases at once (default: the CPUs, and more while they are idle)")
-	flags.Var((*durationFlag)(&cfg.Timeout), "timeout", "each case's time limit (default: the project's, else 60s)")
-	flags.IntVar(&cfg.Retries, "retries", cfg.Retries, "try a failed case up to `N` more times; a later pass counts as flaky")
-	flags.VarPF(seedFlag{&cfg.Shuffle}, "shuffle", "", "start cases in a random order, or in that of an earlier run's seed").
+	verbosityFlags(flags, &o.text)
+	flags.VarP((*countFlag)(&cfg.Jobs), "jobs", "j", "run N cases at once")
+	if cfg.Jobs == 0 {
+		describeDefault(flags, "jobs", "the CPUs, and more while they are idle")
+	}
+	flags.Var((*durationFlag)(&cfg.Timeout), "timeout", "each case's time limit")
+	if cfg.Timeout == 0 {
+		describeDefault(flags, "timeout", "the project's, else 60s")
+	}
+	flags.IntVar(&cfg.Retries, "retries", cfg.Retries, "try a failed case up to `N` more times; a later pass is flaky")
+	flags.VarPF(seedFlag{&cfg.Shuffle}, "shuffle", "", "start cases in a random order, or in that of an earlier seed").
 		NoOptDefVal = anySeed
 	flags.BoolVar(&cfg.FailOnSkip, "fail-on-skip", cfg.FailOnSkip, "count a skipped case as failed")
 	flags.BoolVar(&cfg.FailFast, "fail-fast", cfg.FailFast, "stop at the first failed case")
-	flags.BoolVar(&cfg.Update, "update", cfg.Update, "accept what came: write golden files, and rewrite the expected output")
 	flags.BoolVar(&cfg.Keep, "keep", cfg.Keep, "leave the directories of failed cases, and say where")
 	flags.BoolVar(&cfg.Failed, "failed", cfg.Failed, "only the cases that last failed, were cut off or were not reached")
-	noHistory := flags.Bool("no-history", false, "do not record this run")
+	flags.BoolVar(&o.noHistory, "no-history", false, "do not record this run")
 	own.AddFlagSet(flags)
-	return func(paths []string) error {
-		cfg.History = !*noHistory
-		switch {
-		case text.Verbose && text.Quiet:
-			return errors.New("-v and -q ask for opposite things; give one")
-		case cfg.Retries < 0:
-			return errors.New("--retries cannot be negative")
-		}
-		return detachedSeed(*cfg, paths)
+}
+
+func verbosityFlags(flags *pflag.FlagSet, text *report.TextOptions) {
+	flags.BoolVarP(&text.Verbose, "verbose", "v", false, "show every command, its output and every check")
+	flags.BoolVarP(&text.Quiet, "quiet", "q", false, "show only failures and the summary")
+}
+
+// validate checks the parsed flags against each other and the paths, and completes cfg.
+func (o *runOptions) validate(paths []string) error {
+	o.cfg.History = !o.noHistory
+	switch {
+	case o.text.Verbose && o.text.Quiet:
+		return errors.New("-v and -q ask for opposite things; give one")
+	case o.cfg.Retries < 0:
+		return errors.New("--retries cannot be negative")
 	}
+	return detachedSeed(o.cfg, paths)
+}
+
+// callerEnv is the caller's environment with the variables of --env, for formats whose commands run in it.
+func callerEnv(cfg project.Config) []string {
+	if cfg.Env == nil {
+		return append(os.Environ(), cfg.CaseEnv...)
+	}
+	return slices.Concat(cfg.Env, cfg.CaseEnv)
 }
 
 // misspeltCommand explains a first path that does not exist and is near a command's name.
@@ -135,7 +159,8 @@ func worldFlags(flags *pflag.FlagSet, cfg *project.Config) {
 }
 
 func selectionFlags(flags *pflag.FlagSet, cfg *project.Config) {
-	flags.StringArrayVar(&cfg.Tags, "tag", cfg.Tags, "only the cases with the tag `NAME`, or for !NAME without it; can be repeated")
+	flags.StringArrayVar(&cfg.Tags, "tag", cfg.Tags,
+		"only the cases with the tag `NAME`, or for !NAME without it; can be repeated")
 	flags.StringVar(&cfg.Run, "run", cfg.Run, "only the cases whose id matches `REGEX`")
 	flags.Var((*shardFlag)(&cfg.Shard), "shard", "only part I of N of the cases")
 	flags.StringVar(&cfg.Skip, "skip", cfg.Skip, "none of the cases whose id matches `REGEX`")
