@@ -3,6 +3,7 @@ package builtins
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -25,6 +26,7 @@ func (s *set) lineChecks() []eval.Builtin {
 
 actual is a text, or a result for its stdout. expected is a text or a list of lines,
 in which {{...}} is a pattern and a line of ... stands for any number of lines.
+After {{id:uuid}}, {{id}} is the same text, in the later checks of the case too.
 
 - mode: "exact", "ordered" (among other lines), "unordered", "contains" (part of some line), "absent" (part of no line, of either stream of a result, with or without escape codes) or "filecheck" (expected holds the directives of LLVM's FileCheck).
 - strict: every byte counts. Otherwise blank lines and whitespace at the ends of lines are ignored, but "exact" and "ordered" check the nesting of expected lines that are not all indented alike.
@@ -75,6 +77,7 @@ func (s *set) checkLines(c *eval.Call, must bool) (starlark.Value, error) {
 // lines checks each subject, and returns the captures.
 func (k lineCheck) lines(subjects ...subject) (starlark.Value, error) {
 	c := k.call
+	k.scope.Vars = k.withEarlierCaptures()
 	var outcome match.Outcome
 	for _, actual := range subjects {
 		var err error
@@ -95,8 +98,22 @@ func (k lineCheck) lines(subjects ...subject) (starlark.Value, error) {
 			return starlark.None, nil
 		}
 	}
+	if k.must {
+		c.World().KeepCaptures(outcome.Captures)
+	}
 	c.World().Checked(held(subjects[0], k.options.Mode, outcome.Lines))
 	return value.Texts("captures", outcome.Captures), k.holdLiteral(subjects[0].text, outcome)
+}
+
+// withEarlierCaptures returns the check's vars, and the case's captures whose names mean nothing else.
+func (k lineCheck) withEarlierCaptures() map[string]string {
+	all := k.call.World().Captures()
+	if all == nil {
+		return k.scope.Vars
+	}
+	maps.DeleteFunc(all, func(name, _ string) bool { return k.scope.Library.Expr(name)+k.scope.Dirs[name] != "" })
+	maps.Copy(all, k.scope.Vars)
+	return all
 }
 
 // streamHint says so if the check would have held for the command's other stream.

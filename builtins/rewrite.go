@@ -39,18 +39,19 @@ func (k lineCheck) holdLiteral(actual string, outcome match.Outcome) error {
 	if o := k.call.Origin(k.param); o != nil && o.InProject() {
 		v := literalValue(w, o)
 		if k.options.Mode == match.Exact {
-			v.Draft = k.draft(v.New, v.New, actual, outcome)
+			v.Draft = k.draft(o, v.New, actual, outcome)
 		}
 		return w.Compare(v)
 	}
 	return nil
 }
 
-// draft describes a literal's source, which holds for actual, so that a second run can add patterns to it.
-func (k lineCheck) draft(old, source, actual string, outcome match.Outcome) *learn.Draft {
+// draft describes a source for the literal o that holds for actual, so that a second run can add patterns to it.
+func (k lineCheck) draft(o *eval.Origin, source, actual string, outcome match.Outcome) *learn.Draft {
 	return literal.Describe(learn.Draft{
 		Scope: k.scope, Strict: k.options.Strict, HasModes: true, Actual: actual, Captures: outcome.Captures,
-	}, old, source)
+		Script: o.Source,
+	}, o.Source[o.Start:o.End], source)
 }
 
 // offerRewrite handles the check's failure f. In an update it proposes a new literal,
@@ -74,8 +75,9 @@ func (k lineCheck) offerRewrite(f *event.Failure, actual string) (starlark.Value
 	case why != "":
 	case w.Updating():
 		v := literalValue(w, o)
-		v.Draft = k.draft(v.New, rewritten.Text, actual, rewritten.Outcome)
+		v.Draft = k.draft(o, rewritten.Text, actual, rewritten.Outcome)
 		v.New, v.Mismatch, f.Acceptable = rewritten.Text, f, true
+		w.KeepCaptures(rewritten.Outcome.Captures)
 		return value.Texts("captures", rewritten.Outcome.Captures), w.Compare(v)
 	case o.HasHeld(): // an update would be refused, as the checks disagree
 	case o.SharedInFile(): // an update of this case alone would be refused

@@ -24,7 +24,7 @@ def refused(script, *parts):
     return r
 
 def test_what_varies_gets_a_pattern_and_the_rest_stays():
-    learns("echo job $$ has 3 items since 2001-02-03; mktemp $TMPDIR/n.XXXXXXXXXX; echo job $$ done", [
+    learns("echo job 10$$ has 3 items since 2001-02-03; mktemp $TMPDIR/n.XXXXXXXXXX; echo job 10$$ done", [
         "job {{job:number}} has 3 items since 2001-02-03",
         "{{TMPDIR}}/n.{{word}}",
         "job {{job}} done",
@@ -58,16 +58,96 @@ def test_the_patterns_of_the_project_come_first():
     learns("echo filed BUG-$$ after BUG-7", ["filed {{ticket}} after BUG-7"])
 
 def test_patterns_and_dots_that_are_there_stay():
-    learns("echo v2 $$; " + by_run("seq 2", "seq 5") + "; echo end $$", [
+    learns("echo v2 10$$; " + by_run("seq 2", "seq 5") + "; echo end 10$$", [
         "v2 {{pid:[0-9]+}}",
         "...",
         "end {{pid}}",
     ], old = '"""\n    v1 {{pid:[0-9]+}}\n    ...\n    end\n"""')
 
 def test_a_value_in_vars_goes_by_its_name():
-    script = 'r = sh("echo $$")\ncheck_lines("got " + r.stdout, %s, vars = {"pid": r.stdout.strip()}, strict = True)\n'
+    script = 'r = sh("echo 10$$")\ncheck_lines("got " + r.stdout, %s, vars = {"pid": r.stdout.strip()}, strict = True)\n'
     case(script % '""', "--update")
     assert_eq(read("t.star"), script % r'"got {{pid}}\n"')
+
+def updates(before, after):
+    """Checks that a script with {} for its expectations gets those of after, and then passes."""
+    script = dedent(before).replace("%", "%%").replace("{}", '"%s"')
+    case(script % (("",) * len(after)), "--update")
+    assert_eq(read("t.star"), script % tuple(after))
+    starcheck("t.star")
+
+def test_a_value_that_recurs_in_other_checks_is_captured():
+    write("new-id", "echo 10$$ > id\n")
+    updates("""
+        sh('sh "$ROOT/new-id"; echo job $(cat id); echo queued $(cat id) >&2', stdout = {}, stderr = {})
+        sh("echo other 20$$", stdout = {})
+        check_lines(run("cat id"), {})
+    """, ["job {{job:number}}", "queued {{job}}", "other {{number}}", "{{job}}"])
+    write("t.star", read("t.star").replace('run("cat id")', 'sh("echo 30$$")'))
+    check_lines(starcheck("t.star", status = 1), "t.star:3:{{number}}: stdout", mode = "contains")
+
+def test_a_new_check_uses_the_capture_of_an_old_one():
+    updates("""
+        sh("echo 10$$ | tee id", stdout = "{{n:number}}")
+        run("cat id", stdout = {})
+    """, ["{{n}}"])
+
+test_captures_follow_the_turns_of_loops = each({
+    "in one loop": ("""
+        for _ in range(3):
+            sh("echo 10$$ | tee id", stdout = {})
+            run("cat id", stdout = {})
+    """, ["{{id:number}}", "{{id}}"]),
+    "from before the loop": ("""
+        sh("echo 10$$ | tee id", stdout = {})
+        for _ in range(3):
+            run("cat id", stdout = {})
+    """, ["{{id:number}}", "{{id}}"]),
+    "not from one loop to the next": ("""
+        sh("echo 20$$ | tee id", stdout = {})
+        for n in ["1", "2"]:
+            sh("echo 10$$ | tee $1", n, stdout = {})
+        for n in ["1", "2"]:
+            run(["cat", n], stdout = {})
+        run("cat id", stdout = {})
+    """, ["{{id:number}}", "{{number}}", "{{number}}", "{{id}}"]),
+    "not out of a round": ("""
+        sh("echo 10$$ > id")
+        repeat(lambda: run("cat id", stdout = {}), n = 2)
+        run("cat id", stdout = {})
+    """, ["{{number}}", "{{number}}"]),
+}, updates)
+
+test_cases_that_share_a_literal_capture_only_if_they_agree = each({
+    "rows agree": ("""
+        def shows(_):
+            sh("echo 10$$ | tee id", stdout = {})
+            run("cat id", stdout = {})
+        test_rows = each(["a", "b"], shows)
+    """, ["{{id:number}}", "{{id}}"]),
+    "cases differ": ("""
+        def add():
+            sh("echo 10$$ | tee id", stdout = {})
+        def test_adds():
+            add()
+        def test_shows():
+            add()
+            run("cat id", stdout = {})
+    """, ["{{number}}", "{{number}}"]),
+}, updates)
+
+def test_fixtures_are_made_anew_for_the_second_run():
+    updates("""
+        def server():
+            return sh("echo 10$$").stdout
+        def test_own():
+            check_lines(fixture(server), {})
+        def test_shared():
+            check_lines(fixture(server, shared = True), {})
+    """, ["{{number}}", "{{number}}"])
+
+def test_the_name_of_today_gets_a_pattern():
+    learns("date +'Happy %A!'; date +%B; date +'%b %Y'", ["Happy {{weekday}}!", "{{month}}", "{{month}} {{number}}"])
 
 def test_rows_loops_and_helpers_share_what_is_learned():
     script = dedent("""
@@ -150,10 +230,10 @@ def test_a_golden_value_with_only_the_date_is_refused_and_cannot_be_classified()
     assert_eq(glob("testdata/golden/*/*"), [])
 
 def test_markdown_learns_too():
-    page = "```console\n$ echo job $$; echo $$; date +%%F\n%s```\n"
-    write("t.md", page % "")
+    page = "```console\n$ echo job 10$$; date +%%F\n%s$ echo 10$$\n%s```\n"
+    write("t.md", page % ("", ""))
     starcheck("t.md", "--update")
-    assert_eq(read("t.md"), page % "job {{job:number}}\n{{job}}\n{{date}}\n")
+    assert_eq(read("t.md"), page % ("job {{job:number}}\n{{date}}\n", "{{job}}\n"))
     starcheck("t.md")
 
 def stays(name, text, why):

@@ -1,4 +1,4 @@
-load("_self.star", "fails")
+load("_self.star", "case", "fails")
 
 def holds(row):
     check_lines(*row[:2], **(row[2] if len(row) > 2 else {}))
@@ -53,3 +53,27 @@ test_a_bad_expectation_is_an_error_even_for_match_lines = each({
     "a bad regex": ('"{{(}}"', "t.star:1:"),
     "a misspelt mode": ('"a", mode = "orderd"', "did you mean ordered?"),
 }, lambda row: fails('x = match_lines("a", %s)' % row[0], row[1]))
+
+def test_a_capture_lasts_for_the_rest_of_the_case():
+    run("echo job 12", stdout = "job {{id:number}}")
+    check_lines("end 12", "end {{id}}")
+    assert_fails(lambda: run("echo end 13", stdout = "end {{id}}"), "stdout")
+    check_lines("end 7", "end {{id}}", vars = {"id": 7})
+    assert_true(match_lines("job 99", "job {{id:number}}"))
+    repeat(lambda: (check_lines("12", "{{id}}"), check_lines("5", "{{id:number}}")), n = 2)
+    check_lines("end 12", "end {{id}}")
+    check_lines("job 13", "job {{id:number}}")
+    check_lines("end 13", "end {{id}}")
+
+def test_an_earlier_capture_hides_no_named_pattern():
+    check_lines("a/b", "{{path:path}}")
+    check_lines("c/d", "{{path}}")
+
+def test_a_capture_does_not_reach_another_case():
+    r = case("""
+        def test_a():
+            check_lines("1", "{{id:number}}")
+        def test_b():
+            check_lines("1", "{{id}}")
+    """, "-j1", status = 1)
+    check_lines(r, ["unknown pattern {{\"{{id}}\"}}", "pass=1 fail=1"], mode = "contains")

@@ -58,7 +58,7 @@ def test_lines_become_the_statements_that_a_person_would_write():
             cd("d")
             setenv("A", "x y")
             setenv("B", getenv("WORK") + "/b")
-            setenv("H", run("echo hi").stdout.rstrip("\n"))
+            setenv("H", run("echo hi", stderr = "").stdout.rstrip("\n"))
             sh(r"""
                 cat <<'END' > f
                 one \ $A
@@ -100,11 +100,40 @@ def test_hashes_and_dates_become_patterns():
     write("t.star", read("t.star").replace("-b main", "-b trunk"))
     starcheck("t.star", status = 1)
 
+def test_a_value_that_recurs_is_captured():
+    record("""
+        echo job 10$$ | tee a
+        ID=$(echo 20$$)
+        OTHER=$(echo 30$$)
+        KEY=$(head -c 300 /dev/urandom | od -c)
+        N=$(grep -c x a)
+        cat a >&2
+        echo got $ID
+    """)
+    holds(r"""
+        def test_recorded():
+            sh("echo job 10$$ | tee a", stdout = "job {{job:number}}", stderr = "")
+            setenv("ID", sh("echo 20$$", stdout = "{{id:number}}", stderr = "").stdout.rstrip("\n"))
+            setenv("OTHER", sh("echo 30$$", stderr = "").stdout.rstrip("\n"))
+            setenv("KEY", sh("head -c 300 /dev/urandom | od -c", stderr = "").stdout.rstrip("\n"))
+            setenv("N", run("grep -c x a", status = 1, stderr = "").stdout.rstrip("\n"))
+            sh("cat a >&2", stdout = "", stderr = "job {{job}}")
+            sh("echo got $ID", stdout = "got {{id}}", stderr = "")
+    """)
+    write("t.star", read("t.star").replace("got $ID", "got $OTHER"))
+    summary(starcheck("t.star", status = 1), "pass=0 fail=1")
+
+def test_a_fixture_is_made_anew_for_the_replays():
+    write("t.star", 'def make():\n    sh("echo 10$$ > id")\nfixture(make)\n')
+    record("cat id\n")
+    assert_contains(read("t.star"), "{{number}}")
+    starcheck("t.star")
+
 def fails_after(change):
     write("starcheck.star", """suite(build = 'echo built >> builds; cp tool "$BIN"')\n""")
     write("tool", "#!/bin/sh\ncase $1 in loud) echo 3 items;; esac\n")
     run("chmod +x tool")
-    record("tool loud\ntool quiet\n")
+    record("tool loud\ntool quiet\nV=$(tool value)\nW=$(tool a)$(tool b)\n")
     check_lines(read("builds"), "built")
     starcheck("t.star")
     write("tool", "#!/bin/sh\ncase $1 in %s;; loud) echo 3 items;; esac\n" % change)
@@ -116,6 +145,8 @@ test_the_case_fails_when_the_program_changes = each({
     "stdout": "quiet) echo hello",
     "stderr": "quiet) echo warning >&2",
     "status": "quiet) exit 1",
+    "stderr of an assignment": "value) echo warning >&2",
+    "stderr of a long assignment": "a) echo warning >&2",
 }, fails_after)
 
 def test_the_set_ups_run_first_and_find_their_files():
@@ -148,7 +179,7 @@ def test_input_and_script_may_be_saved_in_any_way():
     ]))
 
 def test_a_missing_file_is_made_with_its_directory():
-    starcheck("record", "new/dir/t.star", stdin = "true\nexit\nfalse\n")
+    starcheck("record", "new/dir/t.star", stdin = "true\nexit\n\n# the end\n")
     check_lines(read("new/dir/t.star"), ["def test_recorded():", 'run("true", stdout = "", stderr = "")'])
 
 def refused(before, args, message):
@@ -168,23 +199,37 @@ test_what_cannot_work_is_refused_before_any_command = each({
     "own run": ("run = sh\n", ["t.star"], "t.star:1 has its own run"),
 }, refused)
 
-def left_out(line, message):
-    says(record("touch kept\n" + line + "\nls\n"), message, "without the 1 line")
+def stops_at(line, message):
+    commands = "touch kept\n" + line + "\ntouch $ROOT/ran\n"
+    says(record(commands, status = 1), "line 2 of the input cannot be recorded: ", message)
+    assert_eq(read("t.star.recording"), commands)
+    check_lines(run("ls -A"), ["starcheck.star", "t.star.recording"])
+
+test_a_line_of_the_input_that_no_case_can_hold_ends_the_recording = each({
+    "mistyped": ("no-such-program", 'no program "no-such-program"'),
+    "mistyped in a shell": ("no-such-program > out", "the command exited with status 127"),
+    "mistyped in an assignment": ("A=$(no-such-program)", 'no program "no-such-program"'),
+    "syntax": ("echo )", "it is not valid shell text"),
+    "open quote": ("echo 'a", "it is not valid shell text"),
+    "no directory": ("mkdir a; cd b", "cd:"),
+    "status": ("echo $?", "$? does not outlast its line"),
+    "crash": ("touch a; kill -ABRT $$", "SIGABRT"),
+    "flood": ("seq 200000", "past the limit of 1 MiB"),
+    "exit": ("exit", "commands follow this exit"),
+}, stops_at)
+
+def test_on_a_terminal_such_a_line_is_left_out_with_its_effects():
+    p = terminal()
+    p.send("touch kept\rmkdir a; cd b\r")
+    p.wait_for("not recorded: cd:")
+    p.send("ls\rexit\r")
+    p.wait_for("without the 1 line", timeout = "30s")
+    p.wait(timeout = "30s")
     holds("""
-        def test_recorded():
+        def test_typed():
             run("touch kept", stdout = "", stderr = "")
             run("ls", stdout = "kept", stderr = "")
     """)
-
-test_a_line_that_no_case_can_hold_is_left_out_with_its_effects = each({
-    "mistyped": ("no-such-program", 'not recorded: no program "no-such-program"'),
-    "mistyped in a shell": ("no-such-program > out", "not recorded: the command exited with status 127"),
-    "syntax": ("echo )", "not recorded: it is not valid shell text"),
-    "no directory": ("mkdir a; cd b", "not recorded: cd:"),
-    "status": ("echo $?", "not recorded: $? does not outlast its line"),
-    "crash": ("touch a; kill -ABRT $$", "SIGABRT"),
-    "flood": ("seq 200000", "past the limit of 1 MiB"),
-}, left_out)
 
 def test_undo_drops_a_line_and_its_effects():
     says(record("undo\ntouch a\ntouch b\nundo\nls\n"), "nothing to undo", "dropped `touch b`")
@@ -222,17 +267,26 @@ def test_the_case_must_hold_for_what_the_prompt_showed():
     says(r, "varies", "your commands are saved")
     assert_eq(exists("t.star"), False)
 
-def test_secrets_are_never_written():
-    secret = "hunter" + str(2 * 1234567)
-    setenv("MY_TOKEN", secret)
-    commands = 'echo %s\ntrue # %s\nprintenv MY_TOKEN\ntest -n "$MY_TOKEN"\n' % (secret, secret)
-    r = record(commands, "--env", "MY_TOKEN")
-    says(r, "it holds the value of $MY_TOKEN", "its stdout holds the value of $MY_TOKEN")
-    assert_contains(r.stdout, "***")
-    check_lines(r, secret, mode = "absent")
-    check_lines(read("t.star"), ["def test_recorded():", """sh('test -n "$MY_TOKEN"', stdout = "", stderr = "")"""])
-    check_lines(record(commands + 'mkdir "$ROOT/once"\n', "--env", "MY_TOKEN", status = 1), secret, mode = "absent")
-    assert_eq(read("t.star.recording"), 'test -n "$MY_TOKEN"\nmkdir "$ROOT/once"\n')
+SECRET = "hunter" + str(2 * 1234567)
+
+def keeps_secret(line, message):
+    setenv("MY_TOKEN", SECRET)
+    r = record("true\n%s\necho %s\n" % (line.replace("SECRET", SECRET), SECRET), "--env", "MY_TOKEN", status = 1)
+    says(r, message)
+    check_lines(r, SECRET, mode = "absent")
+    assert_eq(read("t.star.recording"), "true\n%s\necho ***\n" % line.replace("SECRET", "***"))
+    assert_eq(exists("t.star"), False)
+
+test_secrets_are_never_written = each({
+    "typed": ("echo SECRET", "it holds the value of $MY_TOKEN"),
+    "in a comment": ("true # SECRET", "it holds the value of $MY_TOKEN"),
+    "printed": ("printenv MY_TOKEN", "its stdout holds the value of $MY_TOKEN"),
+}, keeps_secret)
+
+def test_a_secret_may_pass_through_variables():
+    setenv("MY_TOKEN", SECRET)
+    check_lines(record('A=$(printenv MY_TOKEN)\ntest -n "$A"\n', "--env", "MY_TOKEN"), SECRET, mode = "absent")
+    check_lines(read("t.star"), SECRET, mode = "absent")
 
 def test_a_terminal_has_line_editing_and_history():
     p = terminal()

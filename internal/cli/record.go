@@ -19,7 +19,8 @@ directory. When you end with exit or Ctrl-D, it replays your commands and append
 them to the file as test_NAME, with their statuses and output, and with patterns
 for what varies. undo drops the last line, and Ctrl-C stops a command.
 
-Without a terminal it reads the commands from standard input.`,
+Without a terminal it reads the commands from standard input, and fails at a
+line that it cannot record.`,
 		Example: "  starcheck record tests/notes.star adds_a_note\n  starcheck record tests/notes.star < commands.txt",
 		Args: func(_ *cobra.Command, args []string) error {
 			if len(args) == 0 || len(args) > 2 {

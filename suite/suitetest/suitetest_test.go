@@ -1,6 +1,7 @@
 package suitetest_test
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -49,4 +50,26 @@ test_rows = each(["a", "b", "c"], lambda row: check_lines(run("cat name"), "` + 
 			})}})
 		})
 	}
+}
+
+func TestAnUpdateLearnsWhatVariesAndCapturesWhatRecurs(t *testing.T) {
+	const script = `
+def make():
+    sh("echo 10$$ > id")
+def test_a():
+    fixture(make)
+    run("cat id", stdout = "%s")
+    sh("echo 3 items of $(cat id) on $(date +%%F)", stdout = "%s")
+`
+	dir := t.TempDir()
+	path := filepath.Join(dir, "t.star")
+	if err := os.WriteFile(path, fmt.Appendf(nil, script, "", ""), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	t.Run("update", func(t *testing.T) { suitetest.Run(t, suite.Config{Dir: dir, Update: true}) })
+	want := fmt.Sprintf(script, "{{id:number}}", "3 items of {{id}} on {{date}}")
+	if got, err := os.ReadFile(path); string(got) != want {
+		t.Fatalf("the script became %s (%v), want %s", got, err, want)
+	}
+	t.Run("again", func(t *testing.T) { suitetest.Run(t, suite.Config{Dir: dir}) })
 }

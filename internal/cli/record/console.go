@@ -41,8 +41,9 @@ type console struct {
 	keys           *keyboard
 	stdout, stderr io.Writer
 
-	lines *bufio.Scanner // nil on a terminal
-	begun bool           // a line has been read
+	lines      *bufio.Scanner // nil on a terminal
+	lineNumber int            // of the latest line that came from lines
+	entryLine  int            // where the latest entry starts
 
 	editor  *term.Terminal // nil unless on a terminal
 	screen  *os.File
@@ -95,6 +96,7 @@ func (c *console) close() { c.restore() }
 func (c *console) read() (string, error) {
 	var text strings.Builder
 	line, err := c.readLine(firstPrompt)
+	c.entryLine = c.lineNumber
 	text.WriteString(strings.TrimLeft(line, " \t"))
 	var incomplete bool
 	for awaited := ""; err == nil; {
@@ -121,19 +123,28 @@ func (c *console) readLine(prompt string) (string, error) {
 		return c.edit(prompt)
 	}
 	more := c.lines.Scan()
+	c.lineNumber++
 	if err := c.lines.Err(); errors.Is(err, bufio.ErrTooLong) {
 		return "", errLongEntry
 	} else if err != nil || !more {
 		return "", cmp.Or(err, io.EOF)
 	}
 	line := c.lines.Text()
-	if !c.begun {
+	if c.lineNumber == 1 {
 		if strings.HasPrefix(line, "\xff\xfe") || strings.HasPrefix(line, "\xfe\xff") {
 			return "", errors.New("the input is UTF-16; save it as UTF-8")
 		}
-		line, c.begun = strings.TrimPrefix(line, "\uFEFF"), true
+		line = strings.TrimPrefix(line, "\uFEFF")
 	}
 	return line, nil
+}
+
+// rest reads the lines that are left of an input that is no terminal, up to the size of the largest script.
+func (c *console) rest() (lines []string) {
+	for size := 0; size < maxScript && !isTerminal(os.Stdin) && c.lines.Scan(); size += len(c.lines.Bytes()) + 1 {
+		lines = append(lines, c.lines.Text())
+	}
+	return lines
 }
 
 func (c *console) edit(prompt string) (string, error) {

@@ -31,7 +31,7 @@ func (p *prompt) perform(e *entry) (changed bool, err error) {
 				return changed, err
 			}
 		}
-		p.live.Store(s.isCommand())
+		p.live.Store(s.isCommand() && !s.stdout.optional)
 		err = p.execute(s)
 		p.live.Store(false)
 		p.showOutput(s)
@@ -77,7 +77,7 @@ func (p *prompt) execute(s *statement) error {
 			}
 		})
 	})
-	if s.function == "cd" && err == nil {
+	if s.changesDirectory() && err == nil {
 		p.previous = here
 	}
 	return err
@@ -98,7 +98,7 @@ func (p *prompt) awaitSilence() (err error) {
 // endedBySignal reports whether all that is wrong with a command is a signal that status= can name.
 func (p *prompt) endedBySignal(s *statement, err error) bool {
 	f, ok := errors.AsType[*event.Failure](err)
-	return ok && s.isCommand() && f.Kind == event.KindStatus && p.ran != nil && p.ran.Signal != ""
+	return ok && s.isCommand() && !s.stdout.optional && f.Kind == event.KindStatus && p.ran != nil && p.ran.Signal != ""
 }
 
 func (p *prompt) showOutput(s *statement) {
@@ -111,7 +111,7 @@ func (p *prompt) showOutput(s *statement) {
 		}
 		return text
 	}
-	if s.isCommand() {
+	if !s.stdout.optional {
 		show(p.stdout, shown(p.ran.Stdout))
 	}
 	show(p.stderr, shown(p.ran.Stderr))
@@ -128,24 +128,30 @@ func (p *prompt) keepResult(s *statement) error {
 	if s.status != "" {
 		show(p.stderr, "[status "+strings.Trim(s.status, `"`)+"]")
 	}
-	scope := match.Scope{Library: p.patterns, Dirs: p.world.Dirs()}
 	s.stdout.name, s.stderr.name = "stdout", "stderr"
-	for _, came := range []struct {
-		*stream
-		text string
-	}{{&s.stdout, p.ran.Stdout}, {&s.stderr, p.ran.Stderr}} {
-		if name := p.secrets.In(came.text); name != "" {
-			return fmt.Errorf("its %s holds the value of $%s, which is never stored; filter that out", came.name, name)
-		}
-		if len(came.text) > maxOutput {
-			return fmt.Errorf("its %s is past the limit of 1 MiB; send it to a file, or through cksum", came.name)
-		}
-		if err := came.add(p.keys.ctx, scope, came.text); err != nil {
-			return fmt.Errorf("no expectation can spell its %s: %w; send it through od or cksum", came.name, err)
-		}
+	if err := p.keepOutput(&s.stdout, p.ran.Stdout); err != nil && !s.stdout.optional {
+		return err
+	}
+	if err := p.keepOutput(&s.stderr, p.ran.Stderr); err != nil {
+		return err
 	}
 	if tz, _ := p.world.LookupEnv("TZ"); !slices.Contains(p.zones, tz) {
 		p.zones = append(p.zones, tz)
+	}
+	return nil
+}
+
+// keepOutput makes text the expectation of s, or says why a case cannot hold it.
+func (p *prompt) keepOutput(s *stream, text string) error {
+	if name := p.secrets.In(text); name != "" {
+		return fmt.Errorf("its %s holds the value of $%s, which is never stored; filter that out", s.name, name)
+	}
+	if len(text) > maxOutput {
+		return fmt.Errorf("its %s is past the limit of 1 MiB; send it to a file, or through cksum", s.name)
+	}
+	scope := match.Scope{Library: p.patterns, Dirs: p.world.Dirs()}
+	if err := s.add(p.keys.ctx, scope, text, p.setUp+p.backup.text); err != nil {
+		return fmt.Errorf("no expectation can spell its %s: %w; send it through od or cksum", s.name, err)
 	}
 	return nil
 }

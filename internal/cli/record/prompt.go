@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"maps"
+	"slices"
 	"strings"
 	"sync/atomic"
 
@@ -80,8 +81,12 @@ func (p *prompt) serve(ctx context.Context) (err error) {
 		var text string
 		p.world.Untimed(func() { text, err = p.read() })
 		switch line := strings.TrimSpace(text); {
-		case errors.Is(err, io.EOF) || err == nil && isExit(line):
+		case errors.Is(err, io.EOF):
 			return nil
+		case err == nil && isExit(line):
+			return p.exit(text)
+		case errors.Is(err, errLongEntry):
+			return p.stopAt(err)
 		case line == "":
 		case err != nil:
 			if p.secrets.In(text) == "" {
@@ -101,6 +106,28 @@ func (p *prompt) serve(ctx context.Context) (err error) {
 
 // isExit reports whether line is exit, with or without a status.
 func isExit(line string) bool { return strings.TrimRight(line, "0123456789 ;") == "exit" }
+
+// exit ends the recording at the given line. Without a terminal, no command may follow it.
+func (p *prompt) exit(text string) error {
+	if p.editor != nil {
+		return nil
+	}
+	rest := p.rest()
+	isCommand := func(line string) bool { line = strings.TrimSpace(line); return line != "" && line[0] != '#' }
+	if !slices.ContainsFunc(rest, isCommand) {
+		return p.lines.Err()
+	}
+	return p.stopAt(errors.New("commands follow this exit; remove it or them"), append([]string{text}, rest...)...)
+}
+
+// stopAt returns the error that ends a recording at the latest entry of an input that is no terminal, where nobody
+// can mend a line. It saves the unread input, after the given lines.
+func (p *prompt) stopAt(why error, lines ...string) error {
+	if lines = append(lines, p.rest()...); len(lines) > 0 {
+		p.backUp(p.secrets.Mask(strings.Join(lines, "\n")))
+	}
+	return fmt.Errorf("line %d of the input cannot be recorded: %s", p.entryLine, p.reason(why))
+}
 
 func (p *prompt) catchUp() {
 	p.previous = ""
@@ -155,7 +182,9 @@ func (p *prompt) take(text string) error {
 	if stopped := cmp.Or(context.Cause(p.keys.ctx), p.hungUp()); stopped != nil {
 		return stopped
 	}
-	if err != nil {
+	if err != nil && p.editor == nil {
+		return p.stopAt(err, text)
+	} else if err != nil {
 		p.leftOut++
 		p.backUp()
 		p.notef("not recorded: %s", p.reason(err))

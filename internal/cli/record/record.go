@@ -40,6 +40,7 @@ type recorder struct {
 	patterns *match.Library
 	secrets  secret.Set
 	name     string // of the function
+	setUp    string // the script as it was at the start
 
 	entries []entry
 	leftOut int // entries that could not be recorded
@@ -108,6 +109,7 @@ func (r *recorder) prepare() (*eval.Script, error) {
 			return nil, err
 		}
 	}
+	r.setUp = f.text
 	lines := f.bindings()
 	if line := lines[r.name]; line > 0 {
 		return nil, fmt.Errorf("%s:%d has %s already; choose another name, such as %s",

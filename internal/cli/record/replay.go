@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -32,6 +33,9 @@ func (replayError) Error() string { return "the case does not pass when it is re
 // replayAndWrite replays the case until it passes as it stands, and then appends it to the file that it passed in.
 func (r *recorder) replayAndWrite(ctx context.Context) error {
 	path := filepath.Join(r.project.Root, r.project.File)
+	if err := r.project.Session.ResetFixtures(); err != nil { // so that what they make at random differs
+		return err
+	}
 	wanted, passed := r.name, false
 	for n := 1; n <= maxReplays; n++ {
 		if !passed { // so that what depends on the time differs
@@ -77,6 +81,10 @@ func (r *recorder) replay(ctx context.Context, source string, start int) (passed
 	tests := script.Tests()
 	test := tests[slices.IndexFunc(tests, func(t eval.Test) bool { return t.Name == r.name })]
 	out := r.project.Session.Try(ctx, r.testCase(), nil, func(w *world.World) error {
+		// If the line that captures a name differs in this run, its uses are to differ too, and not be errors.
+		for _, name := range regexp.MustCompile(`\{\{(\w+):`).FindAllStringSubmatch(source[start:], -1) {
+			w.KeepCaptures(map[string]string{name[1]: "(not captured)"})
+		}
 		return script.RunTest(w, test, "")
 	})
 	r.latest = time.Now()
@@ -95,7 +103,7 @@ func (r *recorder) replay(ctx context.Context, source string, start int) (passed
 	slices.SortFunc(checks, func(a, b world.Value) int { return cmp.Compare(a.Part.Start, b.Part.Start) })
 	var streams []*stream
 	for _, s := range commands(r.entries) {
-		streams = append(streams, s.streams()...)
+		streams = append(streams, s.written()...)
 	}
 	// A stream that differs is no failure yet, and hides the one that ended the case.
 	failures := slices.DeleteFunc(slices.Clone(out.Failures), func(f event.Failure) bool {
@@ -112,16 +120,19 @@ func (r *recorder) replay(ctx context.Context, source string, start int) (passed
 
 	period := r.period()
 	for i, v := range checks {
-		if err := streams[i].add(ctx, v.Draft.Scope, v.Draft.Actual); err != nil {
+		if err := streams[i].add(ctx, v.Draft.Scope, v.Draft.Actual, r.setUp+r.backup.text); err != nil {
 			return false, err
 		}
-		if why := streams[i].generalize(ctx, period); why != nil {
+		if why := streams[i].generalize(ctx, period); why != nil && streams[i].optional {
+			streams[i].literal = ""
+		} else if why != nil {
 			failures = append(failures, r.varies(streams[i], why, source[:v.Part.Start]))
 		}
 	}
 	if len(failures) > 0 {
 		return false, replayError(failures)
 	}
+	applyLessons(ctx, commands(r.entries))
 	return out.Verdict == event.Pass, nil
 }
 
@@ -143,7 +154,7 @@ func (r *recorder) varies(s *stream, why *learn.Variation, before string) event.
 		advice = "pipe the command through sort"
 	}
 	all := commands(r.entries)
-	command := all[slices.IndexFunc(all, func(c *statement) bool { return slices.Contains(c.streams(), s) })]
+	command := all[slices.IndexFunc(all, func(c *statement) bool { return slices.Contains(c.checked(), s) })]
 	first, _, _ := strings.Cut(command.args, "\n")
 	return event.Failure{
 		Kind:    event.KindCheck,

@@ -57,11 +57,28 @@ func (t *translator) assignments(assigns []*syntax.Assign) (statements []*statem
 		}
 		value, ok := t.expression(a.Value)
 		if !ok {
-			value = "sh(" + quoteScript(t.source(a)+`; printf %s "$`+a.Name.Value+`"`) + ").stdout"
+			value, t.inner = innerCall+".stdout", inShell(t.source(a)+`; printf %s "$`+a.Name.Value+`"`)
 		}
-		statements = append(statements, &statement{function: "setenv", args: quote(a.Name.Value) + ", " + value})
+		statements = append(statements, t.call("setenv", quote(a.Name.Value)+", "+value))
 	}
 	return statements
+}
+
+// innerCall stands for the call of t.inner in an expression. No literal holds it.
+const innerCall = "\x00"
+
+// innerOutput is the value of $(...).
+const innerOutput = innerCall + `.stdout.rstrip("\n")`
+
+// call returns the statement that calls function. If args hold a command, the statement is that command's.
+func (t *translator) call(function, args string) *statement {
+	before, after, found := strings.Cut(args, innerCall)
+	if !found {
+		return &statement{function: function, args: args}
+	}
+	s := t.inner
+	s.before, s.after, s.stdout.optional = function+"("+before, after+")", true
+	return s
 }
 
 func unset(names []*syntax.Word) (statements []*statement) {
@@ -81,22 +98,21 @@ func (t *translator) cd(args []*syntax.Word) []*statement {
 	if len(args) > 1 {
 		return nil
 	}
-	s := &statement{function: "cd", args: `"~"`}
 	if len(args) == 0 {
-		return []*statement{s}
+		return []*statement{t.call("cd", `"~"`)}
 	}
 	dir, ok := t.constant(args[0])
 	switch {
 	case dir == "-":
-		s.args = previousDirectory
+		dir = previousDirectory
 	case ok && dir != "" && strings.ContainsAny(dir[:1], "~${"): // cd() would expand it
-		s.args = quote("./" + dir)
+		dir = quote("./" + dir)
 	default:
-		if s.args, ok = t.expression(args[0]); !ok || expands(args[0]) {
-			s.args = "sh(" + quoteScript("cd "+t.source(args[0])+"; pwd") + `).stdout.rstrip("\n")`
+		if dir, ok = t.expression(args[0]); !ok || expands(args[0]) {
+			dir, t.inner = innerOutput, inShell("cd "+t.source(args[0])+"; pwd")
 		}
 	}
-	return []*statement{s}
+	return []*statement{t.call("cd", dir)}
 }
 
 // constant returns the value of a word in which nothing expands. A nil word is empty.
@@ -119,11 +135,13 @@ func unquote(text string) (string, bool) {
 	return words[1], true
 }
 
-// expression returns Starlark for a word that is made of text, plain variables and commands' output.
+// expression returns Starlark for a word that is made of text, plain variables and at most one $(...),
+// whose command it leaves in t.inner.
 func (t *translator) expression(word *syntax.Word) (string, bool) {
 	if text, ok := t.constant(word); ok {
 		return quote(text), true
 	}
+	t.inner = nil
 	var terms []string
 	parts := word.Parts
 	if lit, ok := parts[0].(*syntax.Lit); ok && (word.Lit() == "~" || strings.HasPrefix(lit.Value, "~/")) {
@@ -166,11 +184,10 @@ func (t *translator) terms(parts []syntax.WordPart, quotes string) (terms []stri
 			}
 			terms = append(terms, variable(name))
 		case *syntax.CmdSubst:
-			if len(p.Stmts) != 1 || p.Backquotes || strings.Contains(t.source(p), "\n") {
+			if t.inner != nil || len(p.Stmts) != 1 || p.Backquotes || strings.Contains(t.source(p), "\n") {
 				return nil, false
 			}
-			s := t.command(p.Stmts[0], t.source(p.Stmts[0]))
-			terms = append(terms, s.function+"("+s.args+`).stdout.rstrip("\n")`)
+			terms, t.inner = append(terms, innerOutput), t.command(p.Stmts[0], t.source(p.Stmts[0]))
 		default:
 			return nil, false
 		}

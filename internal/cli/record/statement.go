@@ -1,6 +1,7 @@
 package record
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/starcheck/starcheck/internal/text/visible"
@@ -16,7 +17,8 @@ type entry struct {
 // A statement is one call in the case.
 type statement struct {
 	function, args string
-	conditional    bool // it followed &&
+	before, after  string // the call of setenv() or cd() round a command whose output it takes
+	conditional    bool   // it followed &&
 
 	// The rest is for a command, once it has run.
 	status         string // as Starlark; "" for 0
@@ -25,34 +27,46 @@ type statement struct {
 
 func (s *statement) isCommand() bool { return s.function == "run" || s.function == "sh" }
 
+func (s *statement) changesDirectory() bool {
+	return s.function == "cd" || strings.HasPrefix(s.before, "cd(")
+}
+
+// source returns the statement with more arguments for its call.
+func (s *statement) source(options string) string {
+	return s.before + s.function + "(" + s.args + options + ")" + s.after
+}
+
 // trial is the statement as it runs at the prompt, where its status and output are not known yet.
 func (s *statement) trial() string {
-	if s.isCommand() {
-		return s.function + "(" + s.args + `, status = [0, "nonzero"])`
+	if s.isCommand() && !s.changesDirectory() {
+		return s.source(`, status = [0, "nonzero"]`)
 	}
-	return s.function + "(" + s.args + ")"
+	return s.source("")
 }
 
-func (s *statement) render(b *strings.Builder) {
-	b.WriteString(indent + s.function + "(" + s.args)
+func (s *statement) render() string {
+	options := ""
 	if s.status != "" {
-		b.WriteString(", status = " + s.status)
+		options = ", status = " + s.status
 	}
-	for _, out := range s.streams() {
-		b.WriteString(", " + out.name + " = " + out.literal)
+	for _, out := range s.written() {
+		options += ", " + out.name + " = " + out.literal
 	}
-	b.WriteString(")\n")
+	return indent + s.source(options) + "\n"
 }
 
-// streams returns a command's streams in the order written.
-func (s *statement) streams() []*stream {
-	switch {
-	case !s.isCommand() || s.stdout.literal == "":
-		return nil
-	case strings.Contains(s.stdout.literal, "\n") && !strings.Contains(s.stderr.literal, "\n"):
-		return []*stream{&s.stderr, &s.stdout} // a block reads best at the end
+// checked returns the streams that have an expectation, in the order in which a run checks them.
+func (s *statement) checked() []*stream {
+	return slices.DeleteFunc([]*stream{&s.stdout, &s.stderr}, func(out *stream) bool { return out.literal == "" })
+}
+
+// written is checked in the order of the arguments. A block reads best at the end.
+func (s *statement) written() []*stream {
+	streams := s.checked()
+	if strings.Contains(s.stdout.literal, "\n") && !strings.Contains(s.stderr.literal, "\n") {
+		slices.Reverse(streams)
 	}
-	return []*stream{&s.stdout, &s.stderr}
+	return streams
 }
 
 // render returns the function that holds the entries.
@@ -64,7 +78,7 @@ func render(name string, entries []entry) string {
 			b.WriteString(indent + "#" + visible.Escape(strings.TrimRight(comment, " \t\\\n")) + "\n")
 		}
 		for _, s := range e.statements {
-			s.render(&b)
+			b.WriteString(s.render())
 		}
 	}
 	return b.String()

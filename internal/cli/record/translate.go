@@ -47,6 +47,7 @@ type translator struct {
 	text string
 	// forgotten is a command of the text whose effect will not reach the next entry, or "".
 	forgotten string
+	inner     *statement // the command whose output the latest expression takes
 }
 
 func (t *translator) source(n syntax.Node) string {
@@ -84,7 +85,7 @@ func (t *translator) entry() (entry, error) {
 	changes := func(p part) bool { return t.change(p.Stmt) != nil }
 	if len(parts) > 1 && (!slices.ContainsFunc(parts, changes) || hasHereDocument(file)) {
 		t.noteForgotten(file)
-		e.statements = []*statement{{function: "sh", args: quoteScript(script)}}
+		e.statements = []*statement{inShell(script)}
 		return e, nil
 	}
 	for _, p := range parts {
@@ -172,29 +173,30 @@ func (t *translator) noteForgotten(root syntax.Node) {
 	})
 }
 
+func inShell(script string) *statement { return &statement{function: "sh", args: quoteScript(script)} }
+
 // command returns the call of run() for s, or that of sh() for its text if it needs a shell.
 func (t *translator) command(s *syntax.Stmt, text string) *statement {
-	inShell := &statement{function: "sh", args: quoteScript(text)}
 	call, ok := s.Cmd.(*syntax.CallExpr)
 	if !ok || !isBare(s) || len(call.Args) == 0 || among(shellOnly, call.Args[0].Lit()) {
-		return inShell
+		return inShell(text)
 	}
 	var words, env []string
 	for _, word := range call.Args {
 		if words = append(words, t.source(word)); expands(word) {
-			return inShell
+			return inShell(text)
 		}
 	}
 	for _, assign := range call.Assigns {
 		value, ok := t.constant(assign.Value)
 		if !ok || !isScalar(assign) {
-			return inShell
+			return inShell(text)
 		}
 		env = append(env, quote(assign.Name.Value)+": "+quote(value))
 	}
 	line := strings.Join(words, " ")
 	if _, err := cmdline.Split(line); err != nil {
-		return inShell
+		return inShell(text)
 	}
 	args := quote(line)
 	if env != nil {

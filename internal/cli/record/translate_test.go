@@ -43,7 +43,7 @@ func TestLinesBecomeCalls(t *testing.T) {
 		e, err := (&translator{text: line}).entry()
 		var calls []string
 		for _, s := range e.statements {
-			calls = append(calls, s.function+"("+s.args+")")
+			calls = append(calls, s.source(""))
 		}
 		if got := strings.Join(calls, " "); err != nil || got != want {
 			t.Errorf("%s gives %s (%v), want %s", line, got, err, want)

@@ -2,11 +2,11 @@
 package learn
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/starcheck/starcheck/internal/match"
@@ -23,6 +23,10 @@ type Draft struct {
 	Old, New string
 	// File is the text round the expectation, if a new capture would give {{name}} in it a meaning.
 	File string
+	// Script is other text that the output may quote, such as the source of the case.
+	Script string
+	// Isolated says that the later checks of the case do not see what this one captures.
+	Isolated bool
 	// Spell returns New with the holes made, in the syntax of its file and as an expectation.
 	Spell func(holes []Hole) (source string, want match.Expectation, ok bool)
 }
@@ -44,42 +48,70 @@ func Fill(text string, holes []Hole) string {
 	return out.String() + text[done:]
 }
 
-// Holds reports whether want matches the draft's output.
-func (d *Draft) Holds(ctx context.Context, want match.Expectation) bool {
-	outcome, err := d.Scope.Check(ctx, d.Actual, want, match.Options{Strict: d.Strict})
-	return err == nil && outcome.Mismatch == nil
+// match checks the draft's output against want, in which earlier gives more names a value, and returns the captures.
+func (d *Draft) match(ctx context.Context, want match.Expectation, earlier map[string]string) (map[string]string, bool) {
+	scope := d.Scope
+	if len(earlier) > 0 {
+		scope.Vars = maps.Clone(earlier)
+		maps.Copy(scope.Vars, d.Scope.Vars)
+	}
+	outcome, err := scope.Check(ctx, d.Actual, want, match.Options{Strict: d.Strict})
+	return outcome.Captures, err == nil && outcome.Mismatch == nil
 }
 
-// A Lesson is an expectation that holds for two runs.
+// A Lesson is an expectation that holds for several runs.
 type Lesson struct {
-	Source string
-	Want   match.Expectation
+	Source string // in the syntax of its file
+	// Standalone is Source without the captures that Capture has added to tie it to other lessons.
+	Standalone string
+
+	want  match.Expectation
+	draft *Draft
+	gaps  []gap // of draft.New
+}
+
+// HoldsFor reports whether the lesson, as Lines returned it, matches the output of d.
+func (l *Lesson) HoldsFor(ctx context.Context, d *Draft) bool {
+	_, ok := d.match(ctx, l.want, nil)
+	return ok
 }
 
 // Lines returns the first draft with patterns where the second differs, and where it has a new line
-// with a time of the period. The result has been checked against both outputs.
-func Lines(ctx context.Context, first, second *Draft, period Period) (Lesson, *Variation) {
-	holes, variation := findHoles(first, second, period)
-	if variation == nil {
-		if source, want, ok := first.Spell(holes); ok && first.Holds(ctx, want) && second.Holds(ctx, want) {
-			return Lesson{source, want}, nil
+// with a time of the period. The result has been checked against both outputs. It has no new captures; see Capture.
+func Lines(ctx context.Context, first, second *Draft, period Period) (*Lesson, *Variation) {
+	try := func(d *Draft, gaps []gap) *Lesson {
+		source, want, ok := d.Spell(holesOf(gaps))
+		if l := (&Lesson{source, source, want, d, gaps}); ok && l.HoldsFor(ctx, first) && l.HoldsFor(ctx, second) {
+			return l
 		}
+		return nil
 	}
-	// The drafts can differ where one of them serves for both, as a pattern that is there fits more than it must.
-	for _, d := range []*Draft{first, second} {
-		holes, _ := findHoles(d, d, period)
-		if source, want, ok := d.Spell(holes); ok && first.Holds(ctx, want) && second.Holds(ctx, want) {
-			return Lesson{source, want}, nil
-		}
-	}
+	gaps, variation := findGaps(first, second, period)
 	if variation == nil {
+		if l := try(first, gaps); l != nil {
+			return l, nil
+		}
 		variation = &Variation{
 			First: first.Actual, Second: second.Actual,
 			Reason: "no named patterns make one expectation of both outputs",
 			line:   firstDifference(strings.Split(first.Actual, "\n"), strings.Split(second.Actual, "\n")),
 		}
 	}
-	return Lesson{}, variation
+	// One draft may serve for both outputs as it is, if a pattern that it has kept is wide enough.
+	for _, d := range []*Draft{first, second} {
+		times, _ := findGaps(d, d, period)
+		if l := try(d, times); l != nil {
+			return l, nil
+		}
+	}
+	return nil, variation
+}
+
+func holesOf(gaps []gap) (holes []Hole) {
+	for _, g := range gaps {
+		holes = append(holes, Hole{g.start, g.end, g.pattern})
+	}
+	return holes
 }
 
 // expectedLines returns the lines of an expectation that are not blank, trimmed, and the offset of each.
@@ -94,16 +126,19 @@ func expectedLines(text string) (lines []string, offsets []int) {
 	return lines, offsets
 }
 
-func findHoles(first, second *Draft, period Period) ([]Hole, *Variation) {
+// findGaps returns the parts of first.New that need a pattern, or says why no patterns will do.
+func findGaps(first, second *Draft, period Period) (all []gap, _ *Variation) {
 	a, offsets := expectedLines(first.New)
 	b, _ := expectedLines(second.New)
 	if v := reshaped(a, b, first.Actual, second.Actual); v != nil {
 		return nil, v
 	}
-	n := namer{first: first, second: second, taken: map[string]int{}}
-	f := newFitter(first.Scope.Library, period, n.isVariable)
-	old := lineSet(first.Old)
-	var all []gap
+	f := newFitter(first.Scope.Library, period, func(name string) bool {
+		_, isVar := first.Scope.Vars[name]
+		_, isCapture := first.Captures[name]
+		return isVar || isCapture
+	})
+	old, today := lineSet(first.Old), f.todayGaps(a, cmp.Or(first.Script, first.File))
 	for i, line := range a {
 		if line == b[i] && old[line] {
 			continue
@@ -114,83 +149,16 @@ func findHoles(first, second *Draft, period Period) ([]Hole, *Variation) {
 			v.Reason = fmt.Sprintf("no named pattern fits both %.80q and %.80q", line, b[i])
 			return nil, v
 		}
+		for _, name := range today[i] {
+			at, _ := slices.BinarySearchFunc(gaps, name.start+1, func(g gap, at int) int { return g.end - at })
+			if at == len(gaps) || name.end <= gaps[at].start {
+				gaps = slices.Insert(gaps, at, name)
+			}
+		}
 		for _, g := range gaps {
 			g.start, g.end = g.start+offsets[i], g.end+offsets[i]
 			all = append(all, g)
 		}
 	}
-	return n.holes(all), nil
-}
-
-// A namer gives names to the values that recur.
-type namer struct {
-	first, second *Draft
-	taken         map[string]int // for each name, the highest number that it has been given
-}
-
-func (n namer) isVariable(name string) bool {
-	_, isVar := n.first.Scope.Vars[name]
-	_, isCapture := n.first.Captures[name]
-	return isVar || isCapture
-}
-
-// holes returns the patterns for gaps. A value that has a name goes by it, and one that recurs gets one.
-func (n namer) holes(gaps []gap) (holes []Hole) {
-	type values struct{ first, second string }
-	count, names := map[values]int{}, map[values]string{}
-	known := map[string]int{} // from which offset a name has its value
-	for _, g := range gaps {
-		count[values{g.first, g.second}]++
-	}
-	for _, name := range slices.Sorted(maps.Keys(n.first.Scope.Vars)) {
-		if _, captured := n.first.Captures[name]; !captured {
-			names[values{n.first.Scope.Vars[name], n.second.Scope.Vars[name]}] = name
-		}
-	}
-	for _, name := range slices.Sorted(maps.Keys(n.first.Captures)) {
-		names[values{n.first.Captures[name], n.second.Captures[name]}] = name
-		known[name] = strings.Index(n.first.New, "{{"+name+":")
-	}
-	for _, g := range gaps {
-		key, pattern := values{g.first, g.second}, g.pattern
-		switch name := names[key]; {
-		case g.recursByChance():
-		case name != "" && known[name] <= g.start:
-			pattern = "{{" + name + "}}"
-		case name == "" && count[key] > 1:
-			names[key] = n.fresh(n.first.New[max(0, g.start-maxName):g.start])
-			pattern = "{{" + names[key] + ":" + g.name + "}}"
-		}
-		holes = append(holes, Hole{g.start, g.end, pattern})
-	}
-	return holes
-}
-
-// recursByChance reports whether equal values are no sign of one value. Two readings of a clock
-// are mostly equal, and a capture would fail when it ticks between them.
-func (g gap) recursByChance() bool {
-	const preciseFloat = 8
-	return g.isTime || g.name == "" || g.name == "duration" || g.name == "float" && len(g.first) < preciseFloat
-}
-
-// maxName is how far before a value its name is sought.
-const maxName = 24
-
-// fresh returns an unused name for a capture: the word before it, if that will do.
-func (n namer) fresh(before string) string {
-	base := "id"
-	before = strings.TrimRight(before, ` :=#"'-_(`)
-	head := strings.TrimRightFunc(before, func(r rune) bool { return 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' })
-	label := strings.ToLower(before[len(head):])
-	if len(label) > 2 && len(label) < maxName/2 && !endsIn(head, isWord) && n.first.Scope.Library.Expr(label) == "" {
-		base = label
-	}
-	name := base
-	for n.taken[name] > 0 || n.isVariable(name) || n.first.Scope.Library.Expr(name) != "" ||
-		strings.Contains(n.first.File, "{{"+name+"}}") {
-		n.taken[base] = max(n.taken[base], 1) + 1
-		name = base + strconv.Itoa(n.taken[base])
-	}
-	n.taken[name] = max(n.taken[name], 1)
-	return name
+	return all, nil
 }

@@ -1,6 +1,7 @@
 package learn
 
 import (
+	"cmp"
 	"fmt"
 	"math/rand/v2"
 	"slices"
@@ -42,7 +43,19 @@ func draftOf(t testing.TB, scope match.Scope, actual string) *Draft {
 
 func learned(t testing.TB, scope match.Scope, first, second string) (Lesson, *Variation) {
 	t.Helper()
-	return Lines(t.Context(), draftOf(t, scope, first), draftOf(t, scope, second), period)
+	a, b := draftOf(t, scope, first), draftOf(t, scope, second)
+	lesson, v := Lines(t.Context(), a, b, period)
+	if v != nil {
+		return Lesson{}, v
+	}
+	Capture(t.Context(), [][]Step{{{a, lesson}}, {{b, lesson}}})
+	return *lesson, nil
+}
+
+func holds(t testing.TB, scope match.Scope, lesson Lesson, actual string) bool {
+	t.Helper()
+	_, ok := draftOf(t, scope, actual).match(t.Context(), match.Expectation{Text: lesson.Source}, nil)
+	return ok
 }
 
 func TestWholeTokensGetTheNarrowestPattern(t *testing.T) {
@@ -69,9 +82,12 @@ func TestWholeTokensGetTheNarrowestPattern(t *testing.T) {
 		{nil, "main.go:15:06", "main.go:15:06", "main.go:15:06"},
 		{nil, "\x1b[32m41\x1b[0m", "\x1b[32m42\x1b[0m", `{{"\x1b"}}[32m{{number}}{{"\x1b"}}[0m`},
 		{nil, "{41} {{x}}", "{42} {{x}}", `{{{number}}} {{"{{"}}x}}`},
-		{nil, "job 41\nend 41 7", "job 52\nend 52 8", "job {{job:number}}\nend {{job}} {{number}}"},
-		{nil, "41 41 5 5", "52 52 6 6", "{{id:number}} {{id}} {{id2:number}} {{id2}}"},
-		{nil, "41 41", "52 53", "{{number}} {{number}}"},
+		{nil, "job 411\nend 411 7", "job 522\nend 522 8", "job {{job:number}}\nend {{job}} {{number}}"},
+		{nil, "411 411 555 555", "522 522 666 666", "{{id:number}} {{id}} {{id2:number}} {{id2}}"},
+		{nil, "41 41", "52 52", "{{number}} {{number}}"},
+		{nil, "103 ms, 103 ms", "104 ms, 104 ms", "{{number}} ms, {{number}} ms"},
+		{nil, "wall_ms=103 cpu_ms=103", "wall_ms=104 cpu_ms=104", "wall_ms={{number}} cpu_ms={{number}}"},
+		{nil, "411 411", "522 533", "{{number}} {{number}}"},
 		{nil, "15:06:07 15:06:07 3ms 3ms", "15:06:08 15:06:08 4ms 4ms", "{{time}} {{time}} {{duration}} {{duration}}"},
 		{nil, "until 2040-01-01T00:00:01Z", "until 2040-01-01T00:00:02Z", "until {{timestamp}}"},
 		{own, "BUG-1 BUG-7 n=1", "BUG-2 BUG-7 n=2", "{{ticket}} BUG-7 n={{number}}"},
@@ -123,7 +139,7 @@ func TestATimeOfTheRunGetsAPatternForAnyTimeAndAnotherStays(t *testing.T) {
 			lesson, _ := learned(t, scope, line(began), line(began))
 			for range 20 {
 				later := line(began.Add(time.Duration(random.Int64N(int64(10_000 * time.Hour)))))
-				if !draftOf(t, scope, later).Holds(t.Context(), lesson.Want) ||
+				if !holds(t, scope, lesson, later) ||
 					!strings.HasSuffix(lesson.Source, " (3 items)") {
 					t.Fatalf("%q gives %q, which is wrong for %q", line(began), lesson.Source, later)
 				}
@@ -137,6 +153,71 @@ func TestATimeOfTheRunGetsAPatternForAnyTimeAndAnotherStays(t *testing.T) {
 	const lastYear = "Mon Mar  4 15:06:07 UTC 2030"
 	if lesson, _ := learned(t, scope, lastYear, lastYear); lesson.Source != lastYear {
 		t.Errorf("%q became %q", lastYear, lesson.Source)
+	}
+}
+
+func TestTodaysNamesGetPatternsUnlessTheyLookFixed(t *testing.T) {
+	scope := scopeWith(t, nil)
+	for output, want := range map[string]string{
+		"Happy Tuesday!":       "Happy {{weekday}}!",
+		"Tue 15:06, 3 items":   "{{weekday}} {{time}}, 3 items",
+		"Tuesday, March 4":     "{{weekday}}, {{month_day}}",
+		"04 Mar; March 2031":   "{{number}} {{month}}; {{month}} {{number}}",
+		"month: March":         "month: {{month}}",
+		"Friday":               "",
+		"Monday\nTuesday":      "",
+		"March 5":              "",
+		"March 2030":           "",
+		"March on":             "",
+		"Tue 2019-05-07":       "",
+		"Tuesday, 7 May 2019":  "",
+		"Tuesdays in Marchena": "",
+	} {
+		if got, v := learned(t, scope, output, output); got.Source != cmp.Or(want, output) {
+			t.Errorf("%q gives %q, %+v", output, got.Source, v)
+		}
+	}
+	d := draftOf(t, scope, "due Tuesday")
+	d.Script = `run("todo add --due Tuesday")`
+	if got, _ := Lines(t.Context(), d, d, period); got.Source != d.Actual {
+		t.Errorf("a name from the script gives %q", got.Source)
+	}
+}
+
+func TestAValueIsCapturedAcrossChecksOnlyIfItRecursInEveryRun(t *testing.T) {
+	scope := scopeWith(t, nil)
+	for _, c := range []struct {
+		runs []string // the outputs of each, with | between them
+		want string
+	}{
+		{[]string{"job 101|none|end 101", "job 202|none|end 202"}, "job {{job:number}}|none|end {{job}}"},
+		{[]string{"101 333|333 101", "202 444|444 202"}, "{{id:number}} {{id2:number}}|{{id2}} {{id}}"},
+		{[]string{"101|101", "202|203"}, "{{number}}|{{number}}"},
+		{[]string{"101|101|101", "202|202|202", "303|304|303"}, "{{id:number}}|{{number}}|{{id}}"},
+		{[]string{"101|101", "101|101"}, "101|101"},
+		{[]string{"7|7", "8|8"}, "{{number}}|{{number}}"},
+		{[]string{"took 101|took 101", "took 102|took 102"}, "took {{number}}|took {{number}}"},
+	} {
+		runs := make([][]Step, len(c.runs))
+		for i, outputs := range c.runs {
+			for output := range strings.SplitSeq(outputs, "|") {
+				runs[i] = append(runs[i], Step{Draft: draftOf(t, scope, output)})
+			}
+		}
+		for i, step := range runs[0] {
+			lesson, _ := Lines(t.Context(), step.Draft, runs[1][i].Draft, period)
+			for _, run := range runs {
+				run[i].Lesson = lesson
+			}
+		}
+		Capture(t.Context(), runs)
+		var got []string
+		for _, step := range runs[0] {
+			got = append(got, step.Lesson.Source)
+		}
+		if strings.Join(got, "|") != c.want {
+			t.Errorf("%q give %q, want %q", c.runs, got, c.want)
+		}
 	}
 }
 
@@ -191,12 +272,12 @@ func TestALessonHoldsForLaterRunsAndForNoChangeToWhatWasFixed(t *testing.T) {
 		run, fixed := program(random)
 		first := run()
 		lesson, v := learned(t, scope, first, run())
-		if later := run(); v != nil || !draftOf(t, scope, later).Holds(t.Context(), lesson.Want) {
+		if later := run(); v != nil || !holds(t, scope, lesson, later) {
 			t.Fatalf("%q gives %q, %+v, which is wrong for %q", first, lesson.Source, v, later)
 		}
 		for _, text := range fixed {
 			changed := strings.Replace(first, text, text[:len(text)-1]+"9", 1)
-			if draftOf(t, scope, changed).Holds(t.Context(), lesson.Want) {
+			if holds(t, scope, lesson, changed) {
 				t.Fatalf("%q takes a change to %q", lesson.Source, text)
 			}
 		}
@@ -246,7 +327,7 @@ func TestAnyTwoOutputsAreRefusedOrCovered(t *testing.T) {
 		}
 		if lesson, v := learned(t, scope, first, second); v != nil && first == second {
 			t.Fatalf("%q is refused beside itself: %s", first, v.Reason)
-		} else if v == nil && !draftOf(t, scope, second).Holds(t.Context(), lesson.Want) {
+		} else if v == nil && !holds(t, scope, lesson, second) {
 			t.Fatalf("%q is wrong for %q", lesson.Source, second)
 		}
 		rules := Scrub{Scope: scope}.Extend(first, second, "", period)

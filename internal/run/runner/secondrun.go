@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"time"
 
@@ -20,9 +21,16 @@ const clockLag = 20 * time.Millisecond
 
 // runAgain runs each held case a second time, to learn what varies. All start in a later second than
 // any first run ended in, so that what depends on the time differs, and they share that one wait.
+// They get new fixtures, for the same reason.
 func (r *run) runAgain(ctx context.Context) {
 	if len(r.updates.held) == 0 {
 		return
+	}
+	if r.whole { // else other runs may be using the fixtures
+		if err := r.ResetFixtures(); err != nil {
+			r.emit(event.Notice{Text: err.Error()})
+			r.fail(fmt.Errorf("%w: %w", err, ErrReported))
+		}
 	}
 	if AwaitNextSecond(ctx, r.updates.latest); ctx.Err() != nil {
 		return
@@ -55,6 +63,13 @@ func (r *run) runAgain(ctx context.Context) {
 		}
 	}
 	r.schedule(s, tasks)
+	var values [][]world.Value
+	for _, h := range r.updates.held {
+		if acceptable(h.Outcome) {
+			values = append(values, h.Values)
+		}
+	}
+	update.Harmonize(values)
 }
 
 // A secondRun is how a held case ended when it ran again.

@@ -84,11 +84,17 @@ func (s *Session) Rerun(ctx context.Context, reporters ...event.Reporter) (Resul
 	return s.newRun(reporters, false).runAll(ctx)
 }
 
-// Close tears the fixtures down, ends what the build left running, and removes the session's directories.
-func (s *Session) Close() (err error) {
+// ResetFixtures tears the fixtures down, so that the next case to ask for one builds it anew. No case may be running.
+func (s *Session) ResetFixtures() (err error) {
 	for _, f := range s.host.TearDown() {
 		err = errors.Join(err, errors.New(strings.TrimSpace(report.FormatFailure(f, report.TextOptions{}))))
 	}
+	return err
+}
+
+// Close tears the fixtures down, ends what the build left running, and removes the session's directories.
+func (s *Session) Close() error {
+	err := s.ResetFixtures()
 	if s.releaseCache != nil {
 		defer s.releaseCache()
 		s.releaseCache = nil

@@ -1,6 +1,7 @@
 package world
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/starcheck/starcheck/event"
@@ -26,6 +27,9 @@ func (w *World) Compare(v Value) error {
 	if w.compared == nil {
 		w.compared = map[Place]bool{}
 	}
+	if v.Draft != nil && w.parent != nil { // a round's captures end with it
+		v.Draft.Isolated = true
+	}
 	// A part that keeps matching, as in a loop, is recorded once.
 	if v.Part == nil || v.Mismatch != nil || !w.compared[v.Place()] {
 		w.values = append(w.values, v)
@@ -36,6 +40,30 @@ func (w *World) Compare(v Value) error {
 
 // Compared reports whether the case has compared a value with the file at path.
 func (w *World) Compared(path string) bool { return w.compared[Place{Path: path}] }
+
+// KeepCaptures makes what a check has captured known to the later checks of the case, or of the round.
+func (w *World) KeepCaptures(captures map[string]string) {
+	if len(captures) == 0 {
+		return
+	}
+	if w.captures == nil {
+		w.captures = map[string]string{}
+	}
+	maps.Copy(w.captures, captures)
+}
+
+// Captures returns a copy of the latest value of each capture, or nil. A round sees those of its case too.
+func (w *World) Captures() map[string]string {
+	if w == nil {
+		return nil
+	}
+	all := w.parent.Captures()
+	if all == nil {
+		return maps.Clone(w.captures)
+	}
+	maps.Copy(all, w.captures)
+	return all
+}
 
 // Attempt calls try and returns its error for the caller to handle. If try fails, its values are dropped.
 func (w *World) Attempt(try func() error) error {

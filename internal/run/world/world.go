@@ -47,6 +47,7 @@ type World struct {
 	attempts          int  // how many calls of Attempt are under way
 	values            []Value
 	compared          map[Place]bool
+	captures          map[string]string
 	xfail             *expectedFailure
 	reporting         sync.Mutex // lets End silence a script that it could not stop
 	ended             bool

@@ -19,11 +19,13 @@ func Reconcile(ctx context.Context, first, second []Value, period learn.Period) 
 			return v.Mismatch
 		}
 	}
+	lessons := map[*Value]*learn.Lesson{}
 	for place, values := range firsts {
 		if slices.ContainsFunc(values, differs) {
-			reconcilePlace(ctx, values, seconds[place], period)
+			reconcilePlace(ctx, values, seconds[place], period, lessons)
 		}
 	}
+	applyLessons(ctx, first, second, lessons)
 	sameChecks := len(firsts) == len(seconds)
 	for place := range firsts {
 		sameChecks = sameChecks && seconds[place] != nil
@@ -48,7 +50,8 @@ func byPlace(values []Value) map[Place][]*Value {
 }
 
 // reconcilePlace pairs the values that the runs have for one place: several if it is checked in a loop or a helper.
-func reconcilePlace(ctx context.Context, first, second []*Value, period learn.Period) {
+// It adds to lessons what each pair teaches.
+func reconcilePlace(ctx context.Context, first, second []*Value, period learn.Period, lessons map[*Value]*learn.Lesson) {
 	if len(first) != len(second) {
 		why := "a second run of the case did not make this check as often"
 		if len(second) == 0 {
@@ -57,7 +60,6 @@ func reconcilePlace(ctx context.Context, first, second []*Value, period learn.Pe
 		first[slices.IndexFunc(first, differs)].refuse(why)
 		return
 	}
-	var lessons []learn.Lesson
 	for i, v := range first {
 		switch again := second[i]; {
 		case v.Mismatch == nil:
@@ -67,7 +69,7 @@ func reconcilePlace(ctx context.Context, first, second []*Value, period learn.Pe
 				v.refuseLines(variation)
 				return
 			}
-			v.New, lessons = lesson.Source, append(lessons, lesson)
+			lessons[v], lessons[again] = lesson, lesson
 		default:
 			if variation := learn.Compare(v.New, again.New, v.expected(), period); variation != nil {
 				v.refuseText(variation, period)
@@ -75,35 +77,80 @@ func reconcilePlace(ctx context.Context, first, second []*Value, period learn.Pe
 			}
 		}
 	}
-	if len(lessons) == len(first) {
-		agree(ctx, first, second, lessons)
-	}
+	shareLesson(ctx, slices.Concat(first, second), lessons)
 }
 
-// maxTried bounds the different lessons that agree tries on every turn of a loop.
+// maxTried bounds the different lessons that shareLesson tries on every turn of a loop.
 const maxTried = 8
 
-// agree gives all the turns of a loop the lesson of one, if it holds for them all. Values of one
+// shareLesson gives all the turns of a loop the lesson of one, if it holds for them all. Values of one
 // kind can teach different lessons by chance, as when a hash has no letter.
-func agree(ctx context.Context, first, second []*Value, lessons []learn.Lesson) {
-	if !slices.ContainsFunc(lessons, func(l learn.Lesson) bool { return l.Source != lessons[0].Source }) {
+func shareLesson(ctx context.Context, turns []*Value, lessons map[*Value]*learn.Lesson) {
+	if slices.ContainsFunc(turns, func(v *Value) bool { return lessons[v] == nil }) {
 		return
 	}
 	tried := map[string]bool{}
-	for _, lesson := range lessons {
+	for _, turn := range turns {
+		lesson := lessons[turn]
 		if tried[lesson.Source] || len(tried) == maxTried {
 			continue
 		}
 		tried[lesson.Source] = true
-		fails := func(v *Value) bool { return !v.Draft.Holds(ctx, lesson.Want) }
-		if !slices.ContainsFunc(first, fails) && !slices.ContainsFunc(second, fails) {
-			for _, v := range first {
-				v.New = lesson.Source
+		fails := func(v *Value) bool { return lessons[v].Source != lesson.Source && !lesson.HoldsFor(ctx, v.Draft) }
+		if !slices.ContainsFunc(turns, fails) {
+			for _, v := range turns {
+				lessons[v] = lesson
 			}
 			return
 		}
 	}
 }
+
+// applyLessons captures the values that recur in the case, and makes each lesson the New of its value in first.
+func applyLessons(ctx context.Context, first, second []Value, lessons map[*Value]*learn.Lesson) {
+	runs := make([][]learn.Step, 2)
+	for run, values := range [][]Value{first, second} {
+		for i, v := range values {
+			if lesson := lessons[&values[i]]; lesson != nil {
+				runs[run] = append(runs[run], learn.Step{Draft: v.Draft, Lesson: lesson})
+			}
+		}
+	}
+	learn.Capture(ctx, runs)
+	for i := range first {
+		if lesson := lessons[&first[i]]; lesson != nil {
+			first[i].New, first[i].standalone = lesson.Source, lesson.Standalone
+		}
+	}
+}
+
+// Harmonize takes the values of several cases, after Reconcile. Where they want different texts in one place, such
+// as a helper's literal, it drops the captures that tie each case's checks together, so that they may yet agree.
+func Harmonize(cases [][]Value) {
+	for changed := true; changed; {
+		changed = false
+		wanted, disputed := map[Place]string{}, map[Place]bool{}
+		for _, v := range slices.Concat(cases...) {
+			if other, seen := wanted[v.Place()]; seen && other != v.New {
+				disputed[v.Place()] = true
+			}
+			wanted[v.Place()] = v.New
+		}
+		for _, values := range cases {
+			if !slices.ContainsFunc(values, func(v Value) bool { return disputed[v.Place()] && v.isLinked() }) {
+				continue
+			}
+			for i, v := range values {
+				if v.isLinked() {
+					values[i].New, changed = v.standalone, true
+				}
+			}
+		}
+	}
+}
+
+// isLinked reports whether New shares a new capture with another value of its case.
+func (v Value) isLinked() bool { return v.standalone != "" && v.standalone != v.New }
 
 // refuse makes v's mismatch, if it has one, a failure that an update leaves.
 func (v *Value) refuse(why string, notes ...event.Note) {

@@ -18,6 +18,8 @@ type Value struct {
 	// These say how to cover what varies between two runs. With neither, such a value is refused.
 	Draft *learn.Draft // New is an expectation that can hold named patterns
 	Scrub *learn.Scrub // New has been scrubbed
+
+	standalone string // the learn.Lesson's, once Reconcile has made one
 }
 
 // A Part is the bytes from Start up to End of a file, such as a literal in a script.
