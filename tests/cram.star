@@ -74,6 +74,20 @@ def test_a_missing_program_can_be_expected_and_a_missing_failure_is_named():
     assert_contains(cram("a.t", status = 1).stdout, "a.t:5:3: the command succeeded, but this line wants it to fail")
     summary(cram("--update", "a.t"), "pass=1 fail=0")
 
+def test_a_compound_command_can_be_split_over_several_prompts():
+    write("if.t", "  $ if true; then\n  $ echo y\n  y\n  $ false\n  [1]\n  $ fi\n  $ echo z\n  z\n")
+    write("loop.t", "  $ for i in 1 2; do\n  $ echo $i\n  1\n  $ done\n  2\n")
+    write("function.t", "  $ f() {\n  $ echo y\n  y\n  $ }\n  $ f\n")
+    summary(cram("if.t", "loop.t", "function.t"), "pass=3 fail=0")
+    write("a.t", "  $ if true; then\n  $ echo y\n  n\n  $ fi\n")
+    assert_contains(cram("a.t", status = 1).stdout, "a.t:3:3: output line 1 does not match")
+    summary(cram("--update", "a.t"), "pass=1 fail=0")
+    assert_eq(read("a.t"), "  $ if true; then\n  $ echo y\n  y\n  $ fi\n")
+    write("a.t", "  $ if false; then\n  $ true\n  $ fi\n")
+    assert_contains(cram("a.t", status = 1).stdout, "a.t:2:3: this line is inside an unfinished command")
+    write("a.t", "  $ (\n  $ exit 80\n")
+    summary(cram("a.t", status = 1), "pass=0 fail=1")
+
 def test_exit_80_and_a_file_without_commands_skip():
     files({"a.t": "  $ false\n  $ exit 80\n", "b.t": "Prose.\n"})
     assert_contains(cram(".", status = 125).stdout, "skip=2")

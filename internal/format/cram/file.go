@@ -30,6 +30,7 @@ type block struct {
 	first  line // the command's
 	last   line // the one after which the output starts
 	wants  []line
+	joined int // how many of the following blocks script includes, if it is a compound command that is split
 }
 
 // A file is a parsed cram file.
@@ -37,6 +38,7 @@ type file struct {
 	name, source string
 	indent, eol  string
 	commands     []block
+	marked       bool // some command prints markers
 	// tail is for what the shell prints as it exits. It is nil unless prose follows the last
 	// command; then that output belongs at the very end.
 	tail *block

@@ -32,13 +32,15 @@ func run(w *world.World, o Options, at format.File) error {
 	if r.file, err = parse(at.Name, source, o.Indent); err != nil {
 		return err
 	}
+	r.joinCompounds()
 	w.At(r.position(r.commands[0].first))
 	session, err := o.startShell(w, at.Abs)
 	if err != nil {
 		return r.located(err, r.commands[0].first)
 	}
 	// Nothing is judged before the end, as a skip discards what went before.
-	outcomes, err := r.execute(session)
+	segments, err := r.execute(session)
+	outcomes, misplaced := r.assign(segments, err == nil)
 	var errs []error
 	for _, o := range outcomes {
 		w.At(r.position(o.first))
@@ -46,68 +48,61 @@ func run(w *world.World, o Options, at format.File) error {
 			break
 		}
 	}
-	return errors.Join(append(errs, err)...)
+	return errors.Join(append(errs, misplaced, err)...)
 }
 
-// execute runs the commands until the shell ends. With a skip, it returns no outcome.
-func (r *runner) execute(session *world.Session) (outcomes []outcome, err error) {
-	for i, b := range r.commands {
+// execute runs the commands until the shell ends. With a skip, it returns no output.
+func (r *runner) execute(session *world.Session) (segments []segment, err error) {
+	var b block
+	for i := 0; i < len(r.commands); i += 1 + b.joined {
+		b = r.commands[i]
 		r.w.At(r.position(b.first))
 		result, err := session.Run(r.w, world.SessionCommand{Script: b.script})
-		if err != nil {
-			return outcomes, r.located(err, b.first)
+		switch {
+		case err != nil:
+			return segments, r.located(err, b.first)
+		case result.Exited && result.Status == skipStatus:
+			return nil, r.skip(b)
+		case result.Exited:
+			if err := r.checkExit(b, len(r.commands)-i-1-b.joined, result); err != nil {
+				return segments, err
+			}
+			return append(segments, r.segments(i, result.Command, true)...), nil
 		}
-		if result.Exited {
-			return r.exited(outcomes, i, result)
-		}
-		o := outcome{block: b, done: result.Command, lines: outputLines(result.Stdout)}
-		if result.Status != 0 {
-			o.lines = append(o.lines, statusLine(result.Status))
-		}
-		outcomes = append(outcomes, o)
+		segments = append(segments, r.segments(i, result.Command, false)...)
 	}
-	last := &outcomes[len(outcomes)-1]
 	end, _, err := session.Close(r.w)
-	switch parting := partingLines(end.Stdout); {
-	case err != nil:
-		return outcomes, r.located(err, last.first)
-	case end.Status == skipStatus:
-		return nil, r.skip(last.block)
-	case r.tail == nil:
-		last.lines = append(last.lines, parting...)
-	case len(parting) > 0:
-		outcomes = append(outcomes, outcome{block: *r.tail, done: end, lines: parting})
-	case len(r.tail.wants) > 0:
-		return outcomes, r.stray(r.tail.wants[0])
+	if err != nil {
+		return segments, r.located(err, b.first)
+	} else if end.Status == skipStatus {
+		return nil, r.skip(b)
 	}
-	return outcomes, nil
+	last := len(r.commands) - 1
+	if r.tail != nil {
+		last++
+	}
+	return append(segments, r.segments(last, end, true)...), nil
 }
 
-// exited is the end of execute after the command i has ended the shell.
-func (r *runner) exited(outcomes []outcome, i int, result world.SessionResult) ([]outcome, error) {
-	b := r.commands[i]
+// checkExit judges a shell that b has ended, with so many commands left.
+func (r *runner) checkExit(b block, left int, result world.SessionResult) error {
 	failure := &event.Failure{Kind: event.KindStatus, Command: &result.Command}
-	switch left := len(r.commands) - i - 1; {
-	case result.Status == skipStatus:
-		return nil, r.skip(b)
+	switch {
 	case result.Signal != "":
 		failure.Kind, failure.Message = event.KindCrash, "the shell was ended by "+result.Signal
-		return outcomes, r.located(failure, b.first)
+		return r.located(failure, b.first)
 	case left > 0:
 		failure.Message = "the shell exited here, with " + phrase.Count(left, "command") + " still to run"
-		failure.Notes = []event.Note{phrase.Hint("put the command in ( ) to check its status, or exit 80 to skip the file")}
-		return outcomes, r.located(failure, b.first)
-	case r.tail != nil && len(r.tail.wants) > 0:
-		return outcomes, r.stray(r.tail.wants[0])
+		failure.Notes = []event.Note{
+			phrase.Hint("put the command in ( ) to check its status, or exit 80 to skip the file"),
+		}
+		return r.located(failure, b.first)
 	case !result.ExitMeant:
 		r.w.Warn(r.position(b.first),
 			fmt.Sprintf("the shell exited here with status %d, which a cram file cannot check", result.Status))
 	}
-	return append(outcomes, outcome{block: b, done: result.Command, lines: partingLines(result.Stdout)}), nil
+	return nil
 }
-
-// partingLines is outputLines for the shell's last output, of which cram drops the final byte.
-func partingLines(output string) []string { return outputLines(output[:max(len(output)-1, 0)]) }
 
 func (r *runner) skip(b block) error {
 	return world.Skip(fmt.Sprintf("line %d exited with %d", b.first.number, skipStatus))
