@@ -156,12 +156,26 @@ def test_history_repeat_and_shell_take_scripts():
     assert_eq(starcheck("shell", "s/b.txt", stdin = "cat f\n", env = {"SHELL": "/bin/sh"}).stdout, "here\n")
 
 def test_an_update_leaves_a_file_that_is_also_input():
+    text = "exec sed s/b/bb/ in\ncmp stdout in\n-- in --\nb\n"
+    assert_contains(script(text, "-u", status = 1).stdout, "; compare with a file of ")
+    assert_eq(read("t.txtar"), text)
+
+def test_an_update_leaves_such_a_file_where_no_access_times_are_kept():
+    require("unshare")
+    mount = "mount -t tmpfs -o noatime none $TMPDIR"
+    # audit: ok, it only asks whether this user can mount
+    if run(["unshare", "-rm", "sh", "-c", mount], status = "any").status != 0:
+        skip("cannot mount a file system")
+    text = "exec sed s/b/bb/ in\ncmp stdout in\n-- in --\nb\n"
+    write("t.txtar", text)
+    r = run(["unshare", "-rm", "sh", "-c", mount + " && starcheck testscript -u t.txtar"], status = 1)
+    assert_contains(r.stdout, "line 1 names in, which may be its input")
+    assert_eq(read("t.txtar"), text)
+
+def test_an_update_rewrites_a_file_that_is_named_and_not_read():
     write("probe", "a")
     # audit: ok, it only asks whether the file system keeps access times
     if sh("touch -a -t 200001010000 probe; cat probe >/dev/null; ls -lu probe").stdout.count(" 2000 "):
         skip("this file system keeps no times of access")
-    text = "exec sed s/b/bb/ in\ncmp stdout in\n-- in --\nb\n"
-    assert_contains(script(text, "-u", status = 1).stdout, "in is also the input of line 1")
-    assert_eq(read("t.txtar"), text)
     script("exec echo help\ncmp stdout help\n-- help --\nold\n", "-u")
     assert_contains(read("t.txtar"), "-- help --\nhelp\n")

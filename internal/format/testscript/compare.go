@@ -48,11 +48,13 @@ func (s *state) cmp(c call) error {
 		return fmt.Errorf("%s is compared with itself, which checks nothing", actual)
 	}
 	e := s.expectation(expected)
-	if e != nil && e.usedAt > 0 && !fsutil.WasRead(s.abs(expected)) {
-		e.usedAt = 0 // a word only happened to be its name
-	}
+	unread := e != nil && e.usedAt > 0 && !fsutil.WasRead(s.abs(expected))
 	got, gotErr := s.read(actual)
 	want, wantErr := s.readFile(expected)
+	// If this read leaves no trace either, the file system keeps no access times, and the file still counts as input.
+	if unread && fsutil.WasRead(s.abs(expected)) {
+		e.usedAt = 0 // a word only happened to be its name
+	}
 	if wantErr != nil && isStream(expected) {
 		return fmt.Errorf("only the first argument can be a stream; write: %s %s %s", c.name, expected, actual)
 	} else if err := cmp.Or(gotErr, wantErr); err != nil {
@@ -98,6 +100,9 @@ func (s *state) refusal(c call, e *expectation, want, got string) string {
 		return c.args[1] + " is not one of the archive's files"
 	case e.text != want:
 		return "the script has changed " + c.args[1] + " since it came from the archive"
+	case e.usedAt > 0 && !fsutil.WasRead(s.abs(c.args[1])):
+		return fmt.Sprintf("line %d names %s, which may be its input; compare with a file of another name",
+			e.usedAt, c.args[1])
 	case e.usedAt > 0:
 		return fmt.Sprintf("%s is also the input of line %d; compare with a file of its own", c.args[1], e.usedAt)
 	case secret != "":
