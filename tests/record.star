@@ -263,8 +263,9 @@ def test_a_failed_replay_keeps_the_commands():
     summary(starcheck("t.star"), "pass=1 fail=0")
 
 def test_the_case_must_hold_for_what_the_prompt_showed():
-    r = record('ls "$ROOT" | grep mark || true; touch "$ROOT/mark"\n', status = 1)
+    r = record('echo pid $$\nls "$ROOT" | grep mark || true; touch "$ROOT/mark"\n', status = 1)
     says(r, "varies", "your commands are saved")
+    assert_contains(r.stdout, 'stdout = "pid {{number}}"')
     assert_eq(exists("t.star"), False)
 
 SECRET = "hunter" + str(2 * 1234567)

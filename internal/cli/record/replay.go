@@ -129,10 +129,10 @@ func (r *recorder) replay(ctx context.Context, source string, start int) (passed
 			failures = append(failures, r.varies(streams[i], why, source[:v.Part.Start]))
 		}
 	}
+	applyLessons(ctx, commands(r.entries)) // after a failure too, as the user may paste the case
 	if len(failures) > 0 {
 		return false, replayError(failures)
 	}
-	applyLessons(ctx, commands(r.entries))
 	return out.Verdict == event.Pass, nil
 }
 

@@ -40,6 +40,7 @@ func (s *stream) add(ctx context.Context, scope match.Scope, output, script stri
 // generalize finds a lesson that holds for every output, or says why there is none.
 func (s *stream) generalize(ctx context.Context, period learn.Period) *learn.Variation {
 	var why *learn.Variation
+	s.lesson = nil
 	for _, later := range s.drafts[1:] {
 		lesson, variation := learn.Lines(ctx, s.drafts[0], later, period)
 		if variation != nil {
@@ -66,7 +67,8 @@ func applyLessons(ctx context.Context, commands []*statement) {
 	for _, c := range commands {
 		streams = append(streams, c.checked()...)
 	}
-	runs := make([][]learn.Step, len(streams[0].drafts))
+	streams = slices.DeleteFunc(streams, func(s *stream) bool { return s.lesson == nil })
+	runs := make([][]learn.Step, 1+maxReplays)
 	for _, s := range streams {
 		for run, draft := range s.drafts {
 			runs[run] = append(runs[run], learn.Step{Draft: draft, Lesson: s.lesson})

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -97,6 +98,15 @@ type pair struct {
 	i, j int
 }
 
+// after returns the indexes of the tokens that follow the next m bytes of a and n of b, or 0 if that splits a token.
+func (p pair) after(m, n int) (i, j int) {
+	i, j = p.a.endingAt(p.i, p.a.tokens[p.i].start+m), p.b.endingAt(p.j, p.b.tokens[p.j].start+n)
+	if i == 0 || j == 0 {
+		return 0, 0
+	}
+	return i, j
+}
+
 // gapTo returns the gap from the present tokens up to i and j.
 func (p pair) gapTo(i, j int, name string) gap {
 	return gap{
@@ -184,16 +194,11 @@ func (f *fitter) next(p pair) (g gap, i, j int) {
 
 // reach returns the indexes after the tokens that a named pattern takes from both lines, or 0.
 func (f *fitter) reach(p pair, name string) (i, j int) {
-	end := func(l tokenLine, from int) int {
+	length := func(l tokenLine, from int) int {
 		start := l.tokens[from].start
-		return l.endingAt(from, start+f.prefix(name, l.text[start:min(len(l.text), start+maxToken)]))
+		return f.prefix(name, l.text[start:min(len(l.text), start+maxToken)])
 	}
-	if i = end(p.a, p.i); i > 0 {
-		if j = end(p.b, p.j); j > 0 {
-			return i, j
-		}
-	}
-	return 0, 0
+	return p.after(length(p.a, p.i), length(p.b, p.j))
 }
 
 // ownValue reads the longest value that varies and fits a pattern of the project.
@@ -216,6 +221,14 @@ func (f *fitter) ownValue(p pair) (g gap, i, j int) {
 // compound reads a value that varies and has several tokens in at least one line.
 func (f *fitter) compound(p pair) (g gap, i, j int) {
 	a, b := p.a.text[p.a.tokens[p.i].start:], p.b.text[p.b.tokens[p.j].start:]
+	if n := hexPairsLength(a); n > 0 && n == hexPairsLength(b) && a[:n] != b[:n] {
+		// Pair by pair, some would look fixed, or decimal, by chance.
+		if i, j = p.after(n, n); i > 0 {
+			g = p.gapTo(i, j, "")
+			g.pattern = "{{[0-9A-Fa-f:]{" + strconv.Itoa(n) + "}}}"
+			return g, i, j
+		}
+	}
 	signed := (a[0] == '-') != (b[0] == '-')
 	if !signed && (!p.a.is(p.i, word) || !p.b.is(p.j, word)) {
 		return gap{}, 0, 0
@@ -240,6 +253,24 @@ func (f *fitter) compound(p pair) (g gap, i, j int) {
 	return f.quantity(p, a, b)
 }
 
+// hexPairsLength returns the length of the MAC address or fingerprint that starts text, as in 0A:1B:..., or 0.
+func hexPairsLength(text string) int {
+	const minPairs = 6
+	pairs := 0
+	for pair := range strings.SplitSeq(text[:min(len(text), maxToken)], ":") {
+		if len(pair)-len(strings.TrimLeft(pair, "0123456789ABCDEFabcdef")) != 2 {
+			break
+		}
+		if pairs++; len(pair) > 2 {
+			break
+		}
+	}
+	if pairs < minPairs {
+		return 0
+	}
+	return 3*pairs - 1
+}
+
 // quantity reads a fraction with a unit, as in 1.5MB. a and b are the rests of the lines.
 func (f *fitter) quantity(p pair, a, b string) (g gap, i, j int) {
 	a, b = a[:min(len(a), maxToken)], b[:min(len(b), maxToken)]
@@ -250,8 +281,7 @@ func (f *fitter) quantity(p pair, a, b string) (g gap, i, j int) {
 		return gap{}, 0, 0
 	}
 	start := p.a.tokens[p.i].start
-	i, j = p.a.endingAt(p.i, start+m+len(unit)), p.b.endingAt(p.j, p.b.tokens[p.j].start+n+len(unit))
-	if i == 0 || j == 0 {
+	if i, j = p.after(m+len(unit), n+len(unit)); i == 0 {
 		return gap{}, 0, 0
 	}
 	return gap{start: start, end: start + m, first: a[:m], second: b[:n], pattern: "{{float}}", name: "float"}, i, j
@@ -353,6 +383,9 @@ func (f *fitter) wholeField(p pair) (g gap, i, j int) {
 // timePattern returns one named pattern for a time, or else one for each of its fields.
 // Its last zoneLength bytes are a zone, which then stays.
 func (f *fitter) timePattern(text string, zoneLength int) string {
+	if strings.HasSuffix(text, agoSuffix) {
+		return "{{number}} {{seconds?}}" + agoSuffix
+	}
 	whole := []string{"timestamp", "ctime", "rfc1123", "date", "time", "number", "float"}
 	if len(text) != len("20060102150405") {
 		whole = slices.Insert(whole, 0, "timestamp_ms")

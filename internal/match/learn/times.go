@@ -21,7 +21,8 @@ type Period struct {
 // clockSlack allows for clocks that lag, as those of file systems do, and for programs that round.
 const clockSlack = time.Second
 
-// timeForms finds dates and times. Its groups are named as strftime names the fields, and n is a day or a month.
+// timeForms finds dates and times. Its groups are named as strftime names the fields, n is a day or a month, and
+// ago is an age in seconds.
 var timeForms = sync.OnceValue(func() *regexp.Regexp {
 	const (
 		year    = `(?P<Y>\d{4})`
@@ -44,6 +45,7 @@ var timeForms = sync.OnceValue(func() *regexp.Regexp {
 		`(?P<n>\d\d)/(?P<n>\d\d)/(?P<y>\d\d)(?:,? ` + clock + zone + `)?`,
 		year + `-?` + month + `-?` + day + `(?:[-T_]?(?P<H>[01]\d|2[0-3])-?(?P<M>[0-5]\d)(?:-?(?P<S>[0-5]\d))?)?`,
 		clock,
+		`(?P<ago>\d+) seconds? ago`,
 		`(?P<s>\d{10})(?:\.\d+|\d{3}|\d{6}|\d{9})?`,
 	}, "|"))
 	forms.Longest()
@@ -104,14 +106,17 @@ func mayHoldTime(line string) bool {
 			return true
 		}
 	}
-	return false
+	return strings.Contains(line, agoSuffix)
 }
+
+// agoSuffix ends a time such as "3 seconds ago".
+const agoSuffix = " ago"
 
 // sieve returns a quick test that passes every line with a time of the period. timeForms is far slower.
 func (p Period) sieve() func(line string) bool {
 	const zoneStep = 15 // zones are whole quarters of an hour apart
 	from, to := p.From.Add(-clockSlack).UTC(), p.To.Add(clockSlack).UTC()
-	var needles []string
+	needles := []string{agoSuffix}
 	for _, t := range []time.Time{from.AddDate(0, 0, -1), from, to, to.AddDate(0, 0, 1)} {
 		needles = append(needles, t.Format("2006"), t.Format("/06"), strconv.FormatInt(t.Unix()/1e5, 10))
 	}
@@ -138,6 +143,9 @@ func (p Period) holds(fields map[string]string) bool {
 	number := func(name string) int {
 		n, _ := strconv.Atoi(fields[name]) // 0 for a field that is absent
 		return n
+	}
+	if fields["ago"] != "" { // any other age may be a fixed one
+		return number("ago") == 0
 	}
 	if fields["s"] != "" {
 		return from.Unix() <= int64(number("s")) && int64(number("s")) <= to.Unix()
