@@ -74,6 +74,7 @@ func withOptions(c *eval.Call, cmd world.Command) world.Command {
 		}
 	}
 	cmd.Dir, cmd.Timeout, cmd.Merge = c.Text("cwd"), c.Limit("timeout"), c.Bool("merge")
+	cmd.AllowCrash = c.Bool("allow_crash")
 	return withTerminal(c, cmd)
 }
 

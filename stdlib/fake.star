@@ -2,6 +2,8 @@
 
 load("_shared.star", "case_dir", "refuse", "plural", "quote", "text_of", "want_flag", "want_texts", "want_type")
 
+_engine = _stdlib_fake_engine()
+
 # The stand-in's start. Its state is a directory of numbered files. A round of repeat()
 # has a copy of that directory, which the stand-in finds through $WORK.
 _PRELUDE = r"""
@@ -38,10 +40,9 @@ answer() {
 record "$state/call" "$@"
 """
 
-# Unscripted calls go to the original directory, which outlives the rounds. Its path is spelt in two
-# pieces, so that it stays as it is in a copy of a fixture.
+# Unscripted calls go to the directory of the case, which outlives its rounds.
 _UNSCRIPTED = r"""
-record "$made_in/unscripted" "$@"
+record "$origin/unscripted" "$@"
 printf 'fake %s: no reply is scripted for the arguments: %s\n' "$name" "$*" >&2
 exit 125
 """
@@ -80,7 +81,7 @@ def fake(name, *replies, stdin = False):
     place = _free_place()
     origin = case_dir() + place
     settings = {"name": name, "place": place, "origin": origin, "keep_stdin": "yes" if stdin else ""}
-    script = ["#!/bin/sh"] + ["%s=%s" % (key, quote(text)) for key, text in settings.items()] + ["made_in=%s%s" % (quote(origin[:1]) + "''", quote(origin[1:])), _PRELUDE]
+    script = ["#!/bin/sh"] + ["%s=%s" % (key, quote(text)) for key, text in settings.items()] + [_PRELUDE]
     for i, one in enumerate(replies):
         for stream in ["stdout", "stderr"]:
             if getattr(one, stream):
@@ -89,7 +90,7 @@ def fake(name, *replies, stdin = False):
     write(origin + "/bin/" + name, "\n".join(script) + _UNSCRIPTED, executable = True)
     setenv("PATH", ":".join([dir for dir in [origin + "/bin", getenv("PATH")] if dir]))
     stand_in = struct(name = name, place = place, origin = origin, replies = replies, stdin = stdin)
-    defer(lambda: _no_unscripted_call(stand_in))
+    _engine.defer_in_copies(lambda: _no_unscripted_call(stand_in))
     return stand_in
 
 def calls(stand_in):
@@ -176,9 +177,7 @@ def _records(stem):
 def _calls(function, stand_in):
     if not hasattr(stand_in, "origin"):
         refuse(function, "stand_in", "must come from fake(), not be a " + type(stand_in))
-    state = case_dir() + stand_in.place
-    if not exists(state):
-        _lost(stand_in)
+    state = _state(stand_in)
     records = _records(state + "/call")
     if state != stand_in.origin:
         inherited = [record for record in records if record.state != state]
@@ -189,15 +188,17 @@ def _calls(function, stand_in):
 def _input(record):
     return read(record.file + ".stdin") if exists(record.file + ".stdin") else ""
 
-def _lost(stand_in):
-    fail("the calls of %s are lost: something removed %s" % (stand_in.name, stand_in.origin) + (
-        "\nor it comes from a fixture with shared = True, whose calls belong to no one case" if exists(stand_in.origin) else ""
-    ))
+def _state(stand_in):
+    """Returns the directory in which this case or round has the stand-in's calls."""
+    state = case_dir() + stand_in.place
+    if not exists(state):
+        shared = "\nor it comes from a fixture with shared = True, whose calls belong to no one case"
+        fail("the calls of %s are lost: something removed %s" % (stand_in.name, stand_in.origin) +
+             (shared if exists(stand_in.origin) else ""))
+    return state
 
 def _no_unscripted_call(stand_in):
-    if not exists(stand_in.origin):
-        _lost(stand_in)
-    name, strays = stand_in.name, _records(stand_in.origin + "/unscripted")
+    name, strays = stand_in.name, _records(_state(stand_in) + "/unscripted")
     if not strays:
         return
     report = ["%s has no reply for the call: %s" % (name, _command(name, strays[0].args))]

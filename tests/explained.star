@@ -124,3 +124,33 @@ def test_a_variable_that_the_case_did_not_get_is_named():
     without = starcheck("t.star", status = 1)
     check_lines(without, "FAIL t.star", mode = "contains")
     check_lines(without, "does not reach", mode = "absent")
+
+def test_a_report_in_a_sanitizers_log_fails_the_case_that_caused_it():
+    require("cc")
+    write("add.c", "int main(int argc, char **argv) { volatile int n = 2147483646; n += argc; return 0; }\n")
+    if run("cc -fsanitize=undefined -o add add.c", status = "any").status:
+        skip("cc has no UBSan")
+    setenv("PATH", getenv("WORK") + ":" + getenv("PATH"))
+    mkdir("the logs")
+    r = case("""
+        def test_sound():
+            run("add")
+        def test_overflow():
+            sh("add 1; true")
+        def test_allowed():
+            run("add 1", allow_crash = True)
+        def test_own_path():
+            run("add 1", env = {"UBSAN_OPTIONS": "log_path=own"})
+        def overflows():
+            run("add 1")
+        def test_fixture():
+            fixture(overflows)
+    """, "-j4", env = {"UBSAN_OPTIONS": "log_path='the logs/ub'"}, status = 1, allow_crash = True)
+    check_lines(r, [
+        "t.star:4:{{number}}: the command crashed with undefined behaviour: add.c:1:{{any}}",
+        "log: {{WORK}}/the logs/ub.{{number}}",
+        "FAIL t.star::test_own_path {{any}}",
+        "FAIL t.star::test_fixture {{any}}",
+        "SUMMARY pass=2 fail=3",
+    ], mode = "ordered")
+    check_lines(run(["ls", "the logs"]), ["ub.{{number}}"] * 3)

@@ -87,8 +87,28 @@ def test_fixtures_nest_and_each_adds_to_the_path():
         test_uses = each(range(2), uses)
     ''', 2)
 
-def test_an_unscripted_call_of_a_fixtures_fake_spoils_the_run():
-    r = case('load("@stdlib//fake.star", "fake")\ndef f():\n  fake("rm")\nfixture(f)\nsh("rm x || true")', status = 2)
+def test_an_unscripted_call_of_a_fixtures_fake_fails_the_case_that_made_it():
+    r = case('''
+        load("@stdlib//fake.star", "fake")
+        def inner():
+            fake("rm")
+        def outer():
+            fixture(inner)
+        def calls(row):
+            fixture([inner, outer][row[0]])
+            repeat(lambda: sh(row[1] + " || true"), n = 2)
+        test_it = each({"direct": [0, "rm x"], "nested": [1, "rm y"], "none": [1, "true"]}, calls)
+    ''', status = 1)
+    check_lines(r, [
+        "FAIL t.star::test_it/direct {{any}}",
+        "t.star:3:5: rm has no reply for the call: rm x",
+        "FAIL t.star::test_it/nested {{any}}",
+        "t.star:3:5: rm has no reply for the call: rm y",
+        "SUMMARY pass=1 fail=2",
+    ], mode = "ordered")
+
+def test_an_unscripted_call_of_a_shared_fixtures_fake_fails_the_run():
+    r = case('load("@stdlib//fake.star", "fake")\ndef f():\n  fake("rm")\nfixture(f, shared = True)\nsh("rm x || true")', status = 2)
     check_lines(r, ["at the end of the fixture f()", "rm has no reply"], mode = "contains")
 
 SERVER = '''

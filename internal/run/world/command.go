@@ -46,6 +46,8 @@ type Command struct {
 	Patient bool
 	// AsCaller starts from the caller's environment, and not from the case's.
 	AsCaller bool
+	// AllowCrash keeps a report in a sanitizer's log_path from failing the case.
+	AllowCrash bool
 }
 
 // A Terminal describes the pseudo-terminal that a command runs on.

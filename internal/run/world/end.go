@@ -72,6 +72,7 @@ func (w *World) End(err error) Outcome {
 	w.reportLeftRunning()
 	background = append(background, w.backgroundGoroutines()...)
 	errs = append(append(errs, w.judgeStopped()...), w.judgeWatched())
+	errs = append(errs, w.judgeSanitizerLogs()...)
 	servers := w.servers()
 	errs = append(errs, w.closeServers()...)
 	w.releaseBackground()

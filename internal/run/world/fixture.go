@@ -36,6 +36,8 @@ type fixture struct {
 	value fmt.Stringer
 	files []*fsutil.Snapshot
 	err   error
+
+	deferredInCopies []func(*World) error
 }
 
 // A fixtureTable holds the fixtures of a run.
@@ -181,7 +183,10 @@ func (w *World) buildFixture(f *fixture, build func(*World) error) {
 		return
 	}
 	own.fixture, own.busy = f, true
-	if err = build(own); err == nil && !f.Shared {
+	if err = build(own); err == nil {
+		err = errors.Join(own.judgeSanitizerLogs()...)
+	}
+	if err == nil && !f.Shared {
 		err = own.takeSnapshots(f)
 	}
 	if err != nil {
@@ -271,11 +276,27 @@ func (w *World) adopt(f *fixture, relocate func(string) string) error {
 	// It now holds, or can reach, what the fixture got from others.
 	for _, inner := range f.world.fixtures {
 		if (inner.Shared || !f.Shared) && !slices.Contains(w.fixtures, inner) {
-			w.fixtures = append(w.fixtures, inner)
+			w.addFixture(inner)
 		}
 	}
-	w.fixtures = append(w.fixtures, f)
+	w.addFixture(f)
 	return nil
+}
+
+func (w *World) addFixture(f *fixture) {
+	w.fixtures = append(w.fixtures, f)
+	for _, work := range f.deferredInCopies {
+		w.Defer(func() error { return work(w) })
+	}
+}
+
+// DeferInCopies defers work in w and, if w is a fixture's, in each world that gets a copy of that.
+// Several of those may call it at once.
+func (w *World) DeferInCopies(work func(*World) error) {
+	w.Defer(func() error { return work(w) })
+	if f := w.fixture; f != nil && !f.Shared {
+		f.deferredInCopies = append(f.deferredInCopies, work)
+	}
 }
 
 // relocator returns the function that turns f's paths in a text into those of w's copy.

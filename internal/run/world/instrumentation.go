@@ -64,31 +64,33 @@ func (h *Host) instrumentation() instrumentation {
 	}
 	for _, name := range sanitizerVariables {
 		if options, ok := h.callerVariable(name); ok {
-			in.env[name] = sanitizerOption().ReplaceAllStringFunc(options, func(option string) string {
-				return in.anchorOption(name, option)
+			in.env[name] = editOptions(options, func(key, value string) string {
+				return in.anchor(name, value, sanitizerPaths[key])
 			})
 		}
 	}
 	return in
 }
 
-// anchorOption is anchor for one key=value of a sanitizer.
-func (in *instrumentation) anchorOption(variable, option string) string {
-	key, value, _ := strings.Cut(option, "=")
-	value = strings.Trim(value, `"'`)
-	if key == "log_path" && (value == "stdout" || value == "stderr") {
-		return option
-	}
-	switch path := in.anchor(variable, value, sanitizerPaths[key]); {
-	case path == value:
-		return option
-	case !strings.ContainsAny(path, optionSeparators):
-		return key + "=" + path
-	case strings.Contains(path, `"`):
-		return key + "='" + path + "'"
-	default:
-		return key + `="` + path + `"`
-	}
+// editOptions returns a sanitizer's options, with each value as edit returns it. A log_path that names a stream stays.
+func editOptions(options string, edit func(key, value string) string) string {
+	return sanitizerOption().ReplaceAllStringFunc(options, func(option string) string {
+		key, value, _ := strings.Cut(option, "=")
+		value = strings.Trim(value, `"'`)
+		if key == "log_path" && (value == "stdout" || value == "stderr" || value == "") {
+			return option
+		}
+		switch edited := edit(key, value); {
+		case edited == value:
+			return option
+		case !strings.ContainsAny(edited, optionSeparators):
+			return key + "=" + edited
+		case strings.Contains(edited, `"`):
+			return key + "='" + edited + "'"
+		default:
+			return key + `="` + edited + `"`
+		}
+	})
 }
 
 // anchor makes a path absolute, from the caller's directory, and notes where it leads programs to write.

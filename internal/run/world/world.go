@@ -41,6 +41,8 @@ type World struct {
 	fixtures   []*fixture // those that it has got
 	printed    []string   // a round's latest prints
 
+	sanitizerLogs []sanitizerLog
+
 	busy              bool // it has run a command or made a check
 	steps, latestHeld int
 	ending            bool // deferred work has begun
