@@ -28,6 +28,32 @@ def test_ctrl_c_stops_a_command_and_not_the_shell():
     shell.send("exit $?\r")
     shell.wait(status = 130)
 
+READLINE = """
+p = start("bash --norc -i", tty = True, env = {"PS1": "ready> "})
+p.wait_for("ready> ")
+"""
+
+def readline_echo(script):
+    require("bash")
+    fails(READLINE + script + '("hello", timeout = 0.5)', "terminal's echo")
+
+test_a_line_editors_echo_satisfies_no_wait = each({
+    "sent": 'p.send(": hello\\r")\np.wait_for',
+    "on the screen": 'p.send(": hello\\r")\np.wait_screen',
+    "with a key for Enter": 'p.send(": hello")\np.press("enter")\np.wait_for',
+    "a second line": 'p.send(": one\\r: hello\\r")\np.wait_for',
+}, readline_echo)
+
+def test_what_a_program_in_raw_mode_writes_itself_satisfies_a_wait():
+    require("bash")
+    case(READLINE + 'p.send("echo hello\\r")\np.wait_for("hello")\np.send("unfinished")\np.wait_for("unfinished")')
+    p = start(["sh", "-c", r"stty -icanon -echo; printf 'name: '; read name; echo got $name; cat"], tty = True)
+    p.wait_for("name: ")
+    p.send("ann\r")
+    p.wait_for("got ann")
+    p.send("again\r")
+    p.wait_for("again")
+
 def test_a_password_is_not_echoed():
     login = start(["sh", "-c", 'printf "name: "; read n; stty -echo; printf "password: "; read p; echo; echo "$n has ${#p}"'], tty = True)
     login.wait_for("name: ")

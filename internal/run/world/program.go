@@ -97,13 +97,23 @@ func (p *Program) Done() <-chan struct{} { return p.process.Done() }
 // Send writes to the program's input, waiting for room until ctx ends.
 // Once a piped input has ended, it types on the program's terminal, if it has one.
 func (p *Program) Send(ctx context.Context, text string) error {
-	if p.process.SendTypes() && p.process.Echoes() {
-		p.output.ExpectEcho(text)
-	}
-	if p.process.SendTypes() && p.process.ReadsLines() {
-		p.lineLength.Store(int64(p.streams.typedLine(int(p.lineLength.Load()), text)))
+	if p.spec.Terminal != nil && p.process.SendTypes() {
+		p.noteTyping(text)
 	}
 	return p.process.Send(ctx, text)
+}
+
+// noteTyping prepares for what the terminal, in its present mode, will do with text.
+func (p *Program) noteTyping(text string) {
+	readsLines := p.process.ReadsLines()
+	if readsLines {
+		p.lineLength.Store(int64(p.streams.typedLine(int(p.lineLength.Load()), text)))
+	}
+	if p.process.Echoes() {
+		p.output.ExpectEcho(text)
+	} else if !readsLines {
+		p.output.ExpectLineEditor(text)
+	}
 }
 
 // CloseInput ends the program's input.

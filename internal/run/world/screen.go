@@ -49,9 +49,7 @@ func (p *Program) Press(ctx context.Context, keys []live.Key) error {
 		if err != nil {
 			return err
 		}
-		if p.process.Echoes() {
-			p.output.ExpectEcho(text)
-		}
+		p.noteTyping(text)
 		if err := p.process.Type(ctx, text); err != nil {
 			return err
 		}
