@@ -215,6 +215,7 @@ test_a_line_of_the_input_that_no_case_can_hold_ends_the_recording = each({
     "status": ("echo $?", "$? does not outlast its line"),
     "crash": ("touch a; kill -ABRT $$", "SIGABRT"),
     "flood": ("seq 200000", "past the limit of 1 MiB"),
+    "long": ("echo " + "a" * 200000, "past the limit of 128 KiB"),
     "exit": ("exit", "commands follow this exit"),
 }, stops_at)
 

@@ -2,7 +2,6 @@ package record
 
 import (
 	"bufio"
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -41,9 +40,10 @@ type console struct {
 	keys           *keyboard
 	stdout, stderr io.Writer
 
-	lines      *bufio.Scanner // nil on a terminal
-	lineNumber int            // of the latest line that came from lines
-	entryLine  int            // where the latest entry starts
+	input     *bufio.Reader // nil on a terminal
+	lineCount int           // how many lines have been read from input
+	entryLine int           // the line at which the latest entry starts
+	entry     []byte        // the latest entry, as it stands in input
 
 	editor  *term.Terminal // nil unless on a terminal
 	screen  *os.File
@@ -58,8 +58,7 @@ func openConsole(ctx context.Context) (*console, error) {
 		screen = os.Stderr
 	}
 	if !isTerminal(os.Stdin) || !isTerminal(screen) {
-		c.lines = bufio.NewScanner(c.keys)
-		c.lines.Buffer(nil, maxEntry)
+		c.input = bufio.NewReaderSize(c.keys, maxEntry)
 		return c, nil
 	}
 	input := int(os.Stdin.Fd())
@@ -95,8 +94,8 @@ func (c *console) close() { c.restore() }
 // read returns the next entry: a line, and those that continue it. It returns io.EOF after the last.
 func (c *console) read() (string, error) {
 	var text strings.Builder
+	c.entryLine, c.entry = c.lineCount+1, nil
 	line, err := c.readLine(firstPrompt)
-	c.entryLine = c.lineNumber
 	text.WriteString(strings.TrimLeft(line, " \t"))
 	var incomplete bool
 	for awaited := ""; err == nil; {
@@ -122,15 +121,15 @@ func (c *console) readLine(prompt string) (string, error) {
 	if c.editor != nil {
 		return c.edit(prompt)
 	}
-	more := c.lines.Scan()
-	c.lineNumber++
-	if err := c.lines.Err(); errors.Is(err, bufio.ErrTooLong) {
+	raw, err := c.input.ReadSlice('\n')
+	c.entry = append(c.entry, raw...)
+	if errors.Is(err, bufio.ErrBufferFull) {
 		return "", errLongEntry
-	} else if err != nil || !more {
-		return "", cmp.Or(err, io.EOF)
+	} else if err != nil && (len(raw) == 0 || !errors.Is(err, io.EOF)) {
+		return "", err
 	}
-	line := c.lines.Text()
-	if c.lineNumber == 1 {
+	line := strings.TrimSuffix(strings.TrimSuffix(string(raw), "\n"), "\r")
+	if c.lineCount++; c.lineCount == 1 {
 		if strings.HasPrefix(line, "\xff\xfe") || strings.HasPrefix(line, "\xfe\xff") {
 			return "", errors.New("the input is UTF-16; save it as UTF-8")
 		}
@@ -139,12 +138,13 @@ func (c *console) readLine(prompt string) (string, error) {
 	return line, nil
 }
 
-// rest reads the lines that are left of an input that is no terminal, up to the size of the largest script.
-func (c *console) rest() (lines []string) {
-	for size := 0; size < maxScript && !isTerminal(os.Stdin) && c.lines.Scan(); size += len(c.lines.Bytes()) + 1 {
-		lines = append(lines, c.lines.Text())
+// unread returns what is left of a file or a pipe, up to the size of the largest script.
+func (c *console) unread() (string, error) {
+	if isTerminal(os.Stdin) {
+		return "", nil
 	}
-	return lines
+	rest, err := io.ReadAll(io.LimitReader(c.input, maxScript))
+	return string(rest), err
 }
 
 func (c *console) edit(prompt string) (string, error) {

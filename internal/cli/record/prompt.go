@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"maps"
-	"slices"
 	"strings"
 	"sync/atomic"
 
@@ -84,9 +83,9 @@ func (p *prompt) serve(ctx context.Context) (err error) {
 		case errors.Is(err, io.EOF):
 			return nil
 		case err == nil && isExit(line):
-			return p.exit(text)
-		case errors.Is(err, errLongEntry):
-			return p.stopAt(err)
+			return p.exit()
+		case errors.Is(err, errLongEntry) && p.editor == nil:
+			return p.abort(err)
 		case line == "":
 		case err != nil:
 			if p.secrets.In(text) == "" {
@@ -107,25 +106,26 @@ func (p *prompt) serve(ctx context.Context) (err error) {
 // isExit reports whether line is exit, with or without a status.
 func isExit(line string) bool { return strings.TrimRight(line, "0123456789 ;") == "exit" }
 
-// exit ends the recording at the given line. Without a terminal, no command may follow it.
-func (p *prompt) exit(text string) error {
+// exit ends the recording. Without a terminal, no command may follow.
+func (p *prompt) exit() error {
 	if p.editor != nil {
 		return nil
 	}
-	rest := p.rest()
-	isCommand := func(line string) bool { line = strings.TrimSpace(line); return line != "" && line[0] != '#' }
-	if !slices.ContainsFunc(rest, isCommand) {
-		return p.lines.Err()
+	rest, err := p.unread()
+	for line := range strings.Lines(rest) {
+		if line = strings.TrimSpace(line); line != "" && line[0] != '#' {
+			p.entry = append(p.entry, rest...)
+			return p.abort(errors.New("commands follow this exit; remove it or them"))
+		}
 	}
-	return p.stopAt(errors.New("commands follow this exit; remove it or them"), append([]string{text}, rest...)...)
+	return err
 }
 
-// stopAt returns the error that ends a recording at the latest entry of an input that is no terminal, where nobody
-// can mend a line. It saves the unread input, after the given lines.
-func (p *prompt) stopAt(why error, lines ...string) error {
-	if lines = append(lines, p.rest()...); len(lines) > 0 {
-		p.backUp(p.secrets.Mask(strings.Join(lines, "\n")))
-	}
+// abort ends a recording without a terminal, where nobody can correct the latest entry. It saves the input from that
+// entry on, and returns an error that names its line.
+func (p *prompt) abort(why error) error {
+	rest, _ := p.unread() // what could be read is saved all the same
+	p.backUp(p.secrets.Mask(strings.TrimSuffix(string(p.entry)+rest, "\n")))
 	return fmt.Errorf("line %d of the input cannot be recorded: %s", p.entryLine, p.reason(why))
 }
 
@@ -183,7 +183,7 @@ func (p *prompt) take(text string) error {
 		return stopped
 	}
 	if err != nil && p.editor == nil {
-		return p.stopAt(err, text)
+		return p.abort(err)
 	} else if err != nil {
 		p.leftOut++
 		p.backUp()
