@@ -96,7 +96,7 @@ func TestNothingBelowScriptKnowsStarlark(t *testing.T) {
 
 func TestOnlyProcStartsProcesses(t *testing.T) {
 	for _, f := range productFiles(t) {
-		if f.pkg == "internal/sys/proc" {
+		if strings.HasPrefix(f.path, "internal/sys/proc/") {
 			continue
 		}
 		if slices.Contains(f.imports, "os/exec") {

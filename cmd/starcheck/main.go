@@ -5,6 +5,7 @@ import (
 	"os"
 
 	"github.com/starcheck/starcheck/cli"
+	_ "github.com/starcheck/starcheck/internal/sys/proc/supervisor/early" // for a quick start
 	"github.com/starcheck/starcheck/suite"
 )
 

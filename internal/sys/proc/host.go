@@ -37,6 +37,7 @@ func ShieldFromInheritedFiles() {
 	for _, fd := range inheritedFDs() {
 		unix.CloseOnExec(fd)
 	}
+	highestInheritedFD = func() int { return unix.Stderr }
 }
 
 // highestInheritedFD is the last descriptor that a child must close.

@@ -24,6 +24,10 @@ const (
 
 // members lists the live processes of the session, but for its leader.
 func (s *session) members() ([]int, error) {
+	// A subreaper inherits whatever outlives the leader, so an empty list of orphans settles it.
+	if r := subreaper.Load(); r != nil && r.childList != nil && s.exited() && len(r.children()) == 0 {
+		return nil, nil
+	}
 	found, _, err := startedSince(s.id, s.started, func(pid int) bool { return s.has(pid) && isLiveProcess(pid) })
 	return found, err
 }

@@ -12,6 +12,8 @@ import (
 	"syscall"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/starcheck/starcheck/internal/sys/proc/supervisor"
 )
 
 // subreaper is nil unless this process is a worker of [Supervise]. Being a
@@ -99,7 +101,7 @@ func (r *reaper) isCommand(pid int) bool {
 
 // reapDead collects the orphans that have ended.
 func (r *reaper) reapDead() {
-	if _, anyDead := peekChildren(); anyDead {
+	if _, anyDead := supervisor.PeekChildren(); anyDead {
 		r.orphansMu.Lock()
 		defer r.orphansMu.Unlock()
 		r.refresh()
@@ -177,13 +179,6 @@ func scanChildren() []int {
 func isChild(pid int) bool {
 	_, _, err := peekExit(pid)
 	return err == nil
-}
-
-// peekChildren reports whether this process has children, and whether one waits to be reaped.
-func peekChildren() (some, dead bool) {
-	var info unix.Siginfo
-	err := unix.Waitid(unix.P_ALL, 0, &info, unix.WEXITED|unix.WNOHANG|unix.WNOWAIT|unix.WALL, nil)
-	return err == nil, info.Signo != 0
 }
 
 // signalChild signals an unreaped child, and its process group if it leads one.

@@ -16,6 +16,9 @@ const (
 	heartbeat = 25 * time.Millisecond
 	// exitProbe is how often it looks for the exit when it has no exitFD.
 	exitProbe = 2 * time.Millisecond
+	// quickExit is how long the pump first waits for the exit alone. The output of a quick
+	// command fits in its pipes, and waking for each write and close would cost more than the command.
+	quickExit = 2 * time.Millisecond
 )
 
 // pump feeds the command and collects its output until it is done, stopping
@@ -23,6 +26,10 @@ const (
 func (p *process) pump(cancelled func() bool) {
 	buf := readBuffers.Get().(*readBuffer)
 	defer readBuffers.Put(buf)
+	if p.exitFD != noFD && p.terminal == noFD && p.stdin.fd == noFD && p.wakeFD == noFD {
+		exit := []unix.PollFd{{Fd: int32(p.exitFD), Events: unix.POLLIN}}
+		_, _ = unix.Poll(exit, int(quickExit/time.Millisecond)) // the loop looks again
+	}
 	for {
 		wait, done := p.decide(cancelled)
 		if done {

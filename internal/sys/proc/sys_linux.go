@@ -2,11 +2,12 @@ package proc
 
 import (
 	"runtime"
-	"strings"
 	"syscall"
 	"unsafe"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/starcheck/starcheck/internal/sys/proc/supervisor"
 )
 
 const (
@@ -68,28 +69,4 @@ func peekExit(pid int) (how exit, exited bool, err error) {
 	return exit{signal: syscall.Signal(child.status)}, child.pid != 0, nil
 }
 
-// ignored asks the kernel, as os/signal does not know whether the job-control
-// signals were inherited ignored.
-func ignored(sig syscall.Signal) bool {
-	const sigIgn = 1
-	handler := 0
-	if strings.HasPrefix(runtime.GOARCH, "mips") {
-		handler = 1
-	}
-	var action signalAction
-	return swapAction(sig, nil, &action) && action[handler] == sigIgn
-}
-
-// A signalAction has room for a struct sigaction. Its zero value is the default action.
-type signalAction [8]uintptr
-
-// swapAction is sigaction, and reports whether it worked. Either action may be nil.
-func swapAction(sig syscall.Signal, next, previous *signalAction) bool {
-	setSize := uintptr(8)
-	if strings.HasPrefix(runtime.GOARCH, "mips") {
-		setSize = 16
-	}
-	_, _, errno := unix.RawSyscall6(unix.SYS_RT_SIGACTION, uintptr(sig), uintptr(unsafe.Pointer(next)),
-		uintptr(unsafe.Pointer(previous)), setSize, 0, 0)
-	return errno == 0
-}
+func ignored(sig syscall.Signal) bool { return supervisor.IsIgnored(sig) }

@@ -2,10 +2,11 @@ package proc
 
 import (
 	"errors"
-	"regexp"
 	"slices"
 	"strings"
 	"sync/atomic"
+
+	"mvdan.cc/sh/v3/syntax"
 )
 
 // commandUmask is the umask of every command, unless its group has InheritUmask.
@@ -39,8 +40,6 @@ var shellVariables = []string{
 	"_", "IFS", "LINENO", "OLDPWD", "OPTIND", "PPID", "PS1", "PS2", "PS4", "PWD", "SHLVL", "SHELLOPTS", "BASHOPTS",
 }
 
-var shellName = regexp.MustCompile(`^[A-Za-z_]\w*$`)
-
 // viaShell returns a command that sets the umask and then becomes s, with the
 // same process id, arguments and environment. It is the slow way, for macOS and
 // for containers whose seccomp profile refuses unshare.
@@ -62,7 +61,7 @@ func viaShell(s Spec) Spec {
 		if name == "PATH" {
 			searchPath = value
 		}
-		if slices.Contains(shellVariables, name) || !shellName.MatchString(name) {
+		if slices.Contains(shellVariables, name) || !syntax.ValidName(name) {
 			restore = append(restore, entry)
 		} else {
 			plain = append(plain, entry)

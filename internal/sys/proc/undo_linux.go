@@ -10,6 +10,8 @@ import (
 	"time"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/starcheck/starcheck/internal/sys/proc/supervisor"
 )
 
 // killDescendants kills and reaps children, and then the ones that those leave,
@@ -17,7 +19,7 @@ import (
 // whose children come from the run.
 func killDescendants() {
 	for start := time.Now(); time.Since(start) < killTimeout; time.Sleep(time.Millisecond) {
-		if some, _ := peekChildren(); !some {
+		if some, _ := supervisor.PeekChildren(); !some {
 			return
 		}
 		children := scanChildren()

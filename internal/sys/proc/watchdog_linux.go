@@ -13,6 +13,8 @@ import (
 	"time"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/starcheck/starcheck/internal/sys/proc/supervisor"
 )
 
 // A watchdog cleans up after a host that dies with a [TempDir] open: an embedding
@@ -23,8 +25,6 @@ import (
 const (
 	watchdogScript = "read line; exec " + watchdogImage
 	watchdogImage  = "/proc/self/fd/5" // a descriptor, because go test deletes its binary
-	// watchdogVariable holds the host's pid, and when the watchdog started.
-	watchdogVariable = "STARCHECK_INTERNAL_WATCHDOG"
 
 	watchdogJournalFD, watchdogSessionsFD = 3, 4
 )
@@ -33,7 +33,7 @@ func init() {
 	if len(os.Args) != 1 || os.Args[0] != watchdogImage {
 		return
 	}
-	if text, set := os.LookupEnv(watchdogVariable); set {
+	if text, set := os.LookupEnv(supervisor.WatchdogVariable); set {
 		cleanUpAfterHost(text)
 		syscall.Exit(0) // not os.Exit, whose hooks would write the host's coverage
 	}
@@ -41,7 +41,7 @@ func init() {
 
 // watchdog is guarded by the journal's lock.
 var watchdog struct {
-	process     *os.Process
+	pid         int      // 0 if none is running
 	lifeline    *os.File // the pipe's write end
 	ownsJournal bool     // a worker has its journal already
 	dirs        int      // how many open directories it serves
@@ -50,21 +50,45 @@ var watchdog struct {
 // acquireWatchdog reports whether a watchdog now serves one more directory, in which
 // case releaseWatchdog must follow. Both need the journal locked.
 func acquireWatchdog() bool {
-	if watchdog.dirs == 0 && (!canReexec() || startWatchdog() != nil) {
+	if !ensureWatchdog() {
 		return false // the run can go on without
 	}
 	watchdog.dirs++
 	return true
 }
 
+func ensureWatchdog() bool { return watchdog.pid != 0 || canReexec() && startWatchdog() == nil }
+
+// prestartWatchdog starts the watchdog in the background, so that the first directory need not wait for it.
+// stop ends it if no directory has done so.
+func prestartWatchdog() (stop func()) {
+	journal.Lock()
+	go func() {
+		defer journal.Unlock()
+		ensureWatchdog()
+	}()
+	return func() {
+		journal.Lock()
+		defer journal.Unlock()
+		stopIdleWatchdog()
+	}
+}
+
 func releaseWatchdog() {
-	if watchdog.dirs--; watchdog.dirs > 0 {
+	watchdog.dirs--
+	stopIdleWatchdog()
+}
+
+func stopIdleWatchdog() {
+	if watchdog.dirs > 0 || watchdog.pid == 0 {
 		return
 	}
-	_ = watchdog.process.Kill() // it may have been killed already
-	_, _ = watchdog.process.Wait()
+	if isChild(watchdog.pid) { // an embedding host may have reaped it
+		_ = unix.Kill(watchdog.pid, unix.SIGKILL)
+	}
+	reap(watchdog.pid)
+	watchdog.pid = 0
 	watchdog.lifeline.Close()
-	forgetCommand(watchdog.process.Pid)
 	if watchdog.ownsJournal {
 		journal.file.Close()
 		journal.file = nil
@@ -88,28 +112,24 @@ var canReexec = sync.OnceValue(func() bool {
 func startWatchdog() error {
 	input, lifeline, pipeErr := os.Pipe()
 	null, nullErr := os.OpenFile(os.DevNull, os.O_WRONLY, 0)
-	image, imageErr := os.Open(self)
+	image, imageErr := os.Open(supervisor.Self)
 	defer closeFiles(input, null, image)
-	sessions, sessionsErr := memoryFile("sessions", unix.MFD_CLOEXEC)
+	sessions, sessionsErr := memoryFile("sessions")
 	err := errors.Join(pipeErr, nullErr, imageErr, sessionsErr)
 
 	var ownJournal *os.File
 	if watchdog.ownsJournal = journal.file == nil; watchdog.ownsJournal && err == nil {
-		ownJournal, err = memoryFile("journal", unix.MFD_CLOEXEC)
+		ownJournal, err = memoryFile("journal")
 	}
 	records := cmp.Or(journal.file, ownJournal)
 	if err == nil {
-		_, err = subreaper.Load().register(func() (pid int, err error) {
+		watchdog.pid, err = subreaper.Load().register(func() (int, error) {
 			// In a session of its own, it is spared what is sent to the host's process group.
-			watchdog.process, err = os.StartProcess("/bin/sh", []string{"sh", "-c", watchdogScript}, &os.ProcAttr{
-				Env:   append(os.Environ(), fmt.Sprintf("%s=%d %d", watchdogVariable, os.Getpid(), bootTicks())),
-				Files: []*os.File{input, null, null, records, sessions, image},
+			return forkExec("/bin/sh", []string{"sh", "-c", watchdogScript}, &syscall.ProcAttr{
+				Env:   append(os.Environ(), fmt.Sprintf("%s=%d %d", supervisor.WatchdogVariable, os.Getpid(), bootTicks())),
+				Files: []uintptr{input.Fd(), null.Fd(), null.Fd(), records.Fd(), sessions.Fd(), image.Fd()},
 				Sys:   &syscall.SysProcAttr{Setsid: true},
 			})
-			if err != nil {
-				return 0, err
-			}
-			return watchdog.process.Pid, nil
 		})
 	}
 	if err != nil {

@@ -9,30 +9,23 @@ import (
 	"time"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/starcheck/starcheck/internal/sys/proc/supervisor"
 )
 
-const (
-	self = "/proc/self/exe"
-	// roleVariable tells a new image of the program its role. It is unset at
-	// once, so commands never see it.
-	roleVariable = "STARCHECK_INTERNAL_ROLE"
-	// reapInterval is how long a dead orphan may wait. Catching SIGCHLD in its
-	// place would add to the cost of every command.
-	reapInterval = 10 * time.Millisecond
-)
-
-// The roles of the program's processes, besides the supervisor that the user started.
-const (
-	asWorker  = "worker"  // does the work
-	asGuard   = "guard"   // a second supervisor, for when the first has children of its own
-	asCleaner = "cleaner" // what a worker becomes when its supervisor has died
-)
+// reapInterval is how long a dead orphan may wait. Catching SIGCHLD in its
+// place would add to the cost of every command.
+const reapInterval = 10 * time.Millisecond
 
 // A link holds the files that the processes of one run share.
 type link struct {
-	journal *os.File
-	crash   *os.File // the worker's descriptor 2, where the Go runtime writes a crash report
-	say     func(string)
+	supervisor.Files
+	journal, crash *os.File
+	say            func(string)
+}
+
+func newLink(f supervisor.Files, say func(string)) link {
+	return link{f, os.NewFile(uintptr(f.Journal), "journal"), os.NewFile(uintptr(f.Crash), "crash"), say}
 }
 
 // Supervise calls work in a second copy of this program, the worker, and returns
@@ -43,24 +36,30 @@ type link struct {
 //
 // Only main may call it, first of all, as the worker repeats what came before.
 func Supervise(work func() int, say func(string)) int {
-	role, parent, l := inheritRole()
-	l.say = say
-	switch role {
-	case asWorker:
-		return l.work(parent, work)
-	case asCleaner:
-		return l.cleanUp()
-	case asGuard:
-	default:
-		l.journal, _ = memoryFile("journal", 0) // without both, the work is done here
-		l.crash, _ = memoryFile("crash", 0)
-	}
-	if l.journal != nil && l.crash != nil {
-		if status, err := l.supervise(parent); err == nil {
-			return status
+	role, parent, files := inheritRole()
+	child := supervisor.Early
+	switch {
+	case role == supervisor.AsWorker:
+		return newLink(files, say).work(parent, work)
+	case role == supervisor.AsCleaner:
+		return newLink(files, say).cleanUp()
+	case role == supervisor.AsGuard:
+		if child = files.StartUnderGuard(); child != nil {
+			go func() {
+				awaitDeath(parent, func() {})
+				child.Kill()
+			}()
+			child.Wait()
+		}
+	case child == nil:
+		if child = supervisor.StartFirst(); child != nil {
+			child.Wait()
 		}
 	}
-	return work()
+	if child == nil {
+		return work()
+	}
+	return newLink(child.Files, say).follow(child, parent != 0 && os.Getppid() != parent)
 }
 
 // AwaitForeground stops a background job until it may change the terminal on
@@ -69,66 +68,63 @@ func AwaitForeground() {
 	_ = unix.IoctlSetInt(unix.Stdin, unix.TCSBRK, 1) // tcdrain; it fails if there is no terminal
 }
 
-// memoryFile returns a file that exists only in memory. Without MFD_CLOEXEC, an exec leaves it open.
-func memoryFile(name string, flags int) (*os.File, error) {
-	fd, err := unix.MemfdCreate(name, flags)
+// memoryFile returns a file that exists only in memory.
+func memoryFile(name string) (*os.File, error) {
+	fd, err := unix.MemfdCreate(name, unix.MFD_CLOEXEC)
 	if err != nil {
 		return nil, err
 	}
 	return os.NewFile(uintptr(fd), name), nil
 }
 
-// environ is the environment that gives a role to a child, or to this process's next image.
-func (l link) environ(role string) []string {
-	return append(os.Environ(),
-		fmt.Sprintf("%s=%s %d %d %d", roleVariable, role, os.Getpid(), l.journal.Fd(), l.crash.Fd()))
-}
-
-// inheritRole reads what environ wrote. A variable that came any other way gives no role.
-func inheritRole() (role string, from int, l link) {
-	text, set := os.LookupEnv(roleVariable)
+// inheritRole reads and unsets the role variable, so that commands never see it.
+// One that no supervisor has set gives no role.
+func inheritRole() (role string, from int, f supervisor.Files) {
+	text, set := os.LookupEnv(supervisor.RoleVariable)
 	if !set {
-		return "", 0, l
+		return "", 0, f
 	}
-	_ = os.Unsetenv(roleVariable) // it cannot fail on Linux
-	var journalFD, crashFD uintptr
-	_, err := fmt.Sscan(text, &role, &from, &journalFD, &crashFD)
-	if err != nil || !isMemoryFile(journalFD, "journal") || !isMemoryFile(crashFD, "crash") ||
-		role == asCleaner && from != os.Getpid() {
-		return "", 0, l
+	_ = os.Unsetenv(supervisor.RoleVariable) // it cannot fail on Linux
+	_, err := fmt.Sscan(text, &role, &from, &f.Journal, &f.Crash)
+	if err != nil || !isMemoryFile(f.Journal, "journal") || !isMemoryFile(f.Crash, "crash") ||
+		role == supervisor.AsCleaner && from != os.Getpid() {
+		return "", 0, f
 	}
-	return role, from, link{journal: os.NewFile(journalFD, "journal"), crash: os.NewFile(crashFD, "crash")}
+	return role, from, f
 }
 
-func isMemoryFile(fd uintptr, name string) bool {
+func isMemoryFile(fd int, name string) bool {
 	target, _ := os.Readlink(fmt.Sprint(fdDir, "/", fd))
 	return target == "/memfd:"+name+" (deleted)"
 }
 
-func becomeSubreaper() error { return unix.Prctl(unix.PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0) }
-
 // work runs the worker process, and returns its exit status.
-func (l link) work(supervisor int, work func() int) int {
+func (l link) work(parent int, work func() int) int {
 	journal.file = l.journal
 	runtimeStderr := os.Stderr
 	defer runtime.KeepAlive(runtimeStderr) // collecting it would close descriptor 2
 	if fd, err := unix.FcntlInt(runtimeStderr.Fd(), unix.F_DUPFD_CLOEXEC, 3); err == nil {
 		os.Stderr = os.NewFile(uintptr(fd), runtimeStderr.Name())
-		_ = unix.Dup3(int(l.crash.Fd()), unix.Stderr, 0) // at worst a crash shows its trace
+		_ = unix.Dup3(l.Crash, unix.Stderr, 0) // at worst a crash shows its trace
 	}
 	r := newReaper()
-	if becomeSubreaper() == nil {
+	if supervisor.BecomeSubreaper() {
 		subreaper.Store(r)
 	}
 	go func() {
-		awaitDeath(supervisor, r.reapDead)
+		awaitDeath(parent, r.reapDead)
 		l.becomeCleaner()
 	}()
 	// With no command forked from the main thread, its children are mostly
 	// orphans, and so usually none: that makes the look after each case cheap.
 	runtime.LockOSThread()
 	status := make(chan int)
-	go func() { status <- work() }()
+	go func() {
+		stop := prestartWatchdog()
+		result := work()
+		stop()
+		status <- result
+	}()
 	return <-status
 }
 
@@ -151,10 +147,10 @@ func awaitDeath(parent int, meanwhile func()) {
 func (l link) becomeCleaner() {
 	journal.Lock() // no directory is made and not yet recorded
 	_ = unix.Dup3(int(os.Stderr.Fd()), unix.Stderr, 0)
-	for _, f := range []*os.File{l.journal, l.crash} {
-		_, _ = unix.FcntlInt(f.Fd(), unix.F_SETFD, 0)
+	for _, fd := range []int{l.Journal, l.Crash} {
+		_, _ = unix.FcntlInt(uintptr(fd), unix.F_SETFD, 0)
 	}
-	_ = syscall.Exec(self, os.Args, l.environ(asCleaner))
+	_ = syscall.Exec(supervisor.Self, os.Args, l.Environ(supervisor.AsCleaner))
 	// The exec failed, so do what can be done from here.
 	journal.file = nil
 	journal.Unlock()

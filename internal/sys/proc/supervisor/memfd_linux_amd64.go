@@ -1,0 +1,3 @@
+package supervisor
+
+const sysMemfdCreate = 319 // package syscall lacks it
