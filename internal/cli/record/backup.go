@@ -36,9 +36,8 @@ func (b *backup) save(typed []string) {
 
 // create claims a name that no other recording has.
 func (b *backup) create() error {
-	for dir := filepath.Dir(b.script); !fsutil.IsDir(dir) && dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
-		b.made = append(b.made, dir)
-	}
+	_, missing := nearestDir(b.script)
+	b.made = append(b.made, missing...)
 	if err := os.MkdirAll(filepath.Dir(b.script), 0o755); err != nil {
 		return err
 	}

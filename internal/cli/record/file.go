@@ -43,14 +43,19 @@ func checkPath(path string) error {
 	case name == star.ConfigFile || name[0] == '_' || name[0] == '.':
 		return fmt.Errorf("a run takes no cases from a file named %s; choose another, such as tests/a.star", name)
 	}
-	dir := filepath.Dir(path)
-	for !fsutil.IsDir(dir) && dir != filepath.Dir(dir) {
-		dir = filepath.Dir(dir)
-	}
+	dir, _ := nearestDir(path)
 	if _, err := os.Stat(path); !sys.CanWrite(dir) || err == nil && !sys.CanWrite(path) {
 		return fmt.Errorf("cannot write %s: permission denied", path)
 	}
 	return nil
+}
+
+// nearestDir returns the closest directory above path that exists, and the missing ones below it, innermost first.
+func nearestDir(path string) (dir string, missing []string) {
+	for dir = filepath.Dir(path); !fsutil.IsDir(dir) && dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		missing = append(missing, dir)
+	}
+	return dir, missing
 }
 
 // A file is the content of the script at one moment.

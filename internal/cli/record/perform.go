@@ -135,9 +135,8 @@ func (p *prompt) keepResult(s *statement) error {
 	if err := p.keepOutput(&s.stderr, p.ran.Stderr); err != nil {
 		return err
 	}
-	if tz, _ := p.world.LookupEnv("TZ"); !slices.Contains(p.zones, tz) {
-		p.zones = append(p.zones, tz)
-	}
+	tz, _ := p.world.LookupEnv("TZ")
+	p.zones = append(p.zones, tz)
 	return nil
 }
 

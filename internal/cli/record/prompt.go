@@ -179,8 +179,10 @@ func (p *prompt) take(text string) error {
 		p.backUp(e.typed)
 		changed, err = p.perform(&e)
 	}
-	if stopped := cmp.Or(context.Cause(p.keys.ctx), p.hungUp()); stopped != nil {
+	if stopped := context.Cause(p.keys.ctx); stopped != nil {
 		return stopped
+	} else if errors.Is(p.keys.err, errHungUp) {
+		return errHungUp
 	}
 	if err != nil && p.editor == nil {
 		return p.abort(err)
@@ -198,13 +200,6 @@ func (p *prompt) take(text string) error {
 	}
 	if len(e.statements)+len(e.comments) > 0 {
 		p.entries = append(p.entries, e)
-	}
-	return nil
-}
-
-func (p *prompt) hungUp() error {
-	if errors.Is(p.keys.err, errHungUp) {
-		return errHungUp
 	}
 	return nil
 }

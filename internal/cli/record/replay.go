@@ -118,7 +118,7 @@ func (r *recorder) replay(ctx context.Context, source string, start int) (passed
 		return false, fmt.Errorf("the set-up skips the case, or expects it to fail: %s", out.Reason)
 	}
 
-	period := r.period()
+	period := learn.NewPeriod(r.began, r.latest, r.zones...)
 	for i, v := range checks {
 		if err := streams[i].add(ctx, v.Draft.Scope, v.Draft.Actual, r.setUp+r.backup.text); err != nil {
 			return false, err
@@ -134,17 +134,6 @@ func (r *recorder) replay(ctx context.Context, source string, start int) (passed
 		return false, replayError(failures)
 	}
 	return out.Verdict == event.Pass, nil
-}
-
-// period is the time of the recording and its replays so far.
-func (r *recorder) period() learn.Period {
-	period := learn.Period{From: r.began, To: r.latest, Zones: []*time.Location{time.Local}}
-	for _, tz := range r.zones {
-		if zone := learn.Zone(tz); zone != nil {
-			period.Zones = append(period.Zones, zone)
-		}
-	}
-	return period
 }
 
 // varies is the failure for a stream that no expectation fits. before is the script up to that expectation.

@@ -6,20 +6,11 @@ import (
 	"go.starlark.net/syntax"
 
 	"github.com/starcheck/starcheck/internal/match"
+	"github.com/starcheck/starcheck/internal/script/literal"
 	"github.com/starcheck/starcheck/internal/text/visible"
 )
 
 const indent = "    "
-
-// valueOf returns what source means, if it is a string literal.
-func valueOf(source string) (string, bool) {
-	x, _ := (&syntax.FileOptions{}).ParseExpr("", source, 0)
-	if literal, ok := x.(*syntax.Literal); ok {
-		text, ok := literal.Value.(string)
-		return text, ok
-	}
-	return "", false
-}
 
 // isReadable reports whether text can stand in a script without escapes, apart from its tabs and newlines.
 func isReadable(text string) bool {
@@ -32,7 +23,7 @@ func quote(text string) string {
 	if isReadable(text) && !strings.ContainsAny(text, "\n\t") {
 		for _, quotes := range []string{`"`, `'`, `"""`, `'''`} {
 			source := rawIfNeeded(text) + quotes + text + quotes
-			if value, ok := valueOf(source); ok && value == text {
+			if value, ok := literal.Text(source); ok && value == text {
 				return source
 			}
 		}
@@ -54,7 +45,7 @@ func quoteScript(text string) string {
 	}
 	for _, quotes := range []string{`"""`, `'''`} {
 		source := rawIfNeeded(text) + quotes + "\n" + body.String() + indent + quotes
-		if value, ok := valueOf(source); ok && match.Dedent(value) == text+"\n" {
+		if value, ok := literal.Text(source); ok && match.Dedent(value) == text+"\n" {
 			return source
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/starcheck/starcheck/internal/match"
+	"github.com/starcheck/starcheck/internal/script/literal"
 )
 
 func TestLinesBecomeCalls(t *testing.T) {
@@ -98,11 +99,11 @@ func TestAnyTextIsSpeltAsItself(t *testing.T) {
 		for range random.IntN(8) {
 			text += pieces[random.IntN(len(pieces))]
 		}
-		if value, ok := valueOf(quote(text)); !ok || value != text {
+		if value, ok := literal.Text(quote(text)); !ok || value != text {
 			t.Fatalf("%q is spelt %s", text, quote(text))
 		}
 		source := quoteScript(text)
-		value, ok := valueOf(source)
+		value, ok := literal.Text(source)
 		if !ok || !isReadable(source) || value != text && match.Dedent(value) != text+"\n" {
 			t.Fatalf("the script %q is spelt %s", text, source)
 		}

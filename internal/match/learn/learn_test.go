@@ -227,7 +227,7 @@ func TestAValueIsCapturedAcrossChecksOnlyIfItRecursInEveryRun(t *testing.T) {
 
 func TestAZoneMayBeAPOSIXRule(t *testing.T) {
 	for tz, want := range map[string]int{"": 0, "UTC": 0, "JST-9": 9 * 3600, "<-0330>3:30": -3*3600 - 1800} {
-		if _, offset := began.In(Zone(tz)).Zone(); offset != want {
+		if _, offset := began.In(zoneOf(tz)).Zone(); offset != want {
 			t.Errorf("%q is %d seconds east, want %d", tz, offset, want)
 		}
 	}

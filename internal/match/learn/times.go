@@ -18,6 +18,17 @@ type Period struct {
 	Zones    []*time.Location // besides UTC, in which a time without an offset may be written
 }
 
+// NewPeriod returns the period of a program that has had the given values of $TZ. The local zone counts too.
+func NewPeriod(from, to time.Time, tz ...string) Period {
+	p := Period{From: from, To: to, Zones: []*time.Location{time.Local}}
+	for _, name := range slices.Compact(slices.Sorted(slices.Values(tz))) {
+		if zone := zoneOf(name); zone != nil {
+			p.Zones = append(p.Zones, zone)
+		}
+	}
+	return p
+}
+
 // clockSlack allows for clocks that lag, as those of file systems do, and for programs that round.
 const clockSlack = time.Second
 
@@ -197,8 +208,8 @@ func (p Period) zonesFor(written string) []*time.Location {
 	return append(slices.Clip(p.Zones), time.UTC)
 }
 
-// CurrentTime returns the first time of the period in a line of text that is not also a line of old, or "".
-func (p Period) CurrentTime(text, old string) string {
+// currentTime returns the first time of the period in a line of text that is not also a line of old, or "".
+func (p Period) currentTime(text, old string) string {
 	known, mayBeCurrent := lineSet(old), p.sieve()
 	for line := range strings.Lines(text) {
 		if !mayBeCurrent(line) || known[strings.TrimSpace(line)] {
@@ -213,8 +224,8 @@ func (p Period) CurrentTime(text, old string) string {
 	return ""
 }
 
-// Zone returns the zone that a value of $TZ names, or nil. Of a POSIX rule it reads the standard offset.
-func Zone(tz string) *time.Location {
+// zoneOf returns the zone that a value of $TZ names, or nil. Of a POSIX rule it reads the standard offset.
+func zoneOf(tz string) *time.Location {
 	if zone, err := time.LoadLocation(strings.TrimPrefix(tz, ":")); err == nil {
 		return zone
 	}

@@ -47,7 +47,7 @@ func (v *Variation) Notes() []event.Note {
 // varies too, unless its line is one of old, the text that they would replace.
 func Compare(first, second, old string, period Period) *Variation {
 	if first == second {
-		if now := period.CurrentTime(first, old); now != "" {
+		if now := period.currentTime(first, old); now != "" {
 			return &Variation{Reason: fmt.Sprintf("%q is the time of this run", now), First: first, Second: second}
 		}
 		return nil

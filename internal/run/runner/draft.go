@@ -6,7 +6,6 @@ import (
 
 	"github.com/starcheck/starcheck/event"
 	"github.com/starcheck/starcheck/internal/run/world"
-	"github.com/starcheck/starcheck/internal/text/secret"
 )
 
 // An Observer sees a case's steps, with any secrets that they hold, and its output as it comes.
@@ -32,6 +31,3 @@ func AwaitNextSecond(ctx context.Context, t time.Time) {
 	case <-ctx.Done():
 	}
 }
-
-// Secrets returns the values that the session's reports hide.
-func (s *Session) Secrets() secret.Set { return s.host.Secrets() }

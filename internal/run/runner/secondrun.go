@@ -90,11 +90,7 @@ func (h *heldCase) reconcile(ctx context.Context, second secondRun, began time.T
 	case i >= 0:
 		other = &second.Failures[i]
 	default:
-		period := learn.Period{From: began, To: time.Now(), Zones: []*time.Location{time.Local}}
-		if zone := learn.Zone(second.zone); zone != nil {
-			period.Zones = append(period.Zones, zone)
-		}
-		other = update.Reconcile(ctx, h.Values, second.Values, period)
+		other = update.Reconcile(ctx, h.Values, second.Values, learn.NewPeriod(began, time.Now(), second.zone))
 	}
 	// A case's failures start with the mismatches of its values.
 	next := 0

@@ -125,10 +125,11 @@ func hasComment(list string) bool {
 
 // valueOf returns what source means, if it is a string literal or a list of them.
 func valueOf(source string) (match.Expectation, bool) {
-	x, err := parse(source)
-	if err != nil {
-		return match.Expectation{}, false
-	}
+	x, _ := parse(source) // nil is no literal
+	return expectationOf(x)
+}
+
+func expectationOf(x syntax.Expr) (match.Expectation, bool) {
 	list, isList := x.(*syntax.ListExpr)
 	if !isList {
 		text, ok := textOf(x)
@@ -145,6 +146,12 @@ func valueOf(source string) (match.Expectation, bool) {
 	return want, true
 }
 
+// Text returns what source means, if it is a string literal.
+func Text(source string) (string, bool) {
+	x, _ := parse(source)
+	return textOf(x)
+}
+
 func textOf(x syntax.Expr) (string, bool) {
 	if literal, ok := x.(*syntax.Literal); ok {
 		text, ok := literal.Value.(string)
@@ -155,14 +162,6 @@ func textOf(x syntax.Expr) (string, bool) {
 
 // Is reports whether x is a string literal or a list of them.
 func Is(x syntax.Expr) bool {
-	items := []syntax.Expr{x}
-	if list, ok := x.(*syntax.ListExpr); ok {
-		items = list.List
-	}
-	for _, item := range items {
-		if _, ok := textOf(item); !ok {
-			return false
-		}
-	}
-	return true
+	_, ok := expectationOf(x)
+	return ok
 }

@@ -33,7 +33,7 @@ func (c *code) visit(n syntax.Node) bool {
 			c.valueNames, c.computesName = append(c.valueNames, ""), true
 		}
 	case *syntax.Literal:
-		if text, ok := stringLiteral(n); ok {
+		if text, ok := textOf(n); ok {
 			c.texts = append(c.texts, text)
 		}
 	case *syntax.AssignStmt:
@@ -55,7 +55,7 @@ func (c *code) visit(n syntax.Node) bool {
 			return false
 		}
 		if isName(n.Fn, "getenv") && len(n.Args) == 1 { // the case's own directories are alike everywhere
-			name, _ := stringLiteral(n.Args[0])
+			name, _ := textOf(n.Args[0])
 			return !slices.Contains([]string{"ROOT", "WORK", "HOME", "TMPDIR", "BIN"}, name)
 		}
 	}
@@ -75,12 +75,12 @@ func (c *code) goldenCall(args []syntax.Expr) {
 		given[keyword] = value
 		syntax.Walk(value, c.visit)
 	}
-	if file, ok := stringLiteral(given["file"]); ok {
+	if file, ok := textOf(given["file"]); ok {
 		c.files = append(c.files, file)
 		return
 	}
 	c.computesFile = c.computesFile || given["file"] != nil
-	if name, ok := stringLiteral(given["name"]); ok || given["name"] == nil {
+	if name, ok := textOf(given["name"]); ok || given["name"] == nil {
 		c.valueNames = append(c.valueNames, name)
 	} else {
 		c.computesName = true
@@ -117,12 +117,4 @@ func argument(arg syntax.Expr) (keyword string, value syntax.Expr) {
 func isName(e syntax.Expr, name string) bool {
 	ident, ok := e.(*syntax.Ident)
 	return ok && ident.Name == name
-}
-
-func stringLiteral(e syntax.Expr) (string, bool) {
-	if literal, ok := e.(*syntax.Literal); ok && literal.Token == syntax.STRING {
-		text, ok := literal.Value.(string)
-		return text, ok
-	}
-	return "", false
 }

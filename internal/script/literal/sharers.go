@@ -17,13 +17,11 @@ import (
 // golden(file=) spells out, as slash paths from root. It reads the scripts at its first call.
 // A table is one test. A path that is put together is not seen.
 func GoldenRefsIn(root string) func() map[string][]event.Case {
-	return sync.OnceValue(func() map[string][]event.Case { return findSharers(root) })
-}
-
-func findSharers(root string) map[string][]event.Case {
-	sharers := map[string][]event.Case{}
-	outlineScripts(root, func(o *Outline) { o.addSharers(sharers) })
-	return sharers
+	return sync.OnceValue(func() map[string][]event.Case {
+		sharers := map[string][]event.Case{}
+		outlineScripts(root, func(o *Outline) { o.addSharers(sharers) })
+		return sharers
+	})
 }
 
 // LoadersIn returns a function that lists, by module, the project's files of cases that load it,

@@ -43,7 +43,7 @@ func (b *Batch) Commit() (written []string, refused []Refusal) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	defer clear(b.entries)
-	if !slices.ContainsFunc(slices.Collect(maps.Keys(b.entries)), entry.proposes) {
+	if !slices.ContainsFunc(slices.Collect(maps.Keys(b.entries)), entry.proposes) { // spares resolving the paths
 		return nil, nil
 	}
 	files := b.proposedFiles()
