@@ -22,14 +22,18 @@ const lineParams = `actual, expected, mode="exact", strict=False, window=None, v
 func (s *set) lineChecks() []eval.Builtin {
 	return []eval.Builtin{{
 		Name: "check_lines", Params: lineParams, Pattern: "expected",
-		Doc: `Fails the case unless the lines of actual match the expected ones, and returns the captured values as attributes.
+		Doc: `Fails the case unless the lines of actual match the expected ones, ` +
+			`and returns the captured values as attributes.
 
 actual is a text, or a result for its stdout. expected is a text or a list of lines,
 in which {{...}} is a pattern and a line of ... stands for any number of lines.
 After {{id:uuid}}, {{id}} is the same text, in the later checks of the case too.
 
-- mode: "exact", "ordered" (among other lines), "unordered", "contains" (part of some line), "absent" (part of no line, of either stream of a result, with or without escape codes) or "filecheck" (expected holds the directives of LLVM's FileCheck).
-- strict: every byte counts. Otherwise blank lines and whitespace at the ends of lines are ignored, but "exact" and "ordered" check the nesting of expected lines that are not all indented alike.
+- mode: "exact", "ordered" (among other lines), "unordered", "contains" (part of some line), ` +
+			`"absent" (part of no line, of either stream of a result, with or without escape codes) ` +
+			`or "filecheck" (expected holds the directives of LLVM's FileCheck).
+- strict: every byte counts. Otherwise blank lines and whitespace at the ends of lines are ignored, ` +
+			`but "exact" and "ordered" check the nesting of expected lines that are not all indented alike.
 - window: with "ordered", how many lines a match may be from the one before.
 - vars: names for {{name}} that stand for literal text; a dict, or an earlier check's captures.
 - msg: words to put before the failure's own.`,
@@ -37,8 +41,9 @@ After {{id:uuid}}, {{id}} is the same text, in the later checks of the case too.
 	}, {
 		Name: "match_lines", Params: lineParams, Pattern: "expected",
 		Unused: "use check_lines() to fail on a mismatch, or test the result with if",
-		Doc:    `Is check_lines() that returns None in place of failing. Its value is otherwise true, with captures or without.`,
-		Fn:     func(c *eval.Call) (starlark.Value, error) { return s.checkLines(c, false) },
+		Doc: `Is check_lines() that returns None in place of failing. ` +
+			`Its value is otherwise true, with captures or without.`,
+		Fn: func(c *eval.Call) (starlark.Value, error) { return s.checkLines(c, false) },
 	}}
 }
 
@@ -81,7 +86,7 @@ func (k lineCheck) lines(subjects ...subject) (starlark.Value, error) {
 	var outcome match.Outcome
 	for _, actual := range subjects {
 		var err error
-		if outcome, err = k.toEnd(&actual); err != nil {
+		if outcome, err = k.checkToEnd(&actual); err != nil {
 			return nil, patternFailure(c, k.param, err)
 		}
 		if m := outcome.Mismatch; m != nil && k.must {
@@ -131,9 +136,9 @@ func (k lineCheck) streamHint(actual subject) []event.Note {
 	})
 }
 
-// toEnd checks a subject. If the script would go on because something is missing, the
-// subject is first completed with what the command's children are still writing.
-func (k lineCheck) toEnd(actual *subject) (match.Outcome, error) {
+// checkToEnd checks a subject. If the script would go on because some text is absent, it first waits for the command's
+// children to finish writing, adds their output to the subject, and checks again.
+func (k lineCheck) checkToEnd(actual *subject) (match.Outcome, error) {
 	c, absent := k.call, k.options.Mode == match.Absent
 	outcome, err := k.scope.Check(c.Context(), actual.text, k.want, k.options)
 	missing := absent || outcome.Lines == 0

@@ -19,7 +19,7 @@ import (
 // maxRewritten keeps a rewritten script within the limit on a script's size.
 const maxRewritten = 4 << 20
 
-// maxTried is the most output for which a plain run tries the rewrite, to learn if it can offer it.
+// maxTried is the largest output for which a run without --update tries the rewrite, to see if it can suggest it.
 const maxTried = 256 << 10
 
 // literalValue returns a literal as a value that an update could replace.
@@ -30,7 +30,7 @@ func literalValue(w *world.World, o *eval.Origin) world.Value {
 	}
 }
 
-// holdLiteral records that a check is content with its literal, so that no other check can have it rewritten.
+// holdLiteral records that the check passed with its literal, so that no other check has that rewritten.
 func (k lineCheck) holdLiteral(actual string, outcome match.Outcome) error {
 	w := k.call.World()
 	if k.call.NoteHeld(k.param); !w.Updating() {

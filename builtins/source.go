@@ -15,8 +15,8 @@ import (
 	"github.com/starcheck/starcheck/internal/sys/fsutil"
 )
 
-// sources holds the paths that source() has given, which no case may change. A top level may be
-// evaluated once for all its cases, so they are kept by case file; those of loaded modules are under "".
+// sources holds the paths that source() has returned, which no case may change. They are kept by case file, because one
+// evaluation of a top level may serve all its cases. Those of loaded modules are under "".
 type sources struct {
 	mu     sync.RWMutex
 	byFile map[string]map[string]bool
@@ -77,8 +77,8 @@ func (s *sources) gave(c *eval.Call, path string) bool {
 	return false
 }
 
-// watch has the case's end look at the paths from source() that a command is about to get: in
-// texts, in its variables or as its directory.
+// watch arranges for the end of the case to check that cmd changed no path from source(). It looks for such paths in
+// texts, in the command's variables and in its directory.
 func (s *sources) watch(c *eval.Call, cmd world.Command, texts []string) {
 	root, w := c.Root(), c.World()
 	texts = append(slices.AppendSeq(slices.Clip(texts), maps.Values(cmd.Env)), w.Abs(cmp.Or(cmd.Dir, ".")))

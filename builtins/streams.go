@@ -41,7 +41,7 @@ func guardStreams(checks []eval.Builtin) []eval.Builtin {
 	return checks
 }
 
-// mergedStderr refuses a check of a stderr that went into stdout, or of something made from that alone.
+// mergedStderr returns an error if the check is of a stderr that was merged into stdout, and so is always empty.
 func mergedStderr(c *eval.Call, params []string) error {
 	read := c.World().ReadOnlyMergedStderr()
 	given := slices.ContainsFunc(params, func(param string) bool {
@@ -57,11 +57,13 @@ func mergedStderr(c *eval.Call, params []string) error {
 		Kind:    event.KindError,
 		Message: "this stderr is always empty, so the check cannot fail: under tty or merge, all output goes to stdout",
 		Command: read,
-		Notes:   []event.Note{phrase.Hint(`check the result's .stdout, or keep stderr apart: drop merge, or pass pipe = ["stderr"]`)},
+		Notes: []event.Note{
+			phrase.Hint(`check the result's .stdout, or keep stderr apart: drop merge, or pass pipe = ["stderr"]`),
+		},
 	}
 }
 
-// openStreams returns the texts on whose end the named check relies, if it says that there is nothing.
+// openStreams returns the streams, possibly still open, that the named check claims to be empty or to lack something.
 func openStreams(c *eval.Call, check string, params []string) (texts []string) {
 	isEmpty := func(param string) bool {
 		if r, ok := c.Value(param).(*result); ok {

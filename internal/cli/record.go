@@ -41,7 +41,8 @@ line that it cannot record.`,
 			return err
 		},
 	}
-	cmd.Flags().Var((*durationFlag)(&cfg.Timeout), "timeout", "the case's time limit; time at the prompt does not count")
+	cmd.Flags().Var((*durationFlag)(&cfg.Timeout), "timeout",
+		"the case's time limit; time at the prompt does not count")
 	worldFlags(cmd.Flags(), &cfg)
 	return cmd
 }

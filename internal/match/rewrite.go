@@ -36,10 +36,9 @@ type Edit struct {
 	Lines   []string // patterns, holding only printable characters and tabs
 }
 
-// Revise returns the edits that make want hold for actual in mode Exact, nesting aside.
-// Lines that still match and "..." stay, and so do the patterns of a changed line whose
-// words still line up. With careful, that last is not tried, and quotes,
-// backslashes and whitespace that a literal could lose are spelt as patterns.
+// Revise returns the edits that make want match actual in mode Exact, apart from nesting. Lines that still match stay,
+// and so does "...". A changed line keeps the patterns whose words still line up. With careful it keeps none, and
+// quotes, backslashes and whitespace that a literal could lose become quoted patterns.
 func (s Scope) Revise(ctx context.Context, actual string, want Expectation, strict, careful bool) (Revision, error) {
 	unterminated := actual != "" && !strings.HasSuffix(actual, "\n")
 	if unterminated {
@@ -80,7 +79,7 @@ type reviser struct {
 	nonce   string // marks directories in a line, since output may hold "{{WORK}}" itself
 }
 
-// revise puts the hunk's lines in place of its expected ones, one for one while both last.
+// revise adds the edits for a hunk. Each expected line is replaced by one line of output, and the last by all the rest.
 func (r *reviser) revise(h explain.Hunk) {
 	j := h.Lines.From
 	for i := h.Wants.From; i < h.Wants.To; i++ {
@@ -148,8 +147,8 @@ func (r *reviser) spell(j int, old string) string {
 	return lead + r.keepingPatterns(body, old) + trail
 }
 
-// keepingPatterns is escape, but a word stays a pattern of old that matches it, if
-// it is in the same place or follows the same word.
+// keepingPatterns returns the pattern for text, as escape does. A word keeps a pattern of the line old if that matches
+// it, and is in the same place or follows the same word.
 func (r *reviser) keepingPatterns(text, old string) string {
 	if r.careful || !strings.Contains(old, "{{") {
 		return r.escape(text)

@@ -7,35 +7,37 @@ import (
 	"strings"
 )
 
-// A Draft is an expectation in the syntax of the file that holds it. Its methods return the expectation that the
-// draft now spells, or false if it could not be spelt.
-type Draft interface {
+// An Editor changes an expectation in the syntax of the file that holds it. Its methods return the value of the new
+// source, or false if that is not valid.
+type Editor interface {
 	// Revise starts again from the original and applies r. careful is as in Scope.Revise.
 	Revise(r Revision, careful bool) (Expectation, bool)
 	// Reindent changes the indentation of the result of Revise, which was want.
 	Reindent(want Expectation, indents []Indent) (Expectation, bool)
 }
 
-// Updated describes a draft that now matches.
+// Updated is the result of a successful Update.
 type Updated struct {
 	Outcome Outcome  // of checking the output against it
 	Taken   []string // the lines of the output that were written into it
 }
 
-// Update edits draft, which spells want, so that an exact check of actual holds. Patterns that still match are kept.
-// The result is checked again, so it is right or there is an error saying why not.
-func (s Scope) Update(ctx context.Context, actual string, want Expectation, strict bool, draft Draft) (Updated, error) {
+// Update has editor change want so that an exact check of actual passes. Patterns that still match are kept. The result
+// is checked against actual, and an error says why none passed.
+func (s Scope) Update(
+	ctx context.Context, actual string, want Expectation, strict bool, editor Editor,
+) (Updated, error) {
 	why := errors.New("no spelling of the output matches it")
 	for _, careful := range []bool{false, true} {
 		revision, err := s.Revise(ctx, actual, want, strict, careful)
 		if err != nil {
 			return Updated{}, err
 		}
-		revised, ok := draft.Revise(revision, careful)
+		revised, ok := editor.Revise(revision, careful)
 		if ok && !strict {
 			// An error here is one in the check below, too.
 			if indents, _ := s.Reindent(ctx, actual, revised, revision.Nest); len(indents) > 0 {
-				revised, ok = draft.Reindent(revised, indents)
+				revised, ok = editor.Reindent(revised, indents)
 			}
 		}
 		if !ok {
@@ -54,22 +56,22 @@ func (s Scope) Update(ctx context.Context, actual string, want Expectation, stri
 func (s Scope) UpdateLines(
 	ctx context.Context, actual string, expected []string, strict bool,
 ) ([]string, Updated, error) {
-	draft := plainDraft{original: expected}
-	updated, err := s.Update(ctx, actual, Expectation{Lines: expected, IsList: true}, strict, &draft)
+	editor := linesEditor{original: expected}
+	updated, err := s.Update(ctx, actual, Expectation{Lines: expected, IsList: true}, strict, &editor)
 	if err != nil {
 		return nil, Updated{}, err
 	}
-	return draft.lines, updated, nil
+	return editor.lines, updated, nil
 }
 
-type plainDraft struct{ original, lines []string }
+type linesEditor struct{ original, lines []string }
 
-func (d *plainDraft) Revise(r Revision, _ bool) (Expectation, bool) {
+func (d *linesEditor) Revise(r Revision, _ bool) (Expectation, bool) {
 	d.lines = Apply(d.original, r.Edits)
 	return Expectation{Lines: d.lines, IsList: true}, true
 }
 
-func (d *plainDraft) Reindent(_ Expectation, indents []Indent) (Expectation, bool) {
+func (d *linesEditor) Reindent(_ Expectation, indents []Indent) (Expectation, bool) {
 	for _, indent := range indents {
 		d.lines[indent.At] = indent.Text + strings.TrimLeft(d.lines[indent.At], " \t")
 	}

@@ -83,8 +83,8 @@ func (f file) withLineEnds(text string) string {
 	return text
 }
 
-// opening is the file's text and what must follow it before another function.
-func (f file) opening() string {
+// withSeparator returns the file's text, followed by the line ends that leave a blank line before a new function.
+func (f file) withSeparator() string {
 	switch text := strings.ReplaceAll(strings.TrimPrefix(f.text, "\uFEFF"), "\r\n", "\n"); {
 	case text == "" || strings.HasSuffix(text, "\n\n"):
 		return f.text

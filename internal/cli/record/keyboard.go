@@ -50,8 +50,8 @@ func (k *keyboard) Read(p []byte) (int, error) {
 	return n, nil
 }
 
-// during calls do with a context that Ctrl-C ends. Other keys wait for the next prompt.
-func (k *keyboard) during(ctx context.Context, do func(context.Context)) {
+// interruptible calls do with a context that Ctrl-C ends. Other keys wait for the next prompt.
+func (k *keyboard) interruptible(ctx context.Context, do func(context.Context)) {
 	ctx, cancel := context.WithCancelCause(ctx)
 	var watcher sync.WaitGroup
 	defer watcher.Wait()

@@ -18,8 +18,8 @@ import (
 // maxOutput is the most of one stream that goes into a case.
 const maxOutput = 1 << 20
 
-// perform runs the entry's statements, and keeps those that ran. changed says that the world may have changed.
-func (p *prompt) perform(e *entry) (changed bool, err error) {
+// runEntry runs the entry's statements, and keeps those that ran. changed says that the world may have changed.
+func (p *prompt) runEntry(e *entry) (changed bool, err error) {
 	var kept []*statement
 	failed := false
 	for _, s := range e.statements {
@@ -27,7 +27,7 @@ func (p *prompt) perform(e *entry) (changed bool, err error) {
 			continue
 		}
 		if s.args == previousDirectory {
-			if s.args, err = p.wayBack(); err != nil {
+			if s.args, err = p.previousDirArg(); err != nil {
 				return changed, err
 			}
 		}
@@ -47,8 +47,8 @@ func (p *prompt) perform(e *entry) (changed bool, err error) {
 	return changed, nil
 }
 
-// wayBack returns the argument of cd() for "cd -".
-func (p *prompt) wayBack() (string, error) {
+// previousDirArg returns the argument of cd() for "cd -".
+func (p *prompt) previousDirArg() (string, error) {
 	if p.previous == "" {
 		return "", errors.New("there is no earlier directory for cd -")
 	}
@@ -65,15 +65,15 @@ func (p *prompt) wayBack() (string, error) {
 func (p *prompt) execute(s *statement) error {
 	p.ran = nil
 	defer func() { p.latest = time.Now() }()
-	script, err := p.project.Interpreter.Compile(p.project.File, s.trial())
+	script, err := p.project.Interpreter.Compile(p.project.File, s.promptSource())
 	if err != nil {
 		return err
 	}
 	here := filepath.Clean(p.world.Abs("."))
-	p.keys.during(p.world.Context(), func(ctx context.Context) {
+	p.keys.interruptible(p.world.Context(), func(ctx context.Context) {
 		p.world.Under(ctx, func() {
 			if err = script.Run(p.world); err == nil && s.isCommand() {
-				err = p.awaitSilence()
+				err = p.awaitEmptyStreams()
 			}
 		})
 	})
@@ -83,8 +83,8 @@ func (p *prompt) execute(s *statement) error {
 	return err
 }
 
-// awaitSilence waits for the end of each stream that is empty so far, as the check of one does.
-func (p *prompt) awaitSilence() (err error) {
+// awaitEmptyStreams waits for each stream that is still empty to close, as the check stdout = "" will.
+func (p *prompt) awaitEmptyStreams() (err error) {
 	done := *p.ran
 	for _, text := range []*string{&done.Stdout, &done.Stderr} {
 		if *text == "" && err == nil {
@@ -155,7 +155,7 @@ func (p *prompt) keepOutput(s *stream, text string) error {
 	return nil
 }
 
-// reason words why a statement failed, without its place, which is in no file.
+// reason returns the message and hint of a failure. It omits the position, since the statement is in no file yet.
 func (p *prompt) reason(err error) string {
 	f, ok := errors.AsType[*event.Failure](err)
 	if !ok {

@@ -15,11 +15,11 @@ import (
 	"github.com/starcheck/starcheck/internal/script/eval"
 )
 
-// errStartAgain asks for a fresh world, as this one has the effects of a line that is not in the case.
-var errStartAgain = errors.New("the world differs from the case")
+// errRestart asks for a fresh world, because the present one has the effects of a line that was dropped.
+var errRestart = errors.New("the world differs from the case")
 
-// errPrompted ends the prompt's case, which has no verdict to give.
-const errPrompted = world.Skip("it was a prompt")
+// errPromptEnded ends the case in which the prompt runs. It is a skip, since that case has no verdict.
+const errPromptEnded = world.Skip("it was a prompt")
 
 // A prompt takes the user's entries, and runs each as its statements.
 type prompt struct {
@@ -33,8 +33,8 @@ type prompt struct {
 	followed atomic.Bool    // it has been shown as it came
 }
 
-// converse reads entries until the user ends the recording.
-func (r *recorder) converse(ctx context.Context, script *eval.Script) error {
+// runPrompt reads entries until the user ends the recording.
+func (r *recorder) runPrompt(ctx context.Context, script *eval.Script) error {
 	p := &prompt{recorder: r}
 	defer func() {
 		if p.console != nil {
@@ -48,25 +48,25 @@ func (r *recorder) converse(ctx context.Context, script *eval.Script) error {
 			if err := script.Run(w); err != nil {
 				return err
 			}
-			if len(w.FailuresSoFar(errPrompted)) == 0 {
+			if len(w.FailuresSoFar(errPromptEnded)) == 0 {
 				p.world, prompted = w, true
-				err = p.serve(ctx)
+				err = p.readEntries(ctx)
 			}
-			return errPrompted
+			return errPromptEnded
 		})
 		switch {
 		case !prompted && len(end.Failures) > 0:
 			return new(r.secrets.MaskFailure(end.Failures[0]))
 		case !prompted:
 			return cmp.Or(context.Cause(ctx), fmt.Errorf("the set-up skips the case: %s", end.Reason))
-		case !errors.Is(err, errStartAgain):
+		case !errors.Is(err, errRestart):
 			return err
 		}
 	}
 }
 
-// serve brings a fresh world to where the entries so far leave it, and then takes more.
-func (p *prompt) serve(ctx context.Context) (err error) {
+// readEntries reruns the earlier entries in a fresh world, and then reads and runs more until the recording ends.
+func (p *prompt) readEntries(ctx context.Context) (err error) {
 	if p.console == nil {
 		if p.console, err = openConsole(ctx); err != nil {
 			return err
@@ -75,7 +75,7 @@ func (p *prompt) serve(ctx context.Context) (err error) {
 			p.notef("recording %s; undo drops the last line, and exit or Ctrl-D ends", p.testCase().ID)
 		}
 	}
-	p.catchUp()
+	p.rerunEntries()
 	for ctx.Err() == nil {
 		var text string
 		p.world.Untimed(func() { text, err = p.read() })
@@ -94,7 +94,7 @@ func (p *prompt) serve(ctx context.Context) (err error) {
 		case line == "undo":
 			err = p.undo()
 		default:
-			err = p.take(text)
+			err = p.addEntry(text)
 		}
 		if err != nil {
 			return err
@@ -129,7 +129,7 @@ func (p *prompt) abort(why error) error {
 	return fmt.Errorf("line %d of the input cannot be recorded: %s", p.entryLine, p.reason(why))
 }
 
-func (p *prompt) catchUp() {
+func (p *prompt) rerunEntries() {
 	p.previous = ""
 	for _, e := range p.entries {
 		for _, s := range e.statements {
@@ -154,18 +154,19 @@ func (p *prompt) undo() error {
 	if len(last.statements) == 0 {
 		return nil
 	}
-	return p.startAgain()
+	return p.restart()
 }
 
-func (p *prompt) startAgain() error {
+func (p *prompt) restart() error {
 	if len(commands(p.entries)) > 0 {
 		p.notef("running the earlier lines again in a fresh directory")
 	}
-	return errStartAgain
+	return errRestart
 }
 
-// take runs an entry, and adds it to the case unless that could not hold it.
-func (p *prompt) take(text string) error {
+// addEntry runs an entry and adds it to the case. One that no case can hold is left out on a terminal, and is an error
+// otherwise.
+func (p *prompt) addEntry(text string) error {
 	p.echo(p.secrets.Mask(text))
 	dirs := maps.Clone(p.world.Dirs())
 	maps.DeleteFunc(dirs, func(name, dir string) bool { now, _ := p.world.LookupEnv(name); return now != dir })
@@ -177,7 +178,7 @@ func (p *prompt) take(text string) error {
 	changed := false
 	if err == nil {
 		p.backUp(e.typed)
-		changed, err = p.perform(&e)
+		changed, err = p.runEntry(&e)
 	}
 	if stopped := context.Cause(p.keys.ctx); stopped != nil {
 		return stopped
@@ -191,12 +192,13 @@ func (p *prompt) take(text string) error {
 		p.backUp()
 		p.notef("not recorded: %s", p.reason(err))
 		if changed {
-			return p.startAgain()
+			return p.restart()
 		}
 		return nil
 	}
-	if t.forgotten != "" {
-		p.notef("%s lasts only for this line; cd, export and unset last when they stand alone or in a list", t.forgotten)
+	if t.transient != "" {
+		p.notef("%s lasts only for this line; cd, export and unset last when they stand alone or in a list",
+			t.transient)
 	}
 	if len(e.statements)+len(e.comments) > 0 {
 		p.entries = append(p.entries, e)

@@ -1,5 +1,5 @@
-// Package record turns commands that a user types into a case. Each line becomes a statement and
-// runs as that. An update of the case then gives the expectations, and only a case that passes is written.
+// Package record turns commands that a user types into a case. Each line is translated to a Starlark statement, which
+// is what runs. The case is then replayed to learn what varies, and written only once it passes.
 package record
 
 import (
@@ -79,7 +79,7 @@ func Run(ctx context.Context, o Options) (err error) {
 	if err := r.project.Session.RunBuild(ctx); err != nil {
 		return err
 	}
-	err = r.converse(ctx, script)
+	err = r.runPrompt(ctx, script)
 	switch {
 	case err != nil && r.backup.text == "":
 		return err
@@ -98,7 +98,8 @@ func Run(ctx context.Context, o Options) (err error) {
 	return nil
 }
 
-// prepare names the case, and returns the script with an empty case of that name, for its set-up.
+// prepare chooses the name of the case. It returns the script with an empty case of that name, so that running it runs
+// only the set-up.
 func (r *recorder) prepare() (*eval.Script, error) {
 	f, err := readFile(r.Path)
 	if err != nil {
@@ -124,7 +125,7 @@ func (r *recorder) prepare() (*eval.Script, error) {
 	if _, err := r.project.Interpreter.Compile(r.project.File, f.text); err != nil && lines == nil {
 		return nil, err // so that a syntax error points into the file's own text
 	}
-	return r.project.Interpreter.Compile(r.project.File, f.opening()+"def "+r.name+"():\n"+indent+"pass\n")
+	return r.project.Interpreter.Compile(r.project.File, f.withSeparator()+"def "+r.name+"():\n"+indent+"pass\n")
 }
 
 func (r *recorder) testCase() event.Case { return caseid.ID{File: r.project.File, Name: r.name}.Case() }

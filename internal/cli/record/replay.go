@@ -50,7 +50,7 @@ func (r *recorder) replayAndWrite(ctx context.Context) error {
 		if name := r.secrets.In(function); name != "" {
 			return fmt.Errorf("the case holds the value of $%s, which is never stored", name)
 		}
-		opening := f.opening()
+		opening := f.withSeparator()
 		source := opening + f.withLineEnds(function)
 		if passed, err = r.replay(ctx, source, len(opening)); err != nil {
 			return err
@@ -105,7 +105,7 @@ func (r *recorder) replay(ctx context.Context, source string, start int) (passed
 	for _, s := range commands(r.entries) {
 		streams = append(streams, s.written()...)
 	}
-	// A stream that differs is no failure yet, and hides the one that ended the case.
+	// A stream that differs is something to learn from, not a failure. Report only the other failures.
 	failures := slices.DeleteFunc(slices.Clone(out.Failures), func(f event.Failure) bool {
 		return slices.ContainsFunc(checks, func(v world.Value) bool {
 			return v.Mismatch != nil && v.Mismatch.Pos == f.Pos && v.Mismatch.Message == f.Message

@@ -179,7 +179,7 @@ func (t *translator) terms(parts []syntax.WordPart, quotes string) (terms []stri
 			terms = append(terms, inner...)
 		case *syntax.ParamExp:
 			name := strings.Trim(t.source(p), "${}")
-			if !syntax.ValidName(name) || among("RANDOM PPID OLDPWD IFS", name) { // only a shell has these
+			if !syntax.ValidName(name) || inList("RANDOM PPID OLDPWD IFS", name) { // only a shell has these
 				return nil, false
 			}
 			terms = append(terms, variable(name))
@@ -199,7 +199,7 @@ func variable(name string) string {
 	switch {
 	case name == "PWD":
 		return "abspath()"
-	case among("WORK HOME TMPDIR ROOT BIN PATH", name):
+	case inList("WORK HOME TMPDIR ROOT BIN PATH", name):
 		return "getenv(" + quote(name) + ")"
 	}
 	return "getenv(" + quote(name) + `, "")`

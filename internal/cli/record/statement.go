@@ -36,8 +36,8 @@ func (s *statement) source(options string) string {
 	return s.before + s.function + "(" + s.args + options + ")" + s.after
 }
 
-// trial is the statement as it runs at the prompt, where its status and output are not known yet.
-func (s *statement) trial() string {
+// promptSource is the statement as it runs at the prompt, where its status and output are not known yet.
+func (s *statement) promptSource() string {
 	if s.isCommand() && !s.changesDirectory() {
 		return s.source(`, status = [0, "nonzero"]`)
 	}
@@ -60,7 +60,7 @@ func (s *statement) checked() []*stream {
 	return slices.DeleteFunc([]*stream{&s.stdout, &s.stderr}, func(out *stream) bool { return out.literal == "" })
 }
 
-// written is checked in the order of the arguments. A block reads best at the end.
+// written returns the same streams as checked, in the order of the arguments: a multi-line literal comes last.
 func (s *statement) written() []*stream {
 	streams := s.checked()
 	if strings.Contains(s.stdout.literal, "\n") && !strings.Contains(s.stderr.literal, "\n") {

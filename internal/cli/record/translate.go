@@ -12,13 +12,13 @@ import (
 	"github.com/starcheck/starcheck/internal/sys/cmdline"
 )
 
-// The shell's built-ins that are no programs, and those of them whose effect ends with the shell.
+// shellOnly lists the built-ins that exist only in a shell. lasting lists those that change the shell's own state.
 const (
 	shellOnly = ": bg builtin command eval exec exit fg getopts hash jobs let return shift times type wait " + lasting
 	lasting   = ". alias cd export popd pushd read readonly set shopt source trap ulimit umask unalias unset"
 )
 
-func among(list, name string) bool { return slices.Contains(strings.Fields(list), name) }
+func inList(list, name string) bool { return slices.Contains(strings.Fields(list), name) }
 
 func parse(text string) (*syntax.File, error) {
 	return syntax.NewParser(syntax.KeepComments(true)).Parse(strings.NewReader(text+"\n"), "")
@@ -45,8 +45,8 @@ func isIncomplete(text string) (incomplete bool, awaited string) {
 // A translator turns the shell text of one entry into statements.
 type translator struct {
 	text string
-	// forgotten is a command of the text whose effect will not reach the next entry, or "".
-	forgotten string
+	// transient is a command of the text whose effect will not reach the next entry, or "".
+	transient string
 	inner     *statement // the command whose output the latest expression takes
 }
 
@@ -84,7 +84,7 @@ func (t *translator) entry() (entry, error) {
 	parts := split(file.Stmts)
 	changes := func(p part) bool { return t.change(p.Stmt) != nil }
 	if len(parts) > 1 && (!slices.ContainsFunc(parts, changes) || hasHereDocument(file)) {
-		t.noteForgotten(file)
+		t.noteTransient(file)
 		e.statements = []*statement{inShell(script)}
 		return e, nil
 	}
@@ -94,7 +94,7 @@ func (t *translator) entry() (entry, error) {
 		}
 		statements := t.change(p.Stmt)
 		if statements == nil {
-			t.noteForgotten(p.Stmt)
+			t.noteTransient(p.Stmt)
 			statements = []*statement{t.command(p.Stmt, script)}
 		}
 		for _, s := range statements {
@@ -149,8 +149,9 @@ func readsStatus(s *syntax.Stmt) (found bool) {
 	return found
 }
 
-// noteForgotten looks for a command that a user would expect to last, outside subshells and pipelines.
-func (t *translator) noteForgotten(root syntax.Node) {
+// noteTransient sets t.transient if root has a command, such as umask, whose effect a user would expect to last. Those
+// in subshells and pipelines do not count.
+func (t *translator) noteTransient(root syntax.Node) {
 	syntax.Walk(root, func(node syntax.Node) bool {
 		switch n := node.(type) {
 		case *syntax.Subshell, *syntax.Word, *syntax.WhileClause:
@@ -158,15 +159,15 @@ func (t *translator) noteForgotten(root syntax.Node) {
 		case *syntax.BinaryCmd:
 			return n.Op != syntax.Pipe
 		case *syntax.FuncDecl:
-			t.forgotten = "a function"
+			t.transient = "a function"
 			return false
 		case *syntax.DeclClause:
 			if len(n.Args) > 0 {
-				t.forgotten = n.Variant.Value
+				t.transient = n.Variant.Value
 			}
 		case *syntax.CallExpr:
-			if len(n.Args) > 1 && among(lasting, n.Args[0].Lit()) {
-				t.forgotten = n.Args[0].Lit()
+			if len(n.Args) > 1 && inList(lasting, n.Args[0].Lit()) {
+				t.transient = n.Args[0].Lit()
 			}
 		}
 		return true
@@ -178,7 +179,7 @@ func inShell(script string) *statement { return &statement{function: "sh", args:
 // command returns the call of run() for s, or that of sh() for its text if it needs a shell.
 func (t *translator) command(s *syntax.Stmt, text string) *statement {
 	call, ok := s.Cmd.(*syntax.CallExpr)
-	if !ok || !isBare(s) || len(call.Args) == 0 || among(shellOnly, call.Args[0].Lit()) {
+	if !ok || !isBare(s) || len(call.Args) == 0 || inList(shellOnly, call.Args[0].Lit()) {
 		return inShell(text)
 	}
 	var words, env []string

@@ -24,7 +24,7 @@ type gap struct {
 	isTime        bool
 }
 
-// A fitter finds the gaps in pairs of lines.
+// A fitter finds the gaps in pairs of lines, and chooses their patterns.
 type fitter struct {
 	Period
 	mayBeCurrent func(line string) bool
@@ -35,12 +35,12 @@ type fitter struct {
 	compiled     map[string]*regexp.Regexp
 }
 
-// probes rank the project's patterns: the fewer of them a pattern takes, the narrower it is.
+// probes are sample values that rank the project's patterns: the fewer a pattern matches, the narrower it is.
 var probes = [...]string{"7", "1234567890123", "9fceb02", "9FCEB02", "Zq", "ZQ", "z_9", "z-9", "z.9", "z/9", "z=9"}
 
 func newFitter(library *match.Library, period Period, hidden func(string) bool) *fitter {
 	f := &fitter{Period: period, library: library, hidden: hidden, compiled: map[string]*regexp.Regexp{}}
-	f.mayBeCurrent = period.sieve()
+	f.mayBeCurrent = period.prefilter()
 	width := map[string]int{}
 	for _, name := range library.Configured() {
 		for _, probe := range probes {
@@ -162,8 +162,8 @@ func (f *fitter) gaps(first, second string) (found []gap, stuck int) {
 
 const padding = "{{ +}}"
 
-// next reads one token of each line, or several that make one value. It returns the indexes
-// after them, or 0 if nothing fits. The gap is zero if they do not vary.
+// next reads one value from each line: a token, or several that belong together. It returns the indexes of the tokens
+// after it, or 0 if no pattern fits. The gap is zero if the value does not vary.
 func (f *fitter) next(p pair) (g gap, i, j int) {
 	if g, i, j = f.ownValue(p); i > 0 {
 		return g, i, j
@@ -192,8 +192,8 @@ func (f *fitter) next(p pair) (g gap, i, j int) {
 	return gap{}, 0, 0
 }
 
-// reach returns the indexes after the tokens that a named pattern takes from both lines, or 0.
-func (f *fitter) reach(p pair, name string) (i, j int) {
+// matchBoth matches a named pattern in both lines, and returns the indexes of the tokens after it, or 0.
+func (f *fitter) matchBoth(p pair, name string) (i, j int) {
 	length := func(l tokenLine, from int) int {
 		start := l.tokens[from].start
 		return f.prefix(name, l.text[start:min(len(l.text), start+maxToken)])
@@ -204,7 +204,7 @@ func (f *fitter) reach(p pair, name string) (i, j int) {
 // ownValue reads the longest value that varies and fits a pattern of the project.
 func (f *fitter) ownValue(p pair) (g gap, i, j int) {
 	for _, name := range f.own {
-		k, l := f.reach(p, name)
+		k, l := f.matchBoth(p, name)
 		if k <= i || p.a.is(p.i, spaces) {
 			continue
 		}
@@ -239,7 +239,7 @@ func (f *fitter) compound(p pair) (g gap, i, j int) {
 		if name != "uuid" && strings.HasSuffix(before, ".") && endsIn(before[:len(before)-1], isDigit) {
 			break // the middle of an address such as 10.0.0.7
 		}
-		if i, j = f.reach(p, name); i == 0 || i == p.i+1 && j == p.j+1 {
+		if i, j = f.matchBoth(p, name); i == 0 || i == p.i+1 && j == p.j+1 {
 			continue
 		}
 		g = p.gapTo(i, j, name)
@@ -355,7 +355,7 @@ func opensField(l tokenLine, i int) bool {
 
 func endsField(l tokenLine, i int) bool { return i == len(l.tokens) || isFieldEnd(l, i) }
 
-// wholeField reads all up to the next space, quote or bracket, if that is a URL or a path in both lines.
+// wholeField reads up to the next space, quote or bracket, if that text is a URL or a path in both lines.
 func (f *fitter) wholeField(p pair) (g gap, i, j int) {
 	end := func(l tokenLine, i int) int {
 		for ; !endsField(l, i); i++ {

@@ -21,13 +21,13 @@ type Draft struct {
 	Captures map[string]string
 	// Old and New are the expectation before and after the update. The lines of a list are joined by newlines.
 	Old, New string
-	// File is the text round the expectation, if a new capture would give {{name}} in it a meaning.
+	// File is the text of a Markdown page, in whose commands a new capture would replace {{name}}.
 	File string
 	// Script is other text that the output may quote, such as the source of the case.
 	Script string
 	// Isolated says that the later checks of the case do not see what this one captures.
 	Isolated bool
-	// Spell returns New with the holes made, in the syntax of its file and as an expectation.
+	// Spell returns New with the holes filled in, both as source for its file and as an expectation.
 	Spell func(holes []Hole) (source string, want match.Expectation, ok bool)
 }
 
@@ -37,7 +37,7 @@ type Hole struct {
 	Pattern    string
 }
 
-// Fill returns text with the holes made. They are in order.
+// Fill returns text with each hole replaced by its pattern. The holes must be in order.
 func Fill(text string, holes []Hole) string {
 	var out strings.Builder
 	done := 0
@@ -48,8 +48,10 @@ func Fill(text string, holes []Hole) string {
 	return out.String() + text[done:]
 }
 
-// match checks the draft's output against want, in which earlier gives more names a value, and returns the captures.
-func (d *Draft) match(ctx context.Context, want match.Expectation, earlier map[string]string) (map[string]string, bool) {
+// match checks the draft's output against want, and returns the captures. earlier holds those of earlier checks.
+func (d *Draft) match(
+	ctx context.Context, want match.Expectation, earlier map[string]string,
+) (map[string]string, bool) {
 	scope := d.Scope
 	if len(earlier) > 0 {
 		scope.Vars = maps.Clone(earlier)
@@ -130,7 +132,7 @@ func expectedLines(text string) (lines []string, offsets []int) {
 func findGaps(first, second *Draft, period Period) (all []gap, _ *Variation) {
 	a, offsets := expectedLines(first.New)
 	b, _ := expectedLines(second.New)
-	if v := reshaped(a, b, first.Actual, second.Actual); v != nil {
+	if v := shapeVariation(a, b, first.Actual, second.Actual); v != nil {
 		return nil, v
 	}
 	f := newFitter(first.Scope.Library, period, func(name string) bool {

@@ -21,7 +21,7 @@ type Scrub struct {
 }
 
 const (
-	// maxRules is more new rules than anyone would paste.
+	// maxRules bounds the new rules. Nobody would paste more.
 	maxRules = 16
 	// maxScrubbed is the size of the largest value for which rules are sought. Each rule takes several passes.
 	maxScrubbed = 1 << 20
@@ -29,18 +29,18 @@ const (
 	maxContext = 60
 )
 
-// Extend returns s.Rules and then rules that make two scrubbed values equal, and rid them of the times of the
-// period in lines that old lacks. It has tried them. It returns nil if it finds none.
+// Extend returns s.Rules followed by new rules that make first and second equal. The new rules also remove times of the
+// period from lines that old lacks. It returns nil if it finds no such rules.
 func (s Scrub) Extend(first, second, old string, period Period) []Rule {
 	if len(first) > maxScrubbed || strings.Count(first, "\n") != strings.Count(second, "\n") {
 		return nil
 	}
 	f := newFitter(s.Scope.Library, period, func(string) bool { return false })
-	t := texts{fitter: f, old: lineSet(old), known: map[[2]string][]gap{}}
+	t := gapCache{fitter: f, old: lineSet(old), known: map[[2]string][]gap{}}
 	rules, isJSON := slices.Clone(s.Rules), json.Valid([]byte(first))
 	for added := 0; ; added++ {
 		lines := strings.Split(first, "\n")
-		gaps := t.survey(lines, strings.Split(second, "\n"))
+		gaps := t.gapsByLine(lines, strings.Split(second, "\n"))
 		at := slices.IndexFunc(gaps, func(gaps []gap) bool { return len(gaps) > 0 })
 		if at < 0 && first == second {
 			return rules
@@ -54,7 +54,7 @@ func (s Scrub) Extend(first, second, old string, period Period) []Rule {
 			if err != nil || slices.ContainsFunc(rules, func(r Rule) bool { return r.Pattern == c.Pattern }) {
 				continue
 			}
-			if rule, pattern = c.Rule, compiled; c.takesOnly(gaps, lines, pattern) {
+			if rule, pattern = c.Rule, compiled; c.matchesOnlyGaps(gaps, lines, pattern) {
 				break
 			}
 		}
@@ -66,16 +66,16 @@ func (s Scrub) Extend(first, second, old string, period Period) []Rule {
 	}
 }
 
-// texts finds the gaps of two values, again and again as rules change them.
-type texts struct {
+// A gapCache remembers the gaps of each pair of lines, since each new rule changes only a few lines.
+type gapCache struct {
 	*fitter
 	old   map[string]bool
 	known map[[2]string][]gap // by pair of lines
 }
 
-// survey returns the gaps of each line, or nil if the lines do not pair up.
+// gapsByLine returns the gaps of each line, or nil if the lines do not pair up.
 // Where no named pattern fits, the gap is the rest of the line.
-func (t texts) survey(a, b []string) [][]gap {
+func (t gapCache) gapsByLine(a, b []string) [][]gap {
 	if len(a) != len(b) {
 		return nil
 	}
@@ -106,8 +106,8 @@ type candidate struct {
 	left, right int
 }
 
-// takesOnly reports whether each match of the candidate's pattern in the lines is one whole gap and its context.
-func (c candidate) takesOnly(gaps [][]gap, lines []string, pattern *match.Pattern) bool {
+// matchesOnlyGaps reports whether each match of the candidate's pattern in the lines is one whole gap and its context.
+func (c candidate) matchesOnlyGaps(gaps [][]gap, lines []string, pattern *match.Pattern) bool {
 	for i, line := range lines {
 		for at := 0; at < len(line); {
 			start, end, _, found := pattern.Find(line[at:])

@@ -70,7 +70,7 @@ type mention struct {
 	current    bool // it falls in the period
 }
 
-// mentions finds the times in a line. Mere digits count only if they fall in the period.
+// mentions finds the dates and times in a line. A bare run of digits counts only if it falls in the period.
 func (p Period) mentions(line string) (found []mention) {
 	if !mayHoldTime(line) {
 		return nil
@@ -123,8 +123,9 @@ func mayHoldTime(line string) bool {
 // agoSuffix ends a time such as "3 seconds ago".
 const agoSuffix = " ago"
 
-// sieve returns a quick test that passes every line with a time of the period. timeForms is far slower.
-func (p Period) sieve() func(line string) bool {
+// prefilter returns a quick test that is true of every line with a time of the period, and of few others. It spares
+// most lines the far slower timeForms.
+func (p Period) prefilter() func(line string) bool {
 	const zoneStep = 15 // zones are whole quarters of an hour apart
 	from, to := p.From.Add(-clockSlack).UTC(), p.To.Add(clockSlack).UTC()
 	needles := []string{agoSuffix}
@@ -210,7 +211,7 @@ func (p Period) zonesFor(written string) []*time.Location {
 
 // currentTime returns the first time of the period in a line of text that is not also a line of old, or "".
 func (p Period) currentTime(text, old string) string {
-	known, mayBeCurrent := lineSet(old), p.sieve()
+	known, mayBeCurrent := lineSet(old), p.prefilter()
 	for line := range strings.Lines(text) {
 		if !mayBeCurrent(line) || known[strings.TrimSpace(line)] {
 			continue

@@ -40,7 +40,8 @@ func (l tokenLine) is(i int, kind tokenKind) bool {
 	return i >= 0 && i < len(l.tokens) && l.tokens[i].kind == kind
 }
 
-// endingAt returns the index after the token from i on that ends at offset, or 0. No braces come before it.
+// endingAt looks, from token i on, for a token that ends at offset, and returns the index after it. It returns 0 if
+// there is none, or if a pattern comes first.
 func (l tokenLine) endingAt(i, offset int) int {
 	for ; i < len(l.tokens) && l.tokens[i].end <= offset && l.tokens[i].kind != braces; i++ {
 		if l.tokens[i].end == offset {
@@ -50,7 +51,7 @@ func (l tokenLine) endingAt(i, offset int) int {
 	return 0
 }
 
-// tokenize splits a line that mentions the times.
+// tokenize splits a line into tokens. Each of times, the line's mentions, becomes one token.
 func tokenize(line string, times []mention) tokenLine {
 	l := tokenLine{text: line}
 	lastClose := strings.LastIndex(line, "}}")

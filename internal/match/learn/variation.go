@@ -43,8 +43,8 @@ func (v *Variation) Notes() []event.Note {
 	return []event.Note{{Label: "run 1", Text: excerpt(v.First)}, {Label: "run 2", Text: excerpt(v.Second)}}
 }
 
-// Compare says how two texts that can hold no patterns vary, or returns nil. A time of the period
-// varies too, unless its line is one of old, the text that they would replace.
+// Compare is for values that can hold no patterns, such as golden ones. It says how first and second differ, or returns
+// nil. A time of the period counts as a difference, unless its line is also in old, the present value.
 func Compare(first, second, old string, period Period) *Variation {
 	if first == second {
 		if now := period.currentTime(first, old); now != "" {
@@ -53,15 +53,15 @@ func Compare(first, second, old string, period Period) *Variation {
 		return nil
 	}
 	a, b := slices.Collect(strings.Lines(first)), slices.Collect(strings.Lines(second))
-	if v := reshaped(a, b, first, second); v != nil {
+	if v := shapeVariation(a, b, first, second); v != nil {
 		return v
 	}
 	line := firstDifference(a, b)
 	return &Variation{Reason: "the output varies from run to run", First: first, Second: second, line: line}
 }
 
-// reshaped returns a variation if the lines a and b, which stand for the outputs, do not correspond one to one.
-func reshaped(a, b []string, first, second string) *Variation {
+// shapeVariation returns a variation if the lines a and b, which stand for the outputs, do not correspond one to one.
+func shapeVariation(a, b []string, first, second string) *Variation {
 	v := &Variation{First: first, Second: second}
 	switch {
 	case len(a) != len(b):

@@ -10,7 +10,7 @@ import (
 	"github.com/starcheck/starcheck/internal/sys/fsutil"
 )
 
-// A Draft is a project that is open for versions of one script that are only in memory.
+// A Draft is a project opened to run unsaved versions of one script, as starcheck record does.
 type Draft struct {
 	format.Project
 	Session *runner.Session // it updates, and has no cases of its own

@@ -14,8 +14,8 @@ type Observer interface {
 	Observe(event.Event)
 }
 
-// Try runs body once, after RunBuild, as a case that is not in the plan. It reports and writes nothing,
-// and the outcome may hold secrets. The observer may be nil.
+// Try runs body once, after RunBuild, as a case that is not in the plan. It reports and writes nothing. Secrets in the
+// outcome are not masked. The observer may be nil.
 func (s *Session) Try(ctx context.Context, c event.Case, o Observer, body func(*world.World) error) world.Outcome {
 	host := s.host
 	if o != nil {

@@ -19,9 +19,8 @@ import (
 // clockLag is how far the coarse clock that stamps files, and that time(2) reads, may be behind.
 const clockLag = 20 * time.Millisecond
 
-// runAgain runs each held case a second time, to learn what varies. All start in a later second than
-// any first run ended in, so that what depends on the time differs, and they share that one wait.
-// They get new fixtures, for the same reason.
+// runAgain runs each held case a second time, to learn what varies. It first drops the fixtures and waits for the next
+// second, so that values which come from a fixture or from the clock differ.
 func (r *run) runAgain(ctx context.Context) {
 	if len(r.updates.held) == 0 {
 		return

@@ -14,8 +14,8 @@ import (
 	"github.com/starcheck/starcheck/internal/store/verdict"
 )
 
-// updates holds back the verdicts of cases that would pass once their files are
-// written, because only the end of the run shows whether those can be.
+// updates delays the verdicts of the cases that would pass once their files are written, because only the end of the
+// run shows whether that can be done.
 type updates struct {
 	batch *update.Batch
 
@@ -42,7 +42,7 @@ func acceptable(out world.Outcome) bool {
 		!slices.ContainsFunc(out.Failures, func(f event.Failure) bool { return !f.Acceptable })
 }
 
-// hold protects the files that a case is content with, and reports whether its verdict must wait.
+// hold keeps the files that a case matched from being overwritten, and reports whether its verdict must wait.
 func (u *updates) hold(t task, out world.Outcome) bool {
 	for _, v := range out.Values {
 		if v.Mismatch == nil {
@@ -93,7 +93,7 @@ func (r *run) commit(ctx context.Context) {
 	}
 }
 
-// updated is how a case ends once its values have been written.
+// updated returns end as it stands once the case's values have been written: a pass.
 func updated(end event.CaseEnd) event.CaseEnd {
 	written := map[string]bool{}
 	for _, f := range end.Failures {

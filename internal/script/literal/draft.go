@@ -7,7 +7,7 @@ import (
 	"github.com/starcheck/starcheck/internal/match/learn"
 )
 
-// Describe completes d with a literal's source before and after an update.
+// Describe fills in d.Old, d.New and d.Spell from a literal's source before and after an update.
 func Describe(d learn.Draft, old, source string) *learn.Draft {
 	flat := func(source string) string {
 		want, _ := valueOf(source) // both have been read before
@@ -22,7 +22,7 @@ func Describe(d learn.Draft, old, source string) *learn.Draft {
 	return &d
 }
 
-// inSource returns holes in a literal's value as holes in its source.
+// inSource converts the offsets of holes from the literal's value to its source.
 func inSource(source string, holes []learn.Hole) (moved []learn.Hole) {
 	items := []item{{0, len(source)}}
 	if strings.HasPrefix(source, "[") {

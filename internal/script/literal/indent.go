@@ -11,7 +11,7 @@ func (w writer) reindent(source string, want match.Expectation, indents []match.
 	if want.IsList {
 		return reindentList(source, indents)
 	}
-	t := w.takeApart(source, want.Text)
+	t := w.splitText(source, want.Text)
 	for _, indent := range indents {
 		if t.opener != nil {
 			indent.At--

@@ -26,8 +26,8 @@ type Rewritten struct {
 	match.Updated
 }
 
-// Rewrite returns the literal that makes an exact check of actual hold. The result
-// is parsed and checked again, so it is right or there is an error saying why not.
+// Rewrite returns the literal that makes an exact check of actual pass. The result is parsed and checked against
+// actual, and an error says why none passed.
 func Rewrite(ctx context.Context, site Site, scope match.Scope, actual string, strict bool) (Rewritten, error) {
 	old := site.Source[site.Start:site.End]
 	want, ok := valueOf(old)
@@ -42,7 +42,7 @@ func Rewrite(ctx context.Context, site Site, scope match.Scope, actual string, s
 		old = syntax.Quote(strings.Join(append(want.Lines, ""), "\n"), false)
 		want, _ = valueOf(old)
 	}
-	d := draft{writer: writer{newline: site.newline(), indent: site.indent(), strict: strict}, old: old, want: want}
+	d := editor{writer: writer{newline: site.newline(), indent: site.indent(), strict: strict}, old: old, want: want}
 	updated, err := scope.Update(ctx, actual, want, strict, &d)
 	if err != nil {
 		return Rewritten{}, err
@@ -50,14 +50,14 @@ func Rewrite(ctx context.Context, site Site, scope match.Scope, actual string, s
 	return Rewritten{d.source, updated}, nil
 }
 
-// A draft is a match.Draft in Starlark.
-type draft struct {
+// An editor is the match.Editor of a Starlark literal.
+type editor struct {
 	writer
 	old, source string            // the literal before and after
 	want        match.Expectation // the value of old
 }
 
-func (d *draft) Revise(r match.Revision, careful bool) (match.Expectation, bool) {
+func (d *editor) Revise(r match.Revision, careful bool) (match.Expectation, bool) {
 	switch {
 	case len(r.Edits) == 0 && !d.strict:
 		d.source = d.old
@@ -69,7 +69,7 @@ func (d *draft) Revise(r match.Revision, careful bool) (match.Expectation, bool)
 	return valueOf(d.source)
 }
 
-func (d *draft) Reindent(want match.Expectation, indents []match.Indent) (match.Expectation, bool) {
+func (d *editor) Reindent(want match.Expectation, indents []match.Indent) (match.Expectation, bool) {
 	d.source = d.reindent(d.source, want, indents)
 	return valueOf(d.source)
 }

@@ -14,9 +14,9 @@ import (
 // maxScript is the limit on a script's size.
 const maxScript = 8 << 20
 
-// An Outline tells from a script's syntax what its tests may do with golden files. It holds
-// the top-level statements of the script and of the project's modules that it loads, whose
-// names share one space. Where it cannot tell, it errs on the side of a dependency.
+// An Outline tells from a script's syntax what its tests may do with golden files. It holds the top-level statements of
+// the script and of the project's modules that it loads, in one name space. When in doubt, it assumes that a test
+// depends on a statement.
 type Outline struct {
 	root, file  string
 	loaded      map[string]bool
@@ -60,7 +60,7 @@ func (o *Outline) load(file string) {
 	}
 }
 
-// define enters stmt if all that it does is give a name a meaning.
+// define records stmt and reports true if it is only a definition: a load, a function, a constant or a test.
 func (o *Outline) define(file string, stmt syntax.Stmt) bool {
 	add := func(name string, c *code) { o.definitions[name] = append(o.definitions[name], c) }
 	switch stmt := stmt.(type) {
@@ -159,7 +159,7 @@ func (o *Outline) RowsVary(test string) bool {
 		return false
 	}
 	c := o.withInputs(o.reach(o.rows[test]))
-	return c.asksMachine() || c.uses("run", "sh", "start")
+	return c.dependsOnMachine() || c.uses("run", "sh", "start")
 }
 
 // MaySkipValue reports whether a test that ran to its end without a default golden file
@@ -167,5 +167,5 @@ func (o *Outline) RowsVary(test string) bool {
 func (o *Outline) MaySkipValue(test string, isName func(string) bool) bool {
 	c := o.withInputs(o.body(test))
 	return slices.ContainsFunc(c.valueNames, isName) ||
-		c.computesName && (c.asksMachine() || c.uses("xfail", "assert_fails") || o.RowsVary(test))
+		c.computesName && (c.dependsOnMachine() || c.uses("xfail", "assert_fails") || o.RowsVary(test))
 }

@@ -8,7 +8,7 @@ import (
 	"go.starlark.net/syntax"
 )
 
-// A code is what some statements or expressions mention.
+// A code lists the names and literals that some statements or expressions mention.
 type code struct {
 	names, assigned map[string]bool
 	texts           []string // string literals
@@ -98,8 +98,8 @@ func (c *code) uses(names ...string) bool {
 	return slices.ContainsFunc(names, func(name string) bool { return c.names[name] })
 }
 
-// asksMachine reports whether the code looks at where it runs.
-func (c *code) asksMachine() bool {
+// dependsOnMachine reports whether the code reads the platform, the environment or the existence of a file.
+func (c *code) dependsOnMachine() bool {
 	return c.uses("platform", "getenv", "exists") ||
 		slices.ContainsFunc(c.texts, func(text string) bool { return strings.Contains(text, "uname") })
 }

@@ -24,7 +24,7 @@ func splitLines(q Quoting, body string) (lines []line) {
 	return append(lines, line{body: body[start:]})
 }
 
-// A text is a text literal taken apart.
+// A text is a string literal, split into its quotes and its lines.
 type text struct {
 	Quoting
 	opener *line  // the empty first line of a block, which dedent drops
@@ -34,7 +34,7 @@ type text struct {
 	end    string // of a new line
 }
 
-func (w writer) takeApart(source, value string) text {
+func (w writer) splitText(source, value string) text {
 	t := text{Quoting: QuotingOf(source), end: `\n`}
 	t.lines = splitLines(t.Quoting, source[len(t.Prefix)+len(t.Quote):len(source)-len(t.Quote)])
 	if t.triple() {
@@ -65,7 +65,7 @@ func (w writer) takeApart(source, value string) text {
 // text applies a revision to a text literal. With careful, one that is not in
 // triple quotes is put in them, where anything can be spelt.
 func (w writer) text(source, value string, r match.Revision, careful bool) string {
-	t := w.takeApart(source, value)
+	t := w.splitText(source, value)
 	count, joined := len(t.lines), len(t.lines) > 1 || len(t.lines) == 1 && t.closer != nil
 	for _, edit := range r.Edits {
 		if count += len(edit.Lines); edit.Replace {

@@ -12,7 +12,6 @@ import (
 	"unicode/utf8"
 
 	"github.com/starcheck/starcheck/internal/sys"
-
 	"github.com/starcheck/starcheck/internal/sys/fsutil"
 )
 

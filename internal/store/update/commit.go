@@ -32,13 +32,10 @@ func (f *file) proposals() []entry {
 	return slices.DeleteFunc(slices.Clone(f.entries), func(e entry) bool { return !e.proposes() })
 }
 
-// Commit writes the proposed files and empties the batch. It returns the slash
-// paths from the root of the files that it changed, and a refusal for each case
-// and file that it did not write, both sorted. A file that already holds its new
-// value is in neither.
-//
-// A file is refused if it would get two values, has changed on disk or cannot be
-// written. Two values also hold back every other file of the cases that proposed one.
+// Commit writes the proposed files and empties the batch. It returns the slash paths from the root of the files that it
+// changed, and a refusal for each case and file that it did not write, both sorted. A file that already holds its new
+// value is in neither. A file is refused if cases want different values in it, if it has changed on disk, or if it
+// cannot be written. In the first case, the other files that those cases proposed are refused too.
 func (b *Batch) Commit() (written []string, refused []Refusal) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
@@ -189,7 +186,7 @@ func relative(root, path string) string {
 	return filepath.ToSlash(path)
 }
 
-// cannotWrite words err as a reason, without the path that a Refusal already has.
+// cannotWrite turns err into a Refusal's reason. It omits the path, which the Refusal has already.
 func cannotWrite(err error) string {
 	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
 		err = pathErr.Err

@@ -51,7 +51,9 @@ func byPlace(values []Value) map[Place][]*Value {
 
 // reconcilePlace pairs the values that the runs have for one place: several if it is checked in a loop or a helper.
 // It adds to lessons what each pair teaches.
-func reconcilePlace(ctx context.Context, first, second []*Value, period learn.Period, lessons map[*Value]*learn.Lesson) {
+func reconcilePlace(
+	ctx context.Context, first, second []*Value, period learn.Period, lessons map[*Value]*learn.Lesson,
+) {
 	if len(first) != len(second) {
 		why := "a second run of the case did not make this check as often"
 		if len(second) == 0 {
@@ -152,7 +154,7 @@ func Harmonize(cases [][]Value) {
 // isLinked reports whether New shares a new capture with another value of its case.
 func (v Value) isLinked() bool { return v.standalone != "" && v.standalone != v.New }
 
-// refuse makes v's mismatch, if it has one, a failure that an update leaves.
+// refuse marks v's mismatch, if it has one, as a failure that no update may accept, and says why.
 func (v *Value) refuse(why string, notes ...event.Note) {
 	if v.Mismatch == nil {
 		return

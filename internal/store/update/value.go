@@ -15,7 +15,7 @@ type Value struct {
 	// Mismatch says how they differ. It is nil if they don't, or if the difference was expected.
 	Mismatch *event.Failure
 
-	// These say how to cover what varies between two runs. With neither, such a value is refused.
+	// Draft or Scrub says how to cover what varies between two runs. With neither, a value that varies is refused.
 	Draft *learn.Draft // New is an expectation that can hold named patterns
 	Scrub *learn.Scrub // New has been scrubbed
 
