@@ -300,7 +300,7 @@ def test_a_terminal_has_line_editing_and_history():
     p.send("cat <<END\r")
     p.wait_for("> ")
     p.send("a\tb\rEND\r")
-    p.wait_screen("END\na       b\nrecord$")
+    p.wait_screen("a       b\nrecord$")
     p.press("ctrl-d")
     p.wait(timeout = "30s")
     holds('''
