@@ -27,12 +27,13 @@ func (m *matcher) align(deepest []int32) explain.Alignment {
 		steps = min(steps, minResyncSteps+resyncStepsPerLine*int64(len(m.wants)+m.out.len()))
 	}
 	budget := m.spent + steps + int64(len(m.out.text))/8
-	explain.Aligner{
+	aligner := explain.Aligner{
 		Matches:   func(i, j int) bool { return m.err == nil && m.test(&m.wants[i], j) },
 		Seek:      func(i, from, to int) int { return m.seek(&m.wants[i], from, to) },
 		CanSearch: func() bool { return m.err == nil && m.spent < budget },
 		Gap:       m.gapBefore,
-	}.Fill(pairs, span{From: i, To: len(pairs)}, span{From: j, To: m.out.len()})
+	}
+	aligner.Fill(pairs, span{From: i, To: len(pairs)}, span{From: j, To: m.out.len()})
 
 	// The aligner let unbound captures match anything. Binding them may undo some pairs.
 	for ; i < len(pairs) && len(m.lastUse) > 0; i++ {
@@ -61,4 +62,49 @@ func (m *matcher) gapBefore(i int) bool {
 		return m.openEnd
 	}
 	return m.wants[i].gap
+}
+
+// hunks returns the differences in an alignment that no "..." accounts for.
+func (m *matcher) hunks(pairs explain.Alignment) (hunks []explain.Hunk) {
+	for _, h := range pairs.Hunks(m.out.len()) {
+		hunks = m.splitAtGaps(hunks, h)
+	}
+	return hunks
+}
+
+// splitAtGaps appends h, less the lines that a "..." in it absorbs. Expected
+// lines that touch a paired one face the lines next to its partner, and others
+// the line most like them.
+func (m *matcher) splitAtGaps(hunks []explain.Hunk, h explain.Hunk) []explain.Hunk {
+	add := func(wants, lines span) { hunks = append(hunks, explain.Hunk{Wants: wants, Lines: lines}) }
+	first, last := h.Wants.From, h.Wants.To
+	for first <= last && !m.gapBefore(first) {
+		first++
+	}
+	if first > last {
+		return append(hunks, h)
+	}
+	for !m.gapBefore(last) {
+		last--
+	}
+	free := h.Lines
+	free.From = min(free.To, free.From+first-h.Wants.From)
+	free.To = max(free.From, free.To-(h.Wants.To-last))
+	if first > h.Wants.From {
+		add(span{From: h.Wants.From, To: first}, span{From: h.Lines.From, To: free.From})
+	}
+	for i := first; i < last; i++ {
+		facing := span{From: free.From, To: free.From}
+		if len(hunks) < explain.Context || m.revising {
+			if j := m.nearest(&m.wants[i], free, nil); j >= 0 {
+				facing = span{From: j, To: j + 1}
+			}
+		}
+		add(span{From: i, To: i + 1}, facing)
+		free.From = facing.To
+	}
+	if last < h.Wants.To {
+		add(span{From: last, To: h.Wants.To}, span{From: free.To, To: h.Lines.To})
+	}
+	return hunks
 }

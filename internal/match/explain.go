@@ -10,51 +10,6 @@ import (
 
 const lacksLine = "lacks an expected line"
 
-// hunks returns the differences in an alignment that no "..." accounts for.
-func (m *matcher) hunks(pairs explain.Alignment) (hunks []explain.Hunk) {
-	for _, h := range pairs.Hunks(m.out.len()) {
-		hunks = m.splitAtGaps(hunks, h)
-	}
-	return hunks
-}
-
-// splitAtGaps appends h, less the lines that a "..." in it absorbs. Expected
-// lines that touch a paired one face the lines next to its partner, and others
-// the line most like them.
-func (m *matcher) splitAtGaps(hunks []explain.Hunk, h explain.Hunk) []explain.Hunk {
-	add := func(wants, lines span) { hunks = append(hunks, explain.Hunk{Wants: wants, Lines: lines}) }
-	first, last := h.Wants.From, h.Wants.To
-	for first <= last && !m.gapBefore(first) {
-		first++
-	}
-	if first > last {
-		return append(hunks, h)
-	}
-	for !m.gapBefore(last) {
-		last--
-	}
-	free := h.Lines
-	free.From = min(free.To, free.From+first-h.Wants.From)
-	free.To = max(free.From, free.To-(h.Wants.To-last))
-	if first > h.Wants.From {
-		add(span{From: h.Wants.From, To: first}, span{From: h.Lines.From, To: free.From})
-	}
-	for i := first; i < last; i++ {
-		facing := span{From: free.From, To: free.From}
-		if len(hunks) < explain.Context || m.revising {
-			if j := m.nearest(&m.wants[i], free, nil); j >= 0 {
-				facing = span{From: j, To: j + 1}
-			}
-		}
-		add(span{From: i, To: i + 1}, facing)
-		free.From = facing.To
-	}
-	if last < h.Wants.To {
-		add(span{From: last, To: h.Wants.To}, span{From: free.To, To: h.Lines.To})
-	}
-	return hunks
-}
-
 func (m *matcher) explainExact(pairs explain.Alignment) *Mismatch {
 	hunks := m.hunks(pairs)
 	if len(hunks) == 0 { // only if aligning was cut short
@@ -185,7 +140,7 @@ func (m *matcher) explainPresent(i, j int) *Mismatch {
 func (m *matcher) explainFinalNewline() *Mismatch {
 	last := m.out.len() - 1
 	r := m.rows()
-	r.Same(0, last, 0, explain.Context)
+	r.ContextTo(last)
 	r.Diff = append(r.Diff, event.DiffLine{Op: event.Want, Text: m.out.line(last), NoNewline: !m.wants[last].newline})
 	r.Got(last, last+1)
 	mismatch := &Mismatch{Index: int(m.wants[last].index), Diff: r.Diff, Message: "lacks the final newline"}
@@ -227,28 +182,22 @@ func (p *pairing) explain() *Mismatch {
 	if at < 0 {
 		at = n
 	}
-	shown := 0
 	for j := 0; j <= n; j++ {
-		extra := j < n && (j == near || !p.hasGap && !p.taken[j])
-		if !extra && j != at {
-			continue
-		}
-		r.Same(shown, j, explain.Context, explain.Context)
 		if j == at {
+			r.ContextTo(j)
 			for _, i := range p.missing {
 				r.Want(i, i+1)
 			}
 		}
-		if shown = j; extra {
+		if j < n && (j == near || !p.hasGap && !p.taken[j]) {
+			r.ContextTo(j)
 			r.Got(j, j+1)
-			shown++
 		}
 	}
-	r.Same(shown, n, explain.Context, 0)
 	if len(p.missing) == 0 {
 		mismatch.Message = fmt.Sprintf("has an unexpected line %d", p.out.number(at))
 	}
-	mismatch.Diff = r.Trimmed()
+	mismatch.Diff = r.Finish(n)
 	return mismatch
 }
 
@@ -260,4 +209,32 @@ func (m *matcher) unlessEmpty(message string) string {
 		return "has only blank lines"
 	}
 	return message
+}
+
+// sampleLines is how much is shown of an output in which nothing resembles the expected line.
+const sampleLines = 10
+
+func (m *matcher) rows() *explain.Rows {
+	return &explain.Rows{
+		Expected: func(i int) event.DiffLine {
+			return event.DiffLine{Text: m.wants[i].text, NoNewline: m.Strict && m.Mode == Exact && !m.wants[i].newline}
+		},
+		Actual: func(j int) event.DiffLine {
+			return event.DiffLine{Text: m.out.line(j), Line: m.out.number(j), NoNewline: m.out.unterminated(j)}
+		},
+	}
+}
+
+// around shows line j in its context, against the expected lines in wants.
+func (m *matcher) around(wants span, j int) event.Diff {
+	return m.rows().Hunks([]explain.Hunk{{Wants: wants, Lines: span{From: j, To: j + 1}}}, m.out.len())
+}
+
+// before shows the expected line i where it was looked for, from line j on.
+func (m *matcher) before(i, j int) event.Diff {
+	r := m.rows()
+	r.ContextTo(j)
+	r.Want(i, i+1)
+	r.Same(j, m.out.len(), sampleLines, 0)
+	return r.Diff
 }

@@ -84,11 +84,12 @@ func (c *comparison) align(at place) (first explain.Hunk, _ event.Diff) {
 	}
 	pairs := explain.NewAlignment(len(checks))
 	c.work = 0
-	explain.Aligner{
+	aligner := explain.Aligner{
 		Matches:   func(i, j int) bool { return !c.stopped() && c.matches(&checks[i], line(int(aligned[j]))) },
 		CanSearch: func() bool { return !c.stopped() && c.work < searchWork },
 		Cost:      1 + (len(c.output)-at.offset)/max(len(aligned), 1)/64,
-	}.Fill(pairs, explain.Span{To: len(checks)}, explain.Span{To: len(aligned)})
+	}
+	aligner.Fill(pairs, explain.Span{To: len(checks)}, explain.Span{To: len(aligned)})
 
 	r := explain.Rows{
 		Expected: func(i int) event.DiffLine { return event.DiffLine{Text: checks[i].text} },
@@ -100,7 +101,7 @@ func (c *comparison) align(at place) (first explain.Hunk, _ event.Diff) {
 	if line(total-1) == "\n" {
 		total-- // the added newline makes no line of its own
 	}
-	hunks, done := pairs.Hunks(len(aligned)), 0
+	hunks := pairs.Hunks(len(aligned))
 	for n, h := range hunks {
 		got := slices.Clone(aligned[h.Lines.From:h.Lines.To])
 		got = slices.DeleteFunc(got, func(j int32) bool { return isBlank(line(int(j))) })
@@ -112,17 +113,14 @@ func (c *comparison) align(at place) (first explain.Hunk, _ event.Diff) {
 		case n > 0:
 			shown = int(aligned[h.Lines.From-1]) + 1
 		}
-		r.Same(done, min(shown, total), explain.Context, explain.Context)
+		r.ContextTo(min(shown, total))
 		r.Want(h.Wants.From, h.Wants.To)
-		done = shown
 		for _, j := range got {
-			done = int(j) + 1
-			r.Got(int(j), done)
+			r.Got(int(j), int(j)+1)
 		}
 	}
-	r.Same(done, total, explain.Context, 0)
 	if len(hunks) > 0 { // there is none only if the comparison was stopped
 		first = hunks[0]
 	}
-	return first, r.Trimmed()
+	return first, r.Finish(total)
 }

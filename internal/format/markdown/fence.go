@@ -6,11 +6,11 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/agnivade/levenshtein"
 	"github.com/yuin/goldmark/ast"
 
 	"github.com/starcheck/starcheck/event"
 	"github.com/starcheck/starcheck/internal/sys/shell"
+	"github.com/starcheck/starcheck/internal/text/suggest"
 )
 
 const (
@@ -22,7 +22,7 @@ const (
 
 // resembles reports whether word is want, but for capitals and two slips.
 func resembles(word, want string) bool {
-	return len(word) <= len(want)+2 && levenshtein.ComputeDistance(strings.ToLower(word), want) <= 2
+	return len(word) <= len(want)+2 && suggest.Distance(word, want) <= 2
 }
 
 // cutPrompt returns what follows a prompt and its space, which an editor strips from an empty line.

@@ -1,7 +1,6 @@
 // Package explain holds what every matcher needs once a check has failed: aligning expected with actual lines,
-// building a report's rows, finding the nearest line, naming a difference that is hard to see, and rewriting the
-// expected lines. It knows no pattern syntax and gives no verdict: callers supply a predicate, or give two plain
-// texts to Lines.
+// building a report's rows, finding the nearest line, and naming a difference that is hard to see. It knows no
+// pattern syntax and gives no verdict: callers supply a predicate, or give two plain texts to Lines.
 //
 // Throughout, i indexes the expected lines and j the actual ones, both from 0.
 package explain
@@ -32,23 +31,30 @@ const Unpaired = -1
 // NewAlignment returns an alignment of n expected lines, all Unpaired.
 func NewAlignment(n int) Alignment { return slices.Repeat(Alignment{Unpaired}, n) }
 
+// A pairFunc records that n expected lines from i match the actual lines from j. Calls come in ascending order.
+type pairFunc func(i, j, n int)
+
+// betweenPairs returns a pairFunc that passes the differences between pairs to emit. The caller ends with a pair
+// of no lines, at the end of both sides.
+func betweenPairs(emit func(Hunk)) pairFunc {
+	nextWant, nextLine := 0, 0
+	return func(i, j, n int) {
+		if nextWant < i || nextLine < j {
+			emit(Hunk{Span{nextWant, i}, Span{nextLine, j}})
+		}
+		nextWant, nextLine = i+n, j+n
+	}
+}
+
 // Hunks returns the differences that remain, given the number of actual lines.
 func (pairs Alignment) Hunks(lines int) (hunks []Hunk) {
-	var next Hunk
-	for i := 0; i <= len(pairs); i++ {
-		j := lines
-		if i < len(pairs) {
-			j = int(pairs[i])
+	pair := betweenPairs(func(h Hunk) { hunks = append(hunks, h) })
+	for i, j := range pairs {
+		if j != Unpaired {
+			pair(i, int(j), 1)
 		}
-		if j == Unpaired {
-			continue
-		}
-		next.Wants.To, next.Lines.To = i, j
-		if next.Wants.From < i || next.Lines.From < j {
-			hunks = append(hunks, next)
-		}
-		next.Wants.From, next.Lines.From = i+1, j+1
 	}
+	pair(len(pairs), lines, 0)
 	return hunks
 }
 
@@ -56,14 +62,15 @@ func (pairs Alignment) Hunks(lines int) (hunks []Hunk) {
 // equal and each expected line matches the actual line of its own index.
 func Align(wants, lines int, matches func(i, j int) bool) []Hunk {
 	calls, pairs := 0, NewAlignment(wants)
-	Aligner{
+	a := Aligner{
 		Matches:   func(i, j int) bool { calls++; return matches(i, j) },
 		CanSearch: func() bool { return calls < maxComparisons },
-	}.Fill(pairs, Span{0, wants}, Span{0, lines})
+	}
+	a.Fill(pairs, Span{0, wants}, Span{0, lines})
 	return pairs.Hunks(lines)
 }
 
-// An Aligner is Align for a matcher that has gaps or meters its own work. Matches and CanSearch are required.
+// An Aligner pairs expected lines with actual ones. Matches and CanSearch are required.
 type Aligner struct {
 	Matches func(i, j int) bool
 	// CanSearch reports whether there is budget left to look for matches. Without it, lines are paired by position.
@@ -74,10 +81,12 @@ type Aligner struct {
 	Seek func(i, from, to int) int
 	// Cost is how many comparisons of short lines one call of Matches is worth. 0 means 1.
 	Cost int
+
+	plain *plainTexts // set if the lines hold no patterns, so that go-diff can compare them
 }
 
 // Fill pairs the expected lines in wants with the actual ones in lines. The result is optimal unless both are long.
-func (a Aligner) Fill(pairs Alignment, wants, lines Span) {
+func (a *Aligner) Fill(pairs Alignment, wants, lines Span) {
 	both := func() bool { return wants.From < wants.To && lines.From < lines.To }
 	for both() && !a.gap(wants.From) && a.Matches(wants.From, lines.From) {
 		pairs[wants.From] = int32(lines.From)
@@ -89,15 +98,15 @@ func (a Aligner) Fill(pairs Alignment, wants, lines Span) {
 	}
 	switch cells := int64(wants.To-wants.From) * int64(lines.To-lines.From); {
 	case cells > int64(maxTable/max(a.Cost, 1)):
-		a.alignGreedily(pairs, wants, lines)
+		a.alignGreedily(wants, lines, func(i, j, _ int) { pairs[i] = int32(j) }) // patterns pair one at a time
 	case cells > 0:
 		a.alignBest(pairs, wants, lines)
 	}
 }
 
-func (a Aligner) gap(i int) bool { return a.Gap != nil && a.Gap(i) }
+func (a *Aligner) gap(i int) bool { return a.Gap != nil && a.Gap(i) }
 
-func (a Aligner) seek(i, from, to int) int {
+func (a *Aligner) seek(i, from, to int) int {
 	if a.Seek != nil {
 		return a.Seek(i, from, to)
 	}
@@ -111,7 +120,7 @@ func (a Aligner) seek(i, from, to int) int {
 
 // alignBest leaves the fewest expected lines unpaired, and then the fewest lines
 // that no gap absorbs.
-func (a Aligner) alignBest(pairs Alignment, wants, lines Span) {
+func (a *Aligner) alignBest(pairs Alignment, wants, lines Span) {
 	const (
 		pair = iota
 		skipLine
@@ -157,32 +166,47 @@ func (a Aligner) alignBest(pairs Alignment, wants, lines Span) {
 }
 
 // alignGreedily pairs lines as they come, and resynchronizes after each difference.
-func (a Aligner) alignGreedily(pairs Alignment, wants, lines Span) {
-	open := false // a gap has yet to find its end
+func (a *Aligner) alignGreedily(wants, lines Span, pair pairFunc) {
+	inGap := false // the line that ends a gap has yet to be found
 	for wants.From < wants.To && lines.From < lines.To {
-		if open = open || a.gap(wants.From); open && a.CanSearch() {
+		if !a.CanSearch() && a.Gap == nil {
+			a.pairByPosition(wants, lines, pair)
+			return
+		}
+		if inGap = inGap || a.gap(wants.From); inGap && a.CanSearch() {
 			j := a.bestStart(wants, lines)
 			if j < 0 {
 				wants.From++
 				continue
 			}
-			lines.From, open = j, false
+			lines.From, inGap = j, false
 		}
 		skipWants, skipLines := 1, 1
 		switch {
 		case a.Matches(wants.From, lines.From):
-			pairs[wants.From] = int32(lines.From)
+			pair(wants.From, lines.From, 1)
 		case a.gap(wants.From + 1):
 			skipLines = 0
-		case a.CanSearch():
+		case !a.CanSearch():
+		case a.plain != nil:
+			skipWants, skipLines = a.plain.resync(wants.From, lines.From, pair)
+		default:
 			skipWants, skipLines = a.resync(wants, lines)
 		}
 		wants.From, lines.From = wants.From+skipWants, lines.From+skipLines
 	}
 }
 
+func (a *Aligner) pairByPosition(wants, lines Span, pair pairFunc) {
+	for i, j := wants.From, lines.From; i < wants.To && j < lines.To; i, j = i+1, j+1 {
+		if a.Matches(i, j) {
+			pair(i, j, 1)
+		}
+	}
+}
+
 // bestStart returns where most of the expected lines up to the next gap match in a row, or -1.
-func (a Aligner) bestStart(wants, lines Span) int {
+func (a *Aligner) bestStart(wants, lines Span) int {
 	best, longest := -1, 0
 	for j := lines.From; a.CanSearch(); j++ {
 		if j = a.seek(wants.From, j, lines.To); j < 0 {
@@ -205,7 +229,7 @@ func (a Aligner) bestStart(wants, lines Span) int {
 }
 
 // resync returns how many lines of each side to pass over after a difference.
-func (a Aligner) resync(wants, lines Span) (skipWants, skipLines int) {
+func (a *Aligner) resync(wants, lines Span) (skipWants, skipLines int) {
 	for distance := 1; distance <= nearby; distance++ {
 		for y := range distance + 1 {
 			i, j := wants.From+y, lines.From+distance-y

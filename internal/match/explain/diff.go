@@ -42,15 +42,25 @@ func Lines(want, got string) Result {
 	}
 	head := commonHead(want, got)
 	tail := commonTail(want[head:], got[head:])
-	a := textAligner{want: want[head : len(want)-tail], got: got[head : len(got)-tail]}
-	markEnd, first := finalNewlineMatters(a.want, a.got), countLines(got[:head])
-	a.rows = Rows{Expected: TextRows(want, markEnd), Actual: TextRows(got, markEnd)}
-	a.open = Hunk{Span{first, first}, Span{first, first}}
-	a.align()
-	a.closeHunk(countLines(got[len(got)-tail:]))
+	wantRest, gotRest := want[head:len(want)-tail], got[head:len(got)-tail]
+	first, markEnd := countLines(got[:head]), finalNewlineMatters(wantRest, gotRest)
+	wants, lines := Span{first, first + countLines(wantRest)}, Span{first, first + countLines(gotRest)}
+
+	t := &plainTexts{want: newLineReader(wantRest, first), got: newLineReader(gotRest, first)}
+	a := Aligner{
+		Matches:   func(i, j int) bool { return t.want.line(i) == t.got.line(j) },
+		CanSearch: func() bool { return t.work < maxWork },
+		plain:     t,
+	}
+	rows := Rows{Expected: TextRows(want, markEnd), Actual: TextRows(got, markEnd)}
+	pair := betweenPairs(rows.hunk)
+	pair(0, 0, first)
+	a.alignGreedily(wants, lines, pair)
+	pair(wants.To, lines.To, 0)
+	diff := rows.Finish(lines.To + countLines(got[len(got)-tail:]))
 	only := firstOf(Literal(want, got),
 		ByteOrderMark, finalNewline, LineEnd, finalBlankLines, trailingWhitespace, Indentation, edgeWhitespace)
-	return Result{Diff: a.rows.Hunks(nil, a.open.Lines.To), Line: first + 1, WantLine: first + 1, Only: string(only)}
+	return Result{Diff: diff, Line: first + 1, WantLine: first + 1, Only: string(only)}
 }
 
 // finalNewlineMatters is false when both texts lack a final newline, unless the
@@ -62,89 +72,69 @@ func finalNewlineMatters(want, got string) bool {
 		indexLines(got, lastWant+"\n") >= 0 || indexLines(want, lastGot+"\n") >= 0
 }
 
-// A textAligner aligns lines that hold no patterns, so go-diff can compare them. Unlike an Aligner it needs no index of
-// the lines: it consumes want and got from the front.
-type textAligner struct {
-	want, got string
-	open      Hunk // the differences since the last equal line
-	rows      Rows
+// plainTexts are the two sides of an Aligner whose lines hold no patterns.
+type plainTexts struct {
+	want, got lineReader
 	work      int
 }
 
-func (a *textAligner) align() {
-	for a.want != "" && a.got != "" {
-		if a.work >= maxWork {
-			a.pairByPosition()
-		} else if !a.alignWindow() && !a.skipToAnchor() {
-			a.work = maxWork
+// resync is Aligner.resync from the lines i and j. It pairs the equal lines among those that it passes over.
+func (t *plainTexts) resync(i, j int, pair pairFunc) (skipWants, skipLines int) {
+	want, got := t.want.from(i), t.got.from(j)
+	for _, e := range t.diffWindow(want, got) {
+		n := utf8.RuneCountInString(e.Text)
+		if e.Type == diffmatchpatch.DiffEqual {
+			pair(i+skipWants, j+skipLines, n)
 		}
-		a.take(event.Same, commonHead(a.want, a.got))
+		if e.Type != diffmatchpatch.DiffInsert {
+			skipWants += n
+		}
+		if e.Type != diffmatchpatch.DiffDelete {
+			skipLines += n
+		}
 	}
-	a.take(event.Want, len(a.want))
-	a.take(event.Got, len(a.got))
+	if skipWants == 0 { // the change is longer than the window
+		t.work += (len(want) + len(got)) / 4
+		if n := indexLines(got, want[:headLines(want, anchorLines)]); n > 0 {
+			skipLines = countLines(got[:n])
+		} else if n := indexLines(want, got[:headLines(got, anchorLines)]); n > 0 {
+			skipWants = countLines(want[:n])
+		} else {
+			t.work = maxWork
+			return 1, 1
+		}
+	}
+	want, got = t.want.from(i+skipWants), t.got.from(j+skipLines)
+	equal := countLines(got[:commonHead(want, got)])
+	pair(i+skipWants, j+skipLines, equal)
+	return skipWants + equal, skipLines + equal
 }
 
-// take consumes n bytes of whole lines: of want, of got, or of both if op is Same.
-func (a *textAligner) take(op event.Op, n int) {
-	switch {
-	case op == event.Want:
-		a.open.Wants.To += countLines(a.want[:n])
-		a.want = a.want[n:]
-	case op == event.Got:
-		a.open.Lines.To += countLines(a.got[:n])
-		a.got = a.got[n:]
-	case n > 0:
-		a.closeHunk(countLines(a.got[:n]))
-		a.want, a.got = a.want[n:], a.got[n:]
-	}
-}
-
-// closeHunk adds the open hunk to the rows, unless it is empty, and opens the next after so many equal lines.
-func (a *textAligner) closeHunk(equal int) {
-	if a.open.Wants.From < a.open.Wants.To || a.open.Lines.From < a.open.Lines.To {
-		a.rows.hunk(a.open)
-	}
-	i, j := a.open.Wants.To+equal, a.open.Lines.To+equal
-	a.open = Hunk{Span{i, i}, Span{j, j}}
-}
-
-// alignWindow aligns the next lines of both texts, up to the last that they
-// share. It reports false if they share none.
-func (a *textAligner) alignWindow() bool {
+// diffWindow compares the first lines of both texts, up to the last that they share. Each rune stands for a line.
+func (t *plainTexts) diffWindow(wantText, gotText string) []diffmatchpatch.Diff {
 	// go-diff compares runes and calls all invalid bytes equal, so it gets line numbers.
 	numbers := map[string]rune{}
-	want := numberLines(a.want, numbers)
+	want := numberLines(wantText, numbers)
 	distinct := rune(len(numbers))
-	got := numberLines(a.got, numbers)
-	if slices.Min(got) >= distinct { // go-diff is slowest at finding that out
-		a.work += 20 * (len(want) + len(got))
-		return false
+	got := numberLines(gotText, numbers)
+	t.work += 20 * (len(want) + len(got))
+	if slices.Min(got) >= distinct { // no line is shared, which is go-diff's slowest case
+		return nil
 	}
 	dmp := diffmatchpatch.New()
 	dmp.DiffTimeout = 0
 	edits := dmp.DiffMainRunes(want, got, false)
-	for len(edits) > 0 && edits[len(edits)-1].Type != diffmatchpatch.DiffEqual {
-		edits = edits[:len(edits)-1]
-	}
-	changed := len(want) + len(got)
-	for _, e := range edits {
-		n := utf8.RuneCountInString(e.Text)
-		switch e.Type {
-		case diffmatchpatch.DiffDelete:
-			a.take(event.Want, headLines(a.want, n))
-		case diffmatchpatch.DiffInsert:
-			a.take(event.Got, headLines(a.got, n))
-		case diffmatchpatch.DiffEqual:
-			a.take(event.Same, headLines(a.got, n))
-			changed -= 2 * n
+	changed, end := len(want)+len(got), 0
+	for k, e := range edits {
+		if e.Type == diffmatchpatch.DiffEqual {
+			changed, end = changed-2*utf8.RuneCountInString(e.Text), k+1
 		}
 	}
-	a.work += changed * changed / 2
+	t.work += changed * changed / 2
 	for line := range numbers {
-		a.work += len(line) / 4
+		t.work += len(line) / 4
 	}
-	a.work += 20 * (len(want) + len(got))
-	return len(edits) > 0
+	return edits[:end]
 }
 
 // numberLines gives each line in the window a number that equal lines share.
@@ -159,35 +149,4 @@ func numberLines(text string, numbers map[string]rune) []rune {
 		out = append(out, n)
 	}
 	return out
-}
-
-// skipToAnchor passes over an insertion or a deletion that is longer than the window.
-func (a *textAligner) skipToAnchor() bool {
-	a.work += (len(a.want) + len(a.got)) / 4
-	if n := indexLines(a.got, a.want[:headLines(a.want, anchorLines)]); n > 0 {
-		a.take(event.Got, n)
-		return true
-	}
-	if n := indexLines(a.want, a.got[:headLines(a.got, anchorLines)]); n > 0 {
-		a.take(event.Want, n)
-		return true
-	}
-	return false
-}
-
-// pairByPosition passes over lines until both texts have the same one at the same distance.
-func (a *textAligner) pairByPosition() {
-	w, g := 0, 0
-	for w < len(a.want) && g < len(a.got) {
-		nextW, nextG := w+headLines(a.want[w:], 1), g+headLines(a.got[g:], 1)
-		if a.want[w:nextW] == a.got[g:nextG] {
-			break
-		}
-		w, g = nextW, nextG
-	}
-	if w == len(a.want) || g == len(a.got) {
-		w, g = len(a.want), len(a.got)
-	}
-	a.take(event.Want, w)
-	a.take(event.Got, g)
 }

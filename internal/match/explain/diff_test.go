@@ -161,7 +161,7 @@ func TestAnyDiffIsBoundedAndAccountsForEveryLine(t *testing.T) {
 func TestTrimJoinsElidedLinesAndLeavesItsInputAlone(t *testing.T) {
 	run := func(op event.Op, n int) event.Diff { return slices.Repeat(event.Diff{{Op: op, Text: "x"}}, n) }
 	full := slices.Concat(
-		event.Diff{{Op: event.Elided, Count: 5}}, run(event.Same, 10),
+		event.Diff{{Op: event.Elided, Count: 5}, {Op: event.Elided, Count: 7}}, run(event.Same, 3),
 		run(event.Want, 100), event.Diff{{Op: event.Elided, Count: 7, Differing: 7}}, run(event.Got, 2),
 	)
 	before := slices.Clone(full)

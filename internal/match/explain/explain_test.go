@@ -11,6 +11,13 @@ import (
 	"github.com/starcheck/starcheck/event"
 )
 
+func rowsOf(expected, actual []string) *Rows {
+	return &Rows{
+		Expected: func(i int) event.DiffLine { return event.DiffLine{Text: expected[i]} },
+		Actual:   func(j int) event.DiffLine { return event.DiffLine{Text: actual[j], Line: j + 1} },
+	}
+}
+
 func TestRewritingKeepsPatternsThatStillMatch(t *testing.T) {
 	expected, actual := []string{"a*", "gone", "c?", "old"}, []string{"abc", "cd", "new", "more"}
 	hunks := Align(len(expected), len(actual), func(i, j int) bool {
@@ -25,7 +32,7 @@ func TestRewritingKeepsPatternsThatStillMatch(t *testing.T) {
 		{Op: event.Same, Text: "abc", Line: 1}, {Op: event.Want, Text: "gone"}, {Op: event.Same, Text: "cd", Line: 2},
 		{Op: event.Want, Text: "old"}, {Op: event.Got, Text: "new", Line: 3}, {Op: event.Got, Text: "more", Line: 4},
 	}
-	if rows := RowsOf(expected, actual).Hunks(hunks, len(actual)); !slices.Equal(rows, want) {
+	if rows := rowsOf(expected, actual).Hunks(hunks, len(actual)); !slices.Equal(rows, want) {
 		t.Errorf("got %v, want %v", rows, want)
 	}
 }
@@ -55,7 +62,7 @@ func TestHunksAndRowsAccountForEveryLine(t *testing.T) {
 		for _, h := range hunks {
 			uncounted += h.Wants.To - h.Wants.From
 		}
-		rows := RowsOf(expected, actual).Hunks(hunks, len(actual))
+		rows := rowsOf(expected, actual).Hunks(hunks, len(actual))
 		for _, row := range rows {
 			uncounted -= max(row.Count, 1)
 		}

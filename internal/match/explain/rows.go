@@ -23,22 +23,27 @@ type Rows struct {
 
 	op    event.Op // of the latest line
 	run   int      // how many lines in a row have had op
-	shown int      // the actual line after the latest hunk
-}
-
-// RowsOf returns the Rows for lines that are shown as they are, the actual ones numbered from 1.
-func RowsOf(expected, actual []string) *Rows {
-	return &Rows{
-		Expected: func(i int) event.DiffLine { return event.DiffLine{Text: expected[i]} },
-		Actual:   func(j int) event.DiffLine { return event.DiffLine{Text: actual[j], Line: j + 1} },
-	}
+	shown int      // the actual line after the latest that was added
 }
 
 // Want adds the expected lines [from, to) as missing.
 func (r *Rows) Want(from, to int) { r.add(event.Want, r.Expected, from, to) }
 
 // Got adds the actual lines [from, to) as unexpected.
-func (r *Rows) Got(from, to int) { r.add(event.Got, r.Actual, from, to) }
+func (r *Rows) Got(from, to int) {
+	r.add(event.Got, r.Actual, from, to)
+	r.shown = to
+}
+
+// ContextTo adds the lines since the last difference as context, up to line j, where the next difference is.
+func (r *Rows) ContextTo(j int) {
+	head := Context
+	if len(r.Diff) == 0 {
+		head = 0
+	}
+	r.Same(r.shown, j, head, Context)
+	r.shown = j
+}
 
 // Same adds the actual lines [from, to) as context. All but the first head and the last tail are elided.
 func (r *Rows) Same(from, to, head, tail int) {
@@ -55,19 +60,20 @@ func (r *Rows) Hunks(hunks []Hunk, lines int) event.Diff {
 	for _, h := range hunks {
 		r.hunk(h)
 	}
-	r.Same(r.shown, lines, Context, 0)
-	return r.Trimmed()
+	return r.Finish(lines)
 }
 
 func (r *Rows) hunk(h Hunk) {
-	r.Same(r.shown, h.Lines.From, Context, Context)
+	r.ContextTo(h.Lines.From)
 	r.Want(h.Wants.From, h.Wants.To)
 	r.Got(h.Lines.From, h.Lines.To)
-	r.shown = h.Lines.To
 }
 
-// Trimmed returns the rows cut down to about a screen.
-func (r *Rows) Trimmed() event.Diff { return trim(r.Diff) }
+// Finish adds the context after the last difference, given the number of actual lines, and returns the trimmed rows.
+func (r *Rows) Finish(lines int) event.Diff {
+	r.Same(r.shown, lines, Context, 0)
+	return trim(r.Diff)
+}
 
 func (r *Rows) add(op event.Op, row func(int) event.DiffLine, from, to int) {
 	if from < to && op != r.op {
@@ -97,10 +103,9 @@ func (r *Rows) elide(op event.Op, count int) {
 // TextRows returns an Expected or Actual for the lines of text, without an index of them. Lines must be asked for in
 // ascending order. They are numbered from 1, and with markEnd a last line without a newline is marked.
 func TextRows(text string, markEnd bool) func(index int) event.DiffLine {
-	first := 0 // the index of the line with which text now starts
+	r := newLineReader(text, 0)
 	return func(index int) event.DiffLine {
-		text, first = dropLines(text, index-first), index
-		line, _, complete := strings.Cut(text, "\n")
+		line, complete := strings.CutSuffix(r.line(index), "\n")
 		return event.DiffLine{Text: line, Line: index + 1, NoNewline: markEnd && !complete}
 	}
 }

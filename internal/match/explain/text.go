@@ -48,12 +48,33 @@ func headLines(text string, n int) int {
 	return end
 }
 
-// dropLines returns text without its first n lines. For a large n it is faster than headLines.
-func dropLines(text string, n int) string {
-	for ; n > block && len(text) > block; text = text[block:] { // a block holds fewer than n newlines
-		n -= strings.Count(text[:block], "\n")
+// A lineReader finds the lines of a text without an index of them. They must be asked for in ascending order.
+type lineReader struct {
+	text              string
+	index, start, end int // of the current line
+}
+
+// newLineReader reads a text whose first line has the given index.
+func newLineReader(text string, first int) lineReader { return lineReader{text: text, index: first - 1} }
+
+// line returns line i with its newline.
+func (r *lineReader) line(i int) string {
+	for ; i-r.index > block+1 && r.end+block < len(r.text); r.end += block { // no block reaches line i
+		r.index += strings.Count(r.text[r.end:r.end+block], "\n")
 	}
-	return text[headLines(text, n):]
+	for ; r.index < i; r.index++ {
+		r.start = r.end
+		if r.end += strings.IndexByte(r.text[r.end:], '\n') + 1; r.end == r.start {
+			r.end = len(r.text)
+		}
+	}
+	return r.text[r.start:r.end]
+}
+
+// from returns the text from line i on.
+func (r *lineReader) from(i int) string {
+	r.line(i)
+	return r.text[r.start:]
 }
 
 func countLines(text string) int {

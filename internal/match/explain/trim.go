@@ -8,12 +8,9 @@ const (
 	minHunk  = 6  // with less room than this, a hunk is not begun
 )
 
-// trim keeps the differences in full with three lines of context round each,
-// and puts Elided lines in place of the rest. The result has about 60 lines at
-// most. Where a run of Want lines and the Got lines after it do not fit, the
-// start of both is kept. The input may hold Elided lines, and is not changed.
-func trim(full event.Diff) event.Diff {
-	all := dropFarContext(full)
+// trim cuts rows down to about maxLines, and puts Elided lines in place of the rest. Where a run of Want lines
+// and the Got lines after it do not fit, the start of both is kept. The input is not changed.
+func trim(all event.Diff) event.Diff {
 	if len(all) <= maxLines+Context+1 {
 		return all
 	}
@@ -41,37 +38,6 @@ func trim(full event.Diff) event.Diff {
 	}
 	for _, l := range all {
 		out = elide(out, l)
-	}
-	return out
-}
-
-// dropFarContext elides the Same lines that are not near a Want or Got line.
-func dropFarContext(full event.Diff) event.Diff {
-	var out event.Diff
-	for i := 0; i < len(full); {
-		n := leading(full[i:], isSame)
-		if n == 0 {
-			out = keep(out, full[i])
-			i++
-			continue
-		}
-		head, tail := 0, 0
-		if i > 0 && differs(full[i-1]) {
-			head = Context
-		}
-		if i+n < len(full) && differs(full[i+n]) {
-			tail = Context
-		}
-		// Saying that one line is left out takes as much room as the line.
-		whole := head+tail > 0 && n <= head+tail+1
-		for j, l := range full[i : i+n] {
-			if whole || j < head || j >= n-tail {
-				out = append(out, l)
-			} else {
-				out = elide(out, l)
-			}
-		}
-		i += n
 	}
 	return out
 }
