@@ -69,7 +69,11 @@ func (h *httpHeaders) Get(name starlark.Value) (starlark.Value, bool, error) {
 	if !value.IsText(name) {
 		return nil, false, fmt.Errorf("a header's name must be a string, not %s", name.Type())
 	}
-	return h.dict.Get(starlark.String(http.CanonicalHeaderKey(value.Text(name))))
+	if v, found, err := h.dict.Get(starlark.String(http.CanonicalHeaderKey(value.Text(name)))); found {
+		return v, true, err
+	}
+	// "in" takes an error for a missing key.
+	return nil, false, fmt.Errorf("the request has no header %v, only %s", name, value.Repr(starlark.NewList(h.dict.Keys())))
 }
 
 func (h *httpHeaders) CompareSameType(op syntax.Token, other starlark.Value, depth int) (bool, error) {
@@ -84,7 +88,7 @@ func (h *httpHeaders) Attr(name string) (starlark.Value, error) {
 		return eval.Method(eval.Builtin{
 			Name: "get", Params: "name, default=None", Pure: true,
 			Fn: func(c *eval.Call) (starlark.Value, error) {
-				if v, found, err := h.Get(c.Value("name")); found || err != nil {
+				if v, found, err := h.Get(c.Value("name")); found || !value.IsText(c.Value("name")) {
 					return v, err
 				}
 				return c.Value("default"), nil

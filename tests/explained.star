@@ -21,6 +21,53 @@ def test_a_time_out_says_what_each_process_waits_on():
     require("flock")
     report("hangs")
 
+def test_a_time_out_shows_the_loop_that_a_script_is_in():
+    needs_proc()
+    require("bash")
+
+    # A busy machine can start too few commands for the report to see that they repeat.
+    report("polling", {r"{{keeps starting sleep 0.1|waiting for a child}},": "DOING,", r"{{\n +sleep 0.1: .*}}": ""})
+    polls = 'sh("until [ -e x ]; do sleep 0.05; done", timeout = 1)'
+    wait_until(lambda: assert_contains(case(polls, status = 1).stdout, "sh: keeps starting sleep 0.05\n"), timeout = "30s")
+
+def test_everyday_faults_are_evident():
+    needs_proc()
+    report("clues", {
+        "{{TMPDIR}}/{{[^ ]*}}/work/": "$WORK/",
+        "process {{number}}": "process PID",
+        "-- {{number}}": "-- PID",
+        r"{{\d{5}}}": "PORT",
+    })
+
+def compile(name):
+    needs_proc()
+    require("cc")
+    copy(source("testdata/explained/%s.c" % name), name + ".c")
+    run(["cc", "-g", "-pthread", "-o", name, name + ".c"])
+    setenv("PATH", getenv("WORK") + ":" + getenv("PATH"))
+
+def test_a_deadlock_of_threads_names_its_mutexes():
+    if run("sh -c 'getconf GNU_LIBC_VERSION || true'").stdout == "":
+        skip("it needs glibc")
+    compile("locks")
+    golden(case('run("locks", timeout = 1)', "-q", status = 1), scrub = SCRUB)
+
+def test_a_crash_gives_its_place_if_the_kernel_tells():
+    compile("crashes")
+    r = case('run("crashes overflow")', "-q", status = 1)
+    pid = re.findall(r"stderr: (\d+)", r.stdout)[0]
+    if "crashes[%s]: segfault" % pid not in sh("dmesg || true").stdout:
+        skip("the kernel's log does not show this crash")
+    golden(r, scrub = SCRUB | {"stderr: {{number}}": "stderr: PID"})
+
+def test_a_crash_without_a_place_says_how_to_get_a_backtrace():
+    compile("crashes")
+    r = case('run("crashes")', "-q", status = 1)
+    golden(r, scrub = SCRUB | {"stderr: {{number}}": "stderr: PID"})
+    require("gdb")
+    shell, debugger = re.findall("`(.*?)`", r.stdout)
+    check_lines(run(shell, stdin = debugger + "\n", status = "any"), "main {{.*}} at crashes.c:", mode = "contains")
+
 def build_stuck():
     needs_proc()
     require("go")

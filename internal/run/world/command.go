@@ -146,6 +146,7 @@ func (t *streamTable) finished(
 	}
 	t.note(&done, spec, result.Late)
 	t.noteScreen(&done, spec)
+	t.noteLaunch(done, spec, result.Pid)
 	err = stopped(ctx, result.Stop, spec.Timeout, &done)
 	addStall(err, result.Stall)
 	return done, err

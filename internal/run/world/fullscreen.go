@@ -89,15 +89,6 @@ func (p *Program) Explain(f *event.Failure) {
 	f.Notes = slices.Concat(notes, p.stallNotes(f), f.Notes)
 }
 
-// stallNotes says what the program is waiting on, if f is a time-out.
-func (p *Program) stallNotes(f *event.Failure) []event.Note {
-	if f.Kind != event.KindTimeout {
-		return nil
-	}
-	p.diagnosed.Store(true)
-	return noteIf(processesLabel, p.process.Diagnose())
-}
-
 // withoutActual keeps only the expected lines of a diff that were missed.
 func withoutActual(diff event.Diff) event.Diff {
 	return slices.DeleteFunc(slices.Clone(diff), func(line event.DiffLine) bool { return line.Op != event.Want })

@@ -26,9 +26,16 @@ func (w *World) explainFailures(failures []event.Failure) {
 			given[note.Text] = true
 		}
 		if done := cmp.Or(f.Command, w.lastCommand()); f.Kind != event.KindNew {
-			for _, hint := range []string{w.homeHint(f, done), w.rootHint(f, done), w.longLineHint(), w.withheldHint(f)} {
-				if hint != "" && !given[hint] {
-					f.Notes, given[hint] = append(f.Notes, phrase.Hint(hint)), true
+			notes := slices.Concat(w.crashNotes(f), w.strayNotes(f), w.missingFileNotes(f))
+			for _, hint := range []string{
+				w.homeHint(f, done), w.rootHint(f, done), w.longLineHint(), w.withheldHint(f), w.misspeltVariableHint(f),
+				w.echoHint(f), encodingHint(f),
+			} {
+				notes = append(notes, phrase.Hint(hint))
+			}
+			for _, note := range notes {
+				if note.Text != "" && !given[note.Text] {
+					f.Notes, given[note.Text] = append(f.Notes, note), true
 				}
 			}
 		}
@@ -130,33 +137,15 @@ func (w *World) rootHint(f *event.Failure, done *event.Command) string {
 	if f.Kind != event.KindStatus && !expectsDenial {
 		return ""
 	}
-	path := w.restrictedFile()
+	path := w.findFile(func(_ string, entry fs.DirEntry) bool {
+		info, err := entry.Info()
+		return err == nil && info.Mode()&0o600 != 0o600
+	})
 	if path == "" {
 		return ""
 	}
 	return fmt.Sprintf(`the permissions of %s do not stop root; run as another user, `+
 		`or begin with: if run("id -u").stdout == "0\n": skip("root")`, path)
-}
-
-// restrictedFile returns a file of the case that its owner may not read or write, or "".
-func (w *World) restrictedFile() (found string) {
-	room := maxWatchedBelow
-	for _, dir := range []string{w.dirs.work(), w.dirs.home()} {
-		_ = filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error { // it returns no error
-			if room--; err != nil || room < 0 || found != "" {
-				return fs.SkipAll
-			}
-			if entry.Name() == ".git" || strings.HasSuffix(path, "/pkg/mod") { // read-only by their tools' choice
-				return fs.SkipDir
-			}
-			if info, err := entry.Info(); err == nil && info.Mode()&0o600 != 0o600 {
-				found = strings.NewReplacer(w.dirs.work()+"/", "", w.dirs.work(), "$WORK", w.dirs.home(), "$HOME").
-					Replace(path)
-			}
-			return nil
-		})
-	}
-	return found
 }
 
 // maxTypedLine is how much of a line a terminal keeps, unless it is in raw mode.

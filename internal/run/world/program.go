@@ -32,8 +32,9 @@ type Program struct {
 	output     *live.Output
 	screen     *live.Screen // nil unless it has a terminal whose output is kept
 	began      time.Time
-	heard      atomic.Bool // Await has matched
-	diagnosed  atomic.Bool // a failure of its own has said what it was waiting on
+	heard      atomic.Bool                // Await has matched
+	diagnosed  atomic.Bool                // a failure of its own has said what it was waiting on
+	signalled  atomic.Pointer[sys.Signal] // the latest that Signal sent
 	size       atomic.Pointer[Terminal]
 	lineLength atomic.Int64 // of what Send has typed since the last line end
 	ended      sync.WaitGroup
@@ -111,6 +112,7 @@ func (p *Program) noteTyping(text string) {
 	}
 	if p.process.Echoes() {
 		p.output.ExpectEcho(text)
+		p.streams.noteEchoed(text)
 	} else if !readsLines {
 		p.output.ExpectLineEditor(text)
 	}
@@ -120,7 +122,10 @@ func (p *Program) noteTyping(text string) {
 func (p *Program) CloseInput(ctx context.Context) error { return p.process.CloseInput(ctx) }
 
 // Signal signals the program, and not its children.
-func (p *Program) Signal(sig sys.Signal) error { return p.process.Signal(sig) }
+func (p *Program) Signal(sig sys.Signal) error {
+	p.signalled.Store(&sig)
+	return p.process.Signal(sig)
+}
 
 // Stop begins to end the program and its children: gently, then with SIGKILL.
 func (p *Program) Stop() { p.process.Stop() }

@@ -32,16 +32,41 @@ func addStall(err error, report *stall.Report) {
 	}
 }
 
-// diagnoseBackground looks at the background programs after a time-out, since the case may have been waiting for one.
+// stallNotes says what the program is waiting on, and what became of the script's signal, if f is a time-out.
+func (p *Program) stallNotes(f *event.Failure) (notes []event.Note) {
+	if f.Kind != event.KindTimeout {
+		return nil
+	}
+	p.diagnosed.Store(true)
+	if signal := p.signalled.Load(); signal != nil {
+		if does := stall.Disposition(p.Pid(), *signal); does != "" {
+			notes = noteIf("signal", "it was sent "+proc.SignalName(*signal)+", which it "+does)
+		}
+	}
+	return append(notes, noteIf(processesLabel, p.process.Diagnose())...)
+}
+
+// diagnoseBackground looks at the background programs after a time-out, since the case may have been
+// waiting for one, and after a command has failed to connect, to show where they listen.
 func (w *World) diagnoseBackground(errs []error) {
+	look := (*proc.Process).Diagnose
 	if !slices.ContainsFunc(errs, proc.IsTimeout) {
-		return
+		if look = (*proc.Process).Describe; !slices.ContainsFunc(errs, couldNotConnect) {
+			return
+		}
 	}
 	for i, b := range w.background {
 		if i >= len(w.background)-shownPrograms && !b.diagnosed.Load() {
-			w.background[i].processes = b.process.Diagnose()
+			w.background[i].processes = look(b.process)
 		}
 	}
+}
+
+func couldNotConnect(err error) bool {
+	f, ok := errors.AsType[*event.Failure](err)
+	return ok && f.Command != nil && f.Command.Status != 0 && containsAny(
+		[]string{strings.ToLower(errorOutput(*f.Command))},
+		[]string{"connection refused", "econnrefused", "to connect", "not connect", "n't connect"})
 }
 
 // backgroundGoroutines shows where the diagnosed programs were. They must have been stopped.
@@ -60,10 +85,10 @@ func (w *World) backgroundGoroutines() (notes []event.Note) {
 	return notes
 }
 
-// shortenSources names the files of goroutines' frames from the case's directory or the project root.
+// shortenSources names the files of goroutines' frames and of faults from the case's directory or the project root.
 func (w *World) shortenSources(f *event.Failure) {
 	for i, note := range f.Notes {
-		if strings.HasPrefix(note.Label, goroutinesLabel) {
+		if strings.HasPrefix(note.Label, goroutinesLabel) || note.Label == faultLabel {
 			short := strings.NewReplacer(" at "+w.dirs.work()+"/", " at ", " at "+w.Root()+"/", " at ")
 			f.Notes[i].Text = short.Replace(note.Text)
 		}
@@ -72,7 +97,11 @@ func (w *World) shortenSources(f *event.Failure) {
 
 // reportLeftRunning names, as a step that only -v shows, the processes that the case's end had to stop.
 func (w *World) reportLeftRunning() {
-	if left := w.procs.LeftRunning(); len(left) > 0 {
+	var left []string
+	for _, stray := range w.procs.LeftRunning() {
+		left = append(left, stray.Title)
+	}
+	if len(left) > 0 {
 		busy := w.busy // which this step is no proof of
 		w.At(event.Position{File: w.of.File})
 		w.Checked("stopped what was left running: " + strings.Join(left, ", "))

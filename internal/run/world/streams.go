@@ -32,6 +32,9 @@ type streamTable struct {
 
 	screens sync.Map    // the Terminal of each full-screen output, by streamKey
 	cutLine atomic.Bool // a line was typed that a terminal cuts
+
+	launches []launch // the latest commands that have ended, under mu
+	echoed   []string // the latest lines that were typed while a terminal echoed, under mu
 }
 
 type streamKey struct {

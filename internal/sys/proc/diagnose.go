@@ -28,7 +28,7 @@ func (s *session) pids() []int {
 }
 
 // diagnose notes what the command is waiting on, which makes its stop ask Go programs for their goroutines.
-func (p *process) diagnose() { p.stall = &stall.Report{Processes: stall.Describe(p.session.pids())} }
+func (p *process) diagnose() { p.stall = &stall.Report{Processes: stall.Describe(p.session.pids)} }
 
 // Diagnose says what each process of a command that seems to hang is waiting on, or returns "" if it is ending.
 // When the command is stopped later, its Go programs get SIGQUIT first, and its result has a Stall.
@@ -38,6 +38,15 @@ func (l *Process) Diagnose() (processes string) {
 			l.p.diagnose()
 			processes = l.p.stall.Processes
 		}
+		return nil
+	})
+	return processes
+}
+
+// Describe is Diagnose for a command that need not hang, and has no effect on how it is stopped.
+func (l *Process) Describe() (processes string) {
+	_ = l.whileAlive(func() error {
+		processes = stall.Describe(l.p.session.pids)
 		return nil
 	})
 	return processes
@@ -93,8 +102,14 @@ func (p *process) releaseHeld() {
 	}
 }
 
-// LeftRunning names the processes that Close has ended after their commands had returned.
-func (g *Group) LeftRunning() []string {
+// A Stray is a process that still ran after its command had returned.
+type Stray struct {
+	Pid   int
+	Title string
+}
+
+// LeftRunning returns the strays that Close has ended.
+func (g *Group) LeftRunning() []Stray {
 	g.closing.Lock()
 	defer g.closing.Unlock()
 	return slices.Clone(g.left)
@@ -104,6 +119,6 @@ func (g *Group) LeftRunning() []string {
 func (g *Group) noteLeft(pid int) {
 	const most = 10
 	if len(g.left) < most && stall.Alive(pid) {
-		g.left = append(g.left, stall.Title(pid))
+		g.left = append(g.left, Stray{pid, stall.Title(pid)})
 	}
 }

@@ -24,7 +24,7 @@ type Group struct {
 	InheritUmask bool
 
 	closing sync.Mutex // makes a second Close wait for the first
-	left    []string   // under closing; see LeftRunning
+	left    []Stray    // under closing; see LeftRunning
 	closed  atomic.Bool
 	running sync.WaitGroup
 

@@ -132,7 +132,7 @@ func expect(t *testing.T, got, want Result) {
 	if (got.Stall != nil) != (got.Stop == TimedOut) {
 		t.Errorf("with stop %v, the diagnosis is %v", got.Stop, got.Stall)
 	}
-	got.Duration, got.Late, got.Stall = 0, want.Late, nil
+	got.Pid, got.Duration, got.Late, got.Stall = 0, 0, want.Late, nil
 	if got != want {
 		t.Errorf("got  %.200s\nwant %.200s", fmt.Sprintf("%#v", got), fmt.Sprintf("%#v", want))
 	}

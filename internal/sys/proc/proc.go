@@ -73,6 +73,7 @@ type Result struct {
 	Status         int            // 128+N after signal N; -1 if stopped with no exit to report
 	Signal         syscall.Signal // the signal that ended it, or 0
 	Stop           Stop
+	Pid            int
 	Duration       time.Duration // from the start to the exit
 
 	// Stall says what it was waiting on, if a time limit stopped it or it was diagnosed. Otherwise it is nil.

@@ -166,6 +166,7 @@ func (p *process) outputsEnded() bool {
 func (p *process) result() Result {
 	s := p.session
 	r := Result{Stdout: p.outputs[0].kept.take(), Stderr: p.outputs[1].kept.take(), Stop: p.reason, Stall: p.stall}
+	r.Pid = s.id
 	if p.transcript != nil {
 		*p.transcript = p.outputs[ownStream].kept.take()
 	}

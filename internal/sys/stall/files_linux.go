@@ -39,13 +39,6 @@ func newFiles(t *tree) *files {
 	}
 }
 
-func fdPath(pid, fd int) string { return fmt.Sprintf("/proc/%d/fd/%d", pid, fd) }
-
-func link(pid, fd int) string {
-	target, _ := os.Readlink(fdPath(pid, fd))
-	return target
-}
-
 func hostLinks() map[string]bool {
 	links := map[string]bool{}
 	for _, fd := range numbered("/proc/self/fd") {

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"syscall"
 )
 
 // A Report is what is known of a command that ran out of time.
@@ -66,10 +67,12 @@ func readTree(pids []int) *tree {
 	return t
 }
 
-// Describe says what each of the processes is waiting on. The first is the command itself.
-func Describe(pids []int) string {
+// Describe says what each of a command's processes is waiting on. list gives them, the command itself first.
+func Describe(list func() []int) string {
+	pids := list()
 	t := readTree(pids)
 	waits := t.waits()
+	t.describeLoops(list, waits)
 	var lines []string
 	var add func(indent string, siblings []*process)
 	add = func(indent string, siblings []*process) {
@@ -148,8 +151,7 @@ func Alive(pid int) bool {
 
 // readState returns the state letter and the parent from the stat file of a process or thread.
 func readState(dir string) (state string, parent int) {
-	stat := readFile(dir + "/stat")
-	fields := strings.Fields(stat[strings.LastIndexByte(stat, ')')+1:])
+	fields := statFields(dir)
 	if len(fields) < 2 {
 		return "", 0
 	}
@@ -157,7 +159,33 @@ func readState(dir string) (state string, parent int) {
 	return fields[0], parent
 }
 
+// statFields returns the fields of a stat file that follow the name.
+func statFields(dir string) []string {
+	stat := readFile(dir + "/stat")
+	return strings.Fields(stat[strings.LastIndexByte(stat, ')')+1:])
+}
+
+// Disposition says whether a process "catches", "ignores" or "blocks" a signal, or else returns "".
+func Disposition(pid int, signal syscall.Signal) string {
+	status := readFile(procDir(pid) + "/status")
+	for _, mask := range [][2]string{{"SigIgn:", "ignores"}, {"SigCgt:", "catches"}, {"SigBlk:", "blocks"}} {
+		var bits uint64
+		_, rest, _ := strings.Cut(status, "\n"+mask[0])
+		if _, err := fmt.Sscanf(rest, "%x", &bits); err == nil && signal > 0 && bits>>(signal-1)&1 != 0 {
+			return mask[1]
+		}
+	}
+	return ""
+}
+
 func procDir(pid int) string { return "/proc/" + strconv.Itoa(pid) }
+
+func fdPath(pid, fd int) string { return fmt.Sprintf("/proc/%d/fd/%d", pid, fd) }
+
+func link(pid, fd int) string {
+	target, _ := os.Readlink(fdPath(pid, fd))
+	return target
+}
 
 // readFile returns "" for a file that cannot be read, as when its process has gone.
 func readFile(path string) string {

@@ -79,6 +79,7 @@ func callOf(number uint64) call {
 
 // A thread is what one thread of a process is blocked in.
 type thread struct {
+	id    int
 	state string
 	call  call
 	args  [6]uint64
@@ -87,7 +88,8 @@ type thread struct {
 
 func threadDir(pid, tid int) string { return fmt.Sprintf("/proc/%d/task/%d", pid, tid) }
 
-func readThread(dir string) (th thread) {
+func readThread(pid, tid int) thread {
+	th, dir := thread{id: tid}, threadDir(pid, tid)
 	th.state, _ = readState(dir)
 	th.wchan = strings.TrimPrefix(readFile(dir+"/wchan"), "0")
 	if fields := strings.Fields(readFile(dir + "/syscall")); len(fields) > len(th.args) {
@@ -102,10 +104,10 @@ func readThread(dir string) (th thread) {
 
 // readThreads reads a process's threads, the main one first.
 func readThreads(pid int) []thread {
-	threads := []thread{readThread(threadDir(pid, pid))}
+	threads := []thread{readThread(pid, pid)}
 	for _, tid := range numbered(procDir(pid) + "/task") {
 		if tid != pid && len(threads) < maxThreads {
-			threads = append(threads, readThread(threadDir(pid, tid)))
+			threads = append(threads, readThread(pid, tid))
 		}
 	}
 	return threads
@@ -139,6 +141,8 @@ func (f *files) blocked(p *process, threads []thread) string {
 	main := threads[0]
 	if main.state == "T" || main.state == "t" {
 		return "stopped by a signal or a debugger"
+	} else if cycle := deadlock(p.pid, threads); cycle != "" {
+		return cycle
 	}
 	var reasons []string
 	for _, th := range threads {
