@@ -196,7 +196,7 @@ def test_a_sanitizer_gets_the_callers_options():
         skip("cc has no sanitizers")
     write("known", "signed-integer-overflow:a.c\n")
     case('check_lines(run([source("overflow")]).stderr, "")', env = {"UBSAN_OPTIONS": "suppressions=known"})
-    case('run([source("overflow")])', env = {"UBSAN_OPTIONS": "print_stacktrace=0:log_path=report"})
+    case('run([source("overflow")])', env = {"UBSAN_OPTIONS": "print_stacktrace=0:log_path=report"}, status = 1, allow_crash = True)
     assert_contains(read(glob("report.*")[0]), "signed integer overflow")
 
 def test_coverage_works_after_init():

@@ -10,6 +10,7 @@ import (
 	"github.com/starcheck/starcheck/event"
 	"github.com/starcheck/starcheck/internal/sys/crash"
 	"github.com/starcheck/starcheck/internal/sys/fsutil"
+	"github.com/starcheck/starcheck/internal/text/phrase"
 )
 
 // maxLogBytes is how much of a sanitizer's log is searched for a report.
@@ -83,5 +84,8 @@ func (w *World) loggedCrash(log sanitizerLog, report crash.Report, file string) 
 		f.Notes = append(f.Notes, event.Note{Label: "report", Text: report.Text})
 	}
 	f.Notes = append(f.Notes, event.Note{Label: "log", Text: file})
+	if strings.HasSuffix(w.of.File, ".star") {
+		f.Notes = append(f.Notes, phrase.Hint("if the crash is meant, add allow_crash = True"))
+	}
 	return f
 }
