@@ -70,7 +70,7 @@ func (w *World) crashNotes(f *event.Failure) (notes []event.Note) {
 	if _, reported := crash.Find(done.Status, errorOutput(*done)); reported || !bySignal {
 		return nil
 	}
-	command, more := "PROGRAM ARGUMENTS", ""
+	shell, command, more := "", "PROGRAM ARGUMENTS", ""
 	if l, ok := w.streams.launchOf(done); ok && done.Signal != "" {
 		if fault, found := crash.LoggedFault(l.pid, l.path, l.began); found {
 			notes = noteIf(faultLabel, strings.TrimSuffix(fault.What+" in "+fault.Where, " in "))
@@ -89,9 +89,13 @@ func (w *World) crashNotes(f *event.Failure) (notes []event.Note) {
 	if runtime.GOOS == "darwin" {
 		debugger = "lldb -b -o run -k bt --"
 	}
-	return append(notes, phrase.Hintf("%s`starcheck shell %s`, and in that `%s %s`%s",
-		advice, cmdline.Quote(w.of.ID), debugger, command, more))
+	if w.runsStarlark() { // the ids of other formats may need a command of their own
+		shell = "`starcheck shell " + cmdline.Quote(w.of.ID) + "`, and in that "
+	}
+	return append(notes, phrase.Hintf("%s%s`%s %s`%s", advice, shell, debugger, command, more))
 }
+
+func (w *World) runsStarlark() bool { return strings.HasSuffix(w.of.File, ".star") }
 
 // maxProgramBytes bounds a program that is searched for the names of variables.
 const maxProgramBytes = 16 << 20

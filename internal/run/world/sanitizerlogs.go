@@ -84,7 +84,7 @@ func (w *World) loggedCrash(log sanitizerLog, report crash.Report, file string) 
 		f.Notes = append(f.Notes, event.Note{Label: "report", Text: report.Text})
 	}
 	f.Notes = append(f.Notes, event.Note{Label: "log", Text: file})
-	if strings.HasSuffix(w.of.File, ".star") {
+	if w.runsStarlark() {
 		f.Notes = append(f.Notes, phrase.Hint("if the crash is meant, add allow_crash = True"))
 	}
 	return f
