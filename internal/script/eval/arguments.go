@@ -48,8 +48,7 @@ func (c *Call) Text(param string) string {
 
 // TextOf converts v, the argument for param or a part of it, as Text does.
 func (c *Call) TextOf(param string, v starlark.Value) string {
-	switch v.(type) {
-	case starlark.String, starlark.Bytes:
+	if value.IsText(v) {
 		return value.Text(v)
 	}
 	c.WrongType(param, "a string", v)
@@ -72,10 +71,9 @@ func (c *Call) TextsOf(param string, v starlark.Value) []string {
 	}
 	texts := make([]string, len(items))
 	for i, item := range items {
-		switch item.(type) {
-		case starlark.String, starlark.Bytes:
+		if value.IsText(item) {
 			texts[i] = value.Text(item)
-		default:
+		} else {
 			c.WrongType(param, fmt.Sprintf("all strings: item %d must be a string", i+1), item)
 		}
 	}

@@ -37,7 +37,7 @@ func (c *Call) World() *world.World { return c.thread.run.world }
 func (c *Call) Context() context.Context { return c.thread.ctx }
 
 // Root is the absolute path of the project root.
-func (c *Call) Root() string { return c.thread.run.in.options.Root }
+func (c *Call) Root() string { return c.thread.run.script.in.options.Root }
 
 // Pure marks this one call as free of effects, for a built-in that is not always so.
 func (c *Call) Pure() { c.pure = true }
@@ -49,11 +49,28 @@ func (c *Call) Err() error { return c.err }
 // the parameter's name: "must not be empty".
 func (c *Call) Invalid(param, format string, args ...any) error {
 	if c.err == nil {
-		f := &event.Failure{Kind: event.KindError, Message: c.decl.Name + ": " + param + " " + fmt.Sprintf(format, args...)}
-		c.locateArgument(f, param)
+		f := Mistake(c.decl.Name+": "+param+" "+fmt.Sprintf(format, args...), "")
+		c.thread.run.locate(f, c.thread.stack())
+		if arg := c.directArgument(param); arg != nil {
+			c.thread.run.script.pointAt(f, arg)
+		}
 		c.err = f
 	}
 	return c.err
+}
+
+// Mistake returns the failure for an error in a script, which xfail does not absorb. hint may be empty.
+func Mistake(message, hint string) *event.Failure {
+	f := &event.Failure{Kind: event.KindError, Message: message}
+	if hint != "" {
+		f.Notes = []event.Note{phrase.Hint(hint)}
+	}
+	return f
+}
+
+// PastLimit returns the failure for work that is refused at one of the limits.
+func PastLimit(message string) *event.Failure {
+	return &event.Failure{Kind: event.KindLimit, Message: message}
 }
 
 // WrongType is Invalid for a value v, the argument or a part of it, that is not
@@ -77,17 +94,14 @@ func (c *Call) Invoke(fn starlark.Callable, args ...starlark.Value) (starlark.Va
 // that it is given and under that world's context, even after this call has
 // returned. As in a test, a result that looks like a forgotten check is an error.
 func (c *Call) Later(fn starlark.Callable) func(*world.World, ...starlark.Value) error {
-	in, script, table := c.thread.run.in, c.thread.run.script, c.thread.run.table
+	script, table := c.thread.run.script, c.thread.run.table
 	origin := slices.Clone(c.thread.stack())
 	return func(w *world.World, args ...starlark.Value) error {
-		r := &run{in: in, script: script, world: w, origin: origin, table: table}
+		r := &run{script: script, world: w, origin: origin, table: table}
 		return r.do(w.Context(), func(t *thread) error {
 			v, err := starlark.Call(t.Thread, fn, args, nil)
 			if verdict, ok := v.(starlark.Bool); ok {
-				return &event.Failure{
-					Kind: event.KindError, Message: fmt.Sprintf("%s returned %v, which checks nothing", fn.Name(), verdict),
-					Notes: []event.Note{phrase.Hint(returnAdvice)},
-				}
+				return Mistake(fmt.Sprintf("%s returned %v, which checks nothing", fn.Name(), verdict), returnAdvice)
 			}
 			return cmp.Or(err, script.checkReturn(fn))
 		})

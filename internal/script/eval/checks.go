@@ -20,7 +20,8 @@ const maxHelperDepth = 8
 // ran holds should reach. It leaves out what the other tests can reach, branches that depend on the
 // platform, and branches that end by failing or skipping.
 func (s *Script) Checks(ran func(test string) bool) (checks []event.Position) {
-	excused := s.reachableFrom(slices.DeleteFunc(slices.Clone(s.tests), func(t Test) bool { return ran(t.Name) }))
+	excused := s.reachableFromOthers(ran)
+	isPlatform := func(id *syntax.Ident) bool { return id.Name == "platform" }
 	s.walk(func(n syntax.Node) bool {
 		if excused[n] {
 			return false
@@ -28,7 +29,7 @@ func (s *Script) Checks(ran func(test string) bool) (checks []event.Position) {
 		switch n := n.(type) {
 		case *syntax.IfStmt:
 			for _, branch := range blocksOf(n) {
-				if mentions(n.Cond, "platform") || s.endsCase(branch) {
+				if hasNode(n.Cond, isPlatform) || s.endsCase(branch) {
 					for _, stmt := range branch {
 						excused[stmt] = true
 					}
@@ -44,46 +45,28 @@ func (s *Script) Checks(ran func(test string) bool) (checks []event.Position) {
 	return checks
 }
 
-func (s *Script) walk(visit func(syntax.Node) bool) {
-	if file := s.index().file; file != nil {
-		syntax.Walk(file, visit)
-	}
-}
+func (s *Script) walk(visit func(syntax.Node) bool) { syntax.Walk(s.index().file, visit) }
 
-// reachableFrom returns the top-level statements that bind the tests, and those whose names they use in turn.
-func (s *Script) reachableFrom(tests []Test) map[syntax.Node]bool {
+// reachableFromOthers returns the top-level statements that bind the tests for which ran is false,
+// and the statements that bind the names which those use in turn.
+func (s *Script) reachableFromOthers(ran func(test string) bool) map[syntax.Node]bool {
 	reached, binders := map[syntax.Node]bool{}, map[string][]syntax.Node{}
-	if file := s.index().file; file != nil {
-		for _, b := range topLevelBindings(file.Stmts) {
-			binders[b.name.Name] = append(binders[b.name.Name], b.by)
+	for _, b := range topLevelBindings(s.index().file.Stmts) {
+		binders[b.name.Name] = append(binders[b.name.Name], b.by)
+	}
+	var others []string
+	for _, test := range s.tests {
+		if !ran(test.Name) {
+			others = append(others, test.Name)
 		}
 	}
-	var names []string
-	for _, test := range tests {
-		names = append(names, test.Name)
-	}
-	for i := 0; i < len(names); i++ {
-		for _, binder := range binders[names[i]] {
-			reached[binder] = true
-			syntax.Walk(binder, func(n syntax.Node) bool {
-				if id, ok := n.(*syntax.Ident); ok && isGlobal(id) {
-					names = append(names, id.Name)
-				}
-				return true
-			})
+	reachable(others, func(name string) (used []string) {
+		for _, binder := range binders[name] {
+			reached[binder], used = true, append(used, globalsIn(binder)...)
 		}
-		delete(binders, names[i])
-	}
-	return reached
-}
-
-func mentions(x syntax.Node, name string) (found bool) {
-	syntax.Walk(x, func(n syntax.Node) bool {
-		id, ok := n.(*syntax.Ident)
-		found = found || ok && id.Name == name
-		return !found
+		return used
 	})
-	return found
+	return reached
 }
 
 // endsCase reports whether a block's last statement is skip(), fail() or assert_true(False).
@@ -96,8 +79,7 @@ func (s *Script) endsCase(block []syntax.Stmt) bool {
 		return false
 	}
 	d := s.builtinOf(call)
-	condition, _ := d.argument(call, "value").(*syntax.Ident)
-	return d.Name == "skip" || d.Name == "fail" || d.Name == "assert_true" && condition != nil && condition.Name == "False"
+	return d.Name == "skip" || d.Name == "fail" || d.Name == "assert_true" && isName(d.argument(call, "value"), "False")
 }
 
 // wholeCall returns the call that a statement makes, assigns or returns, or nil.
@@ -150,7 +132,7 @@ func (s *Script) loadedAs(id *syntax.Ident) (*Script, string) {
 		if load, ok := stmt.(*syntax.LoadStmt); ok {
 			for i, to := range load.To {
 				if variable(to) == variable(id) {
-					return s.loaded(load.ModuleName()), load.From[i].Name
+					return s.loads()[load.ModuleName()], load.From[i].Name
 				}
 			}
 		}
@@ -161,7 +143,7 @@ func (s *Script) loadedAs(id *syntax.Ident) (*Script, string) {
 // alwaysChecks reports whether the named function makes a check however it is called.
 func (s *Script) alwaysChecks(name string, depth int) bool {
 	def := s.index().defs[name]
-	if _, _, ok := libraryFile(s.name); ok && strings.HasPrefix(name, "check_") {
+	if isLibraryFile(s.name) && strings.HasPrefix(name, "check_") {
 		return true
 	} else if def == nil || depth == 0 {
 		return false
@@ -170,14 +152,7 @@ func (s *Script) alwaysChecks(name string, depth int) bool {
 		if call := wholeCall(stmt); call != nil && s.isCheck(call, depth-1) {
 			return true
 		}
-		returns := false
-		syntax.Walk(stmt, func(n syntax.Node) bool {
-			_, isReturn := n.(*syntax.ReturnStmt)
-			_, isDef := n.(*syntax.DefStmt)
-			returns = returns || isReturn
-			return !isDef
-		})
-		if returns {
+		if slices.ContainsFunc(flatten(stmt), func(stmt syntax.Stmt) bool { return is[*syntax.ReturnStmt](stmt) }) {
 			break
 		}
 	}
@@ -194,8 +169,7 @@ func (s *Script) PointAtCall(f *event.Failure, pos event.Position) (first, last 
 	s.pointAt(f, call)
 	start, end := call.Span()
 	s.walk(func(n syntax.Node) bool {
-		_, isStmt := n.(syntax.Stmt)
-		if isStmt && blocksOf(n) == nil && within(n, call) {
+		if is[syntax.Stmt](n) && blocksOf(n) == nil && within(n, call) {
 			start, end = n.Span()
 		}
 		return blocksOf(n) != nil

@@ -1,14 +1,10 @@
 package eval
 
 import (
-	"maps"
-
 	"go.starlark.net/starlark"
 	"go.starlark.net/syntax"
 
-	"github.com/starcheck/starcheck/event"
 	"github.com/starcheck/starcheck/internal/script/value"
-	"github.com/starcheck/starcheck/internal/text/phrase"
 )
 
 // In plain Starlark a string never equals bytes, so comparisons go through guards
@@ -23,7 +19,7 @@ const (
 
 // operations returns the names that an altered tree needs, and the replacements for Starlark's own functions.
 func operations() starlark.StringDict {
-	names := starlark.StringDict{
+	return starlark.StringDict{
 		equalGuard:         comparing("==", equal, nil),
 		inGuard:            comparing("in", isIn, nil),
 		assertedEqualGuard: comparing("==", equal, value.FindMismatch),
@@ -31,9 +27,17 @@ func operations() starlark.StringDict {
 		trueName:           starlark.True,
 		emptyListGuard:     guard("[]", newEmptyList),
 		distinctGuard:      guard("dict", distinctDict),
+
+		"range":       starlark.NewBuiltin("range", limitedRange),
+		"str":         checkedFirst(starlark.NewBuiltin("str", losslessStr), checkWrittenOut),
+		"repr":        checkedFirst(starlark.Universe["repr"].(*starlark.Builtin), checkWrittenOut),
+		factorGuard:   guard("*", func(v starlark.Value) (starlark.Value, error) { return factor{v}, nil }),
+		addendGuard:   guard("+", func(v starlark.Value) (starlark.Value, error) { return asAddend(v, false), nil }),
+		inPlaceGuard:  guard("+=", func(v starlark.Value) (starlark.Value, error) { return asAddend(v, true), nil }),
+		formatGuard:   guard("%=", func(v starlark.Value) (starlark.Value, error) { return v, value.CheckWritable(v) }),
+		templateGuard: guard("%", asTemplate),
+		methodGuard:   guard(".", limitedMethod),
 	}
-	maps.Copy(names, limitedOperations())
-	return names
 }
 
 func equal(x, y starlark.Value) (bool, error) { return value.Equal(x, y, starlark.CompareLimit) }
@@ -61,8 +65,7 @@ func comparing(
 			result, err := holds(args[0], args[1])
 			if err == nil && !result && mismatch != nil {
 				if m := mismatch(args[0], args[1]); m != nil {
-					hint := []event.Note{phrase.Hint(m.Advice())}
-					return nil, &event.Failure{Kind: event.KindError, Message: m.String(), Notes: hint}
+					return nil, Mistake(m.String(), m.Advice())
 				}
 			}
 			return starlark.Bool(result), err
@@ -72,7 +75,7 @@ func comparing(
 // guardComparisons turns x != y into <equal>(x, y) != <true>, and likewise ==, in and not in.
 func (s *Script) guardComparisons(file *syntax.File) {
 	asserted := map[*syntax.BinaryExpr]bool{}
-	syntax.Walk(file, func(n syntax.Node) bool {
+	for n := range nodesIn[syntax.Node](file) {
 		switch n := n.(type) {
 		case *syntax.CallExpr:
 			if d := s.builtin(n); d != nil && d.Condition != "" {
@@ -81,8 +84,7 @@ func (s *Script) guardComparisons(file *syntax.File) {
 		case *syntax.BinaryExpr:
 			guardComparison(n, asserted[n])
 		}
-		return true
-	})
+	}
 }
 
 func guardComparison(n *syntax.BinaryExpr, asserted bool) {

@@ -15,11 +15,9 @@ import (
 // checkDialect refuses valid Starlark that would pass without checking what its author meant.
 func (s *Script) checkDialect(file *syntax.File) error {
 	s.noteNames(file)
-	var refusal *event.Failure
-	syntax.Walk(file, func(n syntax.Node) bool {
-		if refusal != nil {
-			return false
-		}
+	s.queries = map[event.Position]*syntax.CallExpr{}
+	for n := range nodesIn[syntax.Node](file) {
+		var refusal *event.Failure
 		for _, block := range blocksOf(n) {
 			refusal = cmp.Or(refusal, s.checkReachable(block))
 		}
@@ -37,10 +35,9 @@ func (s *Script) checkDialect(file *syntax.File) error {
 				s.noteQuery(n.Def, last.Result)
 			}
 		}
-		return true
-	})
-	if refusal != nil {
-		return refusal
+		if refusal != nil {
+			return refusal
+		}
 	}
 	return nil
 }
@@ -49,10 +46,9 @@ func (s *Script) checkDialect(file *syntax.File) error {
 func (s *Script) noteNames(file *syntax.File) {
 	s.redefined, s.loadedTests = map[string]bool{}, map[string]bool{}
 	for _, b := range topLevelBindings(file.Stmts) {
-		_, isDef := b.by.(*syntax.DefStmt)
 		load, isLoad := b.by.(*syntax.LoadStmt)
 		name := b.name.Name
-		if (isDef || isLoad || assignsLambda(b.by)) && (s.in.predeclared.Has(name) || starlark.Universe.Has(name)) {
+		if (isLoad || bindsFunction(b.by)) && (s.in.predeclared.Has(name) || starlark.Universe.Has(name)) {
 			s.redefined[name] = true
 		}
 		if isLoad && b.name == load.To[0] { // once for each statement
@@ -154,9 +150,6 @@ func (s *Script) noteQuery(function syntax.Position, result syntax.Expr) {
 		return
 	}
 	if name, _ := s.query(call); name != "" {
-		if s.queries == nil {
-			s.queries = map[event.Position]*syntax.CallExpr{}
-		}
 		s.queries[position(function)] = call
 	}
 }
@@ -196,7 +189,7 @@ func (s *Script) checkStatement(x syntax.Expr) *event.Failure {
 			return s.refuseNode(x, "this condition checks nothing: its result is dropped", "wrap it in assert_true()")
 		}
 	case *syntax.Ident, *syntax.DotExpr, *syntax.IndexExpr, *syntax.LambdaExpr:
-		if name, ok := x.(*syntax.Ident); !ok || name.Name != "None" {
+		if !isName(x, "None") {
 			return s.refuseNode(x, "this does nothing on its own", "add () to call a function, or pass a value to a check such as assert_true()")
 		}
 	case *syntax.CallExpr:
@@ -259,17 +252,13 @@ func formatted(call *syntax.CallExpr) (*syntax.DotExpr, string) {
 	return nil, ""
 }
 
-func formattedWithin(x syntax.Expr) (found *syntax.DotExpr) {
-	if x == nil {
-		return nil
-	}
-	syntax.Walk(x, func(n syntax.Node) bool {
-		if call, ok := n.(*syntax.CallExpr); ok && found == nil {
-			found, _ = formatted(call)
+func formattedWithin(x syntax.Expr) *syntax.DotExpr {
+	for call := range nodesIn[*syntax.CallExpr](x) {
+		if dot, _ := formatted(call); dot != nil {
+			return dot
 		}
-		return found == nil
-	})
-	return found
+	}
+	return nil
 }
 
 func looksLikePattern(text string) bool {

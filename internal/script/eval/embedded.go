@@ -103,13 +103,8 @@ func (e *Embedded) Tags() []string { return e.script.tags }
 // Run runs the Starlark in w, and calls during with the index of each pause that it reaches.
 // An error of that ends the run. The error is for w.End.
 func (e *Embedded) Run(w *world.World, during func(pause int) error) error {
-	s := e.script
-	return (&run{in: s.in, script: s, world: w}).do(w.Context(), func(t *thread) error {
+	return (&run{script: e.script, world: w}).do(w.Context(), func(t *thread) error {
 		t.SetLocal(pauseGuard, during)
-		globals, err := s.program.Init(t.Thread, s.predeclared)
-		if err != nil {
-			return err
-		}
-		return s.checkGlobals(globals)
+		return e.script.runTopLevel(t)
 	})
 }

@@ -8,7 +8,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync/atomic"
 	"unicode/utf8"
 
 	"go.starlark.net/starlark"
@@ -21,14 +20,15 @@ import (
 // Run runs the top level of a script without tests, as the case that w belongs to.
 // The error, here and in RunTest, is for w.End.
 func (s *Script) Run(w *world.World) error {
-	r := &run{in: s.in, script: s, world: w}
-	return r.do(w.Context(), func(t *thread) error {
-		globals, err := s.program.Init(t.Thread, s.predeclared)
-		if err != nil {
-			return err
-		}
-		return s.checkGlobals(globals)
-	})
+	return (&run{script: s, world: w}).do(w.Context(), s.runTopLevel)
+}
+
+func (s *Script) runTopLevel(t *thread) error {
+	globals, err := s.program.Init(t.Thread, s.predeclared)
+	if err != nil {
+		return err
+	}
+	return s.checkGlobals(globals)
 }
 
 // RunLater returns a Run that keeps only the source, and compiles it again when
@@ -56,7 +56,7 @@ func (s *Script) checkGlobals(globals starlark.StringDict) error {
 	for _, name := range slices.Sorted(slices.Values(strays)) {
 		table := globals[name].(*value.Table)
 		if !slices.ContainsFunc(s.tests, func(test Test) bool { bound, _ := globals[test.Name].(*value.Table); return bound == table }) {
-			return s.refuse(s.index().bindings[name], utf8.RuneCountInString(name), name+" is a table that would never run", "a case's name starts with test_")
+			return s.refuseNode(s.index().topLevel[name].name, name+" is a table that would never run", "a case's name starts with test_")
 		}
 	}
 	if s.unread != nil {
@@ -67,23 +67,18 @@ func (s *Script) checkGlobals(globals starlark.StringDict) error {
 
 // Rows runs the set-up, and returns the names of a table's rows, or none for a function.
 func (s *Script) Rows(w *world.World, test Test) ([]string, error) {
-	var rows atomic.Pointer[[]string] // the thread may outlive this call
-	err := (&run{in: s.in, script: s, world: w}).do(w.Context(), func(t *thread) error {
-		bound, err := s.bind(t, test)
-		if table, ok := bound.(*value.Table); ok {
-			rows.Store(&table.Names)
-		}
-		return err
+	bound, err := result(w.Context(), &run{script: s, world: w}, func(t *thread) (starlark.Value, error) {
+		return s.bind(t, test)
 	})
-	if names := rows.Load(); names != nil && err == nil {
-		return *names, nil
+	if table, ok := bound.(*value.Table); ok {
+		return table.Names, nil
 	}
 	return nil, err
 }
 
 // RunTest runs the set-up and then one test, or one row of it.
 func (s *Script) RunTest(w *world.World, test Test, row string) error {
-	r := &run{in: s.in, script: s, world: w}
+	r := &run{script: s, world: w}
 	return r.do(w.Context(), func(t *thread) error {
 		bound, err := s.bind(t, test)
 		if err != nil {
@@ -91,10 +86,11 @@ func (s *Script) RunTest(w *world.World, test Test, row string) error {
 		}
 		fn, _ := bound.(starlark.Callable)
 		var args starlark.Tuple
-		if table, ok := bound.(*value.Table); ok {
+		table, isTable := bound.(*value.Table)
+		if isTable {
 			fn, args, r.table = table.Fn, table.Rows[row], table
 		}
-		if _, isTable := bound.(*value.Table); isTable != (row != "") || isTable && args == nil {
+		if isTable != (row != "") || isTable && args == nil {
 			return s.refuseTest(test, fmt.Sprintf("has no row %q this time", row),
 				"the set-up runs for each row, and must give the same names each time")
 		}
@@ -171,9 +167,7 @@ func (in *Interpreter) Configure(ctx context.Context, name string) error {
 	if err != nil {
 		return err
 	}
-	r := &run{in: in, script: s, withoutWorld: name + " only configures"}
-	return r.do(ctx, func(t *thread) error {
-		_, err := s.define(t)
-		return err
-	})
+	r := &run{script: s, withoutWorld: name + " only configures"}
+	_, err = result(ctx, r, s.define)
+	return err
 }

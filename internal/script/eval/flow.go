@@ -28,9 +28,8 @@ type flow struct {
 	usedAs   string
 }
 
-// follow follows literal from the top level and the tests of s. skip says of each test
-// whether to leave out the whole of it, or only its rows.
-func (s *Script) follow(literal syntax.Expr, skip func(test string) (whole, rows bool)) *flow {
+// follow is flowOf without its cache.
+func (s *Script) follow(literal syntax.Expr, without string, keepFunction bool) *flow {
 	f := &flow{
 		in: s.in, literal: literal, scripts: s.withModules(),
 		reached: map[syntax.Node]bool{}, held: map[syntax.Node]facts{},
@@ -41,8 +40,8 @@ func (s *Script) follow(literal syntax.Expr, skip func(test string) (whole, rows
 			f.topLevel(script)
 		}
 		for _, test := range s.tests {
-			if whole, rows := skip(test.Name); !whole {
-				f.runTest(f.global(s, test.Name), !rows)
+			if test.Name != without || keepFunction {
+				f.runTest(f.global(s, test.Name), test.Name != without)
 			}
 		}
 		for i := 0; i < len(f.functions); i++ {
@@ -57,12 +56,17 @@ func (s *Script) follow(literal syntax.Expr, skip func(test string) (whole, rows
 	return f
 }
 
-func (f *flow) global(s *Script, name string) facts { return f.held[s.index().globals[name]] }
+func (f *flow) global(s *Script, name string) facts {
+	if b, ok := s.index().topLevel[name]; ok {
+		return f.held[variable(b.name)]
+	}
+	return nil
+}
 
 func (f *flow) topLevel(s *Script) {
 	for _, stmt := range s.index().file.Stmts {
 		if load, ok := stmt.(*syntax.LoadStmt); ok {
-			if module := s.loaded(load.ModuleName()); module != nil {
+			if module := s.loads()[load.ModuleName()]; module != nil {
 				for i, name := range load.To {
 					f.assign(name, f.global(module, load.From[i].Name))
 				}
@@ -92,7 +96,7 @@ const (
 )
 
 func (f *flow) block(stmts []syntax.Stmt, function syntax.Node) {
-	for _, stmt := range stmts {
+	for _, stmt := range flatten(stmts...) {
 		switch stmt := stmt.(type) {
 		case *syntax.ExprStmt:
 			f.eval(stmt.X)
@@ -103,7 +107,7 @@ func (f *flow) block(stmts []syntax.Stmt, function syntax.Node) {
 			}
 			f.assign(stmt.LHS, v)
 		case *syntax.DefStmt:
-			f.assign(stmt.Name, f.define(stmt, stmt.Params))
+			f.assign(stmt.Name, f.define(stmt))
 		case *syntax.ReturnStmt:
 			f.store(function, f.eval(stmt.Result))
 		case *syntax.ForStmt:
@@ -113,16 +117,11 @@ func (f *flow) block(stmts []syntax.Stmt, function syntax.Node) {
 		case *syntax.WhileStmt:
 			f.eval(stmt.Cond)
 		}
-		if _, isDef := stmt.(*syntax.DefStmt); !isDef {
-			for _, inner := range blocksOf(stmt) {
-				f.block(inner, function)
-			}
-		}
 	}
 }
 
-func (f *flow) define(function syntax.Node, params []syntax.Expr) facts {
-	for _, param := range params {
+func (f *flow) define(function syntax.Node) facts {
+	for _, param := range parameters(function) {
 		if named, ok := param.(*syntax.BinaryExpr); ok {
 			f.assign(named.X, f.eval(named.Y))
 		}
@@ -211,7 +210,7 @@ func (f *flow) eval(x syntax.Expr) (v facts) {
 	case *syntax.BinaryExpr:
 		return f.binary(x)
 	case *syntax.LambdaExpr:
-		return f.define(x, x.Params)
+		return f.define(x)
 	case *syntax.CallExpr:
 		return f.call(x)
 	}
@@ -228,8 +227,7 @@ func (f *flow) binary(n *syntax.BinaryExpr) facts {
 	case syntax.IN, syntax.NOT_IN:
 		f.used(x.holdsLiteral() || y.isLiteral() || y.get(anyIndex).holdsLiteral(), n, inComputation)
 	default:
-		name, _ := n.Y.(*syntax.Ident)
-		f.used((x.holdsLiteral() || y.holdsLiteral()) && (name == nil || name.Name != "None"), n, inComputation)
+		f.used((x.holdsLiteral() || y.holdsLiteral()) && !isName(n.Y, "None"), n, inComputation)
 	}
 	return nil
 }
@@ -249,10 +247,7 @@ func (f *flow) items(container syntax.Node, all []syntax.Expr) iter.Seq2[int, sy
 	}
 	if within(container, f.literal) {
 		at := syntax.Start(f.literal)
-		after := sort.Search(len(all), func(i int) bool {
-			start := syntax.Start(all[i])
-			return start.Line > at.Line || start.Line == at.Line && start.Col > at.Col
-		})
+		after := sort.Search(len(all), func(i int) bool { return isAfter(syntax.Start(all[i]), at) })
 		chosen = append(chosen, max(after-1, 0))
 	}
 	return func(yield func(int, syntax.Expr) bool) {
@@ -264,35 +259,19 @@ func (f *flow) items(container syntax.Node, all []syntax.Expr) iter.Seq2[int, sy
 	}
 }
 
-// varyingItems lists, for each long container of a resolved file, the items that name a variable or hold a lambda.
-func varyingItems(file *syntax.File) map[syntax.Node][]int {
-	varying := map[syntax.Node][]int{}
-	syntax.Walk(file, func(n syntax.Node) bool {
-		var items []syntax.Expr
-		switch n := n.(type) {
-		case *syntax.ListExpr:
-			items = n.List
-		case *syntax.TupleExpr:
-			items = n.List
-		case *syntax.DictExpr:
-			items = n.List
+// varyingItems returns the indexes of the items that name a variable or hold a lambda, if n is a long container.
+func varyingItems(n syntax.Node) (varying []int) {
+	var items []syntax.Expr
+	switch n := n.(type) {
+	case *syntax.ListExpr, *syntax.TupleExpr:
+		items = listItems(n.(syntax.Expr))
+	case *syntax.DictExpr:
+		items = n.List
+	}
+	for i := 0; len(items) >= longContainer && i < len(items); i++ {
+		if len(namesIn(items[i])) > 0 || hasNode(items[i], is[*syntax.LambdaExpr]) {
+			varying = append(varying, i)
 		}
-		for i := 0; len(items) >= longContainer && i < len(items); i++ {
-			if varies(items[i]) {
-				varying[n] = append(varying[n], i)
-			}
-		}
-		return true
-	})
+	}
 	return varying
-}
-
-func varies(x syntax.Expr) (found bool) {
-	syntax.Walk(x, func(n syntax.Node) bool {
-		name, isName := n.(*syntax.Ident)
-		_, isLambda := n.(*syntax.LambdaExpr)
-		found = found || isLambda || isName && variable(name) != nil
-		return !found
-	})
-	return found
 }

@@ -62,27 +62,29 @@ func (f *flow) arguments(n *syntax.CallExpr, areMessage bool) (args facts) {
 	return args
 }
 
-func parameters(function syntax.Node) (params []syntax.Expr, isFunction bool) {
+// parameters returns those of a def or a lambda, and nil for any other node.
+func parameters(function syntax.Node) []syntax.Expr {
 	switch fn := function.(type) {
 	case *syntax.DefStmt:
-		return fn.Params, true
+		return fn.Params
 	case *syntax.LambdaExpr:
-		return fn.Params, true
+		return fn.Params
 	}
-	return nil, false
+	return nil
 }
+
+func isFunction(n syntax.Node) bool { return is[*syntax.DefStmt](n) || is[*syntax.LambdaExpr](n) }
 
 // invoke calls the functions that callees may be.
 func (f *flow) invoke(callees, args facts) (result facts, called bool) {
 	for _, k := range slices.Collect(maps.Keys(callees)) {
-		params, isFunction := parameters(k.callee)
-		if k.path != "" || !isFunction {
+		if k.path != "" || !isFunction(k.callee) {
 			continue
 		}
 		if !f.reached[k.callee] {
 			f.reached[k.callee], f.functions, f.changed = true, append(f.functions, k.callee), true
 		}
-		f.bind(params, args)
+		f.bind(parameters(k.callee), args)
 		result, called = result.with(f.held[k.callee]), true
 	}
 	return result, called
@@ -121,7 +123,7 @@ func (f *flow) runTest(test facts, withRows bool) {
 			rows, functions := tableArguments(f.held[table])
 			for fn := range functions {
 				var args facts
-				if params, _ := parameters(fn.callee); withRows && len(params) > 1 && isIdent(params[1]) {
+				if params := parameters(fn.callee); withRows && len(params) > 1 && is[*syntax.Ident](params[1]) {
 					args = rows.get(anyStep).shifted(0)
 				} else if withRows {
 					args = rows.get(anyStep).under(indexStep(0))
@@ -130,11 +132,6 @@ func (f *flow) runTest(test facts, withRows bool) {
 			}
 		}
 	}
-}
-
-func isIdent(x syntax.Expr) bool {
-	_, ok := x.(*syntax.Ident)
-	return ok
 }
 
 func tableArguments(args facts) (rows, fn facts) {

@@ -49,19 +49,13 @@ func (c *Call) liveFrames() (frames []frame) {
 // pathTo returns the nodes round target, from the innermost function, or else the file, down to target itself.
 func (s *Script) pathTo(target syntax.Node) (path []syntax.Node) {
 	syntax.Walk(s.index().file, func(n syntax.Node) bool {
-		switch n.(type) {
-		case nil:
+		if n == nil || !is[*syntax.File](n) && !within(n, target) {
 			return false
-		case *syntax.File:
-		case *syntax.DefStmt, *syntax.LambdaExpr:
-			if !within(n, target) {
-				return false
-			}
+		}
+		if isFunction(n) {
 			path = path[:0]
-		default:
-			if !within(n, target) || slices.Contains(path, target) {
-				return false
-			}
+		} else if slices.Contains(path, target) {
+			return false
 		}
 		path = append(path, n)
 		return true
@@ -69,10 +63,7 @@ func (s *Script) pathTo(target syntax.Node) (path []syntax.Node) {
 	return path
 }
 
-func (f frame) inLibrary() bool {
-	_, _, ok := libraryFile(f.script.name)
-	return ok
-}
+func (f frame) inLibrary() bool { return isLibraryFile(f.script.name) }
 
 // value returns what a variable holds now, or nil.
 func (f frame) value(name *syntax.Ident) starlark.Value {
@@ -112,14 +103,7 @@ func unboxed(v starlark.Value) starlark.Value {
 
 // parameters returns the names that f's function takes, with those after * and **.
 func (f frame) parameters() (names []*syntax.Ident) {
-	var params []syntax.Expr
-	switch fn := f.path[0].(type) {
-	case *syntax.DefStmt:
-		params = fn.Params
-	case *syntax.LambdaExpr:
-		params = fn.Params
-	}
-	for _, param := range params {
+	for _, param := range parameters(f.path[0]) {
 		switch p := param.(type) {
 		case *syntax.BinaryExpr:
 			param = p.X
@@ -155,12 +139,7 @@ func (f frame) loopVariables() (names []*syntax.Ident) {
 }
 
 // namesIn returns the variables that x mentions.
-func namesIn(x syntax.Node) (names []*syntax.Ident) {
-	syntax.Walk(x, func(n syntax.Node) bool {
-		if name, ok := n.(*syntax.Ident); ok && variable(name) != nil {
-			names = append(names, name)
-		}
-		return true
-	})
-	return names
+func namesIn(x syntax.Node) []*syntax.Ident {
+	names := slices.Collect(nodesIn[*syntax.Ident](x))
+	return slices.DeleteFunc(names, func(name *syntax.Ident) bool { return variable(name) == nil })
 }

@@ -6,7 +6,6 @@ import (
 	"go.starlark.net/starlark"
 	"go.starlark.net/syntax"
 
-	"github.com/starcheck/starcheck/event"
 	"github.com/starcheck/starcheck/internal/script/value"
 )
 
@@ -31,20 +30,6 @@ const (
 
 func isGuard(name string) bool { return strings.HasPrefix(name, "<") }
 
-func limitedOperations() starlark.StringDict {
-	return starlark.StringDict{
-		"range":       starlark.NewBuiltin("range", limitedRange),
-		"str":         checkedFirst(starlark.NewBuiltin("str", losslessStr), checkWrittenOut),
-		"repr":        checkedFirst(starlark.Universe["repr"].(*starlark.Builtin), checkWrittenOut),
-		factorGuard:   guard("*", func(v starlark.Value) (starlark.Value, error) { return factor{v}, nil }),
-		addendGuard:   guard("+", func(v starlark.Value) (starlark.Value, error) { return asAddend(v, false), nil }),
-		inPlaceGuard:  guard("+=", func(v starlark.Value) (starlark.Value, error) { return asAddend(v, true), nil }),
-		formatGuard:   guard("%=", func(v starlark.Value) (starlark.Value, error) { return v, value.CheckWritable(v) }),
-		templateGuard: guard("%", asTemplate),
-		methodGuard:   guard(".", limitedMethod),
-	}
-}
-
 func guard(name string, pass func(starlark.Value) (starlark.Value, error)) *starlark.Builtin {
 	return starlark.NewBuiltin(name, func(_ *starlark.Thread, _ *starlark.Builtin, args starlark.Tuple, _ []starlark.Tuple) (starlark.Value, error) {
 		return pass(args[0])
@@ -54,16 +39,16 @@ func guard(name string, pass func(starlark.Value) (starlark.Value, error)) *star
 // limitGrowth guards the operations that can multiply the size of a value.
 func limitGrowth(file *syntax.File) {
 	wrap := func(operand *syntax.Expr, name string, pos syntax.Position) {
-		if _, fixed := (*operand).(*syntax.Literal); name == "" || fixed && name != factorGuard && name != templateGuard {
+		if name == "" || is[*syntax.Literal](*operand) && name != factorGuard && name != templateGuard {
 			return
 		}
 		*operand = guardCall(name, pos, *operand)
 	}
-	syntax.Walk(file, func(n syntax.Node) bool {
+	for n := range nodesIn[syntax.Node](file) {
 		switch n := n.(type) {
 		case *syntax.BinaryExpr:
 			wrap(&n.Y, operandGuard(n.Op), n.OpPos)
-			if _, fixed := n.Y.(*syntax.Literal); n.Op == syntax.PERCENT && !fixed {
+			if n.Op == syntax.PERCENT && !is[*syntax.Literal](n.Y) {
 				wrap(&n.X, templateGuard, syntax.Start(n.X)) // a text on the left never asks the right
 			}
 		case *syntax.AssignStmt:
@@ -76,8 +61,7 @@ func limitGrowth(file *syntax.File) {
 				wrap(&n.Fn, methodGuard, n.Lparen)
 			}
 		}
-		return true
-	})
+	}
 }
 
 func operandGuard(op syntax.Token) string {
@@ -100,11 +84,11 @@ func checkLength(like starlark.Value, how string, length float64) error {
 	switch like.(type) {
 	case starlark.String, starlark.Bytes:
 		if length > value.MaxTextBytes {
-			return &event.Failure{Kind: event.KindLimit, Message: "the " + how + " text would pass the limit of 256 MiB"}
+			return PastLimit("the " + how + " text would pass the limit of 256 MiB")
 		}
 	case *starlark.List, starlark.Tuple:
 		if length > value.MaxElements {
-			return &event.Failure{Kind: event.KindLimit, Message: "the " + how + " " + like.Type() + " would pass the limit of 10 million elements"}
+			return PastLimit("the " + how + " " + like.Type() + " would pass the limit of 10 million elements")
 		}
 	}
 	return nil
@@ -123,7 +107,7 @@ func (f factor) Binary(op syntax.Token, left starlark.Value, _ starlark.Side) (s
 	}
 	if times, ok := count.(starlark.Int); ok {
 		if n, ok := repeated.(starlark.Int); ok && bits(n)+bits(times) > maxIntBits {
-			return nil, &event.Failure{Kind: event.KindLimit, Message: "the product would pass the limit of 1,048,576 bits"}
+			return nil, PastLimit("the product would pass the limit of 1,048,576 bits")
 		}
 		if err := checkLength(repeated, "repeated", float64(times.Float())*length(repeated)); err != nil {
 			return nil, err

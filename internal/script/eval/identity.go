@@ -54,18 +54,16 @@ func addressOf(v starlark.Value) address {
 
 // identifyLiterals rewrites the literals that are stored, returned or passed to a function of a script.
 func (s *Script) identifyLiterals(file *syntax.File) {
-	if _, _, inLibrary := libraryFile(s.name); inLibrary {
+	if isLibraryFile(s.name) {
 		return
 	}
 	ids := &s.identities
-	defaults := func(params []syntax.Expr) {
-		for _, param := range params {
-			if named, ok := param.(*syntax.BinaryExpr); ok {
-				ids.identify(&named.Y)
+	for n := range nodesIn[syntax.Node](file) {
+		for _, param := range parameters(n) {
+			if withDefault, ok := param.(*syntax.BinaryExpr); ok {
+				ids.identify(&withDefault.Y)
 			}
 		}
-	}
-	syntax.Walk(file, func(n syntax.Node) bool {
 		switch n := n.(type) {
 		case *syntax.AssignStmt:
 			if name, ok := n.LHS.(*syntax.Ident); !ok || !strings.HasPrefix(name.Name, testPrefix) {
@@ -77,23 +75,19 @@ func (s *Script) identifyLiterals(file *syntax.File) {
 			ids.identify(&n.X)
 		case *syntax.ForClause:
 			ids.identify(&n.X)
-		case *syntax.DefStmt:
-			defaults(n.Params)
 		case *syntax.LambdaExpr:
-			defaults(n.Params)
 			ids.identify(&n.Body)
 		case *syntax.CallExpr:
 			if d := s.builtin(n); d != nil && !slices.Contains([]string{tableBuiltin, "matrix", "struct"}, d.Name) {
 				break
 			}
 			for i, arg := range n.Args {
-				if s.callOf(n, tableBuiltin) == nil || arg != argument(n, "", 2) && keywordOf(arg) != "tags" {
+				if !s.isCallOf(n, tableBuiltin) || arg != argument(n, "", 2) && keywordOf(arg) != "tags" {
 					ids.identify(&n.Args[i])
 				}
 			}
 		}
-		return true
-	})
+	}
 	if len(ids.values) > 0 {
 		s.predeclared = maps.Clone(s.predeclared)
 		s.predeclared[literalsName] = ids.values
@@ -176,7 +170,7 @@ func (s *Script) indexIdentities(index *sourceIndex) {
 			index.byAddress[addressOf(v)] = x
 		}
 	}
-	syntax.Walk(index.file, func(n syntax.Node) bool {
+	for n := range nodesIn[syntax.Node](index.file) {
 		switch n := n.(type) {
 		case *syntax.Literal:
 			note(n, n.TokenPos)
@@ -185,8 +179,7 @@ func (s *Script) indexIdentities(index *sourceIndex) {
 				index.lists[n.List[0]] = n
 			}
 		}
-		return true
-	})
+	}
 }
 
 // literalOf returns the script's string literal, or list of them, that v is; or nil.

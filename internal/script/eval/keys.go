@@ -6,9 +6,7 @@ import (
 	"go.starlark.net/starlark"
 	"go.starlark.net/syntax"
 
-	"github.com/starcheck/starcheck/event"
 	"github.com/starcheck/starcheck/internal/script/value"
-	"github.com/starcheck/starcheck/internal/text/phrase"
 )
 
 const distinctGuard = "<distinct>"
@@ -18,7 +16,7 @@ const distinctGuard = "<distinct>"
 func (s *Script) guardKeys(file *syntax.File) {
 	var arguments []syntax.Expr
 	assigned := map[string][]*syntax.AssignStmt{}
-	syntax.Walk(file, func(n syntax.Node) bool {
+	for n := range nodesIn[syntax.Node](file) {
 		switch n := n.(type) {
 		case *syntax.AssignStmt:
 			if name, ok := n.LHS.(*syntax.Ident); ok {
@@ -39,8 +37,7 @@ func (s *Script) guardKeys(file *syntax.File) {
 				}
 			}
 		}
-		return true
-	})
+	}
 	for _, arg := range arguments {
 		if name, ok := unparen(arg).(*syntax.Ident); ok && len(assigned[name.Name]) == 1 {
 			assign := assigned[name.Name][0]
@@ -86,9 +83,6 @@ func distinctDict(pairs starlark.Value) (starlark.Value, error) {
 		}
 		i++
 	}
-	return nil, &event.Failure{
-		Kind:    event.KindError,
-		Message: fmt.Sprintf("the key %s is given twice, so its first row would never run", value.Repr(key)),
-		Notes:   []event.Note{phrase.Hint("give each row a key of its own")},
-	}
+	return nil, Mistake(fmt.Sprintf("the key %s is given twice, so its first row would never run", value.Repr(key)),
+		"give each row a key of its own")
 }

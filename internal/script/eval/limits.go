@@ -6,7 +6,6 @@ import (
 	"go.starlark.net/starlark"
 	"go.starlark.net/syntax"
 
-	"github.com/starcheck/starcheck/event"
 	"github.com/starcheck/starcheck/internal/script/value"
 )
 
@@ -36,7 +35,7 @@ func limitedRange(st *starlark.Thread, _ *starlark.Builtin, args starlark.Tuple,
 		return nil, err
 	}
 	if n := starlark.Len(v); n < 0 || n > value.MaxElements { // negative when the length overflows
-		return nil, &event.Failure{Kind: event.KindLimit, Message: fmt.Sprintf("%v is past the limit of 10 million elements", v)}
+		return nil, PastLimit(fmt.Sprintf("%v is past the limit of 10 million elements", v))
 	}
 	return v, nil
 }

@@ -65,7 +65,7 @@ func (t *thread) load(spec string) (starlark.StringDict, error) {
 		own.Trace = append(slices.Clip(f.Trace), event.Frame{Label: "loaded at", Pos: position(t.CallFrame(0).Pos)})
 		return nil, &own
 	case err != nil && !ok && t.ctx.Err() == nil:
-		return nil, &event.Failure{Kind: event.KindError, Message: fmt.Sprintf("cannot load %s: %v", spec, err)}
+		return nil, Mistake(fmt.Sprintf("cannot load %s: %v", spec, err), "")
 	}
 	return globals, err
 }
@@ -79,20 +79,12 @@ func (t *thread) evaluate(m *module, script *Script) (starlark.StringDict, error
 	case <-t.ctx.Done():
 		return nil, world.Cause(t.ctx)
 	}
-	if m.globals != nil {
-		return m.globals, nil
+	var err error
+	if m.globals == nil {
+		r := &run{script: script, withoutWorld: "a loaded module only defines things"}
+		m.globals, err = result(t.ctx, r, script.define)
 	}
-	var globals starlark.StringDict
-	r := &run{in: script.in, script: script, withoutWorld: "a loaded module only defines things"}
-	err := r.do(t.ctx, func(t *thread) (err error) {
-		globals, err = script.define(t)
-		return err
-	})
-	if err != nil {
-		return nil, err
-	}
-	m.globals = globals
-	return globals, nil
+	return m.globals, err
 }
 
 func (in *Interpreter) module(name string) *module {
@@ -124,8 +116,7 @@ func (in *Interpreter) checkCycles(chain []string, name string) error {
 	if script == nil || m.acyclic.Load() {
 		return nil
 	}
-	for i := range script.program.NumLoads() {
-		spec, _ := script.program.Load(i)
+	for _, spec := range script.loadSpecs() {
 		if next, err := script.resolveLoad(spec); err == nil {
 			if err := in.checkCycles(append(slices.Clip(chain), name), next); err != nil {
 				return err
@@ -142,6 +133,10 @@ func libraryFile(name string) (library, file string, ok bool) {
 		return strings.Cut(rest, "//")
 	}
 	return "", "", false
+}
+
+func isLibraryFile(name string) bool {
+	return strings.HasPrefix(name, "@") && strings.Contains(name, "//")
 }
 
 // resolveLoad returns the name of the module that spec means in this script.
@@ -212,13 +207,44 @@ func (in *Interpreter) readModule(name string) (string, error) {
 
 // CheckLoads loads the script's modules, and runs nothing of its own.
 func (s *Script) CheckLoads(ctx context.Context) error {
-	return (&run{in: s.in, script: s}).do(ctx, func(t *thread) error {
-		for i := range s.program.NumLoads() {
-			spec, _ := s.program.Load(i)
+	return (&run{script: s}).do(ctx, func(t *thread) error {
+		for _, spec := range s.loadSpecs() {
 			if _, err := t.module(spec); err != nil {
 				return err
 			}
 		}
 		return nil
+	})
+}
+
+// loadSpecs lists what the script's load statements name, in order.
+func (s *Script) loadSpecs() []string {
+	specs := make([]string, s.program.NumLoads())
+	for i := range specs {
+		specs[i], _ = s.program.Load(i)
+	}
+	return specs
+}
+
+// findLoads returns the module that each of loadSpecs means, or nil for one that cannot be loaded.
+func (s *Script) findLoads() map[string]*Script {
+	loads := map[string]*Script{}
+	for _, spec := range s.loadSpecs() {
+		if name, err := s.resolveLoad(spec); err == nil {
+			loads[spec], _ = s.in.module(name).script()
+		}
+	}
+	return loads
+}
+
+// withModules lists s and every module that it loads, directly or not.
+func (s *Script) withModules() []*Script {
+	return reachable([]*Script{s}, func(from *Script) (modules []*Script) {
+		for _, spec := range from.loadSpecs() {
+			if module := from.loads()[spec]; module != nil {
+				modules = append(modules, module)
+			}
+		}
+		return modules
 	})
 }

@@ -37,7 +37,7 @@ func (r *run) locate(f *event.Failure, stack starlark.CallStack) syntax.Node {
 	script, own := r.script, r.ownFrame(frames)
 	if own < 0 { // as when a table's function is a loaded one
 		own = len(frames) - 1
-		if script, _ = r.in.module(frames[own].Pos.Filename()).script(); script == nil {
+		if script = r.scriptNamed(frames[own].Pos.Filename()); script == nil {
 			f.Pos = position(frames[own].Pos)
 			return nil
 		}
@@ -57,7 +57,7 @@ func (r *run) locate(f *event.Failure, stack starlark.CallStack) syntax.Node {
 	}
 	pos := frames[own].Pos
 	node := script.nodeAt(pos)
-	if _, isIf := node.(*syntax.IfStmt); node == nil || isIf {
+	if node == nil || is[*syntax.IfStmt](node) {
 		script.point(f, int(pos.Line), int(pos.Col), 1)
 	} else {
 		script.pointAt(f, node)
@@ -68,10 +68,7 @@ func (r *run) locate(f *event.Failure, stack starlark.CallStack) syntax.Node {
 	return node
 }
 
-func inLibrary(frame starlark.CallFrame) bool {
-	_, _, ok := libraryFile(frame.Pos.Filename())
-	return ok
-}
+func inLibrary(frame starlark.CallFrame) bool { return isLibraryFile(frame.Pos.Filename()) }
 
 // caseFilePosition is where the run's own file is at.
 func (t *thread) caseFilePosition() event.Position {
@@ -95,24 +92,6 @@ func (c *Call) Locator() func(*event.Failure) {
 	return func(f *event.Failure) { r.locate(f, stack) }
 }
 
-// directArgument returns the expression for param, if the case file itself made this call.
-func (c *Call) directArgument(node syntax.Node, param string) syntax.Expr {
-	call, ok := node.(*syntax.CallExpr)
-	if !ok || c.thread.CallStackDepth() < 2 {
-		return nil
-	}
-	if caller := c.thread.CallFrame(1).Pos; caller.Filename() != c.thread.run.script.name {
-		return nil
-	}
-	return argument(call, param, slices.Index(c.params.names[:c.params.positional], param))
-}
-
-func (c *Call) locateArgument(f *event.Failure, param string) {
-	if arg := c.directArgument(c.thread.run.locate(f, c.thread.stack()), param); arg != nil {
-		c.thread.run.script.pointAt(f, arg)
-	}
-}
-
 // A Span is a part of one line of an argument: of an item of a list of lines, or
 // of a line of a text. Line counts from 0. Without a Length it is the whole line.
 type Span struct {
@@ -126,7 +105,7 @@ func (c *Call) LocateText(f *event.Failure, param string, span Span) {
 	script := c.thread.run.script
 	c.thread.located = f
 	node := c.thread.run.locate(f, c.thread.stack())
-	arg, v, call := c.directArgument(node, param), c.Value(param), f.Pos
+	arg, v, call := c.directArgument(param), c.Value(param), f.Pos
 	if from, written := c.literalOf(v); written != nil {
 		script, arg = from, written
 		if script.pointAt(f, written); !within(node, written) {
@@ -143,9 +122,7 @@ func (c *Call) LocateText(f *event.Failure, param string, span Span) {
 		}
 		v, span.Line = items[span.Line], 0
 	}
-	switch v.(type) {
-	case starlark.String, starlark.Bytes:
-	default:
+	if !value.IsText(v) {
 		return
 	}
 	text := value.Text(v)
@@ -161,10 +138,7 @@ func (c *Call) LocateText(f *event.Failure, param string, span Span) {
 		literal = templateOf(text, arg)
 		span.Offset, span.Length = 0, 0
 	}
-	if literal == nil || !script.pointInside(f, literal, span) {
-		return
-	}
-	if !within(node, literal) {
+	if literal != nil && script.pointInside(f, literal, span) && !within(node, literal) {
 		noteCheckedAt(f, call)
 	}
 }
@@ -180,8 +154,9 @@ func noteCheckedAt(f *event.Failure, call event.Position) {
 // literalFor finds the one literal that text can have come from, in the first of the given nodes that has any.
 func (s *Script) literalFor(text string, nearest ...syntax.Node) *syntax.Literal {
 	for _, node := range nearest {
-		near := slices.DeleteFunc(slices.Clone(s.index().literals[text]),
-			func(literal *syntax.Literal) bool { return !within(node, literal) })
+		near := slices.DeleteFunc(slices.Collect(nodesIn[*syntax.Literal](node)), func(literal *syntax.Literal) bool {
+			return literal.Value != text || literal.TokenPos.Filename() != s.name
+		})
 		if len(near) == 1 {
 			return near[0]
 		} else if len(near) > 1 {
@@ -212,26 +187,8 @@ func within(outer, inner syntax.Node) bool {
 		return false
 	}
 	start, end := outer.Span()
-	before := func(a, b syntax.Position) bool { return a.Line < b.Line || a.Line == b.Line && a.Col <= b.Col }
 	pos := syntax.Start(inner)
-	return pos.Filename() == start.Filename() && before(start, pos) && before(pos, end)
+	return pos.Filename() == start.Filename() && !isAfter(start, pos) && !isAfter(pos, end)
 }
 
-// Negates reports whether the argument for param is written with "not", in the case file.
-func (c *Call) Negates(param string) (negates bool) {
-	if c.thread.CallStackDepth() < 2 {
-		return false
-	}
-	if arg := c.directArgument(c.thread.run.script.nodeAt(c.thread.CallFrame(1).Pos), param); arg != nil {
-		syntax.Walk(arg, func(n syntax.Node) bool {
-			switch n := n.(type) {
-			case *syntax.UnaryExpr:
-				negates = negates || n.Op == syntax.NOT
-			case *syntax.BinaryExpr:
-				negates = negates || n.Op == syntax.NOT_IN
-			}
-			return true
-		})
-	}
-	return negates
-}
+func isAfter(a, b syntax.Position) bool { return a.Line > b.Line || a.Line == b.Line && a.Col > b.Col }

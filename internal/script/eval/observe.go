@@ -76,7 +76,7 @@ func (r *run) scriptNamed(file string) *Script {
 	if file == r.script.name {
 		return r.script
 	}
-	script, _ := r.in.module(file).script()
+	script, _ := r.script.in.module(file).script()
 	return script
 }
 

@@ -2,7 +2,6 @@ package eval
 
 import (
 	"fmt"
-	"slices"
 	"sync"
 
 	"go.starlark.net/starlark"
@@ -27,16 +26,10 @@ type Origin struct {
 // Origin returns where the argument for param was written, or nil if it was computed or is Embedded.
 func (c *Call) Origin(param string) *Origin {
 	o := &Origin{call: c, param: param}
-	if c.thread.CallStackDepth() > 1 {
-		pos := c.thread.CallFrame(1).Pos
-		if o.script = c.scriptNamed(pos.Filename()); o.script != nil {
-			if call, ok := o.script.nodeAt(pos).(*syntax.CallExpr); ok {
-				o.node = unparen(argument(call, param, slices.Index(c.params.names[:c.params.positional], param)))
-			}
-		}
-	}
-	if o.direct = o.node != nil && literal.Is(o.node); !o.direct {
-		if o.script, o.node = c.literalOf(c.Value(param)); o.node == nil || !literal.Is(o.node) {
+	o.script, o.node = c.argumentSyntax(param)
+	o.node = unparen(o.node)
+	if o.direct = literal.Is(o.node); !o.direct {
+		if o.script, o.node = c.literalOf(c.Value(param)); !literal.Is(o.node) {
 			return nil
 		}
 	}
@@ -69,7 +62,7 @@ type heldKey struct {
 
 func (c *Call) heldKey(param string, direct bool) heldKey {
 	if direct && c.thread.CallStackDepth() > 1 {
-		return heldKey{call: c.thread.CallFrame(1).Pos, param: param}
+		return heldKey{call: c.thread.callPosition(), param: param}
 	}
 	v := c.Value(param)
 	if list, ok := v.(*starlark.List); ok && list.Len() > 0 {
@@ -87,7 +80,7 @@ func (c *Call) NoteHeld(param string) {
 	}
 	for _, direct := range []bool{false, true} {
 		if key := c.heldKey(param, direct); r.detached {
-			r.in.heldBySetUp.Store(key, true)
+			r.script.in.heldBySetUp.Store(key, true)
 		} else {
 			r.held[key] = true
 		}
@@ -104,10 +97,7 @@ func (o *Origin) HeldBySetUp() bool {
 func (o *Origin) HasHeld() bool { return o.call.thread.run.held[o.call.heldKey(o.param, o.direct)] }
 
 // InProject reports whether the literal is in a file of the project, and not of a library.
-func (o *Origin) InProject() bool {
-	_, _, inLibrary := libraryFile(o.File)
-	return !inLibrary
-}
+func (o *Origin) InProject() bool { return !isLibraryFile(o.File) }
 
 // OtherUse says what else the script does with the literal, in words such as
 // "goes to run() at a.star:3:5". It returns "" if the literal is only ever an expectation.
@@ -171,9 +161,7 @@ type flowKey struct {
 // that test's function is still called, though not with its rows.
 func (s *Script) flowOf(literal syntax.Expr, without string, keepFunction bool) *flow {
 	once, _ := s.flows.LoadOrStore(flowKey{literal, without, keepFunction}, sync.OnceValue(func() *flow {
-		f := s.follow(literal, func(test string) (whole, rows bool) {
-			return test == without && !keepFunction, test == without
-		})
+		f := s.follow(literal, without, keepFunction)
 		return &flow{expected: f.expected, use: f.use, usedAs: f.usedAs}
 	}))
 	return once.(func() *flow)()
@@ -209,45 +197,6 @@ func (s *Script) rowsHolding(table *value.Table) map[syntax.Expr]int {
 	}
 	s.counted.Store(&tableLiterals{table, rows})
 	return rows
-}
-
-// loaded returns the module that spec means in s, or nil if it cannot be loaded.
-func (s *Script) loaded(spec string) *Script {
-	i := slices.IndexFunc(s.loads(), func(l loadedModule) bool { return l.spec == spec })
-	if i < 0 {
-		return nil
-	}
-	return s.loads()[i].script
-}
-
-type loadedModule struct {
-	spec   string
-	script *Script
-}
-
-func (s *Script) findLoads() (loads []loadedModule) {
-	for i := range s.program.NumLoads() {
-		spec, _ := s.program.Load(i)
-		if name, err := s.resolveLoad(spec); err == nil {
-			if module, _ := s.in.module(name).script(); module != nil {
-				loads = append(loads, loadedModule{spec, module})
-			}
-		}
-	}
-	return loads
-}
-
-// withModules lists s and every module that it loads, directly or not.
-func (s *Script) withModules() []*Script {
-	all := []*Script{s}
-	for i := 0; i < len(all); i++ {
-		for _, l := range all[i].loads() {
-			if !slices.Contains(all, l.script) {
-				all = append(all, l.script)
-			}
-		}
-	}
-	return all
 }
 
 // InSetUp reports whether the call is part of a fixture or of a suite's set-up, which serve many cases.

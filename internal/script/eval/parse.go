@@ -37,15 +37,13 @@ func parse(name, text string) (*syntax.File, error) {
 	if _, tooDeep := nestedTooDeep(file); tooDeep {
 		return file, nil // to be refused, and not walked
 	}
-	syntax.Walk(file, func(n syntax.Node) bool {
-		if literal, ok := n.(*syntax.Literal); ok && byLine[literal.TokenPos.Line] != "" {
+	for literal := range nodesIn[*syntax.Literal](file) {
+		if body := byLine[literal.TokenPos.Line]; body != "" {
 			if opening, _, spans := strings.Cut(literal.Raw, "\n"); spans {
-				body := byLine[literal.TokenPos.Line]
 				literal.Raw, literal.Value = opening+body+opening[len(opening)-3:], body
 			}
 		}
-		return true
-	})
+	}
 	return file, nil
 }
 

@@ -59,26 +59,23 @@ func (s *Script) Preview(w *world.World) map[string][]string {
 	if err != nil {
 		return nil
 	}
-	var known atomic.Pointer[map[string][]string] // the thread may outlive this call
-	r := &run{in: s.in, script: pruned, world: w, preview: &unknown{new(atomic.Bool)}}
-	err = r.do(w.Context(), func(t *thread) error {
-		globals, err := pruned.program.Init(t.Thread, pruned.predeclared)
-		rows := map[string][]string{}
-		for _, test := range s.tests {
-			switch bound := globals[test.Name].(type) {
-			case *value.Table:
-				rows[test.Name] = bound.Names
-			case *starlark.Function:
-				rows[test.Name] = nil
-			}
-		}
-		known.Store(&rows)
-		return err
+	r := &run{script: pruned, world: w, preview: &unknown{new(atomic.Bool)}}
+	globals, err := result(w.Context(), r, func(t *thread) (starlark.StringDict, error) {
+		return pruned.program.Init(t.Thread, pruned.predeclared)
 	})
 	if err != nil || r.preview.examined.Load() {
 		return nil
 	}
-	return *known.Load()
+	rows := map[string][]string{}
+	for _, test := range s.tests {
+		switch bound := globals[test.Name].(type) {
+		case *value.Table:
+			rows[test.Name] = bound.Names
+		case *starlark.Function:
+			rows[test.Name] = nil
+		}
+	}
+	return rows
 }
 
 // dropEffects removes the top-level calls of loaded functions that get only constants. They
@@ -89,25 +86,16 @@ func (*Script) dropEffects(file *syntax.File) {
 		_, loaded[b.name.Name] = b.by.(*syntax.LoadStmt)
 	}
 	file.Stmts = slices.DeleteFunc(file.Stmts, func(stmt syntax.Stmt) bool {
-		x, ok := stmt.(*syntax.ExprStmt)
-		if !ok {
-			return false
-		}
-		call, ok := x.X.(*syntax.CallExpr)
-		return ok && loaded[calleeName(call)] && !slices.ContainsFunc(call.Args, namesVariable)
+		call := statementCall(stmt)
+		return call != nil && loaded[calleeName(call)] && !slices.ContainsFunc(call.Args, namesVariable)
 	})
 }
 
-func namesVariable(arg syntax.Expr) (found bool) {
+func namesVariable(arg syntax.Expr) bool {
 	if keywordOf(arg) != "" {
 		arg = arg.(*syntax.BinaryExpr).Y
 	}
-	syntax.Walk(arg, func(n syntax.Node) bool {
-		id, ok := n.(*syntax.Ident)
-		found = found || ok && !starlark.Universe.Has(id.Name)
-		return !found
-	})
-	return found
+	return hasNode(arg, func(id *syntax.Ident) bool { return !starlark.Universe.Has(id.Name) })
 }
 
 func isUnknown(v starlark.Value) bool {

@@ -63,38 +63,24 @@ func (e effect) arguments() starlark.Tuple {
 
 // dropsResult reports whether the built-in that is running was called as a statement.
 func (t *thread) dropsResult() bool {
-	script, pos := t.run.script, t.CallFrame(1).Pos
-	if pos.Line == 0 { // another built-in called it
+	pos := t.callPosition()
+	if pos.Line == 0 {
 		return false
-	} else if pos.Filename() != script.name {
-		script, _ = script.in.module(pos.Filename()).script()
 	}
+	script := t.run.scriptNamed(pos.Filename())
 	return script != nil && script.statementCalls[[2]int32{pos.Line, pos.Col}]
 }
 
-// statementCalls returns the positions of the calls that are whole statements.
+// statementCalls returns the positions of the calls that are whole statements, outside the tests.
 func statementCalls(file *syntax.File) map[[2]int32]bool {
 	calls := map[[2]int32]bool{}
-	var visit func(stmts []syntax.Stmt)
-	visit = func(stmts []syntax.Stmt) {
-		for _, stmt := range stmts {
-			switch stmt := stmt.(type) {
-			case *syntax.ExprStmt:
-				if call, ok := stmt.X.(*syntax.CallExpr); ok {
-					calls[[2]int32{call.Lparen.Line, call.Lparen.Col}] = true
-				}
-			case *syntax.DefStmt:
-				if !strings.HasPrefix(stmt.Name.Name, testPrefix) {
-					visit(stmt.Body)
-				}
-			default:
-				for _, block := range blocksOf(stmt) {
-					visit(block)
-				}
-			}
+	syntax.Walk(file, func(n syntax.Node) bool {
+		if call := statementCall(n); call != nil {
+			calls[[2]int32{call.Lparen.Line, call.Lparen.Col}] = true
 		}
-	}
-	visit(file.Stmts)
+		def, isDef := n.(*syntax.DefStmt)
+		return blocksOf(n) != nil && (!isDef || !strings.HasPrefix(def.Name.Name, testPrefix))
+	})
 	return calls
 }
 

@@ -16,7 +16,6 @@ import (
 
 	"github.com/starcheck/starcheck/event"
 	"github.com/starcheck/starcheck/internal/sys/fsutil"
-	"github.com/starcheck/starcheck/internal/text/phrase"
 )
 
 const byteOrderMark = "\uFEFF"
@@ -51,7 +50,7 @@ type Script struct {
 
 	predeclared starlark.StringDict
 	identities  identities
-	loads       func() []loadedModule
+	loads       func() map[string]*Script
 	counted     atomic.Pointer[tableLiterals]
 	flows       sync.Map // from flowKey to func() *flow
 
@@ -182,16 +181,13 @@ func (s *Script) checkBytes() error {
 
 // refuse makes the failure for a mistake at pos. hint may be empty.
 func (s *Script) refuse(pos syntax.Position, width int, message, hint string) *event.Failure {
-	f := &event.Failure{Kind: event.KindError, Message: message}
+	f := Mistake(message, hint)
 	s.point(f, int(pos.Line), int(pos.Col), width)
-	if hint != "" {
-		f.Notes = []event.Note{phrase.Hint(hint)}
-	}
 	return f
 }
 
 func (s *Script) refuseNode(n syntax.Node, message, hint string) *event.Failure {
-	f := s.refuse(syntax.Position{}, 0, message, hint)
+	f := Mistake(message, hint)
 	s.pointAt(f, n)
 	return f
 }

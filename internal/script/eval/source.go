@@ -1,6 +1,8 @@
 package eval
 
 import (
+	"iter"
+	"slices"
 	"unicode/utf8"
 
 	"go.starlark.net/resolve"
@@ -11,70 +13,55 @@ import (
 	"github.com/starcheck/starcheck/internal/script/literal"
 )
 
-// A sourceIndex finds syntax from what is known while running: a position, or a text.
+// A sourceIndex finds syntax from what is known while running: a position, a name or a value.
 type sourceIndex struct {
+	file        *syntax.File
 	nodes       map[[2]int32]syntax.Node // by operatorPosition
-	literals    map[string][]*syntax.Literal
+	topLevel    map[string]binding       // the last binding of each top-level name
 	defs        map[string]*syntax.DefStmt
 	returnsTrue map[event.Position]bool // of defs
-	looped      map[syntax.Node]bool    // the calls that loops run over
 	offsets     *literal.Offsets
-	bindings    map[string]syntax.Position // of top-level names
 
-	file      *syntax.File                     // resolved
-	globals   map[string]*syntax.Ident         // the variable of each top-level name
 	byAddress map[address]syntax.Expr          // the literals that have identities
 	lists     map[syntax.Expr]*syntax.ListExpr // by their first items
 	varying   map[syntax.Node][]int            // of long lists, tuples and dicts, the items that are not constant
 }
 
-// buildIndex parses the script again: the compiled tree was altered, and is gone.
+// reparse returns the resolved tree as it was written. The compiled one was altered, and is not kept.
+func (s *Script) reparse() *syntax.File {
+	file, _ := parse(s.name, s.text) // neither step can fail for a script that has compiled
+	_ = resolve.File(file, s.in.predeclared.Has, starlark.Universe.Has)
+	return file
+}
+
 func (s *Script) buildIndex() *sourceIndex {
-	index := &sourceIndex{nodes: map[[2]int32]syntax.Node{}, literals: map[string][]*syntax.Literal{}}
-	file, err := parse(s.name, s.text)
-	if err != nil {
-		return index
+	index := &sourceIndex{
+		file: s.reparse(), offsets: literal.NewOffsets(s.raw),
+		nodes: map[[2]int32]syntax.Node{}, topLevel: map[string]binding{}, defs: map[string]*syntax.DefStmt{},
+		returnsTrue: map[event.Position]bool{}, varying: map[syntax.Node][]int{},
 	}
-	_ = resolve.File(file, s.in.predeclared.Has, starlark.Universe.Has) // a script that runs has resolved before
-	index.file, index.globals = file, map[string]*syntax.Ident{}
 	s.indexIdentities(index)
-	index.varying = varyingItems(file)
-	index.returnsTrue = map[event.Position]bool{}
-	index.looped = map[syntax.Node]bool{}
-	index.offsets = literal.NewOffsets(s.raw)
-	index.bindings, index.defs = map[string]syntax.Position{}, map[string]*syntax.DefStmt{}
-	for _, b := range topLevelBindings(file.Stmts) {
-		index.bindings[b.name.Name], index.globals[b.name.Name] = b.name.NamePos, variable(b.name)
+	for _, b := range topLevelBindings(index.file.Stmts) {
+		index.topLevel[b.name.Name] = b
 		index.defs[b.name.Name], _ = b.by.(*syntax.DefStmt)
 	}
-	syntax.Walk(file, func(n syntax.Node) bool {
+	for n := range nodesIn[syntax.Node](index.file) {
 		if pos := operatorPosition(n); pos.IsValid() {
 			index.nodes[[2]int32{pos.Line, pos.Col}] = n
 		}
-		noteLoop(n, index.looped)
 		if def, ok := n.(*syntax.DefStmt); ok {
-			index.returnsTrue[position(def.Def)] = returnsTrue(def)
+			index.returnsTrue[position(def.Def)] = slices.ContainsFunc(flatten(def.Body...), returnsTrue)
 		}
-		if literal, ok := n.(*syntax.Literal); ok {
-			if text, ok := literalText(literal); ok {
-				index.literals[text] = append(index.literals[text], literal)
-			}
+		if varying := varyingItems(n); varying != nil {
+			index.varying[n] = varying
 		}
-		return true
-	})
+	}
 	return index
 }
 
-func returnsTrue(def *syntax.DefStmt) (found bool) {
-	syntax.Walk(def, func(n syntax.Node) bool {
-		if stmt, ok := n.(*syntax.ReturnStmt); ok {
-			name, isName := stmt.Result.(*syntax.Ident)
-			found = found || isName && name.Name == "True"
-		}
-		_, nested := n.(*syntax.DefStmt)
-		return !nested || n == def
-	})
-	return found
+func returnsTrue(stmt syntax.Stmt) bool {
+	returned, ok := stmt.(*syntax.ReturnStmt)
+	return ok && isName(returned.Result, "True")
 }
 
 func (s *Script) nodeAt(pos syntax.Position) syntax.Node {
@@ -116,8 +103,7 @@ func argument(call *syntax.CallExpr, keyword string, position int) syntax.Expr {
 		return named.Y
 	}
 	for i, arg := range call.Args {
-		starred, isUnary := arg.(*syntax.UnaryExpr)
-		if keywordOf(arg) != "" || isUnary && (starred.Op == syntax.STAR || starred.Op == syntax.STARSTAR) {
+		if keywordOf(arg) != "" || isStarred(arg) {
 			break
 		}
 		if i == position {
@@ -125,6 +111,11 @@ func argument(call *syntax.CallExpr, keyword string, position int) syntax.Expr {
 		}
 	}
 	return nil
+}
+
+func isStarred(arg syntax.Expr) bool {
+	x, ok := arg.(*syntax.UnaryExpr)
+	return ok && (x.Op == syntax.STAR || x.Op == syntax.STARSTAR)
 }
 
 func keywordArgument(call *syntax.CallExpr, keyword string) *syntax.BinaryExpr {
@@ -161,6 +152,53 @@ func literalText(x syntax.Expr) (string, bool) {
 		return text, ok
 	}
 	return "", false
+}
+
+// is reports whether n is a T.
+func is[T syntax.Node](n syntax.Node) bool {
+	_, ok := n.(T)
+	return ok
+}
+
+func isName(x syntax.Expr, name string) bool {
+	id, ok := x.(*syntax.Ident)
+	return ok && id.Name == name
+}
+
+// nodesIn yields the nodes of type T in root, in the order of syntax.Walk. root may be nil.
+func nodesIn[T syntax.Node](root syntax.Node) iter.Seq[T] {
+	return func(yield func(T) bool) {
+		more := root != nil
+		if more {
+			syntax.Walk(root, func(n syntax.Node) bool {
+				if node, ok := n.(T); ok && more {
+					more = yield(node)
+				}
+				return more
+			})
+		}
+	}
+}
+
+// hasNode reports whether root holds a node of type T that passes test.
+func hasNode[T syntax.Node](root syntax.Node, test func(T) bool) bool {
+	for n := range nodesIn[T](root) {
+		if test(n) {
+			return true
+		}
+	}
+	return false
+}
+
+// flatten lists stmts and the statements nested in them, in the order written, but not the bodies of defs.
+func flatten(stmts ...syntax.Stmt) (all []syntax.Stmt) {
+	for _, stmt := range stmts {
+		all = append(all, stmt)
+		if !is[*syntax.DefStmt](stmt) {
+			all = append(all, flatten(slices.Concat(blocksOf(stmt)...)...)...)
+		}
+	}
+	return all
 }
 
 func position(pos syntax.Position) event.Position {

@@ -7,7 +7,6 @@ import (
 	"go.starlark.net/syntax"
 
 	"github.com/starcheck/starcheck/event"
-	"github.com/starcheck/starcheck/internal/text/phrase"
 )
 
 // Tags are read from the syntax, so that choosing by them runs nothing. These built-ins give them.
@@ -43,10 +42,8 @@ func (s *Script) findTags(file *syntax.File) (err error) {
 	}
 	tagsIn := func(stmts ...syntax.Stmt) (tags []string) {
 		for _, stmt := range stmts {
-			if x, ok := stmt.(*syntax.ExprStmt); ok {
-				if call := s.callOf(x.X, tagsBuiltin); call != nil {
-					tags = append(tags, read(call, call.Args)...)
-				}
+			if call := statementCall(stmt); s.isCallOf(call, tagsBuiltin) {
+				tags = append(tags, read(call, call.Args)...)
 			}
 		}
 		return tags
@@ -59,12 +56,10 @@ func (s *Script) findTags(file *syntax.File) (err error) {
 	}
 	for i, test := range s.tests {
 		own, name := s.tags, test.Name
-		if assign, ok := bound[name].(*syntax.AssignStmt); ok {
-			if call := s.callOf(assign.RHS, tableBuiltin); call != nil {
-				own = slices.Concat(own, read(call, listItems(argument(call, "tags", 2))))
-				if fn, ok := argument(call, "fn", 1).(*syntax.Ident); ok {
-					name = fn.Name
-				}
+		if call := wholeCall(bound[name]); s.isCallOf(call, tableBuiltin) {
+			own = slices.Concat(own, read(call, listItems(argument(call, "tags", 2))))
+			if fn, ok := argument(call, "fn", 1).(*syntax.Ident); ok {
+				name = fn.Name
 			}
 		}
 		if def, ok := bound[name].(*syntax.DefStmt); ok {
@@ -72,21 +67,17 @@ func (s *Script) findTags(file *syntax.File) (err error) {
 		}
 		s.tests[i].Tags = own
 	}
-	syntax.Walk(file, func(n syntax.Node) bool {
-		if call, ok := n.(*syntax.CallExpr); ok && s.callOf(call, tagsBuiltin) != nil && !s.tagCalls[position(call.Lparen)] && err == nil {
-			err = s.refuseNode(call, "these tags would choose nothing", tagsPlace)
+	for call := range nodesIn[*syntax.CallExpr](file) {
+		if err == nil && s.isCallOf(call, tagsBuiltin) && !s.tagCalls[position(call.Lparen)] {
+			return s.refuseNode(call, "these tags would choose nothing", tagsPlace)
 		}
-		return true
-	})
+	}
 	return err
 }
 
-// callOf returns x if it is a call of the named built-in.
-func (s *Script) callOf(x syntax.Expr, builtin string) *syntax.CallExpr {
-	if call, ok := x.(*syntax.CallExpr); ok && calleeName(call) == builtin && s.builtin(call) != nil {
-		return call
-	}
-	return nil
+// isCallOf reports whether call, which may be nil, calls the named built-in.
+func (s *Script) isCallOf(call *syntax.CallExpr, builtin string) bool {
+	return call != nil && calleeName(call) == builtin && s.builtin(call) != nil
 }
 
 // listItems returns the items of a list or tuple that is written out, or else x itself.
@@ -114,10 +105,8 @@ func firstStatement(def *syntax.DefStmt) syntax.Stmt {
 
 // CheckTagsWereRead refuses a call that gives tags where the syntax did not show them, as in a helper.
 func (c *Call) CheckTagsWereRead() error {
-	if c.thread.run.preview != nil || c.thread.CallStackDepth() > 1 && c.thread.run.script.tagCalls[position(c.thread.CallFrame(1).Pos)] {
+	if t := c.thread; t.run.preview != nil || t.run.script.tagCalls[position(t.callPosition())] {
 		return nil
 	}
-	return &event.Failure{
-		Kind: event.KindError, Message: "these tags would choose nothing", Notes: []event.Note{phrase.Hint(tagsPlace)},
-	}
+	return Mistake("these tags would choose nothing", tagsPlace)
 }

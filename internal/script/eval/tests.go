@@ -36,7 +36,7 @@ func (s *Script) findTests(file *syntax.File) error {
 		name := b.name.Name
 		def, _ := b.by.(*syntax.DefStmt)
 		if !strings.HasPrefix(name, testPrefix) {
-			if def != nil || assignsLambda(b.by) {
+			if bindsFunction(b.by) {
 				helpers = append(helpers, b.name)
 			}
 			continue
@@ -55,12 +55,10 @@ func (s *Script) findTests(file *syntax.File) error {
 	return cmp.Or(s.findTags(file), s.checkUnused(usageOf(file), helpers))
 }
 
-func assignsLambda(stmt syntax.Stmt) bool {
+// bindsFunction reports whether stmt is a def, or assigns a lambda.
+func bindsFunction(stmt syntax.Stmt) bool {
 	assign, ok := stmt.(*syntax.AssignStmt)
-	if ok {
-		_, ok = assign.RHS.(*syntax.LambdaExpr)
-	}
-	return ok
+	return is[*syntax.DefStmt](stmt) || ok && is[*syntax.LambdaExpr](assign.RHS)
 }
 
 type binding struct {
@@ -70,10 +68,12 @@ type binding struct {
 }
 
 func topLevelBindings(stmts []syntax.Stmt) (found []binding) {
-	for _, stmt := range stmts {
+	var loop syntax.Node // the latest that is in no other loop
+	for _, stmt := range flatten(stmts...) {
+		if (is[*syntax.ForStmt](stmt) || is[*syntax.WhileStmt](stmt)) && !within(loop, stmt) {
+			loop = stmt
+		}
 		var names []*syntax.Ident
-		var body []syntax.Stmt
-		looped := false
 		switch stmt := stmt.(type) {
 		case *syntax.DefStmt:
 			names = []*syntax.Ident{stmt.Name}
@@ -81,38 +81,25 @@ func topLevelBindings(stmts []syntax.Stmt) (found []binding) {
 			names = targets(stmt.LHS)
 		case *syntax.LoadStmt:
 			names = stmt.To
-		case *syntax.IfStmt:
-			body = append(append(body, stmt.True...), stmt.False...)
 		case *syntax.ForStmt:
-			names, body, looped = targets(stmt.Vars), stmt.Body, true
-		case *syntax.WhileStmt:
-			body, looped = stmt.Body, true
+			names = targets(stmt.Vars)
 		}
 		for _, name := range names {
-			found = append(found, binding{name, stmt, looped})
-		}
-		for _, inner := range topLevelBindings(body) {
-			inner.looped = inner.looped || looped
-			found = append(found, inner)
+			found = append(found, binding{name, stmt, within(loop, stmt)})
 		}
 	}
 	return found
 }
 
+// targets returns the variables that an assignment to x binds.
 func targets(x syntax.Expr) (names []*syntax.Ident) {
-	var list []syntax.Expr
-	switch x := x.(type) {
+	switch x := unparen(x).(type) {
 	case *syntax.Ident:
 		return []*syntax.Ident{x}
-	case *syntax.ParenExpr:
-		return targets(x.X)
-	case *syntax.TupleExpr:
-		list = x.List
-	case *syntax.ListExpr:
-		list = x.List
-	}
-	for _, item := range list {
-		names = append(names, targets(item)...)
+	case *syntax.TupleExpr, *syntax.ListExpr:
+		for _, item := range listItems(x) {
+			names = append(names, targets(item)...)
+		}
 	}
 	return names
 }
@@ -142,11 +129,7 @@ func (s *Script) checkTest(b binding) *event.Failure {
 
 const notATestAdvice = "a test_ name is a function without parameters or each(rows, fn); give other things other names"
 
-func calls(stmt syntax.Stmt) (found bool) {
-	syntax.Walk(stmt, func(n syntax.Node) bool {
-		call, isCall := n.(*syntax.CallExpr)
-		found = found || isCall && !isGuard(calleeName(call))
-		return !found
-	})
-	return found
+// calls reports whether stmt holds a call that the script's author wrote.
+func calls(stmt syntax.Stmt) bool {
+	return hasNode(stmt, func(call *syntax.CallExpr) bool { return !isGuard(calleeName(call)) })
 }

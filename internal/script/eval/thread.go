@@ -15,7 +15,6 @@ import (
 	"github.com/starcheck/starcheck/event"
 	"github.com/starcheck/starcheck/internal/run/world"
 	"github.com/starcheck/starcheck/internal/script/value"
-	"github.com/starcheck/starcheck/internal/text/phrase"
 )
 
 // How long a script may take to notice that its context has ended. Starlark's
@@ -27,7 +26,6 @@ const (
 
 // A run is one execution of a top level, a test or a deferred function.
 type run struct {
-	in           *Interpreter
 	script       *Script      // the file whose lines failures point at
 	world        *world.World // nil in a loaded module and in configuration
 	withoutWorld string       // why there is none
@@ -74,7 +72,8 @@ func (r *run) do(ctx context.Context, body func(*thread) error) error {
 		growStack()
 		defer func() {
 			if p := recover(); p != nil {
-				done <- r.failure(event.KindError, fmt.Sprint("a built-in crashed: ", p))
+				message := fmt.Sprint("a built-in crashed: ", p)
+				done <- &event.Failure{Kind: event.KindError, Message: message, Pos: event.Position{File: r.script.name}}
 			}
 		}()
 		done <- t.outcome(body(t))
@@ -100,6 +99,19 @@ func (r *run) do(ctx context.Context, body func(*thread) error) error {
 		}
 	}
 	return t.abandoned()
+}
+
+// result is r.do for a body that returns a value. With an error it returns the zero value, since
+// the thread may still be running.
+func result[T any](ctx context.Context, r *run, body func(*thread) (T, error)) (zero T, _ error) {
+	var v T
+	if err := r.do(ctx, func(t *thread) (err error) {
+		v, err = body(t)
+		return err
+	}); err != nil {
+		return zero, err
+	}
+	return v, nil
 }
 
 // growStack gives a new goroutine the stack that a call of run() needs, in one step. Go would double
@@ -128,10 +140,6 @@ func (t *thread) abandoned() error {
 	return err
 }
 
-func (r *run) failure(kind event.Kind, message string) *event.Failure {
-	return &event.Failure{Kind: kind, Message: message, Pos: event.Position{File: r.script.name}}
-}
-
 // stack is the thread's call stack, below the place that scheduled its work.
 func (t *thread) stack() starlark.CallStack { return slices.Concat(t.run.origin, t.CallStack()) }
 
@@ -152,13 +160,13 @@ func (t *thread) outcome(err error) error {
 			return cause
 		}
 	case errors.Is(err, value.ErrTooLarge):
-		f = &event.Failure{Kind: event.KindLimit, Message: value.ErrTooLarge.Error()}
+		f = PastLimit(value.ErrTooLarge.Error())
 	case errors.Is(err, value.ErrTooNested):
-		f = &event.Failure{Kind: event.KindLimit, Message: value.ErrTooNested.Error()}
+		f = PastLimit(value.ErrTooNested.Error())
 	case strings.HasSuffix(err.Error(), tooDeep):
-		f = &event.Failure{Kind: event.KindLimit, Message: tooDeep}
+		f = PastLimit(tooDeep)
 	default:
-		f = &event.Failure{Kind: event.KindError, Message: err.Error(), Notes: runtimeAdvice(err.Error())}
+		f = Mistake(err.Error(), runtimeAdvice(err.Error()))
 	}
 	if f.Pos.File == "" {
 		stack := t.run.origin
@@ -170,19 +178,17 @@ func (t *thread) outcome(err error) error {
 	return f
 }
 
-func runtimeAdvice(message string) []event.Note {
-	text, isNumber := strings.CutPrefix(message, "int: invalid literal with base 10: ")
-	if isNumber && strings.TrimSpace(text) != text {
-		return []event.Note{phrase.Hint("the text has a newline or spaces round it; use .strip()")}
+// runtimeAdvice returns the hint for one of Starlark's own errors, or "".
+func runtimeAdvice(message string) string {
+	switch text, isNumber := strings.CutPrefix(message, "int: invalid literal with base 10: "); {
+	case isNumber && strings.TrimSpace(text) != text:
+		return "the text has a newline or spaces round it; use .strip()"
+	case strings.Contains(message, "frozen"):
+		return "a test cannot change the file's globals, nor a parallel round what it shares; make a copy with list() or dict()"
+	case strings.Contains(message, "comparison exceeded maximum recursion depth"):
+		return "== looks 10 levels deep; assert_eq() looks further"
+	case strings.Contains(message, "string value is not iterable"):
+		return "use .splitlines(), .split() or .elems()"
 	}
-	for _, known := range [][2]string{
-		{"frozen", "a test cannot change the file's globals, nor a parallel round what it shares; make a copy with list() or dict()"},
-		{"comparison exceeded maximum recursion depth", "== looks 10 levels deep; assert_eq() looks further"},
-		{"string value is not iterable", "use .splitlines(), .split() or .elems()"},
-	} {
-		if strings.Contains(message, known[0]) {
-			return []event.Note{{Label: "hint", Text: known[1]}}
-		}
-	}
-	return nil
+	return ""
 }

@@ -4,9 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strings"
-	"sync/atomic"
 
-	"go.starlark.net/resolve"
 	"go.starlark.net/starlark"
 	"go.starlark.net/syntax"
 
@@ -31,12 +29,8 @@ var mutators = []string{"add", "append", "clear", "extend", "insert", "pop", "re
 
 func (s *Script) buildDependencies() *dependencies {
 	d := &dependencies{defs: map[string]*syntax.DefStmt{}, setters: map[string][]*statement{}}
-	file, err := parse(s.name, s.text)
-	if err != nil || resolve.File(file, s.in.predeclared.Has, starlark.Universe.Has) != nil {
-		return d // it has compiled once, so this cannot be
-	}
 	var all []*statement
-	for _, stmt := range file.Stmts {
+	for _, stmt := range s.reparse().Stmts {
 		st := newStatement(stmt)
 		all = append(all, st)
 		for _, b := range topLevelBindings([]syntax.Stmt{stmt}) {
@@ -58,47 +52,59 @@ func (s *Script) buildDependencies() *dependencies {
 
 func newStatement(stmt syntax.Stmt) *statement {
 	start, end := stmt.Span()
-	st := &statement{first: start.Line, last: end.Line}
-	_, st.isDef = stmt.(*syntax.DefStmt)
-	change := func(x syntax.Expr) {
-		if id, ok := x.(*syntax.Ident); ok && isGlobal(id) {
-			st.changes = append(st.changes, id.Name)
-		}
-	}
-	syntax.Walk(stmt, func(n syntax.Node) bool {
+	st := &statement{first: start.Line, last: end.Line, reads: globalsIn(stmt), isDef: is[*syntax.DefStmt](stmt)}
+	for n := range nodesIn[syntax.Node](stmt) {
+		var changed syntax.Expr
 		switch n := n.(type) {
-		case *syntax.Ident:
-			if isGlobal(n) {
-				st.reads = append(st.reads, n.Name)
-			}
 		case *syntax.DotExpr:
 			if slices.Contains(mutators, n.Name.Name) {
-				change(n.X)
+				changed = n.X
 			}
 		case *syntax.AssignStmt:
 			if index, ok := n.LHS.(*syntax.IndexExpr); ok {
-				change(index.X)
+				changed = index.X
 			}
 		}
-		return true
-	})
+		if id, ok := changed.(*syntax.Ident); ok && isGlobal(id) {
+			st.changes = append(st.changes, id.Name)
+		}
+	}
 	return st
+}
+
+// globalsIn returns the names of the globals that n mentions.
+func globalsIn(n syntax.Node) (names []string) {
+	for id := range nodesIn[*syntax.Ident](n) {
+		if isGlobal(id) {
+			names = append(names, id.Name)
+		}
+	}
+	return names
+}
+
+// reachable searches a graph breadth first. It calls next once for each node, and returns the nodes in that order.
+func reachable[T comparable](start []T, next func(T) []T) (all []T) {
+	seen := map[T]bool{}
+	for queue := slices.Clip(start); len(queue) > 0; queue = queue[1:] {
+		if node := queue[0]; !seen[node] {
+			seen[node] = true
+			all, queue = append(all, node), append(queue, next(node)...)
+		}
+	}
+	return all
 }
 
 // changedBy lists the globals that a statement alters in place, itself or in the functions that it names.
 func (d *dependencies) changedBy(st *statement) (names []string) {
-	seen := map[*statement]bool{st: true}
-	for todo := []*statement{st}; len(todo) > 0; todo = todo[1:] {
-		names = append(names, todo[0].changes...)
-		for _, name := range todo[0].reads {
-			if d.defs[name] == nil || strings.HasPrefix(name, testPrefix) {
-				continue
-			}
-			if def := d.setters[name][0]; !seen[def] {
-				seen[def], todo = true, append(todo, def)
+	reachable([]*statement{st}, func(st *statement) (called []*statement) {
+		names = append(names, st.changes...)
+		for _, name := range st.reads {
+			if d.defs[name] != nil && !strings.HasPrefix(name, testPrefix) {
+				called = append(called, d.setters[name][0])
 			}
 		}
-	}
+		return called
+	})
 	return names
 }
 
@@ -134,19 +140,6 @@ func (s *Script) worldGlobal(name string) (global string, line int32) {
 	return "", 0
 }
 
-// scriptOf returns the script that defines fn, or nil for one that this interpreter has not loaded.
-func (c *Call) scriptOf(fn *starlark.Function) *Script {
-	return c.scriptNamed(fn.Position().Filename())
-}
-
-func (c *Call) scriptNamed(file string) *Script {
-	script := c.thread.run.script
-	if file != script.name {
-		script, _ = script.in.module(file).script()
-	}
-	return script
-}
-
 // Independent returns the argument for param if it is a top-level function that does the same
 // whichever case passes it: one that uses no global from a case's world.
 func (c *Call) Independent(param string) *starlark.Function {
@@ -155,7 +148,7 @@ func (c *Call) Independent(param string) *starlark.Function {
 		c.WrongType(param, "a function made with def (pass it without calling it)", c.Value(param))
 		return nil
 	}
-	script := c.scriptOf(fn)
+	script := c.scriptNamed(fn.Position().Filename())
 	if script == nil || script.dependencies().defs[fn.Name()] == nil ||
 		position(script.dependencies().defs[fn.Name()].Def) != position(fn.Position()) {
 		_ = c.Invalid(param, "must be a def at the top level of a file, which a lambda or an inner function is not; "+
@@ -172,18 +165,12 @@ func (c *Call) Independent(param string) *starlark.Function {
 func (c *Call) Detach(fn starlark.Callable) func(*world.World, ...starlark.Value) (starlark.Value, error) {
 	script := c.thread.run.script
 	if def, ok := fn.(*starlark.Function); ok {
-		script = cmp.Or(c.scriptOf(def), script)
+		script = cmp.Or(c.scriptNamed(def.Position().Filename()), script)
 	}
 	return func(w *world.World, args ...starlark.Value) (starlark.Value, error) {
-		var result atomic.Pointer[starlark.Value] // the thread may outlive this call
-		err := (&run{in: script.in, script: script, world: w, detached: true}).do(w.Context(), func(t *thread) error {
-			v, err := starlark.Call(t.Thread, fn, args, nil)
-			result.Store(&v)
-			return err
+		r := &run{script: script, world: w, detached: true}
+		return result(w.Context(), r, func(t *thread) (starlark.Value, error) {
+			return starlark.Call(t.Thread, fn, args, nil)
 		})
-		if err != nil {
-			return nil, err
-		}
-		return *result.Load(), nil
 	}
 }

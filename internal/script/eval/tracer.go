@@ -194,23 +194,16 @@ func (t *tracer) inEndedLoop(in scope, call *syntax.CallExpr) bool {
 	})
 }
 
-// ofReturns follows what a function returns, and the conditions that choose between its returns.
+// ofReturns follows what a function returns, and then the conditions that choose between its returns.
 func (t *tracer) ofReturns(in scope) (found source) {
-	var conditions []syntax.Expr
-	syntax.Walk(in.body, func(n syntax.Node) bool {
-		switch n := n.(type) {
-		case *syntax.ReturnStmt:
-			if n.Result != nil && found == (source{}) {
-				found = t.ofExpr(in, n.Result)
-			}
-		case *syntax.IfStmt:
-			conditions = append(conditions, n.Cond)
+	for stmt := range nodesIn[*syntax.ReturnStmt](in.body) {
+		if stmt.Result != nil && found == (source{}) {
+			found = t.ofExpr(in, stmt.Result)
 		}
-		return true
-	})
-	for _, condition := range conditions {
+	}
+	for stmt := range nodesIn[*syntax.IfStmt](in.body) {
 		if found == (source{}) {
-			found = t.ofExpr(in, condition)
+			found = t.ofExpr(in, stmt.Cond)
 		}
 	}
 	return found
@@ -263,8 +256,7 @@ type assignment struct {
 }
 
 func (a assignment) precedes(use syntax.Node) bool {
-	end, start := syntax.End(a.from), syntax.Start(use)
-	return end.Line < start.Line || end.Line == start.Line && end.Col <= start.Col
+	return !isAfter(syntax.End(a.from), syntax.Start(use))
 }
 
 // isFinal reports whether a replaces the value on every way to use, so that earlier assignments do not count.
@@ -279,12 +271,12 @@ func (a assignment) isFinal(in scope, use syntax.Node) bool {
 // assignments lists those to the variable v in body, in the order written.
 func assignments(body syntax.Node, v *syntax.Ident) (all []assignment) {
 	mentions := func(x syntax.Expr) bool {
-		return slices.ContainsFunc(namesIn(x), func(name *syntax.Ident) bool { return variable(name) == v })
+		return v != nil && hasNode(x, func(name *syntax.Ident) bool { return variable(name) == v })
 	}
-	syntax.Walk(body, func(n syntax.Node) bool {
+	for n := range nodesIn[syntax.Node](body) {
 		switch n := n.(type) {
 		case *syntax.AssignStmt:
-			if _, isName := n.LHS.(*syntax.Ident); isName && n.Op == syntax.EQ && mentions(n.LHS) {
+			if is[*syntax.Ident](n.LHS) && n.Op == syntax.EQ && mentions(n.LHS) {
 				all = append(all, assignment{n.RHS, n})
 			} else if mentions(n.LHS) {
 				all = append(all, assignment{from: n.RHS})
@@ -306,7 +298,6 @@ func assignments(body syntax.Node, v *syntax.Ident) (all []assignment) {
 				}
 			}
 		}
-		return true
-	})
+	}
 	return all
 }

@@ -45,6 +45,14 @@ func assignedName(stmt syntax.Node) (name *syntax.Ident, rhs syntax.Expr) {
 	return nil, nil
 }
 
+// statementCall returns the call that is the whole of the statement n, or nil.
+func statementCall(n syntax.Node) (call *syntax.CallExpr) {
+	if stmt, ok := n.(*syntax.ExprStmt); ok {
+		call, _ = stmt.X.(*syntax.CallExpr)
+	}
+	return call
+}
+
 func usageOf(file *syntax.File) *usage {
 	u := &usage{
 		reads: map[*syntax.Ident]int{}, readInside: map[*syntax.Ident]bool{},
@@ -78,7 +86,7 @@ func usageOf(file *syntax.File) *usage {
 			}
 		case *syntax.AssignStmt:
 			if name, rhs := assignedName(n); name != nil {
-				if len(inside) > 0 && assignsLambda(n) {
+				if len(inside) > 0 && bindsFunction(n) {
 					u.nested = append(u.nested, name)
 				}
 				syntax.Walk(rhs, visit)
@@ -253,14 +261,10 @@ func leavesBlock(stmt syntax.Stmt) bool {
 }
 
 func isPrecaution(stmt syntax.Stmt) bool {
-	switch stmt := stmt.(type) {
-	case *syntax.BranchStmt, *syntax.ReturnStmt:
-		return !calls(stmt)
-	case *syntax.ExprStmt:
-		call, ok := stmt.X.(*syntax.CallExpr)
-		return ok && calleeName(call) == "fail"
+	if call := statementCall(stmt); call != nil {
+		return calleeName(call) == "fail"
 	}
-	return false
+	return (is[*syntax.BranchStmt](stmt) || is[*syntax.ReturnStmt](stmt)) && !calls(stmt)
 }
 
 // inspectModule is findTests for a loaded file, whose globals are there for others to use.
