@@ -45,10 +45,7 @@ never absorbed, nor is a crash unless pattern names its signal or says "crashed"
 		Doc: "Fails the case with a message, as a failed check.",
 		Fn: func(c *eval.Call) (starlark.Value, error) {
 			message := joined(append(starlark.Tuple{c.Value("msg")}, c.Rest()...), c.Text("sep"))
-			if message == "" {
-				message = "fail() was called"
-			}
-			return nil, &event.Failure{Kind: event.KindCheck, Message: message}
+			return nil, &event.Failure{Kind: event.KindCheck, Message: cmp.Or(message, "fail() was called")}
 		},
 	}, {
 		Name: "checked", Params: "what",
@@ -60,9 +57,7 @@ never absorbed, nor is a crash unless pattern names its signal or says "crashed"
 	}, {
 		Name: "misuse", Params: "message", Pure: true,
 		Doc: "Is for helpers: it fails the case as a mistake in the script, such as a wrong argument, which xfail() does not absorb.",
-		Fn: func(c *eval.Call) (starlark.Value, error) {
-			return nil, &event.Failure{Kind: event.KindError, Message: c.Text("message")}
-		},
+		Fn:  func(c *eval.Call) (starlark.Value, error) { return nil, eval.Mistake(c.Text("message"), "") },
 	}}
 }
 
@@ -89,11 +84,8 @@ func plain(c *eval.Call, param string) starlark.Value {
 
 func equalArguments(c *eval.Call, first, second string) (x, y starlark.Value, equal bool, err error) {
 	x, y = plain(c, first), plain(c, second)
-	if err := c.Err(); err != nil {
-		return nil, nil, false, err
-	}
 	equal, err = value.Equal(x, y, value.MaxDepth)
-	return x, y, equal, err
+	return x, y, equal, cmp.Or(c.Err(), err)
 }
 
 // brief shows a value in a few words.
@@ -186,11 +178,7 @@ func assertNe(c *eval.Call) (starlark.Value, error) {
 		return nil, failed(c, "got "+brief(got)+", want anything else")
 	}
 	if m := value.FindMismatch(got, other); m != nil {
-		return nil, &event.Failure{
-			Kind:    event.KindError,
-			Message: fmt.Sprintf("assert_ne: comparing %s with %s: %v", brief(m.X), brief(m.Y), m),
-			Notes:   []event.Note{phrase.Hint(m.Advice())},
-		}
+		return nil, eval.Mistake(fmt.Sprintf("assert_ne: comparing %s with %s: %v", brief(m.X), brief(m.Y), m), m.Advice())
 	}
 	c.World().Checked("differs from " + brief(other))
 	return nil, nil

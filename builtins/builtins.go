@@ -19,6 +19,9 @@ import (
 // maxText bounds a file that a script reads, as a command's output is bounded.
 const maxText = 256 << 20
 
+// A builtinFunc is the Fn of a built-in.
+type builtinFunc = func(*eval.Call) (starlark.Value, error)
+
 // A set is the built-ins of one run, which share its patterns.
 type set struct {
 	patterns *match.Library
@@ -66,6 +69,17 @@ func (s *set) scope(c *eval.Call) match.Scope {
 	return match.Scope{Library: s.patterns, Dirs: c.World().Dirs()}
 }
 
+// tupleOf converts each item.
+func tupleOf[T any](items []T, convert func(T) starlark.Value) starlark.Tuple {
+	values := make(starlark.Tuple, len(items))
+	for i, item := range items {
+		values[i] = convert(item)
+	}
+	return values
+}
+
+func textValue(text string) starlark.Value { return starlark.String(text) }
+
 // failed makes the failure of a check, led by the call's msg argument if it has one.
 func failed(c *eval.Call, message string) *event.Failure {
 	if c.Given("msg") {
@@ -78,7 +92,7 @@ func failed(c *eval.Call, message string) *event.Failure {
 func limited(err error) error {
 	_, gaveUp := errors.AsType[*match.LimitError](err)
 	if gaveUp || errors.Is(err, fsutil.ErrTooLarge) || errors.Is(err, value.ErrTooDeep) {
-		return &event.Failure{Kind: event.KindLimit, Message: err.Error()}
+		return eval.PastLimit(err.Error())
 	}
 	return err
 }

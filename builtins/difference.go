@@ -67,7 +67,7 @@ func jsonContainer(text string) starlark.Value {
 
 // briefJSON is brief for a decoded value.
 func briefJSON(v starlark.Value) string {
-	text, err := value.EncodeJSON(v, func(text string) string { return text })
+	text, err := value.EncodeJSON(v, unchanged)
 	if err != nil {
 		return brief(v)
 	}

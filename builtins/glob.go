@@ -13,9 +13,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 	"go.starlark.net/starlark"
 
-	"github.com/starcheck/starcheck/event"
 	"github.com/starcheck/starcheck/internal/script/eval"
-	"github.com/starcheck/starcheck/internal/text/phrase"
 )
 
 func globBuiltin() eval.Builtin {
@@ -46,12 +44,8 @@ func glob(c *eval.Call) (starlark.Value, error) {
 		return nil, err
 	}
 	if len(matches) == 0 && !allowEmpty && (c.Given("allow_empty") || c.FeedsLoop()) {
-		return nil, &event.Failure{
-			Kind:    event.KindError,
-			Message: fmt.Sprintf("glob: nothing matches %q, so nothing would be checked", c.Text("pattern")),
-			Notes: []event.Note{phrase.Hint(
-				"the project's files are found with glob(source(...)); if there may be none, pass allow_empty = True")},
-		}
+		return nil, eval.Mistake(fmt.Sprintf("glob: nothing matches %q, so nothing would be checked", c.Text("pattern")),
+			"the project's files are found with glob(source(...)); if there may be none, pass allow_empty = True")
 	}
 	for i, name := range matches {
 		if matches[i] = path.Join(base, name); c.World().ExpandPath(matches[i]) != matches[i] {
@@ -59,7 +53,7 @@ func glob(c *eval.Call) (starlark.Value, error) {
 		}
 	}
 	slices.Sort(matches)
-	return textList(slices.Compact(matches)), nil
+	return starlark.NewList(tupleOf(slices.Compact(matches), textValue)), nil
 }
 
 // splitGlob cuts off the directories before the first wildcard. The path of the
@@ -112,12 +106,4 @@ func (s *sandboxFS) resolve(name string) (string, error) {
 		s.refusal = err
 	}
 	return resolved, err
-}
-
-func textList(texts []string) *starlark.List {
-	items := make([]starlark.Value, len(texts))
-	for i, text := range texts {
-		items[i] = starlark.String(text)
-	}
-	return starlark.NewList(items)
 }

@@ -33,9 +33,7 @@ and tests, each with package, name, sentence, status, elapsed and output.
 	}, {
 		Name: "sentence", Params: "name", Pure: true,
 		Doc: `Returns the name of a Go test as a sentence: "HTML escape" for "TestHTMLEscape".`,
-		Fn: func(c *eval.Call) (starlark.Value, error) {
-			return starlark.String(dox.Sentence(c.Text("name"))), nil
-		},
+		Fn:  editing("name", dox.Sentence),
 	}}
 }
 

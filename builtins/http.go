@@ -99,20 +99,15 @@ name that is repeated. target is the path and the query as sent. headers takes a
 		Fn: func(*eval.Call) (starlark.Value, error) {
 			requests, err := s.stub.Requests()
 			if err != nil {
-				return nil, s.pastLimit(err)
+				return nil, requestsLost(err)
 			}
-			values := make([]starlark.Value, len(requests))
-			for i, r := range requests {
-				values[i] = requestValue(r)
-			}
-			return starlark.NewList(values), nil
+			return starlark.NewList(tupleOf(requests, requestValue)), nil
 		},
 	}
 }
 
-func (s *httpServer) pastLimit(lost error) *event.Failure {
-	message := "the server has not kept all it was sent: " + lost.Error()
-	return &event.Failure{Kind: event.KindLimit, Message: message}
+func requestsLost(why error) *event.Failure {
+	return eval.PastLimit("the server has not kept all it was sent: " + why.Error())
 }
 
 // Close stops the server, and fails if it was sent something that no route answered.
@@ -120,7 +115,7 @@ func (s *httpServer) Close() error {
 	s.stub.Close()
 	seen := s.stub.Summary()
 	if seen.Lost != nil {
-		f := s.pastLimit(seen.Lost)
+		f := requestsLost(seen.Lost)
 		s.locate(f)
 		s.owner.Warn(f.Pos, f.Message)
 	}
@@ -176,7 +171,7 @@ func checkRequests(c *eval.Call) (starlark.Value, error) {
 	}
 	requests, err := s.stub.Requests()
 	if errors.Is(err, httpstub.ErrRequestsLost) {
-		return nil, s.pastLimit(err)
+		return nil, requestsLost(err)
 	}
 	got := make([]string, len(requests))
 	same := 0 // how many fit before the first that does not

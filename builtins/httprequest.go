@@ -25,11 +25,7 @@ func requestValue(r httpstub.Request) starlark.Value {
 			if len(texts) == 1 {
 				return starlark.String(texts[0])
 			}
-			items := make([]starlark.Value, len(texts))
-			for i, text := range texts {
-				items[i] = starlark.String(text)
-			}
-			return starlark.NewList(items)
+			return starlark.NewList(tupleOf(texts, textValue))
 		}),
 		"headers": &httpHeaders{dict: frozenDict(r.Header, func(texts []string) starlark.Value {
 			return starlark.String(strings.Join(texts, ", "))

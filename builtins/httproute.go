@@ -37,7 +37,7 @@ func newRoute(c *eval.Call) (starlark.Value, error) {
 		return nil, c.Invalid("pattern", "%q %v", text, err)
 	}
 	if c.Given("json") {
-		if r.Body, err = value.EncodeJSON(plain(c, "json"), func(text string) string { return text }); err != nil {
+		if r.Body, err = value.EncodeJSON(plain(c, "json"), unchanged); err != nil {
 			return nil, c.Invalid("json", "cannot be encoded: %v", err)
 		}
 	}
@@ -75,7 +75,7 @@ func newRoute(c *eval.Call) (starlark.Value, error) {
 func reachableRoutes(c *eval.Call) ([]*httpstub.Route, error) {
 	items, _ := eval.Items(c.Value("routes"))
 	if len(items) > httpstub.MaxRoutes {
-		return nil, &event.Failure{Kind: event.KindLimit, Message: "serve: the routes are past the limit of 1,000"}
+		return nil, eval.PastLimit("serve: the routes are past the limit of 1,000")
 	}
 	routes := make([]*httpstub.Route, len(items))
 	for i, item := range items {
@@ -92,12 +92,9 @@ func reachableRoutes(c *eval.Call) ([]*httpstub.Route, error) {
 	if !found {
 		return routes, c.Err()
 	}
-	f := &event.Failure{
-		Kind: event.KindError,
-		Message: fmt.Sprintf("serve: route %d, %q, can never answer, as route %d, %q, takes all its requests",
-			shadowed+1, routes[shadowed].Pattern, by+1, routes[by].Pattern),
-		Notes: []event.Note{phrase.Hintf("give route %d times = 1, or put it later", by+1)},
-	}
+	f := eval.Mistake(fmt.Sprintf("serve: route %d, %q, can never answer, as route %d, %q, takes all its requests",
+		shadowed+1, routes[shadowed].Pattern, by+1, routes[by].Pattern),
+		fmt.Sprintf("give route %d times = 1, or put it later", by+1))
 	items[shadowed].(*httpRoute).locate(f)
 	return nil, f
 }

@@ -45,8 +45,10 @@ func jsonModule() []eval.Builtin {
 	}, jsonEngine()}
 }
 
+func unchanged(text string) string { return text }
+
 func encodeJSON(c *eval.Call) (string, error) {
-	text, err := value.EncodeJSON(plain(c, "value"), func(text string) string { return text })
+	text, err := value.EncodeJSON(plain(c, "value"), unchanged)
 	return text, limited(err)
 }
 

@@ -1,6 +1,7 @@
 package builtins
 
 import (
+	"slices"
 	"strings"
 
 	"go.starlark.net/starlark"
@@ -88,9 +89,7 @@ func (m *jsonMatch) walk(got, want, path starlark.Value) bool {
 		}
 		holds = isContainer && !wantsArray && len(gotten) == len(wanted) && (!m.exact || got.Len() == len(wanted))
 	case *starlark.List:
-		for item := range got.Elements() {
-			gotten = append(gotten, item)
-		}
+		gotten = slices.Collect(got.Elements())
 		holds = isContainer && wantsArray && len(gotten) == len(wanted)
 	default:
 		pattern, _ := want.(starlark.String)

@@ -3,7 +3,6 @@ package builtins
 import (
 	"fmt"
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -45,12 +44,12 @@ groups, \n and \t for those characters and \\ for a backslash.`,
 		Name: "re.split", Params: "pattern, text, maxsplit=0", Pure: true, Fn: s.withRegexp(split),
 		Doc: "Returns the pieces of a text between matches, with the matches' groups among them.",
 	}, {
-		Name: "re.escape", Params: "text", Pure: true, Fn: editing(regexp.QuoteMeta),
+		Name: "re.escape", Params: "text", Pure: true, Fn: editing("text", regexp.QuoteMeta),
 		Doc: "Returns the regular expression that matches exactly a text.",
 	}}
 }
 
-func (s *set) withRegexp(use func(*eval.Call, *regexp.Regexp, string) (starlark.Value, error)) func(*eval.Call) (starlark.Value, error) {
+func (s *set) withRegexp(use func(*eval.Call, *regexp.Regexp, string) (starlark.Value, error)) builtinFunc {
 	return func(c *eval.Call) (starlark.Value, error) {
 		re, err := s.patterns.Regexp(c.Text("pattern"))
 		if err != nil {
@@ -78,7 +77,7 @@ func findAll(_ *eval.Call, re *regexp.Regexp, text string) (starlark.Value, erro
 		if len(groups) <= 2 {
 			found = append(found, starlark.String(groups[len(groups)-1]))
 		} else {
-			found = append(found, starlark.Tuple(slices.Collect(textList(groups[1:]).Elements())))
+			found = append(found, tupleOf(groups[1:], textValue))
 		}
 	}
 	return starlark.NewList(found), nil

@@ -77,9 +77,7 @@ func isLink(path string) bool {
 }
 
 // reading makes the function of a built-in that reads at one path.
-func reading(
-	param string, read func(*eval.Call, string) (starlark.Value, error),
-) func(*eval.Call) (starlark.Value, error) {
+func reading(param string, read func(*eval.Call, string) (starlark.Value, error)) builtinFunc {
 	return func(c *eval.Call) (starlark.Value, error) {
 		resolved, err := readable(c, c.Text(param))
 		if err != nil {
@@ -118,11 +116,7 @@ func (t *tree) Attr(name string) (starlark.Value, error) {
 	if name != "_modes" {
 		return nil, nil
 	}
-	modes := make(starlark.Tuple, len(t.modes))
-	for i, mode := range t.modes {
-		modes[i] = starlark.MakeInt(mode)
-	}
-	return modes, nil
+	return tupleOf(t.modes, func(mode int) starlark.Value { return starlark.MakeInt(mode) }), nil
 }
 
 func (t *tree) AttrNames() []string { return nil }

@@ -152,12 +152,11 @@ func roundsFailure(s *repeat.Summary) *event.Failure {
 }
 
 func summaryValue(s *repeat.Summary) starlark.Value {
-	var failures []starlark.Value
-	for _, g := range s.Groups {
-		failures = append(failures, value.NewStruct("failure", starlark.StringDict{
+	failures := tupleOf(s.Groups, func(g *repeat.Group) starlark.Value {
+		return value.NewStruct("failure", starlark.StringDict{
 			"cause": starlark.String(g.Cause), "count": starlark.MakeInt(g.Count), "first_round": starlark.MakeInt(g.First),
-		}))
-	}
+		})
+	})
 	seconds := func(d time.Duration) starlark.Value { return starlark.Float(d.Seconds()) }
 	d := &s.Durations
 	return value.NewStruct("rounds", starlark.StringDict{

@@ -38,6 +38,9 @@ func (r *result) read(stream, text string) string {
 	return r.world.AwaitedStream(text)
 }
 
+// Command lets a format read a result that one of the project's functions has returned.
+func (r *result) Command() event.Command { return r.command }
+
 func (r *result) Type() string { return "result" }
 
 func (r *result) String() string {
@@ -69,20 +72,16 @@ func (r *result) Attr(name string) (starlark.Value, error) {
 	case "status":
 		return starlark.MakeInt(r.command.Status), nil
 	case "signal":
-		return optional(r.command.Signal, r.command.Signal != ""), nil
+		if r.command.Signal == "" {
+			return starlark.None, nil
+		}
+		return starlark.String(r.command.Signal), nil
 	case "duration":
 		return starlark.Float(r.command.Duration.Seconds()), nil
 	case "command":
 		return starlark.String(r.command.Text), nil
 	}
 	return nil, nil
-}
-
-func optional(text string, present bool) starlark.Value {
-	if !present {
-		return starlark.None
-	}
-	return starlark.String(text)
 }
 
 // A subject is a text under test, and where it came from.

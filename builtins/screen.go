@@ -1,6 +1,7 @@
 package builtins
 
 import (
+	"cmp"
 	"errors"
 
 	"go.starlark.net/starlark"
@@ -45,9 +46,7 @@ func (p *program) press(c *eval.Call) (starlark.Value, error) {
 	var keys []live.Key
 	for _, name := range c.Rest() {
 		key, err := live.ParseKey(c.TextOf("keys", name))
-		if c.Err() != nil {
-			return nil, c.Err()
-		} else if err != nil {
+		if err = cmp.Or(c.Err(), err); err != nil {
 			return nil, err
 		}
 		keys = append(keys, key)

@@ -44,15 +44,10 @@ func (s *set) sh(c *eval.Call) (starlark.Value, error) {
 	want.merged = want.merged || strings.Contains(written, "2>&1") || strings.Contains(written, "|&")
 	s.sources.watch(c, cmd, append([]string{written}, text.Args...))
 
-	pointAt := func(f *event.Failure, start, end int) *event.Failure {
-		c.LocateText(f, "script", spanIn(written, text.Script, start, end))
-		return f
-	}
 	done, hidden, err := c.World().RunShell(text, cmd)
 	if bad, ok := errors.AsType[*shell.SyntaxError](err); ok {
-		return nil, pointAt(&event.Failure{Kind: event.KindError, Message: bad.Error(), Notes: []event.Note{
-			phrase.Hint("if the shell does accept it, name that shell with shell =, or pass strict = False"),
-		}}, bad.Offset, bad.Offset+1)
+		f := eval.Mistake(bad.Error(), "if the shell does accept it, name that shell with shell =, or pass strict = False")
+		return nil, locateInScript(c, "script", f, bad.Offset, bad.Offset+1)
 	} else if err != nil {
 		return nil, err
 	}
@@ -61,7 +56,7 @@ func (s *set) sh(c *eval.Call) (starlark.Value, error) {
 			return nil, f
 		}
 	} else if f := hiddenFailure(*hidden, done, want); f != nil {
-		return nil, pointAt(f, hidden.Start, hidden.End)
+		return nil, locateInScript(c, "script", f, hidden.Start, hidden.End)
 	}
 	return s.checkedResult(c, done)
 }
@@ -91,8 +86,10 @@ func hiddenFailure(hidden shell.Finding, done event.Command, want status) *event
 	}
 }
 
-// spanIn returns the place in written of the first line of some bytes of its dedented form.
-func spanIn(written, dedented string, start, end int) eval.Span {
+// locateInScript points f at the first line of a range of bytes in the dedented argument for param.
+func locateInScript(c *eval.Call, param string, f *event.Failure, start, end int) *event.Failure {
+	written := c.Text(param)
+	dedented := match.Dedent(written)
 	start = min(start, max(len(strings.TrimRight(dedented, "\n"))-1, 0))
 	lineStart := strings.LastIndexByte(dedented[:start], '\n') + 1
 	line, _, _ := strings.Cut(dedented[lineStart:], "\n")
@@ -102,5 +99,6 @@ func spanIn(written, dedented string, start, end int) eval.Span {
 		span.Line++
 		span.Offset += len(strings.Split(written, "\n")[span.Line]) - len(line)
 	}
-	return span
+	c.LocateText(f, param, span)
+	return f
 }

@@ -106,15 +106,10 @@ func (s *session) run(c *eval.Call) (starlark.Value, error) {
 	want.merged = want.merged || s.merged.Load()
 	s.set.sources.watch(c, world.Command{}, []string{written})
 
-	pointAt := func(f *event.Failure, start, end int) *event.Failure {
-		c.LocateText(f, "text", spanIn(written, cmd.Script, start, end))
-		return f
-	}
 	r, err := s.Run(c.World(), cmd)
 	if bad, ok := errors.AsType[*shell.SyntaxError](err); ok {
-		return nil, pointAt(&event.Failure{Kind: event.KindError, Message: bad.Error(), Notes: []event.Note{
-			phrase.Hint("none of it has run; if the shell does accept it, pass strict = False"),
-		}}, bad.Offset, bad.Offset+1)
+		f := eval.Mistake(bad.Error(), "none of it has run; if the shell does accept it, pass strict = False")
+		return nil, locateInScript(c, "text", f, bad.Offset, bad.Offset+1)
 	} else if err != nil {
 		return nil, err
 	}
@@ -129,7 +124,7 @@ func (s *session) run(c *eval.Call) (starlark.Value, error) {
 		if r.Hidden.Command == r.Text { // the text is one command, so its status is the call's
 			f.Notes = nil
 		}
-		return nil, pointAt(f, r.Hidden.Start, r.Hidden.End)
+		return nil, locateInScript(c, "text", f, r.Hidden.Start, r.Hidden.End)
 	}
 	if f := want.crashInFunction(r.Command); f != nil {
 		return nil, f

@@ -137,11 +137,12 @@ func (p *program) Attr(name string) (starlark.Value, error) {
 // methods is also called on a nil program, for their docs.
 func (p *program) methods() []eval.Builtin {
 	return append([]eval.Builtin{{
-		Name: "p.wait_for", Params: `pattern, timeout="10s"`, Fn: p.waitFor,
+		Name: "p.wait_for", Params: `pattern, timeout="10s"`,
 		Doc: `Waits until the program's output after the previous match holds pattern, and returns its captures.
 
 It looks in either stream and in partial lines, without escape codes. A capture that
 could still grow waits for its end. It fails at once if the program ends first.`,
+		Fn: func(c *eval.Call) (starlark.Value, error) { return p.await(c, p.Await, "output", "wrote") },
 	}, {
 		Name: "p.send", Params: "text", Fn: p.send,
 		Doc: `Writes to the program's input. On a terminal that is typing: "\r" is Enter and "\x03" is Ctrl-C.
@@ -174,10 +175,6 @@ func within(c *eval.Call, doing string) (context.Context, context.CancelFunc) {
 	return proc.WithLimit(c.Context(), limit, &event.Failure{
 		Kind: event.KindTimeout, Message: fmt.Sprintf("timed out after %v %s", limit, doing),
 	})
-}
-
-func (p *program) waitFor(c *eval.Call) (starlark.Value, error) {
-	return p.await(c, p.Await, "output", "wrote")
 }
 
 // An awaiter is Await or AwaitScreen.

@@ -8,7 +8,6 @@ import (
 
 	"go.starlark.net/starlark"
 
-	"github.com/starcheck/starcheck/event"
 	"github.com/starcheck/starcheck/internal/script/eval"
 	"github.com/starcheck/starcheck/internal/script/value"
 	"github.com/starcheck/starcheck/internal/sys/fsutil"
@@ -104,7 +103,7 @@ func matrix(c *eval.Call) (starlark.Value, error) {
 	for i, pair := range c.Extra() {
 		name := value.Text(pair[0])
 		if elements *= float64(max(starlark.Len(pair[1]), 1)); elements > value.MaxElements {
-			return nil, &event.Failure{Kind: event.KindLimit, Message: "the matrix would pass the limit of 10 million elements"}
+			return nil, eval.PastLimit("the matrix would pass the limit of 10 million elements")
 		}
 		if !namedItems(pair[1], func(key, item starlark.Value) {
 			axes[i] = append(axes[i], choice{name + "=" + rowName(c, key), item})

@@ -33,15 +33,11 @@ func terminal(c *eval.Call) *world.Terminal {
 				largestTerminal, brief(tty))
 		}
 	}
+	pipes := map[string]*bool{"stdin": &t.PipeStdin, "stdout": &t.PipeStdout, "stderr": &t.PipeStderr}
 	for _, name := range c.Texts("pipe") {
-		switch name {
-		case "stdin":
-			t.PipeStdin = true
-		case "stdout":
-			t.PipeStdout = true
-		case "stderr":
-			t.PipeStderr = true
-		default:
+		if pipes[name] != nil {
+			*pipes[name] = true
+		} else {
 			_ = c.Invalid("pipe", `takes "stdin", "stdout" and "stderr", not %q%s`, name,
 				suggest.Hint(name, []string{"stdin", "stdout", "stderr"}))
 		}

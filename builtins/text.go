@@ -12,10 +12,10 @@ import (
 
 func text() []eval.Builtin {
 	return []eval.Builtin{{
-		Name: "dedent", Params: "text", Pure: true, Fn: editing(match.Dedent),
+		Name: "dedent", Params: "text", Pure: true, Fn: editing("text", match.Dedent),
 		Doc: "Takes from a text that starts with a newline that newline and the indentation that all its lines share.",
 	}, {
-		Name: "strip_ansi", Params: "text", Pure: true, Fn: editing(ansi.Strip),
+		Name: "strip_ansi", Params: "text", Pure: true, Fn: editing("text", ansi.Strip),
 		Doc: "Returns a text without its terminal escape sequences.",
 	}, {
 		Name: "bytes", Params: "value", Pure: true, Fn: toBytes,
@@ -40,8 +40,9 @@ func text() []eval.Builtin {
 	}}
 }
 
-func editing(edit func(string) string) func(*eval.Call) (starlark.Value, error) {
-	return func(c *eval.Call) (starlark.Value, error) { return starlark.String(edit(c.Text("text"))), nil }
+// editing makes the function of a built-in that returns its one argument, a text, after edit.
+func editing(param string, edit func(string) string) builtinFunc {
+	return func(c *eval.Call) (starlark.Value, error) { return starlark.String(edit(c.Text(param))), nil }
 }
 
 func toBytes(c *eval.Call) (starlark.Value, error) {

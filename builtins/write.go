@@ -76,9 +76,7 @@ A link of the project's that would lead back into the project is replaced by wha
 
 // onPath makes the function of a built-in that acts on its path argument, once
 // allowed has resolved that and let it through the sandbox.
-func onPath(
-	allowed func(*world.World, string) (string, error), work func(*eval.Call, string) error,
-) func(*eval.Call) (starlark.Value, error) {
+func onPath(allowed func(*world.World, string) (string, error), work func(*eval.Call, string) error) builtinFunc {
 	return func(c *eval.Call) (starlark.Value, error) {
 		path := c.Text("path")
 		return act(c, func(w *world.World) error {

@@ -32,11 +32,7 @@ func Contains(whole, part starlark.Value, depth int) (bool, error) {
 			part = starlark.Bytes(piece)
 		}
 	case *starlark.Dict, *starlark.Set:
-		_, found := get(whole, part)
-		if twin := twinOf(part); !found && twin != nil {
-			_, found = get(whole, twin)
-		}
-		return found, nil
+		return member(whole, part) != nil, nil
 	case starlark.Tuple, *starlark.List:
 		items := whole.(starlark.Indexable)
 		for i := range items.Len() {
@@ -149,32 +145,41 @@ func (c *comparison) equalEntries(x, y starlark.Iterable, depth int) (bool, erro
 		return false, nil
 	}
 	for key := range starlark.Elements(x) {
-		own, _ := get(x, key)
-		other, found := get(y, key)
-		if twin := twinOf(key); !found && twin != nil {
-			if _, taken := get(x, twin); !taken { // one key of y must not answer for two of x
-				other, found = get(y, twin)
-			}
+		other := get(y, key)
+		if other == nil && get(x, twinOf(key)) == nil { // one key of y must not answer for two of x
+			other = get(y, twinOf(key))
 		}
-		if !found {
+		if other == nil {
 			return false, nil
 		}
-		if equal, err := c.equal(own, other, depth-1); !equal {
+		if equal, err := c.equal(get(x, key), other, depth-1); !equal {
 			return false, err
 		}
 	}
 	return true, nil
 }
 
-// get returns the value of a key in a dict, or None for an element of a set.
-// A key that cannot be hashed is in neither.
-func get(container, key starlark.Value) (v starlark.Value, found bool) {
-	if dict, ok := container.(*starlark.Dict); ok {
-		v, found, _ = dict.Get(key)
-		return v, found
+// get returns the value of a key in a dict, None for an element of a set, or else nil.
+// A key that is nil or cannot be hashed is in neither.
+func get(container, key starlark.Value) starlark.Value {
+	if key == nil {
+		return nil
+	} else if dict, ok := container.(*starlark.Dict); ok {
+		if v, found, _ := dict.Get(key); found {
+			return v
+		}
+	} else if found, _ := container.(*starlark.Set).Has(key); found {
+		return starlark.None
 	}
-	found, _ = container.(*starlark.Set).Has(key)
-	return starlark.None, found
+	return nil
+}
+
+// member is get for a key that may be stored as a string or as bytes.
+func member(container, key starlark.Value) starlark.Value {
+	if v := get(container, key); v != nil {
+		return v
+	}
+	return get(container, twinOf(key))
 }
 
 // twinOf returns a string as bytes, bytes as a string, and nil for anything else.

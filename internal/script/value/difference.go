@@ -75,25 +75,6 @@ func differingMembers(got, want starlark.Value) (found []Difference) {
 	return found
 }
 
-// member returns a dict's value for a key, whether that is text or bytes, or nil.
-func member(dict, key starlark.Value) starlark.Value {
-	for _, key := range []starlark.Value{key, twinOf(key)} {
-		if key == nil {
-			break
-		} else if v, found := get(dict, key); found {
-			return v
-		}
-	}
-	return nil
-}
-
-func (s *Struct) field(name string) starlark.Value {
-	if i := slices.Index(s.names, name); i >= 0 {
-		return s.values[i]
-	}
-	return nil
-}
-
 // step spells the part of a path that leads to a key or an index.
 func step(key starlark.Value) string {
 	name, ok := key.(starlark.String)

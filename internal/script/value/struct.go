@@ -59,11 +59,13 @@ func (s *Struct) Hash() (uint32, error) { return s.values.Hash() }
 func (s *Struct) AttrNames() []string { return slices.Clone(s.names) }
 
 // Attr returns a field, or nil if there is none of that name.
-func (s *Struct) Attr(name string) (starlark.Value, error) {
+func (s *Struct) Attr(name string) (starlark.Value, error) { return s.field(name), nil }
+
+func (s *Struct) field(name string) starlark.Value {
 	if i, ok := slices.BinarySearch(s.names, name); ok {
-		return s.values[i], nil
+		return s.values[i]
 	}
-	return nil, nil
+	return nil
 }
 
 // CompareSameType compares field by field.
