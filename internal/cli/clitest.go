@@ -200,9 +200,8 @@ func (a *app) clitestSession(ctx context.Context, f clitestFlags, config clitest
 		w.Checked("the case is set up")
 		return clitest.Prepare(w, o)
 	}}
-	cfg := f.cfg
 	sel := clitestSelection(config, prepare, o.Dir)
-	return a.inspect(ctx, cfg, sel, func(w *world.World, failures []event.Failure) (int, error) {
+	return a.inspect(ctx, f.cfg, sel, func(w *world.World, failures []event.Failure) (int, error) {
 		if len(failures) > 0 {
 			return 0, &failures[0]
 		}

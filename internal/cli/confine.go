@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/spf13/pflag"
@@ -29,6 +30,14 @@ func confineFlags(flags *pflag.FlagSet, cfg *project.Config) {
 }
 
 type rerunFunc = func(c event.Case, target string) (rerun, accept string)
+
+// rerunWith returns the advice for cases that run as `starcheck WORDS... TARGET`.
+func rerunWith(words ...string) rerunFunc {
+	return func(_ event.Case, target string) (rerun, accept string) {
+		line := cmdline.Join(slices.Concat([]string{"starcheck"}, words, []string{target}))
+		return line + " -v", line + " --update"
+	}
+}
 
 // rerunWithFlags adds the flags that shape a case's world to the commands that a report advises,
 // which could end otherwise without them.
@@ -55,13 +64,11 @@ func rerunWithFlags(cfg project.Config, advise rerunFunc) rerunFunc {
 	}
 	if flags == "" {
 		return advise
+	} else if advise == nil {
+		advise = rerunWith()
 	}
 	return func(c event.Case, target string) (rerun, accept string) {
-		command := "starcheck " + cmdline.Quote(target)
-		rerun, accept = command+" -v", command+" --update"
-		if advise != nil {
-			rerun, accept = advise(c, target)
-		}
+		rerun, accept = advise(c, target)
 		if accept != "" {
 			accept += flags
 		}

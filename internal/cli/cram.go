@@ -14,7 +14,6 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/starcheck/starcheck/event"
 	"github.com/starcheck/starcheck/internal/format/cram"
 	"github.com/starcheck/starcheck/internal/run/project"
 	"github.com/starcheck/starcheck/internal/sys/cmdline"
@@ -52,10 +51,7 @@ arguments from $CRAM and $PRYSK. It reads no starcheck.star. Each file is a case
 			options.AsCaller, options.Env = true, cfg.CaseEnv
 			cfg.Keep = cfg.Keep || options.Keep
 			text.Quiet = text.Quiet || options.Quiet && !text.Verbose
-			text.Rerun = func(_ event.Case, target string) (rerun, accept string) {
-				line := cmdline.Join(slices.Concat([]string{"starcheck", "cram"}, words, []string{target}))
-				return line + " -v", line + " --update"
-			}
+			text.Rerun = rerunWith(append([]string{"cram"}, words...)...)
 			return a.run(cmd.Context(), o.cfg, o.text, project.Selection{Paths: files, Only: options})
 		},
 	}

@@ -10,6 +10,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/spf13/pflag"
+
 	"golang.org/x/term"
 
 	"github.com/starcheck/starcheck/internal/run/plan"
@@ -79,46 +81,32 @@ func (n *countFlag) Set(text string) error {
 	return nil
 }
 
-// A shardFlag is I/N.
-type shardFlag plan.Shard
-
-func (s *shardFlag) Type() string { return "I/N" }
-
-func (s *shardFlag) String() string {
-	if s.Count == 0 {
-		return ""
-	}
-	return fmt.Sprintf("%d/%d", s.Index, s.Count)
+func shardFlag(flags *pflag.FlagSet, shard *plan.Shard) {
+	flags.Func("shard", "only one part of the cases: `I/N` is part I of N", func(text string) error {
+		index, count, _ := strings.Cut(text, "/")
+		var indexErr, countErr error
+		shard.Index, indexErr = strconv.Atoi(index)
+		shard.Count, countErr = strconv.Atoi(count)
+		if indexErr != nil || countErr != nil || shard.Index < 1 || shard.Index > shard.Count {
+			return errors.New("want I/N, with I from 1 to N")
+		}
+		return nil
+	})
 }
 
-func (s *shardFlag) Set(text string) error {
-	index, count, _ := strings.Cut(text, "/")
-	var indexErr, countErr error
-	s.Index, indexErr = strconv.Atoi(index)
-	s.Count, countErr = strconv.Atoi(count)
-	if indexErr != nil || countErr != nil || s.Index < 1 || s.Index > s.Count {
-		return errors.New("want I/N, with I from 1 to N")
-	}
-	return nil
-}
-
-// A seedFlag sets Config.Shuffle.
-type seedFlag struct{ seed **uint64 }
-
-const anySeed = "random"
-
-func (s seedFlag) Type() string   { return "SEED" }
-func (s seedFlag) String() string { return "" }
-
-func (s seedFlag) Set(text string) error {
-	seed, err := strconv.ParseUint(text, 10, 64)
-	if text == anySeed {
-		seed = uint64(rand.Uint32()) // short enough to type, and for any JSON reader
-	} else if err != nil {
-		return errors.New("want a whole number, as an earlier run printed")
-	}
-	*s.seed = &seed
-	return nil
+func shuffleFlag(flags *pflag.FlagSet, cfg *project.Config) {
+	const anySeed = "random"
+	flags.Func("shuffle", "start cases in a random order, or in that of an earlier `SEED`", func(text string) error {
+		seed, err := strconv.ParseUint(text, 10, 64)
+		if text == anySeed {
+			seed = uint64(rand.Uint32()) // short enough to type, and for any JSON reader
+		} else if err != nil {
+			return errors.New("want a whole number, as an earlier run printed")
+		}
+		cfg.Shuffle = &seed
+		return nil
+	})
+	flags.Lookup("shuffle").NoOptDefVal = anySeed
 }
 
 // detachedSeed explains "--shuffle 5", where the seed would be taken for a path.

@@ -21,31 +21,27 @@ import (
 
 // formats says which reports a run writes.
 type formats struct {
-	stdout      formatFlag
+	stdout      string // "text", "json" or "tap"
 	junit, html string
 	settled     bool     // the files hold this run's reports
 	unwritable  []string // the flags whose files could not be claimed
 }
 
-// A formatFlag is "text", "json" or "tap".
-type formatFlag string
-
-func (f *formatFlag) String() string { return string(*f) }
-func (f *formatFlag) Type() string   { return "FORMAT" }
-
-func (f *formatFlag) Set(text string) error {
-	if text != "text" && text != "json" && text != "tap" {
-		return errors.New("want text, json or tap; for JUnit XML there is --junit FILE")
-	}
-	*f = formatFlag(text)
-	return nil
-}
-
 func (a *app) formatFlags(flags *pflag.FlagSet) {
 	a.formats = formats{stdout: "text", junit: os.Getenv("XML_OUTPUT_FILE")}
-	flags.Var(&a.formats.stdout, "format", "what goes to standard output: text, json or tap")
+	flags.Func("format", "the `FORMAT` of standard output: text, json or tap (default: text)", func(text string) error {
+		if text != "text" && text != "json" && text != "tap" {
+			return errors.New("want text, json or tap; for JUnit XML there is --junit FILE")
+		}
+		a.formats.stdout = text
+		return nil
+	})
 	fileFlag(flags, &a.formats.junit, "junit", "write a JUnit XML report to `FILE` too (default: $XML_OUTPUT_FILE)")
 	a.htmlFlag(flags)
+}
+
+func (a *app) htmlFlag(flags *pflag.FlagSet) {
+	fileFlag(flags, &a.formats.html, "html", "write the report as a web page to `FILE` too")
 }
 
 // reporters returns the reporter for standard output, and then any other.
@@ -68,7 +64,7 @@ func (a *app) reporters(text report.TextOptions) ([]event.Reporter, error) {
 
 // files lists the reports that can go to a file. The path of one that was not asked for is empty.
 func (f *formats) files() []reportFile {
-	return []reportFile{{junitKind(), f.junit}, {htmlKind(newLivePage), f.html}}
+	return []reportFile{junitFile(f.junit), htmlFile(f.html, newLivePage)}
 }
 
 // claim readies the files that were asked for, and returns their reporters.

@@ -8,7 +8,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/starcheck/starcheck/internal/run/project"
-	"github.com/starcheck/starcheck/internal/text/visible"
 )
 
 func (a *app) pruneCommand() *cobra.Command {
@@ -40,7 +39,7 @@ It exits with 1 if it lists a file and does not delete it.`,
 func prune(root string, files []string, remove bool) error {
 	for _, file := range files {
 		path := filepath.Join(root, file)
-		shown, _ := filepath.Rel(currentDir(), path) // both are absolute
+		shown := fromHere(root, file)
 		if remove {
 			if err := os.Remove(path); err != nil {
 				return err
@@ -51,7 +50,7 @@ func prune(root string, files []string, remove bool) error {
 			}
 			shown = "deleted: " + shown
 		}
-		if _, err := fmt.Println(visible.Escape(shown)); err != nil {
+		if err := say(shown); err != nil {
 			return err
 		}
 	}

@@ -18,13 +18,6 @@ import (
 	"github.com/starcheck/starcheck/internal/sys/fsutil"
 )
 
-// A fileKind is a report that goes to the file that a flag names.
-type fileKind struct {
-	flag, noun string
-	reporter   func(io.Writer, report.TextOptions) event.Reporter
-	recognises func(head string) bool // whether a file that starts so is such a report
-}
-
 // fileFlag declares a flag that names a report's file.
 func fileFlag(flags *pflag.FlagSet, path *string, name, usage string) {
 	flags.Func(name, usage, func(value string) error {
@@ -38,8 +31,10 @@ func fileFlag(flags *pflag.FlagSet, path *string, name, usage string) {
 
 // A reportFile is where a report goes. From claim on, it never holds an earlier run's.
 type reportFile struct {
-	fileKind
-	path string
+	path       string
+	flag, noun string // the flag that names it, and what messages call such a report
+	reporter   func(io.Writer, report.TextOptions) event.Reporter
+	recognises func(head string) bool // whether a file that starts so is such a report
 }
 
 // claim tries the path before any case runs, and writes what a KILL is to leave.
@@ -135,15 +130,10 @@ func isStream(path string) bool {
 // ownStream returns the standard stream that path names, or nil. In a worker,
 // descriptor 2 and os.Stderr are different files.
 func ownStream(path string) *os.File {
-	named, err := os.Stat(path)
-	is := func(device string) bool {
-		info, deviceErr := os.Stat(device)
-		return err == nil && deviceErr == nil && os.SameFile(named, info)
-	}
-	switch {
-	case is("/dev/stdout"):
+	named, _ := os.Stat(path)
+	if device, _ := os.Stat("/dev/stdout"); os.SameFile(named, device) {
 		return os.Stdout
-	case is("/dev/stderr"):
+	} else if device, _ := os.Stat("/dev/stderr"); os.SameFile(named, device) {
 		return os.Stderr
 	}
 	return nil

@@ -46,21 +46,20 @@ func (a *app) results(name string, text report.TextOptions) error {
 	text = a.onStdout(text)
 	text.Progress = false
 	var current event.CaseEnd
-	text.Rerun = func(_ event.Case, target string) (rerun, accept string) {
-		target = cmdline.Quote(target)
-		accept = "starcheck classify success " + target
+	text.Rerun = func(c event.Case, target string) (rerun, accept string) {
+		rerun, accept = rerunWith()(c, target)
 		notGolden := func(f event.Failure) bool { return f.Golden == "" }
-		if run.Number != newest.Number || slices.ContainsFunc(current.Failures, notGolden) {
-			accept = "starcheck " + target + " --update"
+		if run.Number == newest.Number && !slices.ContainsFunc(current.Failures, notGolden) {
+			accept = "starcheck classify success " + cmdline.Quote(target)
 		}
-		return "starcheck " + target + " -v", accept
+		return rerun, accept
 	}
 	newPage := func(w io.Writer, o report.TextOptions) event.Reporter {
 		return report.NewHTML(w, o, func(cases []event.Case) ([]history.Trend, error) {
 			return trendsBefore(store, run.Number, cases)
 		})
 	}
-	reporters, err := a.formats.claim(text, reportFile{htmlKind(newPage), a.formats.html})
+	reporters, err := a.formats.claim(text, htmlFile(a.formats.html, newPage))
 	if err != nil {
 		return err
 	}

@@ -84,8 +84,7 @@ func (a *app) runFlags(own *pflag.FlagSet, o *runOptions) {
 		describeDefault(flags, "timeout", "the project's, else 60s")
 	}
 	flags.IntVar(&cfg.Retries, "retries", cfg.Retries, "try a failed case up to `N` more times; a later pass is flaky")
-	flags.VarPF(seedFlag{&cfg.Shuffle}, "shuffle", "", "start cases in a random order, or in that of an earlier seed").
-		NoOptDefVal = anySeed
+	shuffleFlag(flags, cfg)
 	flags.BoolVar(&cfg.FailOnSkip, "fail-on-skip", cfg.FailOnSkip, "count a skipped case as failed")
 	flags.BoolVar(&cfg.FailFast, "fail-fast", cfg.FailFast, "stop at the first failed case")
 	flags.BoolVar(&cfg.Keep, "keep", cfg.Keep, "leave the directories of failed cases, and say where")
@@ -129,7 +128,7 @@ func misspeltCommand(root *cobra.Command, paths []string) error {
 		names = append(names, cmd.Name())
 	}
 	near := suggest.Nearest(paths[0], names)
-	if _, err := os.Lstat(paths[0]); err == nil || near == "" {
+	if near == "" || exists(paths[0]) {
 		return nil
 	}
 	return fmt.Errorf("%s: no such file, directory or command; did you mean %s?", paths[0], near)
@@ -162,7 +161,7 @@ func selectionFlags(flags *pflag.FlagSet, cfg *project.Config) {
 	flags.StringArrayVar(&cfg.Tags, "tag", cfg.Tags,
 		"only the cases with the tag `NAME`, or for !NAME without it; can be repeated")
 	flags.StringVar(&cfg.Run, "run", cfg.Run, "only the cases whose id matches `REGEX`")
-	flags.Var((*shardFlag)(&cfg.Shard), "shard", "only part I of N of the cases")
+	shardFlag(flags, &cfg.Shard)
 	flags.StringVar(&cfg.Skip, "skip", cfg.Skip, "none of the cases whose id matches `REGEX`")
 }
 

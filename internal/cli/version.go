@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"fmt"
 	"runtime/debug"
 	"strings"
 
@@ -33,9 +32,6 @@ func versionCommand() *cobra.Command {
 		Short: "Print the version",
 		Long:  "version prints starcheck's version, and the commit that it was built from.",
 		Args:  cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			_, err := fmt.Fprintln(cmd.OutOrStdout(), "starcheck", version())
-			return err
-		},
+		RunE:  func(*cobra.Command, []string) error { return say("starcheck " + version()) },
 	}
 }

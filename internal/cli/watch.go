@@ -35,21 +35,17 @@ func (a *app) watch(ctx context.Context, cfg project.Config, text report.TextOpt
 	}
 	defer files.Close()
 	failed := failedCases{}
-	noteBuild := event.ReporterFunc(func(e event.Event) error {
-		if _, built := e.(event.BuildEnd); built {
+	first := true
+	cfg.Reporters = []event.Reporter{failed, event.ReporterFunc(func(e event.Event) error {
+		if end, ok := e.(event.RunEnd); ok {
+			files.Wrote(end.Updated...)
+		} else if _, built := e.(event.BuildEnd); built && first {
 			return files.AfterFirstBuild()
 		}
 		return nil
-	})
-	for first := []event.Reporter{noteBuild}; ; first = nil {
+	})}
+	for ; ; first = false {
 		cfg.First = slices.Collect(maps.Values(failed))
-		cfg.Reporters = first
-		cfg.Reporters = append(cfg.Reporters, failed, event.ReporterFunc(func(e event.Event) error {
-			if end, ok := e.(event.RunEnd); ok {
-				files.Wrote(end.Updated...)
-			}
-			return nil
-		}))
 		err := a.run(ctx, cfg, text, project.Selection{Paths: paths})
 		if ctx.Err() != nil {
 			return context.Cause(ctx)

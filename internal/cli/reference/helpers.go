@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/starcheck/starcheck/internal/script/literal"
+
 	"github.com/bmatcuk/doublestar/v4"
 	"go.starlark.net/syntax"
 
@@ -52,12 +54,12 @@ func (s *section) read(library fs.FS) error {
 		return err
 	}
 	s.doc = docstring(file.Stmts)
-	lines := strings.Split(strings.ReplaceAll(source, "\r", "\n"), "\n")
+	offsets := literal.NewOffsets(source)
 	for _, stmt := range file.Stmts {
 		if def, ok := stmt.(*syntax.DefStmt); ok && !strings.HasPrefix(def.Name.Name, "_") {
 			params := make([]string, len(def.Params))
 			for i, param := range def.Params {
-				params[i] = parameter(lines, param)
+				params[i] = parameter(source, offsets, param)
 			}
 			s.entries = append(s.entries, entry{def.Name.Name, def.Name.Name + "(" + strings.Join(params, ", ") + ")", docstring(def.Body)})
 		}
@@ -66,31 +68,24 @@ func (s *section) read(library fs.FS) error {
 }
 
 // parameter spells one as the built-ins' signatures do.
-func parameter(lines []string, param syntax.Expr) string {
+func parameter(source string, offsets *literal.Offsets, param syntax.Expr) string {
 	if withDefault, ok := param.(*syntax.BinaryExpr); ok {
-		return parameter(lines, withDefault.X) + "=" + parameter(lines, withDefault.Y)
+		return parameter(source, offsets, withDefault.X) + "=" + parameter(source, offsets, withDefault.Y)
 	}
-	start, end := param.Span()
+	start, end := offsets.Span(param)
 	// The spans of (), a[i] and a[i:j] stop before their bracket.
 	syntax.Walk(param, func(n syntax.Node) bool {
 		switch n.(type) {
 		case *syntax.TupleExpr, *syntax.IndexExpr, *syntax.SliceExpr:
-			if _, last := n.Span(); last == end {
-				end.Col++
+			if _, last := offsets.Span(n); last == end {
+				end++
 			}
 		}
 		return true
 	})
-	var parts []string
-	for n := start.Line; n <= end.Line; n++ {
-		line := []rune(lines[n-1])
-		if n == end.Line {
-			line = line[:min(int(end.Col)-1, len(line))]
-		}
-		if n == start.Line {
-			line = line[start.Col-1:]
-		}
-		parts = append(parts, strings.TrimSpace(string(line)))
+	parts := strings.Split(strings.ReplaceAll(source[start:end], "\r", "\n"), "\n")
+	for i, line := range parts {
+		parts[i] = strings.TrimSpace(line)
 	}
 	return strings.Join(parts, " ")
 }
@@ -103,11 +98,11 @@ func docstring(body []syntax.Stmt) string {
 	if !ok {
 		return ""
 	}
-	literal, ok := stmt.X.(*syntax.Literal)
+	x, ok := stmt.X.(*syntax.Literal)
 	if !ok {
 		return ""
 	}
-	text, _ := literal.Value.(string)
+	text, _ := x.Value.(string)
 	first, rest, _ := strings.Cut(text, "\n")
 	return strings.TrimSpace(first + "\n" + match.Dedent("\n"+rest))
 }

@@ -42,20 +42,13 @@ func (b Book) text() string {
 		}
 		for _, e := range s.entries {
 			block := e.signature + "\n"
-			for line := range strings.SplitSeq(e.docOrNote(), "\n") {
+			for line := range strings.SplitSeq(cmp.Or(e.doc, undocumented), "\n") {
 				block += strings.TrimRight("    "+line, " ") + "\n"
 			}
 			blocks = append(blocks, block)
 		}
 	}
 	return strings.Join(blocks, "\n")
-}
-
-func (e entry) docOrNote() string {
-	if e.doc == "" {
-		return undocumented
-	}
-	return e.doc
 }
 
 // load is the statement that brings in a file's entries.
@@ -89,7 +82,7 @@ func (b Book) Markdown() string {
 			fmt.Fprintf(&out, "\n%s\n", withoutTags(s.doc))
 		}
 		for _, e := range s.entries {
-			fmt.Fprintf(&out, "\n### `%s`\n\n%s\n", e.signature, withoutTags(e.docOrNote()))
+			fmt.Fprintf(&out, "\n### `%s`\n\n%s\n", e.signature, withoutTags(cmp.Or(e.doc, undocumented)))
 		}
 	}
 	return out.String()

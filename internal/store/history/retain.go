@@ -5,6 +5,8 @@ import (
 	"os"
 	"path"
 	"strconv"
+
+	"github.com/starcheck/starcheck/internal/sys/fsutil"
 )
 
 // finalize adds a run's verdicts to the latest, and then marks it as finalized.
@@ -37,10 +39,9 @@ func (s *Store) finalizeKilled(dir *os.Root, earlier []Run) ([]Run, error) {
 
 // valueFiles lists the values in a directory of the history, and nothing else that may be there.
 func (s *Store) valueFiles(dir string) (names []string) {
-	entries, _ := os.ReadDir(s.path(dir)) // most runs have none
-	for _, entry := range entries {
-		if isDigest(entry.Name()) {
-			names = append(names, path.Join(dir, entry.Name()))
+	for _, name := range fsutil.Names(s.path(dir)) {
+		if isDigest(name) {
+			names = append(names, path.Join(dir, name))
 		}
 	}
 	return names

@@ -1,24 +1,47 @@
 package cli
 
 import (
+	"bytes"
+	"encoding/xml"
 	"io"
 	"os"
 	"slices"
-
-	"github.com/spf13/pflag"
+	"strings"
 
 	"github.com/starcheck/starcheck/event"
-	"github.com/starcheck/starcheck/internal/report"
 	"github.com/starcheck/starcheck/internal/report/htmlpage"
 	"github.com/starcheck/starcheck/internal/store/history"
+
+	"github.com/starcheck/starcheck/internal/report"
 )
 
-func (a *app) htmlFlag(flags *pflag.FlagSet) {
-	fileFlag(flags, &a.formats.html, "html", "write the report as a web page to `FILE` too")
+func junitFile(path string) reportFile {
+	return reportFile{path, "junit", "a JUnit report", report.NewJUnit, isJUnit}
 }
 
-func htmlKind(newPage func(io.Writer, report.TextOptions) event.Reporter) fileKind {
-	return fileKind{flag: "html", noun: "a page that starcheck wrote", reporter: newPage, recognises: htmlpage.IsPage}
+func htmlFile(path string, newPage func(io.Writer, report.TextOptions) event.Reporter) reportFile {
+	return reportFile{path, "html", "a page that starcheck wrote", newPage, htmlpage.IsPage}
+}
+
+// isJUnit reports whether text starts as XML whose root element is that of a JUnit report.
+func isJUnit(text string) bool {
+	decoder := xml.NewDecoder(strings.NewReader(text))
+	// The names that matter are ASCII, whatever encoding is declared.
+	decoder.CharsetReader = func(_ string, in io.Reader) (io.Reader, error) { return in, nil }
+	for {
+		token, err := decoder.RawToken()
+		if err != nil {
+			return false
+		}
+		switch token := token.(type) {
+		case xml.StartElement:
+			return token.Name.Local == "testsuites" || token.Name.Local == "testsuite"
+		case xml.CharData:
+			if len(bytes.TrimSpace(token)) > 0 {
+				return false
+			}
+		}
+	}
 }
 
 // newLivePage returns the page of a run that is about to start, with verdicts from its project's history.
