@@ -145,12 +145,10 @@ func (s *Script) checkCondition(call *syntax.CallExpr) *event.Failure {
 }
 
 func (s *Script) noteQuery(function syntax.Position, result syntax.Expr) {
-	call, ok := unparen(result).(*syntax.CallExpr)
-	if !ok {
-		return
-	}
-	if name, _ := s.query(call); name != "" {
-		s.queries[position(function)] = call
+	if call, ok := unparen(result).(*syntax.CallExpr); ok {
+		if name, _ := s.query(call); name != "" {
+			s.queries[position(function)] = call
+		}
 	}
 }
 
@@ -165,10 +163,8 @@ func (s *Script) checkStatement(x syntax.Expr) *event.Failure {
 		if isCondition(x.Value) {
 			return s.checkStatement(x.Value)
 		}
-	case *syntax.TupleExpr:
-		return s.checkStatements(x.List...)
-	case *syntax.ListExpr:
-		return s.checkStatements(x.List...)
+	case *syntax.TupleExpr, *syntax.ListExpr:
+		return s.checkStatements(listItems(x)...)
 	case *syntax.CondExpr:
 		return s.checkStatements(x.True, x.False)
 	case *syntax.BinaryExpr:

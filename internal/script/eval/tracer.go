@@ -39,30 +39,20 @@ func (t *tracer) scopeOf(i int) scope { return scope{t.frames[i].script, t.frame
 
 // find tries the check's arguments, and then the conditions under which it was made, as for a call of fail().
 func (t *tracer) find() source {
-	if found := t.ofValue(t.call.args[0]); found != (source{}) {
-		return found
-	}
+	found, takesMessage := t.ofValue(t.call.args[0]), t.call.params.names[0] == "msg"
 	for _, arg := range t.frames[0].call.Args {
-		if keywordOf(arg) == "msg" && t.call.params.names[0] != "msg" {
-			continue
+		if found == (source{}) && (takesMessage || keywordOf(arg) != "msg") {
+			found = t.ofExpr(t.scopeOf(0), arg)
 		}
-		if found := t.ofExpr(t.scopeOf(0), arg); found != (source{}) {
-			return found
-		}
-	}
-	if t.call.params.names[0] != "msg" {
-		return source{}
 	}
 	for i, fr := range t.frames {
 		for _, n := range slices.Backward(fr.path) {
-			if branch, ok := n.(*syntax.IfStmt); ok {
-				if found := t.ofExpr(t.scopeOf(i), branch.Cond); found != (source{}) {
-					return found
-				}
+			if branch, ok := n.(*syntax.IfStmt); ok && takesMessage && found == (source{}) {
+				found = t.ofExpr(t.scopeOf(i), branch.Cond)
 			}
 		}
 	}
-	return source{}
+	return found
 }
 
 // ofValue recognises a result, and a piece of a command's output.
@@ -161,13 +151,10 @@ func (t *tracer) isReplaced(in scope, use *syntax.Ident) bool {
 
 // ofCall returns the source of what a call returned, if it made a reading itself.
 func (t *tracer) ofCall(in scope, call *syntax.CallExpr) source {
-	var made []*reading
 	isCall := func(site syntax.Position) bool { return position(site) == position(call.Lparen) }
-	for _, r := range t.call.thread.readings {
-		if slices.ContainsFunc(r.sites, isCall) {
-			made = append(made, r)
-		}
-	}
+	made := slices.DeleteFunc(slices.Clone(t.call.thread.readings), func(r *reading) bool {
+		return !slices.ContainsFunc(r.sites, isCall)
+	})
 	if len(made) == 0 {
 		return source{}
 	}
