@@ -75,7 +75,7 @@ func comparing(
 // guardComparisons turns x != y into <equal>(x, y) != <true>, and likewise ==, in and not in.
 func (s *Script) guardComparisons(file *syntax.File) {
 	asserted := map[*syntax.BinaryExpr]bool{}
-	for n := range nodesIn[syntax.Node](file) {
+	syntax.Walk(file, func(n syntax.Node) bool {
 		switch n := n.(type) {
 		case *syntax.CallExpr:
 			if d := s.builtin(n); d != nil && d.Condition != "" {
@@ -84,7 +84,8 @@ func (s *Script) guardComparisons(file *syntax.File) {
 		case *syntax.BinaryExpr:
 			guardComparison(n, asserted[n])
 		}
-	}
+		return true
+	})
 }
 
 func guardComparison(n *syntax.BinaryExpr, asserted bool) {

@@ -16,8 +16,11 @@ import (
 func (s *Script) checkDialect(file *syntax.File) error {
 	s.noteNames(file)
 	s.queries = map[event.Position]*syntax.CallExpr{}
-	for n := range nodesIn[syntax.Node](file) {
-		var refusal *event.Failure
+	var refusal *event.Failure
+	syntax.Walk(file, func(n syntax.Node) bool {
+		if refusal != nil {
+			return false
+		}
 		for _, block := range blocksOf(n) {
 			refusal = cmp.Or(refusal, s.checkReachable(block))
 		}
@@ -35,9 +38,10 @@ func (s *Script) checkDialect(file *syntax.File) error {
 				s.noteQuery(n.Def, last.Result)
 			}
 		}
-		if refusal != nil {
-			return refusal
-		}
+		return true
+	})
+	if refusal != nil {
+		return refusal
 	}
 	return nil
 }

@@ -44,7 +44,7 @@ func limitGrowth(file *syntax.File) {
 		}
 		*operand = guardCall(name, pos, *operand)
 	}
-	for n := range nodesIn[syntax.Node](file) {
+	syntax.Walk(file, func(n syntax.Node) bool {
 		switch n := n.(type) {
 		case *syntax.BinaryExpr:
 			wrap(&n.Y, operandGuard(n.Op), n.OpPos)
@@ -61,7 +61,8 @@ func limitGrowth(file *syntax.File) {
 				wrap(&n.Fn, methodGuard, n.Lparen)
 			}
 		}
-	}
+		return true
+	})
 }
 
 func operandGuard(op syntax.Token) string {

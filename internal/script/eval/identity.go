@@ -58,7 +58,7 @@ func (s *Script) identifyLiterals(file *syntax.File) {
 		return
 	}
 	ids := &s.identities
-	for n := range nodesIn[syntax.Node](file) {
+	syntax.Walk(file, func(n syntax.Node) bool {
 		for _, param := range parameters(n) {
 			if withDefault, ok := param.(*syntax.BinaryExpr); ok {
 				ids.identify(&withDefault.Y)
@@ -87,7 +87,8 @@ func (s *Script) identifyLiterals(file *syntax.File) {
 				}
 			}
 		}
-	}
+		return true
+	})
 	if len(ids.values) > 0 {
 		s.predeclared = maps.Clone(s.predeclared)
 		s.predeclared[literalsName] = ids.values

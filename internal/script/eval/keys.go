@@ -16,7 +16,7 @@ const distinctGuard = "<distinct>"
 func (s *Script) guardKeys(file *syntax.File) {
 	var arguments []syntax.Expr
 	assigned := map[string][]*syntax.AssignStmt{}
-	for n := range nodesIn[syntax.Node](file) {
+	syntax.Walk(file, func(n syntax.Node) bool {
 		switch n := n.(type) {
 		case *syntax.AssignStmt:
 			if name, ok := n.LHS.(*syntax.Ident); ok {
@@ -37,7 +37,8 @@ func (s *Script) guardKeys(file *syntax.File) {
 				}
 			}
 		}
-	}
+		return true
+	})
 	for _, arg := range arguments {
 		if name, ok := unparen(arg).(*syntax.Ident); ok && len(assigned[name.Name]) == 1 {
 			assign := assigned[name.Name][0]

@@ -165,7 +165,8 @@ func isName(x syntax.Expr, name string) bool {
 	return ok && id.Name == name
 }
 
-// nodesIn yields the nodes of type T in root, in the order of syntax.Walk. root may be nil.
+// nodesIn yields the nodes of type T in root, which may be nil, in the order of syntax.Walk.
+// The passes that visit every node of every script use syntax.Walk itself, which is faster.
 func nodesIn[T syntax.Node](root syntax.Node) iter.Seq[T] {
 	return func(yield func(T) bool) {
 		more := root != nil
