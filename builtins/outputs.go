@@ -9,10 +9,11 @@ import (
 
 const outputOptions = "stdout=None, stderr=None"
 
-// checkOutputs makes the checks that the arguments of outputOptions ask of r.
-func (s *set) checkOutputs(c *eval.Call, r *result) error {
+// checkedResult returns the result of a command that ended as wanted, after the checks of stdout= and stderr=.
+func (s *set) checkedResult(c *eval.Call, done event.Command) (*result, error) {
+	r := newResult(c.World(), done)
 	if c.Given("stderr") && world.IsMergedAway(r.command.Stderr) {
-		return c.Invalid("stderr", "cannot be checked: under tty or merge, all output goes to stdout")
+		return r, c.Invalid("stderr", "cannot be checked: under tty or merge, all output goes to stdout")
 	}
 	for _, stream := range [][2]string{{"stdout", r.command.Stdout}, {"stderr", r.command.Stderr}} {
 		name := stream[0]
@@ -22,21 +23,17 @@ func (s *set) checkOutputs(c *eval.Call, r *result) error {
 		check := lineCheck{
 			call: c, param: name, want: expectation(c, name), scope: s.scope(c), must: true,
 			options: match.Options{Mode: match.Exact},
-			failed:  func(message string) *event.Failure { return &event.Failure{Kind: event.KindCheck, Message: message} },
+			failed: func(message string) *event.Failure {
+				return &event.Failure{Kind: event.KindCheck, Message: message}
+			},
 		}
 		if err := c.Err(); err != nil {
-			return err
+			return r, err
 		}
 		actual := subject{text: r.world.AwaitedStream(stream[1]), command: &r.command, stream: name}
 		if _, err := check.lines(actual); err != nil {
-			return err
+			return r, err
 		}
 	}
-	return nil
-}
-
-// checkedResult returns the result of a command that ended as wanted, once its streams are checked.
-func (s *set) checkedResult(c *eval.Call, done event.Command) (*result, error) {
-	r := newResult(c.World(), done)
-	return r, s.checkOutputs(c, r)
+	return r, nil
 }

@@ -105,9 +105,11 @@ def transcript(*commands, **options):
     options.setdefault("status", "any")
     parts = []
     for cmd in commands:
-        want_type("transcript", "each command", cmd, ["string", "list", "tuple", "result"], "a string, a list or a result")
+        types = ["string", "list", "tuple", "result"]
+        want_type("transcript", "each command", cmd, types, "a string, a list or a result")
         result = cmd if type(cmd) == "result" else run(cmd, **options)
-        parts.append("$ %s\n%s%s%s\n" % (result.command.replace("\n", "\n> "), _section("stdout", result.stdout), _section("stderr", result.stderr), _end(result)))
+        streams = _section("stdout", result.stdout) + _section("stderr", result.stderr)
+        parts.append("$ %s\n%s%s\n" % (result.command.replace("\n", "\n> "), streams, _end(result)))
     return "\n".join(parts)
 
 def _differs(part, a, b):

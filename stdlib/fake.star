@@ -50,7 +50,7 @@ exit 125
 def reply(args = None, stdout = "", stderr = "", status = 0, times = None):
     """Returns one scripted reply, for fake().
 
-    - args: the list of arguments that it answers, word for word. A last "..." stands for any more, and None for any at all.
+    - args: the arguments that it answers, word for word. A last "..." stands for any more, and None for any at all.
     - stdout, stderr: what the stand-in prints, as it is.
     - status: what it exits with.
     - times: how many calls it answers before the next reply takes over. None is no limit.
@@ -62,7 +62,8 @@ def reply(args = None, stdout = "", stderr = "", status = 0, times = None):
         refuse("reply", "status", "must be a number from 0 to 255, not %r" % (status,))
     if times != None and (type(times) != "int" or times < 1):
         refuse("reply", "times", "must be a number from 1, or None, not %r" % (times,))
-    return struct(args = tuple(args), stdout = _output("stdout", stdout), stderr = _output("stderr", stderr), status = status, times = times)
+    stdout, stderr = _output("stdout", stdout), _output("stderr", stderr)
+    return struct(args = tuple(args), stdout = stdout, stderr = stderr, status = status, times = times)
 
 def fake(name, *replies, stdin = False):
     """Puts a stand-in program first on the case's PATH, and returns it for calls() and check_calls().
@@ -112,6 +113,7 @@ def check_calls(stand_in, expected):
     name = stand_in.name
     for i in range(max(len(got), len(want))):
         if i >= len(got) or i >= len(want) or not _fits(got[i], want[i]):
+            nearby = range(max(i - 5, 0), min(i + 5, len(got)))
             fail("call %d of %s: got %s, want %s\n%s was called %s%s" % (
                 i + 1,
                 name,
@@ -119,7 +121,7 @@ def check_calls(stand_in, expected):
                 _command(name, want[i]) if i < len(want) else "none",
                 name,
                 plural(len(got), "time"),
-                "".join(["\ncall %d: %s" % (j + 1, _command(name, got[j])) for j in range(max(i - 5, 0), min(i + 5, len(got)))]),
+                "".join(["\ncall %d: %s" % (j + 1, _command(name, got[j])) for j in nearby]),
             ))
     checked("check_calls")
 
@@ -134,7 +136,8 @@ def _want_reachable(replies):
         words, _ = _words(one.args)
         for args in [one.args] + [words[:n] + ("...",) for n in range(len(words) + 1)]:
             if args in unlimited:
-                refuse("fake", "reply %d" % i, "can never be given, as reply %d answers all its calls; give that one times = 1, or put it later" % unlimited[args])
+                refuse("fake", "reply %d" % i, "can never be given, as reply %d answers all its calls; " %
+                       unlimited[args] + "give that one times = 1, or put it later")
         if one.times == None:
             unlimited[one.args] = i
 
@@ -182,8 +185,9 @@ def _calls(function, stand_in):
     if state != stand_in.origin:
         inherited = [record for record in records if record.state != state]
         if exists("%s/call.%d" % (stand_in.origin, len(inherited) + 1)):
-            fail("%s was called without $WORK in its environment, so the call's round is unknown; call fake() inside the round" % stand_in.name)
-    return [struct(args = record.args, cwd = record.cwd, stdin = _input(record) if stand_in.stdin else None) for record in records]
+            fail("%s was called without $WORK in its environment, so the call's round is unknown; " % stand_in.name +
+                 "call fake() inside the round")
+    return [struct(args = one.args, cwd = one.cwd, stdin = _input(one) if stand_in.stdin else None) for one in records]
 
 def _input(record):
     return read(record.file + ".stdin") if exists(record.file + ".stdin") else ""
@@ -205,7 +209,8 @@ def _no_unscripted_call(stand_in):
     if len(strays) > 1:
         report.append("nor for %s" % plural(len(strays) - 1, "later call"))
     for one in stand_in.replies:
-        report.append("scripted: " + _command(name, one.args) + (" (%s)" % plural(one.times, "time") if one.times else ""))
+        times = " (%s)" % plural(one.times, "time") if one.times else ""
+        report.append("scripted: " + _command(name, one.args) + times)
     fail("\n".join(report))
 
 def _command(name, args):

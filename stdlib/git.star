@@ -83,5 +83,6 @@ def git_commit(message, files = {}, dir = ".", date = "2020-01-01T00:00:00Z"):
         _write_files(files)
         cd(here)
     git("add", "--all", cwd = dir)
-    git("commit", "--quiet", "--allow-empty", "--message=" + message, cwd = dir, env = {"GIT_AUTHOR_DATE": date, "GIT_COMMITTER_DATE": date})
+    dates = {"GIT_AUTHOR_DATE": date, "GIT_COMMITTER_DATE": date}
+    git("commit", "--quiet", "--allow-empty", "--message=" + message, cwd = dir, env = dates)
     return git("rev-parse", "HEAD", cwd = dir).stdout.strip()

@@ -5,7 +5,7 @@ _engine = _stdlib_http_engine()
 def route(pattern, status = 200, headers = {}, body = None, json = None, times = None, delay = None, drop = False):
     """Returns one scripted answer, for serve().
 
-    - pattern: the requests that it answers, as for Go's http.ServeMux: "GET /items/{id}", or "/files/" for any method and all below.
+    - pattern: what it answers, as for Go's http.ServeMux: "GET /items/{id}", or "/files/" for any method and all below.
     - status: from 200 to 599.
     - headers: a dict. A list of values sends a header several times.
     - body: text or bytes, sent as they are.

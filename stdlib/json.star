@@ -38,7 +38,8 @@ def check_json(actual, expected, exact = False, at = "$", vars = {}, msg = None)
     want_type("check_json", "vars", vars, ["dict", "struct", "captures"], "a dict or captures")
     _want_json("expected", expected)
     if _fields(expected) == {} and not exact:
-        refuse("check_json", "expected", "is an empty subset, which every object matches; name a key, or pass exact = True for an empty object")
+        refuse("check_json", "expected", "is an empty subset, which every object matches; " +
+               "name a key, or pass exact = True for an empty object")
     prefix = "" if msg == None else "%s: " % (msg,)
     got, path = _follow(_decode("check_json", actual, prefix), _steps("check_json", "at", at), prefix)
 
@@ -124,7 +125,8 @@ def _difference(got, want, exact, path, prefix):
     problem = "got %s, want %s" % (_show(got), _show(want))
     if _KINDS[type(got)] != _KINDS[type(want)]:
         problem += " (%s, not %s)" % (_KINDS[type(got)], _KINDS[type(want)])
-        if type(want) == "string" and type(got) in ["dict", "list"] and type(json.decode(want, default = None)) == type(got):
+        if (type(want) == "string" and type(got) in ["dict", "list"] and
+            type(json.decode(want, default = None)) == type(got)):
             problem += "\nhint: expected is a value and not JSON text; pass it through json.decode()"
     elif type(got) == "dict":
         _check_keys(got, _fields(want), exact, path, prefix)
@@ -171,7 +173,10 @@ def _steps(function, param, path):
     steps = re.findall(_STEP, rest)
     if "".join(steps) != rest:
         refuse(function, param, 'must be a path such as items[0].name or $["odd key"], not %r' % path)
-    return [step[1:] if step[0] == "." else json.decode(step[1:-1]) if step[1] == '"' else int(step[1:-1]) for step in steps]
+    return [
+        step[1:] if step[0] == "." else json.decode(step[1:-1]) if step[1] == '"' else int(step[1:-1])
+        for step in steps
+    ]
 
 def _follow(value, steps, prefix):
     """Returns the value that steps lead to, and its path: None for the root, else (parent, step)."""

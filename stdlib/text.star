@@ -23,7 +23,7 @@ def check_count(text, n, pattern = None):
         shown = found or _matching("check_count", text, None)
         evidence = ["\nline %d: %s" % (number, cut(line)) for number, line in shown[:10]]
         more = "\nand %d more" % (len(shown) - 10) if len(shown) > 10 else ""
-        fail("%s has %s%s, want %d%s%s" % (name_of(text), plural(len(found), "line"), which, n, "".join(evidence), more))
+        fail("%s has %s%s, want %d" % (name_of(text), plural(len(found), "line"), which, n) + "".join(evidence) + more)
     if n == 0 and pattern != "...":  # check_lines() waits for what a child may still write
         whole = text_of("check_count", "text", text)
         check_lines(whole, [pattern] if pattern else "", mode = "absent" if pattern else "exact", strict = True)
@@ -53,7 +53,8 @@ def check_sorted(text, key = None, reverse = False, unique = False):
         first, second = (keys[i], keys[i - 1]) if reverse else (keys[i - 1], keys[i])
         if first > second or unique and first == second:
             problem, relation = ("has a repeat", "equals") if first == second else ("is not sorted", "belongs before")
-            fail("%s %s: %s %d, %s, %s %s %d, %s" % (name, problem, noun, i + 1, cut(repr(items[i])), relation, noun, i, cut(repr(items[i - 1]))))
+            earlier, later = ["%s %d, %s" % (noun, j + 1, cut(repr(items[j]))) for j in [i - 1, i]]
+            fail("%s %s: %s, %s %s" % (name, problem, later, relation, earlier))
     checked("check_sorted")
 
 def table(text, sep = " ", header = None):
@@ -63,7 +64,7 @@ def table(text, sep = " ", header = None):
     under the names, and the outer bars of a table whose first line has both. Cells are trimmed,
     and quotes have no meaning. A row with too few or too many cells fails the case.
 
-    - sep: what stands between cells. Spaces mean at least that many, or a tab, and let the last column take the rest of the line.
+    - sep: what stands between cells. Spaces mean at least that many, or a tab; the last column then takes the rest.
     - header: the names of the columns, for a table that has none.
     """
     return _table("table", text, sep, header)[1]
@@ -94,13 +95,18 @@ def _matching(function, text, pattern):
         return []
     if "{{" not in pattern and not re.search(r"[\x00\x08\x1b]", whole):
         return [(number, line) for number, line in numbered if pattern in line]
-    lacks = {line: match_lines(line + "\n", wanted, mode = "absent", strict = True) for line in set([line for _, line in numbered])}
+    distinct = set([line for _, line in numbered])
+    lacks = {line: match_lines(line + "\n", wanted, mode = "absent", strict = True) for line in distinct}
     return [(number, line) for number, line in numbered if not lacks[line]]
 
 def _table(function, text, sep, header):
     if type(sep) != "string" or not sep:
         refuse(function, "sep", "must be a string that is not empty, not %r" % (sep,))
-    body = [(number, line.removeprefix("\ufeff")) for number, line in enumerate(_lines(function, text), 1) if line.strip() or sep.strip(" ") and sep in line]
+    body = [
+        (number, line.removeprefix("\ufeff"))
+        for number, line in enumerate(_lines(function, text), 1)
+        if line.strip() or sep.strip(" ") and sep in line
+    ]
     if sep == "|" and body and re.match(r"\s*\|.*\|\s*\z", body[0][1]):
         body = [(number, line.strip().removeprefix("|").removesuffix("|")) for number, line in body]
     if header != None:
@@ -119,7 +125,8 @@ def _table(function, text, sep, header):
     for number, line in body:
         cells = _cells(line, sep, len(names))
         if len(cells) != len(names):
-            fail("%s line %d has %s, want %d (%s): %s" % (name_of(text), number, plural(len(cells), "cell"), len(names), some(names), cut(line)))
+            got = "%s line %d has %s" % (name_of(text), number, plural(len(cells), "cell"))
+            fail("%s, want %d (%s): %s" % (got, len(names), some(names), cut(line)))
         rows.append(dict(zip(names, cells)))
     return names, rows
 

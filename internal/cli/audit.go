@@ -59,7 +59,8 @@ func (a *app) audit(ctx context.Context, cfg project.Config, options audit.Optio
 	result, err := audit.Run(ctx, session, options)
 	switch {
 	case errors.Is(err, audit.ErrUnconfinable):
-		err = fmt.Errorf("%w\n--unconfined goes on without that, and lets a case act on a path that came out empty", err)
+		err = fmt.Errorf("%w\n--unconfined goes on without that, and lets a case act on a path that came out empty",
+			err)
 	case errors.Is(err, runner.ErrReported): // to a reporter that shows nothing
 		err = errors.New(strings.TrimSuffix(err.Error(), ": "+runner.ErrReported.Error()))
 	}

@@ -10,8 +10,8 @@ import (
 	"github.com/starcheck/starcheck/internal/text/phrase"
 )
 
-// listed is how many cases or places a list shows.
-const listed = 10
+// maxListed is how many cases or places a list shows.
+const maxListed = 10
 
 // A Finding is a place that proves little, and the cases, if any, in which it does.
 type Finding struct {
@@ -36,8 +36,13 @@ type AuditResult struct {
 }
 
 // Failed counts the cases that were left out because they failed or are unclassified.
-func (r AuditResult) Failed() int {
-	return len(slices.DeleteFunc(slices.Clone(r.LeftOut), func(end event.CaseEnd) bool { return len(end.Failures) == 0 }))
+func (r AuditResult) Failed() (n int) {
+	for _, end := range r.LeftOut {
+		if len(end.Failures) > 0 {
+			n++
+		}
+	}
+	return n
 }
 
 // Audit is the report of `starcheck audit`.
@@ -75,25 +80,23 @@ func (a *Audit) End(r AuditResult, complete bool) error {
 	a.root = r.Root
 	var p page
 	for _, f := range r.Findings {
-		a.failure(&p, f.Failure, nil, briefly())
+		a.failure(&p, f.Failure, nil, shortLimit())
 		a.labelled(&p, 2, "in", firstFew(f.Cases, a.id, "case"))
 		p.line()
 	}
 	if complete {
 		a.sumUp(&p, r)
 	}
-	a.out.print(p.String())
-	a.out.close()
-	return a.out.err
+	return a.out.close(p.String())
 }
 
 func (a *Audit) sumUp(p *page, r AuditResult) {
 	for _, end := range r.LeftOut {
-		why := paint(a.doubtful, "is expected to fail") + ": " + short(end.Reason)
+		why := paint(a.warning, "is expected to fail") + ": " + short(end.Reason)
 		if len(end.Failures) > 0 {
 			why = paint(a.bad, "fails") + ": " + short(end.Failures[0].Message)
 		} else if end.Verdict == event.Skip {
-			why = paint(a.doubtful, "is skipped") + ": " + short(end.Reason)
+			why = paint(a.warning, "is skipped") + ": " + short(end.Reason)
 		}
 		p.line("not audited: ", short(a.id(end.Case)), " ", why)
 	}
@@ -101,10 +104,11 @@ func (a *Audit) sumUp(p *page, r AuditResult) {
 	unjudged := func(heading string, names []string) {
 		if len(names) > 0 {
 			note(heading)
-			p.hang("  ", 2, names)
+			p.hanging("  ", 2, names)
 		}
 	}
-	unjudged("these outputs were not judged, as later commands depend on them:", firstFew(r.PassedOn, a.position, "place"))
+	unjudged("these outputs were not judged, as later commands depend on them:",
+		firstFew(r.PassedOn, a.position, "place"))
 	unjudged("these cases were not judged with programs that do nothing, as later commands depend on those:",
 		firstFew(r.Stopped, a.id, "case"))
 	unjudged("these cases were denied a write while the programs did nothing; if they need it, pass --writable:",
@@ -132,8 +136,8 @@ func firstFew[T any](items []T, name func(T) string, noun string) (names []strin
 		names = append(names, short(name(item)))
 	}
 	slices.Sort(names)
-	if names = slices.Compact(names); len(names) > listed+1 {
-		return append(names[:listed], notShown(len(names)-listed, noun))
+	if names = slices.Compact(names); len(names) > maxListed+1 {
+		return append(names[:maxListed], notShown(len(names)-maxListed, noun))
 	}
 	return names
 }

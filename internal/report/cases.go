@@ -48,15 +48,15 @@ func (m *formatter) verdict(e event.CaseEnd) string {
 			detail += ", " + because("expected failure")
 		}
 		if e.Flaky {
-			mark = paint(m.doubtful, "✔")
+			mark = paint(m.warning, "✔")
 			detail += fmt.Sprintf(", flaky: passed at attempt %d", len(e.Retried)+1)
 		}
 	case event.Skip:
-		mark, detail = paint(m.doubtful, "-"), because("skipped")
+		mark, detail = paint(m.warning, "-"), because("skipped")
 	case event.Unclassified:
-		mark = paint(m.doubtful, "?")
+		mark = paint(m.warning, "?")
 	case event.NotRun:
-		mark, detail = paint(m.doubtful, "!"), detail+", "+because("cut off")
+		mark, detail = paint(m.warning, "!"), detail+", "+because("cut off")
 	}
 	var p page
 	p.line(" ", mark, " ", m.title(e.Case), " ", paint(m.faint, "("+detail+")"))
@@ -86,15 +86,17 @@ func (m *formatter) step(s event.Step, file string) string {
 	case s.Command != nil && s.Command.Stopped == running:
 		m.command(&p, lead, stepIndent, s.Command.Text, running)
 	case s.Command != nil:
-		m.command(&p, lead, stepIndent, s.Command.Text, outcome(s.Command)+", "+seconds(s.Command.Duration))
-		m.streams(&p, stepIndent, s.Command, "", atLength())
+		m.command(&p, lead, stepIndent, s.Command.Text, timedOutcome(s.Command))
+		m.streams(&p, stepIndent, s.Command, "", longLimit())
 	case s.Check != "":
-		p.hang(lead+paint(m.good, "ok:")+" ", stepIndent+len("ok: "), visible.Lines(s.Check, briefly()))
+		p.hanging(lead+paint(m.good, "ok:")+" ", stepIndent+len("ok: "), visible.Lines(s.Check, shortLimit()))
 	default:
-		p.hang(lead+paint(m.faint, "print:")+" ", stepIndent+len("print: "), visible.Lines(s.Print, atLength()))
+		p.hanging(lead+paint(m.faint, "print:")+" ", stepIndent+len("print: "), visible.Lines(s.Print, longLimit()))
 	}
 	return p.String()
 }
+
+func timedOutcome(c *event.Command) string { return outcome(c) + ", " + seconds(c.Duration) }
 
 // buildStart and buildEnd give the verbose text of a build command.
 func (m *formatter) buildStart(e event.BuildStart) string {
@@ -105,7 +107,7 @@ func (m *formatter) buildStart(e event.BuildStart) string {
 
 func (m *formatter) buildEnd(e event.BuildEnd) string {
 	var p page
-	m.streams(&p, 3, &e.Command, "", atLength())
+	m.streams(&p, 3, &e.Command, "", longLimit())
 	p.line(" ", paint(m.good, "✔"), " Built ", paint(m.faint, "("+seconds(e.Command.Duration)+")"))
 	return p.String()
 }

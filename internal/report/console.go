@@ -54,13 +54,15 @@ func (c *console) tick() {
 	}
 }
 
-// close writes the waiting text, erases the progress line and stops the timer.
-func (c *console) close() {
+// close writes the waiting text and last, erases the progress line and stops the timer. It returns the first error.
+func (c *console) close(last string) error {
+	c.print(last)
 	c.closed = true
 	if c.timer != nil && c.timer.Stop() {
 		c.ticks.Done()
 	}
 	c.flush("")
+	return c.err
 }
 
 func (c *console) print(text string) {

@@ -21,7 +21,7 @@ func (m *formatter) diff(p *page, d event.Diff) {
 	digits := len(strconv.Itoa(last))
 	width := len("got ") + digits
 	remark := func(text string) {
-		p.line("  ", strings.Repeat(" ", width), " ", paint(m.doubtful, `\ `+text))
+		p.line("  ", strings.Repeat(" ", width), " ", paint(m.warning, `\ `+text))
 	}
 
 	differences, partners := pairUp(d)

@@ -26,7 +26,7 @@ func NewDox(color bool) *Dox {
 		style: s,
 		pass:  " " + paint(s.good, "✔") + " ",
 		fail:  " " + paint(s.bad, "x") + " ",
-		skip:  " " + paint(s.doubtful, "-") + " ",
+		skip:  " " + paint(s.warning, "-") + " ",
 	}
 }
 

@@ -23,15 +23,15 @@ func FormatFailure(f event.Failure, o TextOptions) string {
 // details returns the text of one failure.
 func (m *formatter) details(f event.Failure) string {
 	var p page
-	m.failure(&p, f, nil, briefly())
+	m.failure(&p, f, nil, shortLimit())
 	return p.String()
 }
 
-// briefly bounds a piece of evidence to about a screenful.
-func briefly() visible.Limit { return visible.Limit{Head: 15, Tail: 25, LineBytes: 400} }
+// shortLimit bounds a piece of evidence to about a screenful.
+func shortLimit() visible.Limit { return visible.Limit{Head: 15, Tail: 25, LineBytes: 400} }
 
-// atLength bounds output that the user has asked to see.
-func atLength() visible.Limit { return visible.Limit{Head: 500, Tail: 500, LineBytes: 2000} }
+// longLimit bounds output that the user has asked to see.
+func longLimit() visible.Limit { return visible.Limit{Head: 500, Tail: 500, LineBytes: 2000} }
 
 // A formatter turns events into text. It has no state that changes during a run.
 type formatter struct {
@@ -44,9 +44,16 @@ func newFormatter(o TextOptions) *formatter {
 	return &formatter{style: newStyle(o.Color), paths: paths{dir: o.Dir}, options: o}
 }
 
-// failure adds f to the page. Shown lists the commands of the failures above it.
+// newFormatterAt is newFormatter for a report that has no RunStart to give it the project's root.
+func newFormatterAt(root string, o TextOptions) *formatter {
+	m := newFormatter(o)
+	m.root = root
+	return m
+}
+
+// failure adds f to the page. shown lists the commands of the failures above it.
 func (m *formatter) failure(p *page, f event.Failure, shown []event.Command, output visible.Limit) {
-	message := visible.Lines(f.Message, briefly())
+	message := visible.Lines(f.Message, shortLimit())
 	if len(message) == 0 {
 		message = []string{short(string(f.Kind))}
 	}
@@ -55,7 +62,7 @@ func (m *formatter) failure(p *page, f event.Failure, shown []event.Command, out
 	if f.Pos.File != "" {
 		place = m.position(f.Pos) + ": "
 	}
-	p.hang(place, 2, message)
+	p.hanging(place, 2, message)
 	m.source(p, f)
 	m.trace(p, f.Trace)
 	m.diff(p, f.Diff)
@@ -116,7 +123,7 @@ func (m *formatter) command(p *page, lead string, indent int, text, status strin
 	if status != "" {
 		lines[len(lines)-1] += "   " + paint(m.faint, "("+status+")")
 	}
-	p.hang(lead+paint(m.strong, "$")+" ", indent+2, lines)
+	p.hanging(lead+paint(m.strong, "$")+" ", indent+2, lines)
 }
 
 func outcome(c *event.Command) string {
@@ -146,5 +153,5 @@ func (m *formatter) labelled(p *page, indent int, label string, lines []string) 
 		lead += paint(m.faint, label+":") + " "
 		indent += utf8.RuneCountInString(label) + len(": ")
 	}
-	p.hang(lead, indent, lines)
+	p.hanging(lead, indent, lines)
 }

@@ -21,10 +21,11 @@ func (t *Text) Follow(s event.Step) {
 		return
 	}
 	if !t.following {
-		t.out.print(t.step(event.Step{Pos: s.Pos, Command: &event.Command{Text: s.Command.Text, Stopped: running}}, t.streaming.File))
+		started := event.Step{Pos: s.Pos, Command: &event.Command{Text: s.Command.Text, Stopped: running}}
+		t.out.print(t.step(started, t.streaming.File))
 	}
 	var p page
-	t.streams(&p, stepIndent, s.Command, "", atLength())
+	t.streams(&p, stepIndent, s.Command, "", longLimit())
 	t.out.print(p.String())
 	t.following = true
 }
@@ -42,7 +43,7 @@ const running = "running"
 // streamStep writes a step of the case whose steps are written as they come.
 func (t *Text) streamStep(s event.Step) {
 	if c := s.Command; c != nil && t.followed {
-		t.out.print(strings.Repeat(" ", stepIndent) + paint(t.faint, "("+outcome(c)+", "+seconds(c.Duration)+")") + "\n")
+		t.out.print(strings.Repeat(" ", stepIndent) + paint(t.faint, "("+timedOutcome(c)+")") + "\n")
 	} else {
 		t.out.print(t.step(s, t.streaming.File))
 	}

@@ -67,7 +67,7 @@ func (g *github) caseAnnotation(e event.CaseEnd, log *CaseLog) string {
 	case len(g.annotations) == maxAnnotations:
 	case needsRecap(e.Verdict):
 		_, details, _ := strings.Cut(g.recap(e, log), "\n") // the title stands for its first line
-		return g.annotation("error", g.placeOf(chiefFailure(e), e.Case), e.ID, details)
+		return g.annotation("error", g.placeOf(primaryFailure(e), e.Case), e.ID, details)
 	case e.Flaky && len(e.Retried) > 0:
 		return g.annotation("warning", g.placeOf(e.Retried[0], e.Case), "flaky: "+e.ID, g.details(e.Retried[0]))
 	}

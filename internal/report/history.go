@@ -22,11 +22,7 @@ const (
 type History struct{ *formatter }
 
 // NewHistory returns the layout for the project at root.
-func NewHistory(root string, o TextOptions) *History {
-	m := newFormatter(o)
-	m.root = root
-	return &History{m}
-}
+func NewHistory(root string, o TextOptions) *History { return &History{newFormatterAt(root, o)} }
 
 func date(t time.Time) string { return t.Local().Format(time.DateTime) }
 
@@ -51,7 +47,7 @@ func (h *History) Overview(runs []history.Summary, trends []history.Trend) strin
 		if r.Fail > 0 {
 			ink = h.bad
 		} else if r.Unclassified+r.NotRun > 0 {
-			ink = h.doubtful
+			ink = h.warning
 		}
 		row := fmt.Sprintf(layout, r.Number, date(r.Time), took, r.Pass, r.Fail, r.Skip, r.Unclassified, r.NotRun)
 		p.line(paint(ink, row))
@@ -108,7 +104,7 @@ func percent(share float64) string { return fmt.Sprintf("%.0f%%", 100*share) }
 func (h *History) strip(points []history.Point) string {
 	var strip strings.Builder
 	for _, p := range points {
-		mark, ink := "!", h.doubtful
+		mark, ink := "!", h.warning
 		switch p.Verdict {
 		case event.Pass:
 			if mark = "~"; !p.Flaky {

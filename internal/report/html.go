@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"path/filepath"
@@ -38,10 +39,10 @@ func NewHTML(w io.Writer, o TextOptions, past Past) event.Reporter {
 	return &html{
 		formatter: newFormatter(TextOptions{Color: true, Dir: o.Dir, Rerun: o.Rerun}), w: w, past: past,
 		started:     map[string]time.Time{},
-		evidence:    allowance{left: htmlAllEvidenceBytes, each: htmlEvidenceBytes},
-		failedSteps: allowance{left: htmlAllStepsBytes, each: htmlFailedStepsBytes},
-		otherSteps:  allowance{left: htmlAllStepsBytes, each: htmlOtherStepsBytes},
-		warnings:    allowance{left: htmlAllNoticesBytes, each: htmlEvidenceBytes},
+		evidence:    byteBudget{left: htmlAllEvidenceBytes, each: htmlEvidenceBytes},
+		failedSteps: byteBudget{left: htmlAllStepsBytes, each: htmlFailedStepsBytes},
+		otherSteps:  byteBudget{left: htmlAllStepsBytes, each: htmlOtherStepsBytes},
+		warnings:    byteBudget{left: htmlAllNoticesBytes, each: htmlEvidenceBytes},
 	}
 }
 
@@ -54,7 +55,7 @@ type html struct {
 	run     htmlpage.Run
 	names   []event.Case // of run.Cases
 
-	evidence, failedSteps, otherSteps, warnings allowance
+	evidence, failedSteps, otherSteps, warnings byteBudget
 }
 
 type htmlCase struct {
@@ -82,7 +83,7 @@ func (h *html) Report(e event.Event) error {
 		h.cases.drain(false, h.add)
 	case event.Notice:
 		if !e.Warning {
-			h.spoil("The run failed", h.notice(e))
+			h.addRunError("The run failed", h.notice(e))
 		} else if text := h.warnings.take(h.notice(e)); text != "" {
 			h.run.Notices = append(h.run.Notices, htmlpage.Notice{Text: text, Warning: true})
 		}
@@ -113,16 +114,14 @@ func (h *html) endBuild(e event.BuildEnd) {
 	}
 	h.run.Builds = append(h.run.Builds, htmlpage.Interval{From: from, To: from + e.Command.Duration})
 	if e.Failure != nil {
-		h.spoil("The build failed", h.build(e))
+		h.addRunError("The build failed", h.build(e))
 	}
 }
 
-// spoil shows an error that belongs to no case. The first gives the page its headline.
-func (h *html) spoil(headline, text string) {
-	if h.run.Trouble == "" {
-		h.run.Trouble = headline
-	}
-	h.run.Notices = append(h.run.Notices, htmlpage.Notice{Text: htmlpage.Colored(bothEnds(text, htmlEvidenceBytes))})
+// addRunError shows an error that belongs to no case. The first gives the page its headline.
+func (h *html) addRunError(headline, text string) {
+	h.run.RunError = cmp.Or(h.run.RunError, headline)
+	h.run.Notices = append(h.run.Notices, htmlpage.Notice{Text: htmlpage.Colored(cutMiddle(text, htmlEvidenceBytes))})
 }
 
 func htmlStatus(v event.Verdict, flaky bool) htmlpage.Status {
@@ -168,11 +167,11 @@ func (h *html) endCase(e event.CaseEnd, log *CaseLog) htmlpage.Case {
 func (h *html) explain(c *htmlpage.Case, e event.CaseEnd, log *CaseLog) {
 	var recap string
 	var screens []event.Note
-	chief := chiefFailure(e)
+	primary := primaryFailure(e)
 	if c.Status == htmlpage.Flaky {
 		c.Remark = fmt.Sprintf("passed at attempt %d", len(e.Retried)+1)
 		if len(e.Retried) > 0 {
-			chief = e.Retried[0]
+			primary = e.Retried[0]
 		}
 		e.Retried, screens = withoutScreens(e.Retried, 1)
 		recap = h.flaky(e)
@@ -185,12 +184,12 @@ func (h *html) explain(c *htmlpage.Case, e event.CaseEnd, log *CaseLog) {
 	}
 	_, recap, _ = strings.Cut(recap, "\n") // the page has its own headline
 	if c.Evidence = h.evidence.take(recap); c.Evidence == "" {
-		headline := h.details(event.Failure{Kind: chief.Kind, Message: short(chief.Message), Pos: chief.Pos})
+		headline := h.details(event.Failure{Kind: primary.Kind, Message: short(primary.Message), Pos: primary.Pos})
 		c.Evidence = htmlpage.Colored(headline + "[... details not shown]\n")
 		return
 	}
 	for _, n := range screens {
-		text := htmlpage.Colored(bothEnds(n.Colored, htmlEvidenceBytes))
+		text := htmlpage.Colored(cutMiddle(n.Colored, htmlEvidenceBytes))
 		if h.evidence.left <= 0 {
 			text = "[... screen not shown]\n"
 		}
@@ -227,7 +226,7 @@ func (h *html) end(e event.RunEnd) {
 	h.run.Duration, h.run.Stopped = e.Duration, e.Stopped != ""
 	// The text report's last lines, but for the counts.
 	closing := strings.TrimSuffix(h.closing(e), "\n")
-	if text := bothEnds(closing[:strings.LastIndexByte(closing, '\n')+1], htmlOtherStepsBytes); text != "" {
+	if text := cutMiddle(closing[:strings.LastIndexByte(closing, '\n')+1], htmlOtherStepsBytes); text != "" {
 		h.run.Notices = append(h.run.Notices, htmlpage.Notice{Text: htmlpage.Colored(text), Warning: true})
 	}
 	cut := func(n int, noun, what string) {
@@ -258,14 +257,14 @@ func (h *html) addPast() {
 	}
 }
 
-// An allowance shares a number of bytes among texts, first come first served.
-type allowance struct {
-	left, each         int
-	shortened, refused int // texts
+// A byteBudget shares a number of bytes among texts, first come first served.
+type byteBudget struct {
+	left, each         int // the bytes that remain, and the most for one text
+	shortened, refused int // how many texts were cut, and how many were left out
 }
 
 // take returns as much of some lines as one text may have, or "" once nothing is left.
-func (a *allowance) take(lines string) htmlpage.Colored {
+func (a *byteBudget) take(lines string) htmlpage.Colored {
 	if lines != "" && a.left <= 0 {
 		a.refused++
 		return ""
@@ -273,13 +272,13 @@ func (a *allowance) take(lines string) htmlpage.Colored {
 	if len(lines) > a.each {
 		a.shortened++
 	}
-	lines = bothEnds(lines, a.each)
+	lines = cutMiddle(lines, a.each)
 	a.left -= len(lines)
 	return htmlpage.Colored(lines)
 }
 
-// bothEnds cuts whole lines from the middle of text to leave about limit bytes, saying how many.
-func bothEnds(text string, limit int) string {
+// cutMiddle cuts whole lines from the middle of text to leave about limit bytes, saying how many.
+func cutMiddle(text string, limit int) string {
 	if len(text) <= limit {
 		return text
 	}

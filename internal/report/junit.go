@@ -131,7 +131,7 @@ func (j *junit) endCase(e event.CaseEnd, log *CaseLog) {
 	case event.NotRun:
 		element, body = "error", j.problem("error", "not_run", whyNotRun(e), "")
 	default:
-		f := chiefFailure(e)
+		f := primaryFailure(e)
 		if f.Pos.File == e.File && f.Pos.Line > 0 {
 			attributes += attribute("line", strconv.Itoa(f.Pos.Line))
 		}
@@ -264,7 +264,7 @@ func caseName(c event.Case) string {
 
 // uniqueName escapes a name so that no other comes out the same.
 func uniqueName(name string) string {
-	if portable(visible.Escape(name)) != name || strings.HasPrefix(name, `"`) {
+	if escapeForXMLAndYAML(visible.Escape(name)) != name || strings.HasPrefix(name, `"`) {
 		return strconv.Quote(name)
 	}
 	return name
@@ -286,6 +286,6 @@ func attribute(name, value string) string { return " " + name + `="` + xmlText(v
 // xmlText turns escaped text into XML, leaving its line ends readable.
 func xmlText(s string) string {
 	var b strings.Builder
-	_ = xml.EscapeText(&b, []byte(portable(s))) // a Builder does not fail
+	_ = xml.EscapeText(&b, []byte(escapeForXMLAndYAML(s))) // a Builder does not fail
 	return strings.ReplaceAll(b.String(), "&#xA;", "\n")
 }

@@ -11,8 +11,8 @@ func plainFormatter(o TextOptions) *formatter {
 	return newFormatter(TextOptions{Dir: o.Dir, Rerun: o.Rerun})
 }
 
-// chiefFailure is the failure that best explains a verdict.
-func chiefFailure(e event.CaseEnd) event.Failure {
+// primaryFailure is the failure that best explains a verdict.
+func primaryFailure(e event.CaseEnd) event.Failure {
 	for _, f := range e.Failures {
 		if f.Kind != event.KindNew || e.Verdict == event.Unclassified {
 			return f
@@ -32,8 +32,8 @@ func whyNotRun(e event.CaseEnd) string {
 	return "not run: " + e.Reason
 }
 
-// portable escapes the characters that visible.Escape leaves but XML or YAML forbids or reads as a line end.
-func portable(s string) string {
+// escapeForXMLAndYAML escapes the characters that visible.Escape leaves but XML or YAML forbids or reads as a line end.
+func escapeForXMLAndYAML(s string) string {
 	for _, pair := range [...][2]string{
 		{"\ufffe", `\ufffe`}, {"\uffff", `\uffff`}, {"\u2028", `\u2028`}, {"\u2029", `\u2029`},
 	} {

@@ -19,7 +19,7 @@ func (m *formatter) recap(e event.CaseEnd, log *CaseLog) string {
 	var p page
 	head := paint(m.badHead, "FAIL")
 	if e.Verdict == event.Unclassified {
-		head = paint(m.doubtfulHead, "UNCLASSIFIED")
+		head = paint(m.warningHead, "UNCLASSIFIED")
 	}
 	took := seconds(e.Duration)
 	if len(e.Retried) > 0 {
@@ -34,7 +34,7 @@ func (m *formatter) recap(e event.CaseEnd, log *CaseLog) string {
 			p.line(notShown(len(e.Failures)-i, "failure"))
 			break
 		}
-		m.failure(&p, f, shown, briefly())
+		m.failure(&p, f, shown, shortLimit())
 		if f.Command == nil {
 			unexplained = unexplained || f.From == ""
 		} else {
@@ -55,7 +55,7 @@ func (m *formatter) recap(e event.CaseEnd, log *CaseLog) string {
 func (m *formatter) lastCommand(p *page, c *event.Command) {
 	const label = "last command:"
 	m.command(p, "  "+paint(m.faint, label)+" ", len(label)+3, c.Text, outcome(c))
-	m.streams(p, 2, c, "stdout", briefly())
+	m.streams(p, 2, c, "stdout", shortLimit())
 }
 
 func (m *formatter) headline(p *page, status, name, remark string) {
@@ -66,9 +66,9 @@ func (m *formatter) headline(p *page, status, name, remark string) {
 func (m *formatter) flaky(e event.CaseEnd) string {
 	var p page
 	times := phrase.Count(len(e.Retried), "time")
-	m.headline(&p, paint(m.doubtfulHead, "FLAKY"), short(m.id(e.Case)), "failed "+times+" first")
+	m.headline(&p, paint(m.warningHead, "FLAKY"), short(m.id(e.Case)), "failed "+times+" first")
 	for _, f := range e.Retried[:min(len(e.Retried), 1)] {
-		m.failure(&p, f, nil, briefly())
+		m.failure(&p, f, nil, shortLimit())
 	}
 	m.advice(&p, 2, "hunt:", "starcheck repeat -n 100 "+cmdline.Quote(m.target(e.Case)))
 	return p.String()
@@ -108,7 +108,7 @@ func (m *formatter) build(e event.BuildEnd) string {
 	if f.Command == nil && e.Command.Text != "" {
 		f.Command = &e.Command
 	}
-	m.failure(&p, f, nil, atLength()) // no case can be rerun to show more
+	m.failure(&p, f, nil, longLimit()) // no case can be rerun to show more
 	return p.String()
 }
 
@@ -116,9 +116,9 @@ func (m *formatter) notice(e event.Notice) string {
 	var p page
 	lead := paint(m.badHead, "starcheck:") + " "
 	if e.Warning {
-		lead = paint(m.doubtfulHead, "starcheck: warning:") + " "
+		lead = paint(m.warningHead, "starcheck: warning:") + " "
 	}
-	p.hang(lead, 2, visible.Lines(e.Text, atLength()))
+	p.hanging(lead, 2, visible.Lines(e.Text, longLimit()))
 	return p.String()
 }
 
@@ -126,7 +126,7 @@ func (m *formatter) notice(e event.Notice) string {
 func (m *formatter) closing(e event.RunEnd) string {
 	var p page
 	if e.Stopped != "" {
-		p.hang(paint(m.doubtfulHead, "stopped:")+" ", 2, visible.Lines(e.Stopped, briefly()))
+		p.hanging(paint(m.warningHead, "stopped:")+" ", 2, visible.Lines(e.Stopped, shortLimit()))
 	}
 	for _, file := range e.Updated {
 		p.line("updated: ", visible.Escape(m.file(file)))
@@ -147,7 +147,7 @@ func (m *formatter) closing(e event.RunEnd) string {
 	if c.Fail > 0 {
 		ink = m.badHead
 	} else if c.Pass == 0 || c.Unclassified+c.NotRun > 0 || e.Stopped != "" {
-		ink = m.doubtfulHead
+		ink = m.warningHead
 	}
 	p.line(paint(ink, summary))
 	return p.String()

@@ -21,11 +21,7 @@ type ReviewTally struct {
 }
 
 // NewReview returns the layout for the project at root.
-func NewReview(root string, o TextOptions) *Review {
-	m := newFormatter(o)
-	m.root = root
-	return &Review{m}
-}
+func NewReview(root string, o TextOptions) *Review { return &Review{newFormatterAt(root, o)} }
 
 // Heading introduces the nth value.
 func (r *Review) Heading(n, total int, c event.Case) string {
@@ -38,9 +34,9 @@ func (r *Review) Value(v event.Golden, obstacle error) string {
 	d, file := explain.Lines(v.Old, v.New), short(r.file(v.File))
 	switch {
 	case !v.Exists && v.New == "":
-		p.line(paint(r.doubtful, "new, and empty:"), " ", file)
+		p.line(paint(r.warning, "new, and empty:"), " ", file)
 	case !v.Exists:
-		p.line(paint(r.doubtful, "new:"), " ", file)
+		p.line(paint(r.warning, "new:"), " ", file)
 	case v.Old == v.New:
 		p.line(paint(r.good, "accepted already, for another case:"), " ", file)
 	case d.Only != "":
@@ -50,7 +46,7 @@ func (r *Review) Value(v event.Golden, obstacle error) string {
 	}
 	r.diff(&p, d.Diff)
 	if obstacle != nil {
-		p.line(paint(r.doubtfulHead, "cannot be accepted:"), " ", short(obstacle.Error()))
+		p.line(paint(r.warningHead, "cannot be accepted:"), " ", short(obstacle.Error()))
 	}
 	return p.String()
 }

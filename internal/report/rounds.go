@@ -69,7 +69,7 @@ func (r *Rounds) round(round repeat.Round) string {
 	for _, stream := range [][2]string{{"stdout", round.Stdout}, {"stderr", round.Stderr}} {
 		if stream[1] != "" {
 			p.line(paint(r.faint, stream[0]+":"))
-			p.hang("  ", 2, visible.Lines(stream[1], visible.Limit{Head: 5000, Tail: 5000, LineBytes: 2000}))
+			p.hanging("  ", 2, visible.Lines(stream[1], visible.Limit{Head: 5000, Tail: 5000, LineBytes: 2000}))
 		}
 	}
 	return p.String()
@@ -99,8 +99,8 @@ func (r *Rounds) End(s *repeat.Summary, stopped string) error {
 	}
 	p.line("failure rate: ", s.Rate())
 	if d := &s.Durations; s.Runs() > 0 {
-		p.line(fmt.Sprintf("time: min %s, median %s, p95 %s, max %s; %s in all", roughly(d.Min),
-			roughly(d.Percentile(50)), roughly(d.Percentile(95)), roughly(d.Max), roughly(s.Elapsed)))
+		p.line(fmt.Sprintf("time: min %s, median %s, p95 %s, max %s; %s in all", threeDigits(d.Min),
+			threeDigits(d.Percentile(50)), threeDigits(d.Percentile(95)), threeDigits(d.Max), threeDigits(s.Elapsed)))
 	}
 	if s.CutOff > 0 {
 		p.line("cut off: ", phrase.Count(s.CutOff, "round"))
@@ -110,13 +110,11 @@ func (r *Rounds) End(s *repeat.Summary, stopped string) error {
 		ink = r.badHead
 	}
 	p.line(paint(ink, fmt.Sprintf("%d/%d PASSED", s.Passed, s.Runs())))
-	r.out.print(p.String())
-	r.out.close()
-	return r.out.err
+	return r.out.close(p.String())
 }
 
-// roughly shows a duration to three digits.
-func roughly(d time.Duration) string {
+// threeDigits shows a duration to three digits.
+func threeDigits(d time.Duration) string {
 	unit := time.Duration(1)
 	for d/unit >= 1000 {
 		unit *= 10

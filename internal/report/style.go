@@ -12,9 +12,9 @@ import (
 
 // A style holds one reporter's colours.
 type style struct {
-	good, bad, doubtful, faint, strong *color.Color
-	badHead, doubtfulHead              *color.Color
-	want, got, wantPart, gotPart       *color.Color
+	good, bad, warning, faint, strong *color.Color
+	badHead, warningHead              *color.Color
+	want, got, wantPart, gotPart      *color.Color
 }
 
 func newStyle(enabled bool) style {
@@ -29,17 +29,17 @@ func newStyle(enabled bool) style {
 		return c
 	}
 	return style{
-		good:         ink(color.FgGreen),
-		bad:          ink(color.FgRed),
-		doubtful:     ink(color.FgYellow),
-		faint:        ink(color.Faint),
-		strong:       ink(color.Bold),
-		badHead:      ink(color.FgRed, color.Bold),
-		doubtfulHead: ink(color.FgYellow, color.Bold),
-		want:         ink(color.FgRed),
-		got:          ink(color.FgGreen),
-		wantPart:     ink(color.FgRed, color.ReverseVideo),
-		gotPart:      ink(color.FgGreen, color.ReverseVideo),
+		good:        ink(color.FgGreen),
+		bad:         ink(color.FgRed),
+		warning:     ink(color.FgYellow),
+		faint:       ink(color.Faint),
+		strong:      ink(color.Bold),
+		badHead:     ink(color.FgRed, color.Bold),
+		warningHead: ink(color.FgYellow, color.Bold),
+		want:        ink(color.FgRed),
+		got:         ink(color.FgGreen),
+		wantPart:    ink(color.FgRed, color.ReverseVideo),
+		gotPart:     ink(color.FgGreen, color.ReverseVideo),
 	}
 }
 
@@ -69,8 +69,8 @@ func (p *page) line(parts ...string) {
 	p.WriteByte('\n')
 }
 
-// hang adds lines: the first after lead, the others after indent spaces.
-func (p *page) hang(lead string, indent int, lines []string) {
+// hanging adds lines with a hanging indent: the first after lead, the others after indent spaces.
+func (p *page) hanging(lead string, indent int, lines []string) {
 	for i, line := range lines {
 		if i == 1 {
 			lead = strings.Repeat(" ", indent)

@@ -70,7 +70,7 @@ func (t *tap) point(e event.CaseEnd, log *CaseLog) tapPoint {
 	case e.Verdict == event.NotRun:
 		return tapPoint{"not ok", id + t.diagnostics("not_run", event.Failure{Message: whyNotRun(e)}, "")}
 	case e.Verdict != event.Pass:
-		return tapPoint{"not ok", id + t.diagnostics(string(e.Verdict), chiefFailure(e), t.recap(e, log))}
+		return tapPoint{"not ok", id + t.diagnostics(string(e.Verdict), primaryFailure(e), t.recap(e, log))}
 	case e.Reason != "":
 		return tapPoint{"not ok", id + " # TODO " + tapText(e.Reason) + "\n"}
 	case e.Flaky && len(e.Retried) > 0:
@@ -130,11 +130,11 @@ func (t *tap) comment(lines string) {
 	}
 }
 
-func (t *tap) print(lines string) { _, _ = t.out.WriteString(defuse(portable(lines))) }
+func (t *tap) print(lines string) { _, _ = t.out.WriteString(defuse(escapeForXMLAndYAML(lines))) }
 
 // tapText fits any text into a test's line, where "#" would start a directive.
 func tapText(s string) string {
-	return strings.ReplaceAll(strings.ReplaceAll(portable(short(s)), `\`, `\\`), "#", `\#`)
+	return strings.ReplaceAll(strings.ReplaceAll(escapeForXMLAndYAML(short(s)), `\`, `\\`), "#", `\#`)
 }
 
 // yamlText quotes escaped text. Within single quotes only the quote is special.

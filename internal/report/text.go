@@ -12,16 +12,17 @@ import (
 // of each failure, and a summary.
 type Text struct {
 	*formatter
-	out                 console // its lock guards the other fields
-	cases               queue[textEntry]
-	streaming           *CaseLog // the case whose steps are written as they come
-	following, followed bool     // the output of its running, or of its latest, command is written as it comes
-	recaps              []string
-	heading             string // the file that the list is now under
-	building            string // the build command that is running
-	counts              event.Counts
-	jobs                int
-	began               time.Time
+	out       console // its lock guards the other fields
+	cases     queue[textEntry]
+	streaming *CaseLog // the case whose steps are written as they come
+	following bool     // the output of its running command is being written as it comes
+	followed  bool     // all the output of its latest command has been written
+	recaps    []string
+	heading   string // the file that the list is now under
+	building  string // the build command that is running
+	counts    event.Counts
+	jobs      int
+	began     time.Time
 }
 
 // A textEntry is what the report shows of one case.
@@ -145,6 +146,5 @@ func (t *Text) endRun(e event.RunEnd) {
 		t.out.print("\n")
 	}
 	t.recaps = nil
-	t.out.print(t.closing(e))
-	t.out.close()
+	_ = t.out.close(t.closing(e)) // Report returns it
 }

@@ -39,7 +39,7 @@ func (t *Tracker) Track(e event.Event) (log *CaseLog) {
 		if log = t.running[e.ID]; log != nil && e.Command != nil {
 			log.lastCommand = e.Command
 		} else if log != nil && e.Print != "" {
-			log.prints.add(strings.Join(visible.Lines(e.Print, briefly()), "\n") + "\n")
+			log.prints.add(strings.Join(visible.Lines(e.Print, shortLimit()), "\n") + "\n")
 		}
 	case event.Table:
 		delete(t.running, e.ID)

@@ -74,7 +74,7 @@ type Run struct {
 	Began    time.Time
 	Duration time.Duration
 	Facts    []string // such as the number of jobs
-	Trouble  string   // a headline for what spoils the run apart from its cases, or ""
+	RunError string   // the headline of an error that belongs to no case, or ""
 	Stopped  bool     // it ended early
 	Notices  []Notice
 	Cut      []string // sentences on what the page leaves out
@@ -160,7 +160,7 @@ func Write(w io.Writer, run *Run) error {
 		ScriptHash: base64.StdEncoding.EncodeToString(hash[:]),
 	}
 	v.arrange()
-	v.judge()
+	v.summarize()
 	out := bufio.NewWriterSize(w, 64<<10)
 	if err := page.Execute(out, v); err != nil {
 		return err
@@ -189,8 +189,8 @@ func (v *view) arrange() {
 	}
 }
 
-// judge counts the cases and words the headline. Only a whole run in which something passed is good.
-func (v *view) judge() {
+// summarize counts the cases and sets the headline. Only a whole run in which something passed is good.
+func (v *view) summarize() {
 	n := map[Status]int{}
 	for i := range v.Cases {
 		n[v.Cases[i].Status]++
@@ -202,8 +202,8 @@ func (v *view) judge() {
 	}
 	some := func(n int, s Status) string { return fmt.Sprintf("%d of %d %s", n, len(v.Cases), s.Label()) }
 	switch passed := n[Pass] + n[XFail] + n[Flaky]; {
-	case v.Trouble != "":
-		v.Tone, v.Headline = "bad", v.Trouble
+	case v.RunError != "":
+		v.Tone, v.Headline = "bad", v.RunError
 	case n[Fail] > 0:
 		v.Tone, v.Headline = "bad", some(n[Fail], Fail)
 	case v.Stopped:

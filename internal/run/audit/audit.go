@@ -35,11 +35,11 @@ type subject struct {
 
 type audit struct {
 	Options
-	session  *runner.Session
-	baseline *baseline
-	subjects []*subject
-	slowest  time.Duration   // of the cases, with their waits for fixtures
-	unpassed map[string]bool // the files and tests of which some case was not selected, or not audited
+	session    *runner.Session
+	baseline   *baseline
+	subjects   []*subject
+	slowest    time.Duration   // of the cases, with their waits for fixtures
+	incomplete map[string]bool // the files and tests of which some case was not selected, or not audited
 
 	mu       sync.Mutex // guards what follows
 	result   report.AuditResult
@@ -71,9 +71,9 @@ func Run(ctx context.Context, session *runner.Session, o Options) (report.AuditR
 func (a *audit) runBaseline(ctx context.Context) error {
 	planned := a.session.Plan()
 	partial, files := planned.Partial()
-	a.unpassed = files
+	a.incomplete = files
 	for _, id := range partial {
-		a.unpassed[id] = true
+		a.incomplete[id] = true
 	}
 	var ends []event.CaseEnd
 	total, began := len(planned.Entries), map[string]time.Time{}
@@ -108,17 +108,18 @@ func (a *audit) runBaseline(ctx context.Context) error {
 	for _, end := range ends {
 		entry := entries[[2]string{end.File, end.Name}]
 		if end.Verdict == event.Pass && end.Reason == "" {
-			a.subjects = append(a.subjects, &subject{end.Case, entry, a.baseline.traceOf(end.ID), a.limitFor(end.Duration)})
+			s := &subject{end.Case, entry, a.baseline.traceOf(end.ID), a.limitFor(end.Duration)}
+			a.subjects = append(a.subjects, s)
 		} else if end.Verdict != event.NotRun {
 			a.result.LeftOut = append(a.result.LeftOut, end)
-			a.unpassed[end.File], a.unpassed[entry.ID] = true, true
+			a.incomplete[end.File], a.incomplete[entry.ID] = true, true
 		}
 	}
 	a.result.Cases = len(a.subjects)
 	return err
 }
 
-// limitFor is the time that a rerun gets, of work that took so long at first.
+// limitFor returns the time limit for a rerun of work whose first run took this long.
 func (a *audit) limitFor(took time.Duration) time.Duration {
 	return 4*took + a.session.Host().Scaled(2*time.Second)
 }
@@ -130,7 +131,7 @@ func (a *audit) findUnreached() {
 		if passed[s.File] == nil {
 			passed[s.File] = map[string]bool{}
 		}
-		passed[s.File][s.Name] = !a.unpassed[s.entry.ID]
+		passed[s.File][s.Name] = !a.incomplete[s.entry.ID]
 	}
 	for file, tests := range passed {
 		if script := a.baseline.scripts[file]; script != nil {

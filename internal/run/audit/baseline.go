@@ -50,17 +50,17 @@ type call struct {
 type output struct {
 	command  string
 	readAt   map[event.Position]bool // by line
-	ownRead  bool                    // not only the file's top level has read it
+	ownRead  bool                    // the case itself has read it, and not only its file's top level
 	hasText  bool
 	exact    bool   // the command's own call expects its lines
 	loose    bool   // it expects them with nothing but patterns
 	hash     uint64 // of the latest text that was read
-	latest   string // that was read, if it is short
-	passedOn string // a text of it that a later effect held
+	latest   string // the latest text that was read, if it is short
+	passedOn string // a value of latest that a later command or write contained
 }
 
-// An effect is a call that acts on the world, but for the letters and digits in it. Those
-// differ from run to run, in ports, ids and temporary names.
+// An effect identifies a call that acts on the world. It ignores which letters and digits the
+// arguments have, since ports, ids and temporary names differ from run to run.
 type effect struct {
 	place event.Position
 	shape uint64
@@ -160,8 +160,8 @@ func (b *baseline) Observe(c *eval.Call) error {
 	return nil
 }
 
-// Output notes the reads of a command's streams. What serves many cases, and what a library does
-// with its own commands, is no one case's to answer for.
+// Output notes the reads of a command's streams. It leaves out the commands of fixtures and of the
+// suite's set-up, and a library's reads of its own commands.
 func (b *baseline) Output(w *world.World, done *event.Command) func(string) {
 	t := b.traceOf(w.Case().ID)
 	b.mu.Lock()
@@ -175,10 +175,13 @@ func (b *baseline) Output(w *world.World, done *event.Command) func(string) {
 		defer b.mu.Unlock()
 		t.checks = t.checks || !at.Idle
 		i := slices.Index(streamNames[:], field)
-		if i < 0 || at.Idle || at.MustFail || at.InLibrary && made.InLibrary || world.IsMergedAway(*streamsOf(done)[i]) {
+		if i < 0 || at.Idle || at.MustFail || at.InLibrary && made.InLibrary {
 			return
 		}
 		text := *streamsOf(done)[i]
+		if world.IsMergedAway(text) {
+			return
+		}
 		if t.outputs[made.Place] == nil {
 			t.outputs[made.Place] = new([2]output)
 		}

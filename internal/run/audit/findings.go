@@ -25,41 +25,39 @@ type finding struct {
 	first, last int // the lines of its statement
 }
 
+// newFinding returns a finding's text. command and tried may be empty.
+func newFinding(message, command, tried, hint string) event.Failure {
+	notes := []event.Note{{Label: "command", Text: command}, {Label: "tried", Text: tried}, phrase.Hint(hint)}
+	notes = slices.DeleteFunc(notes, func(n event.Note) bool { return n.Text == "" })
+	return event.Failure{Message: message, Notes: notes}
+}
+
 func unreached() event.Failure {
-	return event.Failure{Message: "no case reached this check", Notes: []event.Note{
-		phrase.Hint("look for a loop over nothing, a branch that is never taken, or a function that nothing calls"),
-	}}
+	return newFinding("no case reached this check", "", "",
+		"look for a loop over nothing, a branch that is never taken, or a function that nothing calls")
 }
 
 func ignoredOutput(p *probe) event.Failure {
-	return event.Failure{Message: "the case reads this command's " + p.name() + ", but passes whatever that is",
-		Notes: []event.Note{
-			{Label: "command", Text: p.command},
-			{Label: "tried", Text: "lines of nonsense in its place, and then nothing"},
-			phrase.Hint("check for something that it must hold, and not only for what it must lack"),
-		}}
+	return newFinding("the case reads this command's "+p.name()+", but passes whatever that is", p.command,
+		"lines of nonsense in its place, and then nothing",
+		"check for something that it must hold, and not only for what it must lack")
 }
 
 func matchesAnyText(p *probe) event.Failure {
-	return event.Failure{Message: "the case checks this command's " + p.name() + ", but passes whatever its lines say",
-		Notes: []event.Note{
-			{Label: "command", Text: p.command},
-			{Label: "tried", Text: "nonsense in place of each line"},
-			phrase.Hint("spell out the text that stays the same, and match or scrub only what varies"),
-		}}
+	return newFinding("the case checks this command's "+p.name()+", but passes whatever its lines say", p.command,
+		"nonsense in place of each line",
+		"spell out the text that stays the same, and match or scrub only what varies")
 }
 
 func checksNothing() event.Failure {
-	return event.Failure{Message: "the case accepts any status and checks nothing else", Notes: []event.Note{
-		phrase.Hint("give the status that you expect, or check what the program prints or changes"),
-	}}
+	return newFinding("the case accepts any status and checks nothing else", "", "",
+		"give the status that you expect, or check what the program prints or changes")
 }
 
 func ignoredPrograms(names []string) event.Failure {
-	return event.Failure{Message: "the case passes when the programs in $BIN do nothing", Notes: []event.Note{
-		{Label: "tried", Text: "a script that only exits with 0 in place of " + strings.Join(names, ", ")},
-		phrase.Hint("check what the program prints or changes"),
-	}}
+	return newFinding("the case passes when the programs in $BIN do nothing", "",
+		"a script that only exits with 0 in place of "+strings.Join(names, ", "),
+		"check what the program prints or changes")
 }
 
 // addAtCall adds a finding at the call whose "(" is at pos. s may be nil.
@@ -89,11 +87,12 @@ func (a *audit) addAtCase(s *subject, programs []string, f event.Failure) {
 	steps := slices.DeleteFunc(slices.Clone(s.trace.steps), func(step event.Step) bool {
 		return step.Pos.File != s.File || step.Pos.Line == 0
 	})
+	namesProgram := func(step event.Step) bool {
+		return slices.ContainsFunc(programs, func(p string) bool { return strings.Contains(step.Command.Text, p) })
+	}
 	pos := event.Position{File: s.File, Line: 1}
 	if len(steps) > 0 {
-		pos = steps[max(0, slices.IndexFunc(steps, func(step event.Step) bool {
-			return slices.ContainsFunc(programs, func(name string) bool { return strings.Contains(step.Command.Text, name) })
-		}))].Pos
+		pos = steps[max(0, slices.IndexFunc(steps, namesProgram))].Pos
 	}
 	a.addAtCall(pos, s, f)
 }
@@ -110,7 +109,8 @@ func (a *audit) add(f event.Failure, s *subject, first, last int) {
 		known.Failure = f
 	}
 	if s != nil {
-		at, _ := slices.BinarySearchFunc(known.Cases, s.Case, func(x, y event.Case) int { return cmp.Compare(x.ID, y.ID) })
+		byID := func(x, y event.Case) int { return cmp.Compare(x.ID, y.ID) }
+		at, _ := slices.BinarySearchFunc(known.Cases, s.Case, byID)
 		known.Cases = slices.Insert(known.Cases, at, s.Case)
 	}
 }

@@ -107,7 +107,7 @@ func (a *audit) probes() (probes []*probe) {
 					probes = append(probes, p)
 				case first != nil:
 					first.subjects, first.passedOn = append(first.subjects, s), first.passedOn || p.passedOn
-				case !a.unpassed[s.File]:
+				case !a.incomplete[s.File]:
 					shared[p.target], probes = p, append(probes, p)
 				}
 			}
@@ -177,7 +177,8 @@ func (a *audit) tryMutations(ctx context.Context, probes []*probe, mutations ...
 	}
 	for _, mutate := range mutations {
 		for _, s := range probes[0].subjects {
-			if result := a.try(ctx, a.session.Host(), &trial{subject: s, targets: targets, mutate: mutate}); result != passed {
+			t := &trial{subject: s, targets: targets, mutate: mutate}
+			if result := a.try(ctx, a.session.Host(), t); result != passed {
 				return result
 			}
 		}

@@ -39,8 +39,8 @@ func (w *World) missingFileNotes(f *event.Failure) []event.Note {
 	if !ok {
 		missing, _, ok = strings.Cut(f.Message, " does not exist; ") // from a helper
 	}
-	if i := slices.IndexFunc(f.Notes, func(n event.Note) bool { return n.Label == "missing" }); i >= 0 { // from exists()
-		missing, _, ok = strings.Cut(f.Notes[i].Text, "; ")
+	if i := slices.IndexFunc(f.Notes, func(n event.Note) bool { return n.Label == "missing" }); i >= 0 {
+		missing, _, ok = strings.Cut(f.Notes[i].Text, "; ") // from exists()
 	}
 	if !ok {
 		return nil
@@ -56,7 +56,8 @@ func (w *World) missingFileNotes(f *event.Failure) []event.Note {
 // It passes over what git and Go keep for themselves.
 func (w *World) findFile(wanted func(path string, entry fs.DirEntry) bool) (found string) {
 	room := maxWatchedBelow
-	short := strings.NewReplacer(w.dirs.work()+"/", "", w.dirs.work(), "$WORK", w.dirs.home(), "$HOME", w.dirs.tmp(), "$TMPDIR")
+	short := strings.NewReplacer(w.dirs.work()+"/", "", w.dirs.work(), "$WORK",
+		w.dirs.home(), "$HOME", w.dirs.tmp(), "$TMPDIR")
 	for _, dir := range w.dirs.all() {
 		_ = filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error { // it returns no error
 			switch room--; {

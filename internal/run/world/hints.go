@@ -28,8 +28,8 @@ func (w *World) explainFailures(failures []event.Failure) {
 		if done := cmp.Or(f.Command, w.lastCommand()); f.Kind != event.KindNew {
 			notes := slices.Concat(w.crashNotes(f), w.strayNotes(f), w.missingFileNotes(f))
 			for _, hint := range []string{
-				w.homeHint(f, done), w.rootHint(f, done), w.longLineHint(), w.withheldHint(f), w.misspeltVariableHint(f),
-				w.echoHint(f), encodingHint(f),
+				w.homeHint(f, done), w.rootHint(f, done), w.longLineHint(), w.withheldHint(f),
+				w.misspeltVariableHint(f), w.echoHint(f), encodingHint(f),
 			} {
 				notes = append(notes, phrase.Hint(hint))
 			}
@@ -181,15 +181,16 @@ func (w *World) withheldHint(f *event.Failure) string {
 	for name := range strings.FieldsFuncSeq(f.Command.Text, isSeparator) {
 		_, wasGiven := given[name]
 		_, isSet := w.env[name]
-		isOwn := strings.Contains(f.Command.Text, name+"=") || slices.Contains(shellsOwn, name)
+		isOwn := strings.Contains(f.Command.Text, name+"=") || slices.Contains(setByShells, name)
 		if len(name) < 2 || wasGiven || isSet || isOwn {
 			continue
 		} else if _, callerHas := w.host.callerVariable(name); callerHas {
-			return fmt.Sprintf("your $%s does not reach cases; pass it with --env %[1]s, or pass_env in starcheck.star", name)
+			return "your $" + name + " does not reach cases; pass it with --env " + name +
+				", or pass_env in starcheck.star"
 		}
 	}
 	return ""
 }
 
-// shellsOwn are variables that a shell sets by itself.
-var shellsOwn = []string{"PWD", "OLDPWD", "SHLVL", "SHELL", "HOSTNAME"}
+// setByShells are variables that a shell sets by itself.
+var setByShells = []string{"PWD", "OLDPWD", "SHLVL", "SHELL", "HOSTNAME"}

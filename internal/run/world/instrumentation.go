@@ -59,13 +59,13 @@ func (h *Host) instrumentation() instrumentation {
 	in := instrumentation{env: environment{}}
 	for name, use := range coverageVariables {
 		if value, ok := h.callerVariable(name); ok {
-			in.env[name] = in.anchor(name, value, use)
+			in.env[name] = in.absolute(name, value, use)
 		}
 	}
 	for _, name := range sanitizerVariables {
 		if options, ok := h.callerVariable(name); ok {
 			in.env[name] = editOptions(options, func(key, value string) string {
-				return in.anchor(name, value, sanitizerPaths[key])
+				return in.absolute(name, value, sanitizerPaths[key])
 			})
 		}
 	}
@@ -93,8 +93,8 @@ func editOptions(options string, edit func(key, value string) string) string {
 	})
 }
 
-// anchor makes a path absolute, from the caller's directory, and notes where it leads programs to write.
-func (in *instrumentation) anchor(variable, path string, use pathUse) string {
+// absolute resolves a path from the caller's directory, and notes the directory that programs will write in.
+func (in *instrumentation) absolute(variable, path string, use pathUse) string {
 	if use == notAPath || path == "" || strings.HasPrefix(path, "%t") { // to LLVM, %t is the program's $TMPDIR
 		return path
 	}

@@ -116,7 +116,8 @@ func (w *World) misspeltVariableHint(f *event.Failure) string {
 	isSeparator := func(r rune) bool { return r != '_' && (r < 'A' || r > 'Z') && (r < '0' || r > '9') }
 	for _, entry := range l.env {
 		name, _, _ := strings.Cut(entry, "=")
-		if _, isUsual := usual[name]; isUsual || !variableName().MatchString(name) || strings.Contains(program(), name) {
+		_, isUsual := usual[name]
+		if isUsual || !variableName().MatchString(name) || strings.Contains(program(), name) {
 			continue
 		}
 		for word := range strings.FieldsFuncSeq(program(), isSeparator) {

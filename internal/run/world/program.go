@@ -32,7 +32,7 @@ type Program struct {
 	output     *live.Output
 	screen     *live.Screen // nil unless it has a terminal whose output is kept
 	began      time.Time
-	heard      atomic.Bool                // Await has matched
+	matched    atomic.Bool                // a wait for its output or its screen has succeeded
 	diagnosed  atomic.Bool                // a failure of its own has said what it was waiting on
 	signalled  atomic.Pointer[sys.Signal] // the latest that Signal sent
 	size       atomic.Pointer[Terminal]
@@ -163,10 +163,10 @@ func (p *Program) finish() (event.Command, error) {
 func (p *Program) Await(ctx context.Context, wanted string, find live.Finder) (map[string]string, error) {
 	captures, miss, err := p.output.Await(ctx, find)
 	if err == nil {
-		p.heard.Store(true)
+		p.matched.Store(true)
 		return captures, nil
 	}
-	f, err := p.missed(ctx, err, "wrote", wanted, p.missNotes(miss, find))
+	f, err := p.waitFailure(ctx, err, "wrote", wanted, p.missNotes(miss, find))
 	if err != nil {
 		return nil, err
 	}
@@ -179,8 +179,8 @@ func (p *Program) Await(ctx context.Context, wanted string, find live.Finder) (m
 
 const onlyEcho = "only the terminal's echo of what was sent matches; the program did not write it"
 
-// missed returns the failure of a wait that ended with why, or else the error to report in its place.
-func (p *Program) missed(
+// waitFailure returns the failure of a wait that ended with the error why, or else another error to report.
+func (p *Program) waitFailure(
 	ctx context.Context, why error, verb, wanted string, notes []event.Note,
 ) (*event.Failure, error) {
 	f := &event.Failure{Kind: event.KindCheck, Message: "the program ended before it " + verb + " what was awaited"}
@@ -246,7 +246,7 @@ type background struct {
 func (w *World) judgeBackground() (errs []error) {
 	const firstMoment = 100 * time.Millisecond
 	for i, b := range w.background {
-		if !b.heard.Load() { // one that fails as it starts must not get away by being stopped first
+		if !b.matched.Load() { // one that fails as it starts must not get away by being stopped first
 			select {
 			case <-b.Done():
 			case <-time.After(firstMoment - time.Since(b.began)):

@@ -91,7 +91,7 @@ func (p *Program) AwaitScreen(ctx context.Context, wanted string, find live.Find
 	}
 	captures, miss, err := p.screen.Await(ctx, find)
 	if err == nil {
-		p.heard.Store(true)
+		p.matched.Store(true)
 		return captures, nil
 	}
 	frame := live.Frame{Screen: miss.Screen, Colored: miss.Colored}
@@ -100,7 +100,7 @@ func (p *Program) AwaitScreen(ctx context.Context, wanted string, find live.Find
 			frame = last
 		}
 	}
-	f, err := p.missed(ctx, err, "drew", wanted, append(screenNotes(frame), noteIf("afterwards", frame.After)...))
+	f, err := p.waitFailure(ctx, err, "drew", wanted, append(screenNotes(frame), noteIf("afterwards", frame.After)...))
 	if err != nil {
 		return nil, err
 	}

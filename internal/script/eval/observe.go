@@ -33,7 +33,7 @@ type Site struct {
 	InLibrary bool             // the innermost is a library's
 	Shared    bool             // it is in the top level of a file with tests, which each of them runs
 	MustFail  bool             // it is within assert_fails()
-	Idle      bool             // the innermost reads an attribute only to show it, or to return it to a caller that drops it
+	Idle      bool             // the attribute that it reads is only shown, or returned and then dropped
 }
 
 // Script is the file that is running.
@@ -146,7 +146,9 @@ func (c *Call) Expects() []string {
 
 // ExpectsOnlyPatterns reports whether the argument for param has a line or a key, and no text but patterns.
 func (c *Call) ExpectsOnlyPatterns(param string) bool {
-	hasOnlyPatterns := func(v starlark.Value) bool { return value.IsText(v) && onlyPatterns().MatchString(value.Text(v)) }
+	hasOnlyPatterns := func(v starlark.Value) bool {
+		return value.IsText(v) && onlyPatterns().MatchString(value.Text(v))
+	}
 	arg := c.Value(param)
 	if rules, ok := arg.(*starlark.Dict); ok {
 		return slices.ContainsFunc(rules.Keys(), hasOnlyPatterns)
@@ -183,14 +185,16 @@ func (c *Call) AcceptsAnyEnd() bool { return c.hasArgument("status", "any") && l
 // OnlyPrepares reports whether the call is known to say nothing of what a program does.
 func (c *Call) OnlyPrepares() bool {
 	return c.decl.Pure || slices.Contains([]string{
-		"abspath", "cd", "chmod", "copy", "files", "fixture", "free_port", "getenv", "lock", "mkdir", "print", "require",
-		"set_timeout", "setenv", "sleep", "source", "symlink", "write",
+		"abspath", "cd", "chmod", "copy", "files", "fixture", "free_port", "getenv", "lock", "mkdir", "print",
+		"require", "set_timeout", "setenv", "sleep", "source", "symlink", "write",
 	}, c.decl.Name)
 }
 
-// Effect spells out the call, if it can start a program or change what one would find.
+// Effect returns the call's name and arguments as one text, if the call can start a program or change its world.
 func (c *Call) Effect() (text string, acts bool) {
-	onlyLooks := []string{"print", "skip", "xfail", "getenv", "abspath", "check_requests", "p.wait_for", "p.wait_screen"}
+	onlyLooks := []string{
+		"print", "skip", "xfail", "getenv", "abspath", "check_requests", "p.wait_for", "p.wait_screen",
+	}
 	if d := c.decl; d.Pure || d.ReadsFiles || d.Group == checksGroup || slices.Contains(onlyLooks, d.Name) {
 		return "", false
 	}

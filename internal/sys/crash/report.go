@@ -89,7 +89,8 @@ func (r Report) String() string {
 }
 
 // A shell says how a child died: dash with these words alone, and bash after the line and the pid.
-var shellNotice = lazy(`^(?:.*line \d+: +\d+ (Segmentation fault|Bus error|Illegal instruction|Aborted|Floating point exception)` +
+var shellNotice = lazy(`^(?:.*line \d+: +\d+ ` +
+	`(Segmentation fault|Bus error|Illegal instruction|Aborted|Floating point exception)` +
 	`|(Segmentation fault|Bus error|Illegal instruction|Floating point exception)(?: \(core dumped\))?$` +
 	`|(Aborted) \(core dumped\)$)`)
 

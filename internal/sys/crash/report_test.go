@@ -7,7 +7,8 @@ import (
 
 const goPanic = "panic: boom\n\ngoroutine 1 [running]:\nmain.main()\n\t/src/main.go:9 +0x1d\n"
 
-const traceback = "Traceback (most recent call last):\n  File \"t.py\", line 3, in <module>\n    main()\nKeyError: 'a'\n"
+const traceback = "Traceback (most recent call last):\n  File \"t.py\", line 3, in <module>\n" +
+	"    main()\nKeyError: 'a'\n"
 
 func TestReportsAreFoundWithTheirHeadline(t *testing.T) {
 	for _, c := range []struct {
@@ -19,10 +20,12 @@ func TestReportsAreFoundWithTheirHeadline(t *testing.T) {
 		{2, strings.ReplaceAll(goPanic, "\n", "\r\n"), "a Go panic: panic: boom"},
 		{1, goPanic + "exit status 2\n", "a Go panic: panic: boom"},
 		{1, traceback, "a Python traceback: KeyError: 'a'"},
-		{1, strings.Replace(traceback, "KeyError", "\x1b[1;35mKeyError\x1b[0m", 1), "a Python traceback: KeyError: 'a'"},
+		{1, strings.Replace(traceback, "KeyError", "\x1b[1;35mKeyError\x1b[0m", 1),
+			"a Python traceback: KeyError: 'a'"},
 		{101, "thread 'main' (7) panicked at m.rs:1:2:\nboom\n", "a Rust panic: m.rs:1:2: boom"},
 		{0, "a.cc:4:7: runtime error: shift\n", "undefined behaviour: a.cc:4:7: runtime error: shift"},
-		{0, "==9==ERROR: LeakSanitizer: detected memory leaks\n", "a sanitizer's report: LeakSanitizer: detected memory leaks"},
+		{0, "==9==ERROR: LeakSanitizer: detected memory leaks\n",
+			"a sanitizer's report: LeakSanitizer: detected memory leaks"},
 		{0, "==================\nWARNING: DATA RACE\n", "a data race"},
 	} {
 		if report, found := Find(c.status, c.output); !found || report.String() != c.want {

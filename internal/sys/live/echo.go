@@ -126,7 +126,8 @@ func (o *Output) findEchoes(reader int, raw string, at int, whole bool) (spans [
 		if sure := slices.IndexFunc(later, func(e echo) bool { return e.prompt == "" }); sure >= 0 {
 			later = later[:sure+1]
 		}
-		if slices.ContainsFunc(later[:min(len(later), maxPassedOver)], func(e echo) bool { return index(e, from) >= 0 }) {
+		later = later[:min(len(later), maxPassedOver)]
+		if slices.ContainsFunc(later, func(e echo) bool { return index(e, from) >= 0 }) {
 			continue
 		}
 		end := max(from, len(raw)-len(e.text)+1)

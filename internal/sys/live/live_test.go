@@ -46,7 +46,8 @@ func TestCapturesDoNotDependOnHowOutputIsCutUp(t *testing.T) {
 				}
 			}()
 			for _, step := range [][2]string{
-				{"port {{x:number}}", "8080"}, {"v {{x:float}}", "1.25"}, {"in {{x:duration}}", "1m30s"}, {"port {{x:any}}", "9"}, {"{{x:word}}> ", "name"},
+				{"port {{x:number}}", "8080"}, {"v {{x:float}}", "1.25"}, {"in {{x:duration}}", "1m30s"},
+				{"port {{x:any}}", "9"}, {"{{x:word}}> ", "name"},
 			} {
 				if got, _, err := o.Await(t.Context(), pattern(t, step[0])); err != nil || got["x"] != step[1] {
 					t.Errorf("%s gave %q, %v", step[0], got, err)
@@ -62,7 +63,8 @@ func TestACaptureThatCouldGrowWaitsForMoreOrForTheEnd(t *testing.T) {
 	write(o, Stdout, "port 80")
 	ctx, cancel := context.WithTimeout(t.Context(), time.Millisecond)
 	defer cancel()
-	if _, miss, err := o.Await(ctx, pattern(t, "{{p:number}}")); err == nil || !miss.Growing || miss.Since[Stdout] != "port 80" {
+	if _, miss, err := o.Await(ctx, pattern(t, "{{p:number}}")); err == nil || !miss.Growing ||
+		miss.Since[Stdout] != "port 80" {
 		t.Errorf("got %+v, %v", miss, err)
 	}
 	o.End()
@@ -79,7 +81,8 @@ func TestAMatchIsFoundFarIntoALongOutputAndAFloodIsCut(t *testing.T) {
 	o := NewOutput(3*stride, t.TempDir(), func() { flooded = true })
 	text := strings.Repeat("x", 2*stride-3) + "needle" + strings.Repeat("y\n", stride)
 	write(o, Stdout, text)
-	if _, _, err := o.Await(t.Context(), pattern(t, "needle")); err != nil || !flooded || o.Text(Stdout) != text[:3*stride] {
+	if _, _, err := o.Await(t.Context(), pattern(t, "needle")); err != nil || !flooded ||
+		o.Text(Stdout) != text[:3*stride] {
 		t.Errorf("got %v, flooded %v", err, flooded)
 	}
 }
@@ -157,7 +160,8 @@ func TestLongOutputIsWholeWithLittleOfItInMemory(t *testing.T) {
 		}
 		resident := len(slices.Concat(o.streams[Stdout].chunks...))
 		if o.Text(Stdout) != text.String() || o.Err() != nil || hasRoom != (resident <= (residentChunks+1)*chunkSize) {
-			t.Errorf("with room %v: %d bytes are in memory, the error is %v, or the text differs", hasRoom, resident, o.Err())
+			t.Errorf("with room %v: %d bytes are in memory, the error is %v, or the text differs",
+				hasRoom, resident, o.Err())
 		}
 		if left, _ := os.ReadDir(dir); len(left) > 0 {
 			t.Errorf("%v is left", left)

@@ -23,8 +23,8 @@ type Output struct {
 	streams [streamCount]stream
 	latest  time.Time          // of the last write
 	pauses  [][streamCount]int // the streams' sizes at each pause that Await has yet to pass
-	echoes  [2][]echo          // that Await, and the Screen, have yet to pass
-	echoed  string             // the last of those that Await has
+	echoes  [2][]echo          // the echoes that are still expected, for Await and for the Screen
+	echoed  string             // the latest echoes that Await has skipped
 	flooded bool
 	lost    error
 	ended   bool

@@ -9,19 +9,21 @@ import (
 )
 
 var (
-	// placing finds a switch to the alternate screen, or a move of the cursor to a row.
-	placing = sync.OnceValue(func() *regexp.Regexp {
+	// cursorPlacement finds a switch to the alternate screen, or a move of the cursor to a row.
+	cursorPlacement = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`\x1b\[(?:\?(?:1049|1047|47)h|[\d;]*[Hf]|\d+d)`)
 	})
-	// switching finds a switch to the alternate screen (h) or back (l).
-	switching = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\x1b\[\?(?:1049|1047|47)[hl]`) })
+	// screenSwitch finds a switch to the alternate screen (h) or back (l).
+	screenSwitch = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`\x1b\[\?(?:1049|1047|47)[hl]`)
+	})
 )
 
 // IsFullScreen reports whether a terminal's output places text on the screen, so that it cannot be read as lines.
 func IsFullScreen(raw string) bool {
 	const searched = 1 << 20
 	raw = raw[:min(len(raw), searched)]
-	return strings.Contains(raw, "\x1b[") && placing().MatchString(raw)
+	return strings.Contains(raw, "\x1b[") && cursorPlacement().MatchString(raw)
 }
 
 // A Frame is the last that a full-screen program showed.
@@ -35,7 +37,7 @@ type Frame struct {
 func LastFrame(raw string, cols, rows int) (f Frame, err error) {
 	ctx, cancel := context.WithTimeout(context.Background(), time.Second)
 	defer cancel()
-	if all := switching().FindAllStringIndex(raw, -1); all != nil {
+	if all := screenSwitch().FindAllStringIndex(raw, -1); all != nil {
 		if last := all[len(all)-1]; raw[last[1]-1] == 'l' {
 			raw, f.After = raw[:last[0]], strings.TrimLeft(plain(raw[last[1]:]), "\r\n")
 		}

@@ -145,13 +145,13 @@ func (s *Screen) drawSome(size int, whole bool) (done bool, err error) {
 	s.drawn += settled
 	from := 0
 	for _, at := range echoes {
-		s.drawMended(data[from:at[0]])
+		s.drawWithFixes(data[from:at[0]])
 		from = at[1]
 		s.write(vtansi.SetHyperlink(echoMark, echoMark))
 		s.draw(data[at[0]:from])
 		s.write(vtansi.ResetHyperlink())
 	}
-	s.drawMended(data[from:settled])
+	s.drawWithFixes(data[from:settled])
 	return settled == 0, s.err
 }
 
@@ -173,8 +173,8 @@ func (s *Screen) nextPiece() string {
 	return data[:len(data)-ansi.Unfinished(data)]
 }
 
-// drawMended draws data, and handles itself the sequences that the emulator gets wrong.
-func (s *Screen) drawMended(data string) {
+// drawWithFixes draws data, and handles itself the sequences that the emulator gets wrong.
+func (s *Screen) drawWithFixes(data string) {
 	from := 0
 	for _, at := range mishandled().FindAllStringIndex(data, -1) {
 		s.drawScrolling(data[from:at[0]])

@@ -87,19 +87,19 @@ func describeStyle(style uv.Style) string {
 			uv.UnderlineDotted: "dotted-", uv.UnderlineDashed: "dashed-"}
 		words = append(words, kinds[style.Underline]+"underline")
 		if style.UnderlineColor != nil {
-			words = append(words, "ul="+colourName(style.UnderlineColor))
+			words = append(words, "ul="+colorName(style.UnderlineColor))
 		}
 	}
 	if style.Fg != nil {
-		words = append(words, "fg="+colourName(style.Fg))
+		words = append(words, "fg="+colorName(style.Fg))
 	}
 	if style.Bg != nil {
-		words = append(words, "bg="+colourName(style.Bg))
+		words = append(words, "bg="+colorName(style.Bg))
 	}
 	return strings.Join(words, " ")
 }
 
-func colourName(c color.Color) string {
+func colorName(c color.Color) string {
 	var index int
 	switch c := c.(type) {
 	case vtansi.BasicColor:

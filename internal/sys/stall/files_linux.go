@@ -113,7 +113,7 @@ func (f *files) describe(p *process, fd int, direction string) string {
 			what = "a pipe " + direction + " " + outsider
 		}
 	case strings.HasPrefix(target, "/"):
-		what = f.target(p.pid, fd)
+		what = shortPath(p.pid, fd)
 	default:
 		return ""
 	}
@@ -123,8 +123,8 @@ func (f *files) describe(p *process, fd int, direction string) string {
 	return what
 }
 
-// target returns the path of an open file, from the process's directory if it is below that.
-func (*files) target(pid, fd int) string {
+// shortPath returns the path of an open file, from the process's directory if it is below that.
+func shortPath(pid, fd int) string {
 	cwd, _ := os.Readlink(procDir(pid) + "/cwd")
 	return strings.TrimPrefix(link(pid, fd), cwd+"/")
 }

@@ -15,9 +15,8 @@ import (
 )
 
 const (
-	// watchTime is how long a process is watched for the commands that it starts, and watchPause the time between looks.
-	watchTime  = 350 * time.Millisecond
-	watchPause = 5 * time.Millisecond
+	watchTime  = 350 * time.Millisecond // for which a process is watched for the commands that it starts
+	watchPause = 5 * time.Millisecond   // between two looks
 
 	maxScript   = 1 << 20 // bytes of a shell script that is searched for a loop
 	maxLoop     = 120     // bytes of a loop that is shown with its body
@@ -56,7 +55,8 @@ func (t *tree) repeatedCommands(list func() []int) map[int][]string {
 	seen := map[int]child{}
 	for end := time.Now().Add(watchTime); time.Now().Before(end); time.Sleep(watchPause) {
 		for _, p := range readTree(list()).all {
-			if p.title != "" && !p.isSubshell() && arguments(p.pid)[0] != "" { // it has started its program, and not ended
+			// It has started its program, and has not ended.
+			if p.title != "" && !p.isSubshell() && arguments(p.pid)[0] != "" {
 				seen[p.pid] = child{p.parent, p.title}
 			}
 		}
@@ -80,8 +80,9 @@ func (t *tree) repeatedCommands(list func() []int) map[int][]string {
 func (p *process) mayBePolling() bool {
 	const faultsOfEndedChildren = 8
 	fields := statFields(procDir(p.pid))
+	isYoung := func(child *process) bool { return age(child.pid) < watchTime }
 	return len(fields) > faultsOfEndedChildren && fields[faultsOfEndedChildren] != "0" && age(p.pid) > 2*watchTime &&
-		(len(p.children) == 0 || slices.ContainsFunc(p.children, func(c *process) bool { return age(c.pid) < watchTime }))
+		(len(p.children) == 0 || slices.ContainsFunc(p.children, isYoung))
 }
 
 // age is how long ago a process started, or 0 if it has gone.

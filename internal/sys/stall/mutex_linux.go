@@ -32,7 +32,8 @@ func deadlock(pid int, threads []thread) string {
 			if len(cycle) == 1 {
 				holder = "it holds itself"
 			}
-			waits = append(waits, fmt.Sprintf("thread %d waits for %s, which %s", i+1, mutexName(pid, threads[i].args[0]), holder))
+			mutex := mutexName(pid, threads[i].args[0])
+			waits = append(waits, fmt.Sprintf("thread %d waits for %s, which %s", i+1, mutex, holder))
 		}
 		return "deadlocked: " + strings.Join(waits, "; ")
 	}

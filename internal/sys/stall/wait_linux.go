@@ -181,7 +181,7 @@ func (f *files) reasons(p *process, th thread) (reasons []string) {
 	case th.call == reaping, th.wchan == "do_wait", th.call == pausing && len(p.children) > 0:
 		return []string{waitingForChild}
 	case th.call == locking:
-		return []string{"waiting for a lock on " + f.target(p.pid, fd) + lockHolder(p.pid, fd)}
+		return []string{"waiting for a lock on " + shortPath(p.pid, fd) + lockHolder(p.pid, fd)}
 	case th.call == opening && th.state == "S":
 		path, _, _ := strings.Cut(string(readMemory(p.pid, th.args[1], unix.PathMax)), "\x00")
 		return []string{"opening " + cmp.Or(path, "a file") + ", whose other end nothing has opened"}
