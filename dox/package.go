@@ -57,11 +57,7 @@ func (p *packageRun) test(name quoted) *testRun {
 	t := p.byName[string(name)]
 	if t == nil {
 		t = &testRun{Test: Test{Name: name.decode()}}
-		key := t.Name
-		if key != string(name) {
-			key = string(name)
-		}
-		p.byName[key], p.tests = t, append(p.tests, t)
+		p.byName[string(name)], p.tests = t, append(p.tests, t)
 	}
 	return t
 }
@@ -189,10 +185,7 @@ func (p *packageRun) finish(status Status) Package {
 		}
 	}
 	slices.SortFunc(p.tests, func(a, b *testRun) int {
-		if order := cmp.Compare(a.Sentence, b.Sentence); order != 0 {
-			return order
-		}
-		return cmp.Compare(a.Name, b.Name)
+		return cmp.Or(strings.Compare(a.Sentence, b.Sentence), strings.Compare(a.Name, b.Name))
 	})
 	for _, t := range p.tests {
 		if t.Runs > 0 && (t.Status != Pass || !p.noneRan) {

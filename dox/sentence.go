@@ -14,15 +14,15 @@ import (
 func Sentence(name string) string {
 	name, label := cutKind(name)
 	name = strings.TrimLeft(name, "_")
-	s := sentence{text: make([]rune, 0, 96)}
+	text := make([]rune, 0, 96)
 	if end := strings.IndexAny(name, "_/"); end > 0 && name[end] == '_' {
-		s.text, name = append(s.text, []rune(name[:end])...), name[end:]
-		s.text[0] = unicode.ToUpper(s.text[0])
+		text, name = append(text, []rune(name[:end])...), name[end:]
+		text[0] = unicode.ToUpper(text[0])
 	}
 	for part := range strings.FieldsFuncSeq(name, func(r rune) bool { return r == '_' || r == '/' }) {
-		s = s.withPart([]rune(part))
+		text = appendWords(text, []rune(part))
 	}
-	return strings.TrimSpace(label + string(s.text))
+	return strings.TrimSpace(label + string(text))
 }
 
 // cutKind takes the prefix from a test's name, and gives the label for its kind.
@@ -37,10 +37,8 @@ func cutKind(name string) (rest, label string) {
 	return name, ""
 }
 
-type sentence struct{ text []rune }
-
-// withPart adds the words of a stretch of the name that has no separator.
-func (s sentence) withPart(part []rune) sentence {
+// appendWords appends the words of a part of the name that has no separator.
+func appendWords(text, part []rune) []rune {
 	whole := isFileName(part)
 	for len(part) > 0 {
 		n := len(part)
@@ -51,12 +49,12 @@ func (s sentence) withPart(part []rune) sentence {
 		if plain {
 			n = wordLength(part)
 		}
-		first := len(s.text) == 0
+		first := len(text) == 0
 		if !first {
-			s.text = append(s.text, ' ')
+			text = append(text, ' ')
 		}
-		s.text = append(s.text, part[:n]...)
-		if word := s.text[len(s.text)-n:]; plain {
+		text = append(text, part[:n]...)
+		if word := text[len(text)-n:]; plain {
 			uncapitalise(word)
 			if first {
 				word[0] = unicode.ToUpper(word[0])
@@ -64,7 +62,7 @@ func (s sentence) withPart(part []rune) sentence {
 		}
 		part = part[n:]
 	}
-	return s
+	return text
 }
 
 // at is the rune at i, or 0 outside text.

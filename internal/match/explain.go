@@ -2,6 +2,7 @@ package match
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/starcheck/starcheck/event"
 	"github.com/starcheck/starcheck/internal/match/explain"
@@ -31,7 +32,7 @@ func (m *matcher) explainExact(pairs explain.Alignment) *Mismatch {
 		}
 		for later := i; later < len(pairs); later++ {
 			if pairs[later] == explain.Unpaired && m.test(&m.wants[later], j) {
-				mismatch.Notes = hint("this line is expected later; if the order does not matter, use mode = %q",
+				mismatch.Notes = phrase.Hints("this line is expected later; if the order does not matter, use mode = %q",
 					Unordered)
 				break
 			}
@@ -67,9 +68,9 @@ func (m *matcher) elsewhere(w *wanted, here int, pairs explain.Alignment) []even
 		switch {
 		case next < len(pairs) && int(pairs[next]) == j:
 		case j < here:
-			return hint("it occurs earlier, at line %d", m.out.number(j))
+			return phrase.Hints("it occurs earlier, at line %d", m.out.number(j))
 		default:
-			return hint("it occurs later, at line %d", m.out.number(j))
+			return phrase.Hints("it occurs later, at line %d", m.out.number(j))
 		}
 	}
 }
@@ -90,10 +91,10 @@ func (m *matcher) explainOrdered(deepest []int32) *Mismatch {
 	}
 	mismatch.Diff = m.before(i, from)
 	if j := m.seek(w, from, n); j >= 0 {
-		mismatch.Notes = hint("it occurs at line %d, outside the window; that needs window = %d", m.out.number(j),
+		mismatch.Notes = phrase.Hints("it occurs at line %d, outside the window; that needs window = %d", m.out.number(j),
 			j-from+1)
 	} else if j := m.seek(w, 0, from); j >= 0 {
-		mismatch.Notes = hint("it occurs earlier, at line %d", m.out.number(j))
+		mismatch.Notes = phrase.Hints("it occurs earlier, at line %d", m.out.number(j))
 	} else if j := m.nearest(w, span{From: from, To: n}, nil); j >= 0 {
 		mismatch.Diff, mismatch.Notes = m.around(span{From: i, To: i + 1}, j), m.compare(w, j)
 	}
@@ -109,7 +110,7 @@ func (m *matcher) explainMissing(i int) *Mismatch {
 		mismatch.Message = m.unlessEmpty("does not contain the expected text")
 	}
 	if j := m.seek(w, 0, n); j >= 0 {
-		mismatch.Notes = hint("line %d matches, but another expected line needs it", m.out.number(j))
+		mismatch.Notes = phrase.Hints("line %d matches, but another expected line needs it", m.out.number(j))
 	} else if j := m.nearest(w, span{From: 0, To: n}, nil); j >= 0 {
 		mismatch.Diff, mismatch.Notes = m.around(span{From: i, To: i + 1}, j), m.compare(w, j)
 	}
@@ -167,17 +168,15 @@ func (p *pairing) explain() *Mismatch {
 			mismatch.Notes = p.compare(w, near)
 		}
 		if j := p.seek(w, 0, n); j >= 0 && mismatch.Notes == nil {
-			mismatch.Notes = hint("line %d matches, but another expected line needs it", p.out.number(j))
+			mismatch.Notes = phrase.Hints("line %d matches, but another expected line needs it", p.out.number(j))
 		}
 		mismatch.Notes = append(mismatch.Notes, p.valueNotes(w)...)
 	}
 
 	// The missing lines go before the line most like the first of them, else the first line left over.
 	at := near
-	for j := 0; at < 0 && !p.hasGap && j < n; j++ {
-		if !p.taken[j] {
-			at = j
-		}
+	if at < 0 && !p.hasGap {
+		at = slices.Index(p.taken, false)
 	}
 	if at < 0 {
 		at = n

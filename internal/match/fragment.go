@@ -16,8 +16,7 @@ type fragment struct {
 	source     string    // in a group, which confines its flags and alternatives
 	groups     int       // how many capturing groups source has
 	prefix     string    // every match starts with it
-	needle     string    // and holds this
-	clues      []clue    // and one text of each of these
+	clues      []clue    // and holds one text of each of these
 	run        *classRun // if the expression is one
 	contextual bool      // it looks at its neighbours, with ^, $ or \b
 	rawBytes   bool      // it must be run on a byteReader
@@ -25,7 +24,7 @@ type fragment struct {
 }
 
 func (l *Library) fragment(expr string) (*fragment, error) {
-	return l.fragments.get(expr, parseFragment)
+	return l.fragments.Get(expr, parseFragment)
 }
 
 // An expression longer than this may be so near the parser's limits that it
@@ -50,7 +49,7 @@ func parseFragment(expr string) (*fragment, error) {
 	}
 	f := newFragment(source)
 	f.groups, f.prefix, f.contextual = tree.MaxCap(), literalPrefix(tree), isContextual(tree)
-	f.needle, f.clues, f.run = longestLiteral(tree), cluesIn(tree), asClassRun(tree)
+	f.clues, f.run = cluesIn(tree), asClassRun(tree)
 	return f, nil
 }
 
@@ -83,18 +82,6 @@ func literalPrefix(tree *syntax.Regexp) string {
 	}
 	prefix, _, _ := strings.Cut(string(tree.Rune), "\uFFFD") // which stands for any invalid byte
 	return prefix
-}
-
-func longestLiteral(tree *syntax.Regexp) (longest string) {
-	if tree.Op != syntax.OpConcat {
-		return ""
-	}
-	for _, part := range tree.Sub {
-		if text := literalPrefix(part); len(text) > len(longest) {
-			longest = text
-		}
-	}
-	return longest
 }
 
 // A classRun is an expression such as \d+ or .*, the commonest kind. On ASCII

@@ -18,10 +18,6 @@ const (
 	maxHinted     = 1 << 16 // bytes of two lines that are tried in other spellings
 )
 
-func hint(format string, args ...any) []event.Note {
-	return []event.Note{phrase.Hintf(format, args...)}
-}
-
 func (m *matcher) piecesOf(w *wanted) []piece {
 	if w.template == nil {
 		return []piece{{text: w.text}}
@@ -56,12 +52,12 @@ func (m *matcher) compare(w *wanted, j int) []event.Note {
 			return nil
 		}
 		if w.newline {
-			return hint("only the final newline differs: the output has none")
+			return phrase.Hints("only the final newline differs: the output has none")
 		}
-		return hint("only the final newline differs: the output has one, and the expectation does not")
+		return phrase.Hints("only the final newline differs: the output has one, and the expectation does not")
 	}
 	if m.Strict && strings.TrimSpace(w.text) == ellipsis {
-		return hint("with strict = True, ... stands for lines only if no whitespace is left round it")
+		return phrase.Hints("with strict = True, ... stands for lines only if no whitespace is left round it")
 	}
 	pieces, line := m.piecesOf(w), m.out.line(j)
 	size := len(line)
@@ -115,19 +111,19 @@ func (m *matcher) compare(w *wanted, j int) []event.Note {
 	})
 	switch {
 	case only == explain.EscapeCodes:
-		return hint("the line differs only in escape codes; strip_ansi() removes them")
+		return phrase.Hints("the line differs only in escape codes; strip_ansi() removes them")
 	case only == explain.LineEnd:
-		return hint("only the line ends differ: one is CRLF and the other LF")
+		return phrase.Hints("only the line ends differ: one is CRLF and the other LF")
 	case only == explain.Whitespace && !edgesCount:
 		class := `\s`
 		if strings.ContainsFunc(line, func(r rune) bool { return r > unicode.MaxASCII && unicode.IsSpace(r) }) {
 			class = `[\s\pZ]`
 		}
-		return hint("the line differs only in inner whitespace; {{%s+}} matches any run of it", class)
+		return phrase.Hints("the line differs only in inner whitespace; {{%s+}} matches any run of it", class)
 	case only == explain.ExtraText:
-		return hint("it matches only part of line %d; mode = %q allows that", m.out.number(j), Contains)
+		return phrase.Hints("it matches only part of line %d; mode = %q allows that", m.out.number(j), Contains)
 	case only != "":
-		return hint("the line differs only in %s", only)
+		return phrase.Hints("the line differs only in %s", only)
 	}
 	return nil
 }

@@ -35,7 +35,7 @@ func (m *matcher) makeIndex() {
 		for _, c := range m.cluesTo(&m.wants[i]) {
 			either := make([]int32, len(c))
 			for k, text := range c {
-				text = lowerASCII(text[:min(len(text), maxNeedle)])
+				text = LowerASCII(text[:min(len(text), maxNeedle)])
 				id, seen := ids[text]
 				if !seen {
 					id = int32(len(needles))
@@ -107,8 +107,8 @@ func lower(b byte) byte {
 	return b
 }
 
-// lowerASCII leaves other bytes as they are, which strings.ToLower does not.
-func lowerASCII(text string) string {
+// LowerASCII folds the case of ASCII letters only. Unlike strings.ToLower, it changes no offset.
+func LowerASCII(text string) string {
 	lowered := []byte(text)
 	for i, b := range lowered {
 		lowered[i] = lower(b)

@@ -57,8 +57,8 @@ var builtIn = [...]struct{ name, expr string }{
 type Library struct {
 	named      map[string]string
 	configured []string // sorted
-	regexps    cache[*regexp.Regexp]
-	fragments  cache[*fragment]
+	regexps    Cache[*regexp.Regexp]
+	fragments  Cache[*fragment]
 }
 
 // NewLibrary returns the built-in named patterns together with the configured
@@ -95,7 +95,7 @@ func (l *Library) Expr(name string) string { return l.named[name] }
 
 // Regexp compiles expr, or finds it in the cache.
 func (l *Library) Regexp(expr string) (*regexp.Regexp, error) {
-	return l.regexps.get(expr, regexp.Compile)
+	return l.regexps.Get(expr, regexp.Compile)
 }
 
 // shorten cuts a text that goes into a message.
@@ -113,14 +113,16 @@ const (
 	maxCacheBytes   = 1 << 20
 )
 
-// A cache starts afresh when it is full.
-type cache[T any] struct {
+// A Cache holds compiled expressions by their source, and starts afresh when it is full. It is safe for
+// concurrent use.
+type Cache[T any] struct {
 	mu      sync.Mutex
 	entries map[string]T
 	bytes   int
 }
 
-func (c *cache[T]) get(key string, build func(string) (T, error)) (T, error) {
+// Get returns the value for key, calling build if it has none.
+func (c *Cache[T]) Get(key string, build func(string) (T, error)) (T, error) {
 	c.mu.Lock()
 	value, ok := c.entries[key]
 	c.mu.Unlock()

@@ -100,11 +100,7 @@ func (m *matcher) matchShape(w *wanted, s *shape, line string, keep bool) bool {
 }
 
 func (m *matcher) matchHole(hole piece, text string) bool {
-	f := hole.expr
-	if !strings.HasPrefix(text, f.prefix) || !strings.Contains(text, f.needle) {
-		return false
-	}
-	return m.spend(regexpCost+len(text)) && f.matches(text)
+	return strings.HasPrefix(text, hole.expr.prefix) && m.spend(regexpCost+len(text)) && hole.expr.matches(text)
 }
 
 // holdsTexts reports whether the texts among pieces occur in line, in order.

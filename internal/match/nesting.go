@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/starcheck/starcheck/event"
+	"github.com/starcheck/starcheck/internal/text/phrase"
 )
 
 // A step is how a line is indented, compared with an earlier one.
@@ -169,7 +170,7 @@ func (m *matcher) explainNesting(i, above, j int) *Mismatch {
 		Index: int(w.index), Diff: rows,
 		Message: fmt.Sprintf("line %d is nested differently: it is %s line %d, not %s it",
 			m.out.number(j), stepBetween(gotAbove, got), first.Line, w.step),
-		Notes: hint("only the indentation differs; if nesting does not matter, indent all expected lines alike"),
+		Notes: phrase.Hints("only the indentation differs; if nesting does not matter, indent all expected lines alike"),
 	}
 }
 

@@ -40,22 +40,13 @@ type kind struct {
 	w        *wanted
 	prefix   string  // of every line that it matches
 	weight   int     // bytes of text: the more, the fewer lines it is likely to match
-	only     []int32 // the slots that it may match, in order; nil stands for all
-	within   span    // the places in only that are worth a try. The fields below count places too.
+	only     []int32 // the slots that it may match, in order; likely, freeFrom and scanned index it
 	reach    int     // about how many of them it matches
 	likely   int     // a place from which the first free one is worth a try
 	freeFrom int     // no free slot before this one matches
 	scanned  int     // matches is complete up to this place
 	matches  []int32 // slots
 	visited  int32
-}
-
-// slot returns the slot at one of k's places.
-func (k *kind) slot(place int) int32 {
-	if k.only == nil {
-		return int32(place)
-	}
-	return k.only[place]
 }
 
 // pair pairs the expected lines in members with the lines not yet taken.
@@ -170,35 +161,35 @@ func (p *pairing) makeSlots(kinds []*kind) {
 			}
 		}
 	}
-	p.slots, p.nextFree = make([]slot, len(lines)), make([]int32, len(lines)+1)
+	p.slots = make([]slot, len(lines))
 	for at, j := range lines {
-		p.slots[at], p.nextFree[at+1] = slot{text: p.out.line(j), line: int32(j), owner: -1}, int32(at+1)
+		p.slots[at] = slot{text: p.out.line(j), line: int32(j), owner: -1}
+	}
+	all := make([]int32, len(lines)+1)
+	for at := range all {
+		all[at] = int32(at)
+	}
+	p.nextFree = slices.Clone(all)
+	for _, k := range kinds {
+		k.only = all[:len(lines)]
 	}
 	// A few patterns take their lines in the order they came, which is what a reader expects of captures.
-	sorted := len(kinds) > manyLines
-	if sorted && p.spend(mapCost*len(lines)) {
-		slices.SortFunc(p.slots, func(a, b slot) int {
-			return cmp.Or(strings.Compare(a.text, b.text), cmp.Compare(a.line, b.line))
+	if len(kinds) <= manyLines || !p.spend(mapCost*len(lines)) {
+		return
+	}
+	slices.SortFunc(p.slots, func(a, b slot) int {
+		return cmp.Or(strings.Compare(a.text, b.text), cmp.Compare(a.line, b.line))
+	})
+	for _, k := range kinds {
+		from := sort.Search(len(p.slots), func(at int) bool { return p.slots[at].text >= k.prefix })
+		count := sort.Search(len(p.slots)-from, func(at int) bool {
+			return !strings.HasPrefix(p.slots[from+at].text, k.prefix)
 		})
+		k.only = all[from : from+count]
 	}
+	p.narrow(kinds)
 	for _, k := range kinds {
-		k.within = span{From: 0, To: len(p.slots)}
-		if sorted {
-			from := sort.Search(len(p.slots), func(at int) bool { return p.slots[at].text >= k.prefix })
-			count := sort.Search(len(p.slots)-from, func(at int) bool {
-				return !strings.HasPrefix(p.slots[from+at].text, k.prefix)
-			})
-			k.within = span{From: from, To: from + count}
-		}
-	}
-	if sorted {
-		p.narrow(kinds)
-	}
-	for _, k := range kinds {
-		k.freeFrom, k.scanned, k.likely = k.within.From, k.within.From, k.within.From
-		if sorted {
-			p.sample(k)
-		}
+		p.sample(k)
 	}
 }
 
@@ -206,7 +197,7 @@ func (p *pairing) makeSlots(kinds []*kind) {
 func (p *pairing) narrow(kinds []*kind) {
 	tries := 0
 	for _, k := range kinds {
-		tries += k.within.To - k.within.From
+		tries += len(k.only)
 	}
 	if tries <= manyLines*(len(kinds)+len(p.slots)) {
 		return
@@ -222,17 +213,17 @@ func (p *pairing) narrow(kinds []*kind) {
 	for _, k := range kinds {
 		// A clue that most lines hold saves nothing.
 		lines, known := p.candidates(k.w)
-		if !known || 2*len(lines) > k.within.To-k.within.From || len(lines) > max(room, manyLines) {
+		if !known || 2*len(lines) > len(k.only) || len(lines) > max(room, manyLines) {
 			continue
 		}
-		k.only, room = make([]int32, 0, len(lines)), room-len(lines)
+		var only []int32
 		for _, j := range lines {
-			if at := slotOf[j]; k.within.From <= int(at) && int(at) < k.within.To {
-				k.only = append(k.only, at)
+			if at := slotOf[j]; k.only[0] <= at && at <= k.only[len(k.only)-1] {
+				only = append(only, at)
 			}
 		}
-		slices.Sort(k.only)
-		k.within = span{To: len(k.only)}
+		slices.Sort(only)
+		k.only, room = only, room-len(lines)
 		p.spend(len(lines))
 	}
 }
@@ -240,10 +231,9 @@ func (p *pairing) narrow(kinds []*kind) {
 // sample estimates k's reach from a few evenly spread slots.
 func (p *pairing) sample(k *kind) {
 	const samples = 8
-	size := k.within.To - k.within.From
-	stride := size/samples + 1
-	for at := k.within.From; at < k.within.To; at += stride {
-		if p.test(k.w, int(p.slots[k.slot(at)].line)) {
+	stride := len(k.only)/samples + 1
+	for at := 0; at < len(k.only); at += stride {
+		if p.test(k.w, int(p.slots[k.only[at]].line)) {
 			if k.reach == 0 {
 				k.likely = at
 			}
@@ -278,18 +268,18 @@ func (p *pairing) pairClaims() {
 
 // freeSlot returns a free slot that k matches, or -1. No slot becomes free again.
 func (p *pairing) freeSlot(k *kind) int32 {
-	fits := func(place int) bool { return p.test(k.w, int(p.slots[k.slot(place)].line)) }
+	fits := func(place int) bool { return p.test(k.w, int(p.slots[k.only[place]].line)) }
 	if k.likely > k.freeFrom {
-		if k.likely = p.freePlace(k, k.likely); k.likely < k.within.To && fits(k.likely) {
-			return k.slot(k.likely)
+		if k.likely = p.freePlace(k, k.likely); k.likely < len(k.only) && fits(k.likely) {
+			return k.only[k.likely]
 		}
 	}
 	for ; p.err == nil; k.freeFrom++ {
-		if k.freeFrom = p.freePlace(k, k.freeFrom); k.freeFrom >= k.within.To {
+		if k.freeFrom = p.freePlace(k, k.freeFrom); k.freeFrom >= len(k.only) {
 			break
 		}
 		if fits(k.freeFrom) {
-			return k.slot(k.freeFrom)
+			return k.only[k.freeFrom]
 		}
 	}
 	return -1
@@ -297,8 +287,8 @@ func (p *pairing) freeSlot(k *kind) int32 {
 
 // freePlace returns k's first place at or after from whose slot is free. It may be past the end.
 func (p *pairing) freePlace(k *kind, from int) int {
-	if k.only == nil {
-		return int(p.firstFree(from))
+	if n := len(k.only); from < n && int(k.only[n-1]-k.only[0]) == n-1 { // its slots are consecutive
+		return int(p.firstFree(k.only[from]) - k.only[0])
 	}
 	for from < len(k.only) && p.slots[k.only[from]].owner >= 0 {
 		from++
@@ -306,8 +296,7 @@ func (p *pairing) freePlace(k *kind, from int) int {
 	return from
 }
 
-func (p *pairing) firstFree(from int) int32 {
-	at := int32(from)
+func (p *pairing) firstFree(at int32) int32 {
 	for ; p.nextFree[at] != at; at = p.nextFree[at] {
 		p.nextFree[at] = p.nextFree[p.nextFree[at]]
 	}
@@ -348,9 +337,9 @@ func (p *pairing) augment(c, search int32) bool {
 // hasMatch reports whether k has a match n, looking further if need be. It is
 // for kinds that match no free slot.
 func (p *pairing) hasMatch(k *kind, n int) bool {
-	for ; n >= len(k.matches) && k.scanned < k.within.To && p.spend(1); k.scanned++ {
-		if s := p.slots[k.slot(k.scanned)]; s.owner >= 0 && p.test(k.w, int(s.line)) {
-			k.matches = append(k.matches, k.slot(k.scanned))
+	for ; n >= len(k.matches) && k.scanned < len(k.only) && p.spend(1); k.scanned++ {
+		if s := p.slots[k.only[k.scanned]]; s.owner >= 0 && p.test(k.w, int(s.line)) {
+			k.matches = append(k.matches, k.only[k.scanned])
 		}
 	}
 	return n < len(k.matches) && p.spend(1)

@@ -2,6 +2,7 @@ package match
 
 import (
 	"github.com/starcheck/starcheck/internal/text/ansi"
+	"github.com/starcheck/starcheck/internal/text/phrase"
 	"github.com/starcheck/starcheck/internal/text/wide"
 )
 
@@ -111,7 +112,7 @@ func (m *matcher) checkAbsent() explanation {
 	return func() *Mismatch {
 		mismatch := explain()
 		mismatch.Notes = append(mismatch.Notes,
-			hint("the line is shown without the escape codes or other bytes that hide this text")...)
+			phrase.Hints("the line is shown without the escape codes or other bytes that hide this text")...)
 		return mismatch
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"unicode"
 
 	"github.com/starcheck/starcheck/event"
+	"github.com/starcheck/starcheck/internal/match"
 	"github.com/starcheck/starcheck/internal/run/world"
 )
 
@@ -58,12 +59,12 @@ func (c cursor) find(matches matcher) (after cursor, found bool) {
 // check looks for each expectation in turn in stdout followed by stderr.
 func check(ctx context.Context, wanted []expectation, done *event.Command) error {
 	start := startOf(done.Stdout + done.Stderr)
-	at, compiled := start, compiler{}
+	at, compiled := start, new(match.Cache[matcher])
 	for i := range wanted {
 		if ctx.Err() != nil {
 			return world.Cause(ctx)
 		}
-		matches, err := compiled.matcher(&wanted[i])
+		matches, err := wanted[i].compile(compiled)
 		if err != nil {
 			return err
 		}

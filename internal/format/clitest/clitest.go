@@ -94,7 +94,7 @@ func act(w *world.World, dir string) (event.Command, error) {
 	if failure, ok := errors.AsType[*event.Failure](err); ok {
 		failure.Pos = cmp.Or(failure.Pos, pos)
 		if failure.Kind == event.KindTimeout {
-			failure.Notes = []event.Note{phrase.Hint("--timeout gives it longer")}
+			failure.Notes = phrase.Hints("--timeout gives it longer")
 		} else if failure.Kind != event.KindError {
 			failure.Notes = append(failure.Notes, lineEndHints(dir)...)
 		}
@@ -130,7 +130,7 @@ func crashFailure(done *event.Command) error {
 	f := &event.Failure{Kind: event.KindCrash, Message: "act.sh crashed with " + name, Command: done}
 	if done.Signal == "" {
 		f.Message = fmt.Sprintf("act.sh exited with status %d, the shell's word for a crash with %s", done.Status, name)
-		f.Notes = []event.Note{phrase.Hint("if the crash is meant, end the script with exit 0")}
+		f.Notes = phrase.Hints("if the crash is meant, end the script with exit 0")
 	}
 	return f
 }

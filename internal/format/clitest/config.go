@@ -14,6 +14,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/starcheck/starcheck/event"
+	"github.com/starcheck/starcheck/internal/format"
 	"github.com/starcheck/starcheck/internal/run/world"
 	"github.com/starcheck/starcheck/internal/sys/fsutil"
 	"github.com/starcheck/starcheck/internal/text/phrase"
@@ -39,7 +40,7 @@ func LoadConfig(path string) (Config, error) {
 	if err != nil {
 		return Config{}, err
 	}
-	file := &configFile{path: path, text: strings.TrimPrefix(text, "\ufeff")}
+	file := &configFile{path: path, text: strings.TrimPrefix(text, format.BOM)}
 	if err := file.parse(); err != nil {
 		return Config{}, err
 	}
@@ -126,9 +127,9 @@ func (f *configFile) falseSpaces() []event.Note {
 	for i, line := range strings.Split(f.text, "\n") {
 		switch indented := strings.TrimLeft(line, " "); {
 		case strings.HasPrefix(indented, "\t"):
-			return []event.Note{phrase.Hintf("line %d is indented with a tab; YAML needs spaces", i+1)}
+			return phrase.Hints("line %d is indented with a tab; YAML needs spaces", i+1)
 		case strings.HasPrefix(indented, "\u00a0") || strings.Contains(line, ":\u00a0"):
-			return []event.Note{phrase.Hintf("line %d has a no-break space; YAML needs a plain one", i+1)}
+			return phrase.Hints("line %d has a no-break space; YAML needs a plain one", i+1)
 		}
 	}
 	return nil
@@ -196,10 +197,7 @@ func (f *configFile) findRoot(root, marker string) (string, error) {
 		return "", err
 	}
 	if root != "" {
-		if !filepath.IsAbs(root) {
-			root = filepath.Join(dir, root)
-		}
-		if !fsutil.IsDir(root) {
+		if root = format.Abs(dir, root); !fsutil.IsDir(root) {
 			return "", f.at(new(f.values["root"]), "the root, "+root+", is not a directory")
 		}
 		return root, nil

@@ -6,12 +6,11 @@ import (
 	"strings"
 	"sync"
 	"unicode"
-	"unicode/utf8"
 
 	"github.com/starcheck/starcheck/event"
-	"github.com/starcheck/starcheck/internal/sys/fsutil"
+	"github.com/starcheck/starcheck/internal/format"
+	"github.com/starcheck/starcheck/internal/match"
 	"github.com/starcheck/starcheck/internal/sys/proc"
-	"github.com/starcheck/starcheck/internal/text/phrase"
 )
 
 // maxAssertBytes is as much as act.sh can print on its two streams.
@@ -45,35 +44,27 @@ type expectation struct {
 }
 
 func readExpectations(path, shown string, configured map[string]string) ([]expectation, error) {
-	unusable := &event.Failure{Kind: event.KindError, Pos: event.Position{File: shown}}
-	text, err := fsutil.ReadFile(path, maxAssertBytes)
-	if err != nil {
-		unusable.Message = err.Error()
-		return nil, unusable
-	}
-	if strings.HasPrefix(text, "\xff\xfe") || strings.HasPrefix(text, "\xfe\xff") {
-		unusable.Message = "assert.txt is UTF-16; save it as UTF-8"
-		return nil, unusable
-	}
-	if !strings.Contains(text, "\n") && strings.HasSuffix(text, "\r") &&
-		strings.Contains(strings.TrimSpace(text), "\r") {
-		unusable.Message = "the lines of assert.txt end in CR alone; save it with LF or CRLF"
-		return nil, unusable
+	text, err := format.Read(path, shown, maxAssertBytes)
+	switch {
+	case err != nil:
+		return nil, err
+	case format.IsUTF16(text):
+		return nil, format.FileError(shown, "assert.txt is UTF-16; save it as UTF-8")
+	case !strings.Contains(text, "\n") && strings.HasSuffix(text, "\r") &&
+		strings.Contains(strings.TrimSpace(text), "\r"):
+		return nil, format.FileError(shown, "the lines of assert.txt end in CR alone; save it with LF or CRLF")
 	}
 	wanted := parseExpectations(text, shown, configured)
 	if len(wanted) == 0 {
-		unusable.Message = "assert.txt expects nothing, so any output would pass"
-		unusable.Notes = []event.Note{
-			phrase.Hint("add a line that act.sh must print; blank lines and those that start with # are skipped"),
-		}
-		return nil, unusable
+		return nil, format.FileError(shown, "assert.txt expects nothing, so any output would pass",
+			"add a line that act.sh must print; blank lines and those that start with # are skipped")
 	}
 	return wanted, nil
 }
 
 func parseExpectations(text, file string, configured map[string]string) (wanted []expectation) {
 	patterns, number := withBuiltIn(configured), 0
-	for line := range strings.Lines(strings.TrimPrefix(text, "\ufeff")) {
+	for line := range strings.Lines(strings.TrimPrefix(text, format.BOM)) {
 		number++
 		if trimmed := strings.TrimSpace(line); trimmed != "" && trimmed[0] != '#' {
 			wanted = append(wanted, expectation{
@@ -86,9 +77,6 @@ func parseExpectations(text, file string, configured map[string]string) (wanted 
 
 // placeholders locates each one in the text, with its name and its regex.
 func (e *expectation) placeholders() [][]int {
-	if !strings.Contains(e.text, "{{") {
-		return nil
-	}
 	return placeholder().FindAllStringSubmatchIndex(e.text, -1)
 }
 
@@ -126,28 +114,23 @@ func stretched(text string) string {
 // A matcher says whether a trimmed line of output meets an expectation.
 type matcher func(line string) bool
 
-// A compiler keeps recent regular expressions, since long files repeat their lines.
-type compiler map[string]*regexp.Regexp
-
-const maxCompiled = 1024
-
-func (c compiler) matcher(e *expectation) (matcher, error) {
-	if re := c[e.text]; re != nil {
+// compile returns the matcher for e. It takes a cache, since long files repeat their lines.
+func (e *expectation) compile(cache *match.Cache[matcher]) (matcher, error) {
+	equals := func(line string) bool { return line == e.text }
+	if !strings.Contains(e.text, "{{") {
+		return equals, nil
+	}
+	return cache.Get(e.text, func(string) (matcher, error) {
+		places := e.placeholders()
+		if places == nil {
+			return equals, nil
+		}
+		re, err := regexp.Compile(e.expression(places))
+		if err != nil {
+			return nil, e.invalid(err)
+		}
 		return re.MatchString, nil
-	}
-	places := e.placeholders()
-	if places == nil {
-		return func(line string) bool { return line == e.text }, nil
-	}
-	re, err := regexp.Compile(e.expression(places))
-	if err != nil {
-		return nil, e.invalid(err)
-	}
-	if len(c) >= maxCompiled {
-		clear(c)
-	}
-	c[e.text] = re
-	return re.MatchString, nil
+	})
 }
 
 // invalid points at the placeholder that is to blame for err, if one is.
@@ -170,9 +153,6 @@ func invalidRegex(err error) string {
 // failure underlines text[from:to].
 func (e *expectation) failure(kind event.Kind, message string, from, to int) *event.Failure {
 	indent := len(e.source) - len(strings.TrimLeftFunc(e.source, unicode.IsSpace))
-	return &event.Failure{
-		Kind: kind, Message: message, Source: e.source,
-		Pos:   event.Position{File: e.file, Line: e.line, Col: utf8.RuneCountInString(e.source[:indent+from]) + 1},
-		Width: utf8.RuneCountInString(e.text[from:to]),
-	}
+	at := format.Span{File: e.file, Line: e.line, Source: e.source, From: indent + from, To: indent + to}
+	return at.Locate(&event.Failure{Kind: kind, Message: message})
 }

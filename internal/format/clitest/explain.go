@@ -108,8 +108,8 @@ func (m miss) elsewhere(ctx context.Context, after cursor) []event.Note {
 			return nil
 		}
 		if m.matches(text) {
-			return []event.Note{phrase.Hintf("it occurs at line %d, outside the %d-line window; "+
-				"expect a line in between to move the window on", number, window)}
+			return phrase.Hints("it occurs at line %d, outside the %d-line window; "+
+				"expect a line in between to move the window on", number, window)
 		}
 	}
 	before := 0
@@ -126,16 +126,12 @@ func (m miss) elsewhere(ctx context.Context, after cursor) []event.Note {
 	case before == 0:
 		return nil
 	case before == m.at.line:
-		return []event.Note{phrase.Hintf("it occurs at line %d, which the expectation before it has used", before)}
+		return phrase.Hints("it occurs at line %d, which the expectation before it has used", before)
 	case before <= stdoutLines && m.at.line > stdoutLines && m.done.Stderr != "":
-		return []event.Note{
-			phrase.Hintf("it occurs earlier, at line %d: all of stdout comes before stderr, unless act.sh has 2>&1",
-				before),
-		}
+		return phrase.Hints("it occurs earlier, at line %d: all of stdout comes before stderr, unless act.sh has 2>&1",
+			before)
 	}
-	return []event.Note{
-		phrase.Hintf("it occurs earlier, at line %d; lines must come in the order of assert.txt", before),
-	}
+	return phrase.Hints("it occurs earlier, at line %d; lines must come in the order of assert.txt", before)
 }
 
 // nearest returns the line most like the wanted one. Its number is 0 if none is much like it.
@@ -160,20 +156,20 @@ func (m miss) difference(line event.DiffLine) []event.Note {
 	only := explain.Only(line.Text,
 		func(edited string) bool { return m.matches(strings.TrimSpace(edited)) },
 		func(d explain.Difference) bool { return literal && ignoring(d) })
-	var format string
+	var hint string
 	switch {
 	case only == explain.Whitespace:
-		format = "line %d differs only in inner whitespace, which counts in a line without a placeholder"
+		hint = "line %d differs only in inner whitespace, which counts in a line without a placeholder"
 	case only != "" && only != explain.ExtraText:
-		format = "line %d differs only in " + string(only)
+		hint = "line %d differs only in " + string(only)
 	case literal && m.joinsStreams(line.Line):
-		format = "stdout has no final newline, so line %d joins its end to the start of stderr"
+		hint = "stdout has no final newline, so line %d joins its end to the start of stderr"
 	case only == explain.ExtraText:
-		format = "it is only part of line %d; a line without a placeholder must match whole"
+		hint = "it is only part of line %d; a line without a placeholder must match whole"
 	default:
 		return nil
 	}
-	return []event.Note{phrase.Hintf(format, line.Line)}
+	return phrase.Hints(hint, line.Line)
 }
 
 func (m miss) joinsStreams(line int) bool {
@@ -186,20 +182,17 @@ func (e *expectation) syntaxHints() []event.Note {
 	for _, at := range e.placeholders() {
 		meaning, known := e.meaning(at)
 		if !known {
-			names := slices.Collect(maps.Keys(e.patterns))
-			near := suggest.Hint(e.text[at[2]:at[3]], names)
-			return []event.Note{
-				phrase.Hintf("%s names no pattern, so it stands for itself%s",
-					visible.Line(e.text[at[0]:at[1]], maxQuoted), near),
-			}
+			near := suggest.Hint(e.text[at[2]:at[3]], slices.Collect(maps.Keys(e.patterns)))
+			return phrase.Hints("%s names no pattern, so it stands for itself%s",
+				visible.Line(e.text[at[0]:at[1]], maxQuoted), near)
 		}
 		if at[4] >= 0 && strings.Contains(meaning, "{") {
-			return []event.Note{phrase.Hint(braceRule)}
+			return phrase.Hints(braceRule)
 		}
 	}
 	_, rest, _ := strings.Cut(placeholder().ReplaceAllLiteralString(e.text, ""), "{{")
 	if strings.Contains(rest, ":") && strings.Contains(rest, "}}") {
-		return []event.Note{phrase.Hint(braceRule)}
+		return phrase.Hints(braceRule)
 	}
 	return nil
 }
@@ -224,7 +217,5 @@ func lineEndHints(dir string) []event.Note {
 	if !strings.Contains(readScript(dir), "\r\n") {
 		return nil
 	}
-	return []event.Note{
-		phrase.Hint("act.sh has CRLF line ends, and a shell takes the CR as part of each line; save it with LF"),
-	}
+	return phrase.Hints("act.sh has CRLF line ends, and a shell takes the CR as part of each line; save it with LF")
 }

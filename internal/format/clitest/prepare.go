@@ -11,7 +11,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/starcheck/starcheck/event"
+	"github.com/starcheck/starcheck/internal/format"
 	"github.com/starcheck/starcheck/internal/run/world"
 	"github.com/starcheck/starcheck/internal/sys/fsutil"
 )
@@ -49,10 +49,7 @@ func cannotPrepare(w *world.World, err error) error {
 	case w.Context().Err() != nil:
 		return world.Cause(w.Context())
 	}
-	return &event.Failure{
-		Kind: event.KindError, Message: "cannot set the case up: " + err.Error(),
-		Pos: event.Position{File: w.Case().File},
-	}
+	return format.FileError(w.Case().File, "cannot set the case up: "+err.Error())
 }
 
 func setEnvironment(w *world.World, o Options, work string) error {

@@ -107,14 +107,12 @@ func (c comparison) explain() *event.Failure {
 		}
 	}
 	if i == h.Wants.To {
-		c.locate(f, c.first)
-		return f
+		return c.span(c.first).Locate(f)
 	}
-	c.locate(f, c.wants[i])
 	if err := c.expected[i].invalid; err != nil {
 		f.Notes = append(f.Notes, event.Note{Label: "bad pattern", Text: err.Error()})
 	}
-	return f
+	return c.span(c.wants[i]).Locate(f)
 }
 
 func statusLine(status int) string { return "[" + strconv.Itoa(status) + "]" }

@@ -4,18 +4,15 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/starcheck/starcheck/event"
+	"github.com/starcheck/starcheck/internal/format"
 	"github.com/starcheck/starcheck/internal/run/world"
 	"github.com/starcheck/starcheck/internal/sys/shell"
-	"github.com/starcheck/starcheck/internal/text/phrase"
 )
 
 // maxFile bounds a file, before and after an update.
 const maxFile = 16 << 20
-
-const bom = "\ufeff"
 
 // A line is a line of the file. Its bytes are source[from:to]: the line end before it, and its text.
 type line struct {
@@ -46,7 +43,7 @@ type file struct {
 
 // splitLines takes CRLF for the line end if the first command has it. Elsewhere a CR is text.
 func (f *file) splitLines() (lines []line) {
-	body := strings.TrimPrefix(f.source, bom)
+	body := strings.TrimPrefix(f.source, format.BOM)
 	f.eol = "\n"
 	for text := range strings.Lines(body) {
 		if strings.HasSuffix(text, "\r\n") {
@@ -128,11 +125,10 @@ func (f *file) has(l line, prefix string) bool {
 
 // checkDialect refuses what would otherwise be taken for prose, and so never run.
 func (f *file) checkDialect(lines []line) error {
-	if strings.HasPrefix(f.source, "\xff\xfe") || strings.HasPrefix(f.source, "\xfe\xff") {
+	if format.IsUTF16(f.source) {
 		return f.malformed(line{number: 1}, "the file is in UTF-16", "save it as UTF-8")
 	}
-	if len(lines) == 1 && strings.Contains(strings.TrimSuffix(lines[0].text, "\r"), "\r") &&
-		!strings.Contains(f.source, "\n") {
+	if !strings.Contains(f.source, "\n") && strings.Contains(strings.TrimSuffix(f.source, "\r"), "\r") {
 		return f.malformed(line{number: 1}, "the file's lines end in CR alone", "save it with LF line ends")
 	}
 	for _, l := range lines {
@@ -161,21 +157,14 @@ func (f *file) stray(l line) *event.Failure {
 }
 
 func (f *file) malformed(l line, message, hint string) *event.Failure {
-	failure := &event.Failure{Kind: event.KindError, Message: message, Notes: []event.Note{phrase.Hint(hint)}}
-	f.locate(failure, l)
-	return failure
+	return f.span(l).Locate(format.FileError(f.name, message, hint))
 }
 
-func (f *file) position(l line) event.Position {
-	at := event.Position{File: f.name, Line: l.number, Col: 1}
+// span is l without its indent.
+func (f *file) span(l line) format.Span {
+	s := format.Span{File: f.name, Line: l.number, Source: l.text, To: len(l.text)}
 	if f.has(l, "") {
-		at.Col += len(f.indent)
+		s.From = len(f.indent)
 	}
-	return at
-}
-
-// locate points a failure at l.
-func (f *file) locate(failure *event.Failure, l line) {
-	failure.Pos, failure.Source = f.position(l), l.text
-	failure.Width = utf8.RuneCountInString(l.text) - failure.Pos.Col + 1
+	return s
 }

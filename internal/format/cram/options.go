@@ -6,11 +6,11 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/starcheck/starcheck/internal/format"
 	"github.com/starcheck/starcheck/internal/sys/cmdline"
 	"github.com/starcheck/starcheck/internal/sys/fsutil"
 	"github.com/starcheck/starcheck/internal/sys/shell"
@@ -48,7 +48,7 @@ func LoadOptions(dir string, getenv func(string) string) (Options, error) {
 		names = []string{named}
 	}
 	for _, name := range names {
-		path := from(dir, name)
+		path := format.Abs(dir, name)
 		if info, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) && named == "" || err == nil && info.Size() == 0 {
 			continue
 		}
@@ -64,20 +64,13 @@ func LoadOptions(dir string, getenv func(string) string) (Options, error) {
 	return o, o.Resolve(dir)
 }
 
-func from(dir, path string) string {
-	if filepath.IsAbs(path) {
-		return path
-	}
-	return filepath.Join(dir, path)
-}
-
 // Resolve checks the options, and takes a relative path of the shell from dir.
 func (o *Options) Resolve(dir string) error {
 	if o.Indent < 1 || o.Indent > maxIndent {
 		return fmt.Errorf("cram's indent is %d; want 1 to %d", o.Indent, maxIndent)
 	}
 	if strings.Contains(o.Shell, "/") {
-		o.Shell = from(dir, o.Shell)
+		o.Shell = format.Abs(dir, o.Shell)
 	}
 	_, err := o.shellArgs()
 	return err
@@ -97,7 +90,7 @@ func (o Options) shellArgs() ([]string, error) {
 // configure applies the sections [cram] and [prysk] of an INI file.
 func (o *Options) configure(name, text string) error {
 	section := ""
-	for i, line := range strings.Split(strings.TrimPrefix(text, bom), "\n") {
+	for i, line := range strings.Split(strings.TrimPrefix(text, format.BOM), "\n") {
 		var err error
 		line = strings.TrimSpace(line)
 		switch at := strings.IndexAny(line, "=:"); {

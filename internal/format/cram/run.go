@@ -7,7 +7,6 @@ import (
 	"github.com/starcheck/starcheck/event"
 	"github.com/starcheck/starcheck/internal/format"
 	"github.com/starcheck/starcheck/internal/run/world"
-	"github.com/starcheck/starcheck/internal/sys/fsutil"
 	"github.com/starcheck/starcheck/internal/text/phrase"
 )
 
@@ -24,16 +23,16 @@ type runner struct {
 
 // run runs a file as the case of w.
 func run(w *world.World, o Options, at format.File) error {
-	source, err := fsutil.ReadFile(at.Abs, maxFile)
+	source, err := format.Read(at.Abs, at.Name, maxFile)
 	if err != nil {
-		return &event.Failure{Kind: event.KindError, Message: err.Error(), Pos: event.Position{File: at.Name}}
+		return err
 	}
 	r := &runner{w: w, path: at.Abs, tmp: w.Dirs()["TMPDIR"]}
 	if r.file, err = parse(at.Name, source, o.Indent); err != nil {
 		return err
 	}
 	r.joinCompounds()
-	w.At(r.position(r.commands[0].first))
+	w.At(r.span(r.commands[0].first).Position())
 	session, err := o.startShell(w, at.Abs)
 	if err != nil {
 		return r.located(err, r.commands[0].first)
@@ -43,7 +42,7 @@ func run(w *world.World, o Options, at format.File) error {
 	outcomes, misplaced := r.assign(segments, err == nil)
 	var errs []error
 	for _, o := range outcomes {
-		w.At(r.position(o.first))
+		w.At(r.span(o.first).Position())
 		if errs = append(errs, r.judge(o)); err == nil && w.Context().Err() != nil {
 			break
 		}
@@ -56,7 +55,7 @@ func (r *runner) execute(session *world.Session) (segments []segment, err error)
 	var b block
 	for i := 0; i < len(r.commands); i += 1 + b.joined {
 		b = r.commands[i]
-		r.w.At(r.position(b.first))
+		r.w.At(r.span(b.first).Position())
 		result, err := session.Run(r.w, world.SessionCommand{Script: b.script})
 		switch {
 		case err != nil:
@@ -93,12 +92,10 @@ func (r *runner) checkExit(b block, left int, result world.SessionResult) error 
 		return r.located(failure, b.first)
 	case left > 0:
 		failure.Message = "the shell exited here, with " + phrase.Count(left, "command") + " still to run"
-		failure.Notes = []event.Note{
-			phrase.Hint("put the command in ( ) to check its status, or exit 80 to skip the file"),
-		}
+		failure.Notes = phrase.Hints("put the command in ( ) to check its status, or exit 80 to skip the file")
 		return r.located(failure, b.first)
 	case !result.ExitMeant:
-		r.w.Warn(r.position(b.first),
+		r.w.Warn(r.span(b.first).Position(),
 			fmt.Sprintf("the shell exited here with status %d, which a cram file cannot check", result.Status))
 	}
 	return nil
@@ -117,6 +114,5 @@ func (r *runner) located(err error, l line) error {
 	if !ok {
 		failure = &event.Failure{Kind: event.KindError, Message: err.Error()}
 	}
-	r.locate(failure, l)
-	return failure
+	return r.span(l).Locate(failure)
 }

@@ -37,10 +37,8 @@ func call(run func(*world.World) error, w *world.World) error {
 		err := errors.New("the case's function ended its goroutine without returning")
 		defer func() {
 			if p := recover(); p != nil {
-				err = &event.Failure{
-					Kind: event.KindError, Message: fmt.Sprint("the case's function panicked: ", p),
-					Pos: event.Position{File: w.Case().File}, Notes: []event.Note{{Label: "stack", Text: string(debug.Stack())}},
-				}
+				f := format.FileError(w.Case().File, fmt.Sprint("the case's function panicked: ", p))
+				f.Notes, err = []event.Note{{Label: "stack", Text: string(debug.Stack())}}, f
 			}
 			done <- asVerdict(w, err)
 		}()
@@ -64,5 +62,5 @@ func asVerdict(w *world.World, err error) error {
 	case w.Context().Err() != nil:
 		return context.Cause(w.Context())
 	}
-	return &event.Failure{Kind: event.KindError, Message: err.Error(), Pos: event.Position{File: w.Case().File}}
+	return format.FileError(w.Case().File, err.Error())
 }

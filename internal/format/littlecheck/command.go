@@ -9,12 +9,6 @@ import (
 	"github.com/starcheck/starcheck/internal/sys/proc"
 )
 
-// The statuses by which a shell says what became of a command.
-const (
-	statusNotExecutable = 126
-	statusNotFound      = 127
-)
-
 func isNameChar(r rune) bool {
 	return 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' || '0' <= r && r <= '9' || r == '_' || r == '-'
 }

@@ -50,14 +50,12 @@ func (c *comparison) pitfalls(text, line string) []event.Note {
 	trimmed := strings.TrimSpace(text)
 	if trimmed != text {
 		if p, err := c.pattern(trimmed); err == nil && c.matches(&check{&directive{text: trimmed}, p}, line) {
-			return []event.Note{phrase.Hint("the check ends in white space, which the line must have too")}
+			return phrase.Hints("the check ends in white space, which the line must have too")
 		}
 	}
 	if before, _, found := strings.Cut(text, "}}}"); found &&
 		strings.LastIndex(before, "{") > strings.LastIndex(before, "{{")+1 {
-		return []event.Note{
-			phrase.Hint(`the first }} ends a regular expression, so put a last count in a group: {{(\d{4})}}`),
-		}
+		return phrase.Hints(`the first }} ends a regular expression, so put a last count in a group: {{(\d{4})}}`)
 	}
 	return nil
 }

@@ -2,11 +2,13 @@ package littlecheck
 
 import (
 	"fmt"
+	"iter"
 	"slices"
 	"strings"
 	"unicode/utf8"
 
 	"github.com/starcheck/starcheck/event"
+	"github.com/starcheck/starcheck/internal/format"
 	"github.com/starcheck/starcheck/internal/match/pyre"
 	"github.com/starcheck/starcheck/internal/text/phrase"
 )
@@ -44,7 +46,7 @@ const noRunLine = "the file has no RUN line and no #! line"
 // parse finds a file's directives. With anyComments they may follow another
 // language's comment marker, if the RUN line does.
 func parse(name, text string, anyComments bool) (*file, error) {
-	text = strings.TrimPrefix(text, "\ufeff")
+	text = strings.TrimPrefix(text, format.BOM)
 	text = strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", "\n"), "\r", "\n")
 	f := &file{name: name}
 	markers := []string{"#"}
@@ -116,7 +118,7 @@ func (f *file) read(line string, number int, markers []string) {
 // comments yields what follows each marker in line, less leading space, from the
 // last to the first. In a line that starts with the marker only that one counts,
 // so that a directive can be commented out.
-func comments(line, marker string) func(func(string) bool) {
+func comments(line, marker string) iter.Seq[string] {
 	return func(yield func(string) bool) {
 		end := len(line)
 		if strings.HasPrefix(line, marker) {

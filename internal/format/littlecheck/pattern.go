@@ -6,14 +6,13 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/starcheck/starcheck/internal/match"
 	"github.com/starcheck/starcheck/internal/match/pyre"
 )
 
 const (
 	// space is the regular expression for what a line may start and end with.
 	space = `\s*`
-	// maxCached bounds the memory of a file whose every check has its own expression.
-	maxCached = 4096
 	// maxTries is how many places are tried for a check's literals before the whole
 	// check is compiled, which bounds the time on a line that repeats them.
 	maxTries = 64
@@ -53,7 +52,7 @@ func (p *pattern) widen(head, tail int) {
 
 // A matcher compares checks with lines.
 type matcher struct {
-	cache map[string]*pyre.Regexp
+	cache match.Cache[*pyre.Regexp]
 	work  int   // counts comparisons, and more for what is slower
 	err   error // why a comparison had no answer
 }
@@ -62,19 +61,10 @@ type matcher struct {
 const matchWork, compileWork = 4, 200
 
 func (m *matcher) parsed(source string) (*pyre.Regexp, error) {
-	if re := m.cache[source]; re != nil {
-		return re, nil
-	}
-	re, err := pyre.Parse(source)
-	if err != nil {
-		return nil, err
-	}
-	if m.cache == nil || len(m.cache) == maxCached {
-		m.cache = map[string]*pyre.Regexp{}
-	}
-	m.cache[source] = re
-	m.work += compileWork
-	return re, nil
+	return m.cache.Get(source, func(source string) (*pyre.Regexp, error) {
+		m.work += compileWork
+		return pyre.Parse(source)
+	})
 }
 
 // pattern parses the text of a check. It returns nil for one that is all literal.

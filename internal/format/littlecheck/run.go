@@ -10,9 +10,10 @@ import (
 	"path/filepath"
 
 	"github.com/starcheck/starcheck/event"
+	"github.com/starcheck/starcheck/internal/format"
 	"github.com/starcheck/starcheck/internal/run/world"
-	"github.com/starcheck/starcheck/internal/sys/fsutil"
 	"github.com/starcheck/starcheck/internal/sys/proc"
+	"github.com/starcheck/starcheck/internal/sys/shell"
 )
 
 // maxFile is room for about a million checks.
@@ -85,9 +86,9 @@ func (r *runner) load() error {
 	if !filepath.IsAbs(path) {
 		path = r.dir() + "/" + path // cleaning would misread ".." after a link
 	}
-	text, err := fsutil.ReadFile(path, maxFile)
+	text, err := format.Read(path, name, maxFile)
 	if err != nil {
-		return &event.Failure{Kind: event.KindError, Message: err.Error(), Pos: event.Position{File: name}}
+		return err
 	}
 	if r.file, err = parse(name, text, r.CallerDir == ""); err != nil {
 		return err
@@ -167,7 +168,7 @@ func (r *runner) judgeStatus(d directive, done *event.Command) *event.Failure {
 	if signal := crashName(done); signal != "" {
 		return r.failure(event.KindCrash, d, "the command crashed with %s", signal)
 	}
-	if done.Status == statusNotFound || done.Status == statusNotExecutable {
+	if done.Status == shell.NotFound || done.Status == shell.CannotExecute {
 		path, _ := r.w.LookupEnv("PATH") // it ends with the caller's
 		if _, err := proc.LookPath(program(done.Text), path, r.dir()); err != nil {
 			return r.failure(event.KindError, d, "cannot run the command: %v", err)

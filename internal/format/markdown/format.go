@@ -51,7 +51,7 @@ func (p pages) Cases(file format.File) ([]format.Case, error) {
 	if pos := (event.Position{File: file.Name}); errors.Is(err, fsutil.ErrTooLarge) {
 		return nil, &event.Failure{Kind: event.KindLimit, Message: "the file is " + tooLarge, Pos: pos}
 	} else if err != nil {
-		return nil, &event.Failure{Kind: event.KindError, Message: "cannot read the file: " + err.Error(), Pos: pos}
+		return nil, format.FileError(file.Name, "cannot read the file: "+err.Error())
 	}
 	page, err := parse(file.Name, source)
 	if err != nil {

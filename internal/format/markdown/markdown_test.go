@@ -70,7 +70,7 @@ func TestAnUpdatedPagePassesAndKeepsAllButItsOutput(t *testing.T) {
 	for seed := range uint64(rounds) {
 		random := rand.New(rand.NewPCG(seed, 0))
 		pick := func(from ...string) string { return from[random.IntN(len(from))] }
-		files, source := map[string]string{}, pick("", byteOrderMark)
+		files, source := map[string]string{}, pick("", format.BOM)
 		for i := range 3 {
 			name := fmt.Sprint("out", i)
 			files[name] = ""
@@ -133,9 +133,9 @@ func FuzzAPageReadsTheSameHoweverItIsSaved(f *testing.F) {
 		"- a\n\n  <!-- starcheck\n  if 1:\n  \tx = 2\n  -->\n  > ```console\n  > $ a\n  >\tb\n  > ```\n",
 		"<!-- starcheck skip -->\n```console\na\n```\n`<!-- starcheck -->`\n\n1.\t```console\n\t$ b\n\t```\n",
 	}, func(t *testing.T, text string) {
-		text = strings.Trim(strings.ReplaceAll(text, "\r", ""), byteOrderMark+"\n")
+		text = strings.Trim(strings.ReplaceAll(text, "\r", ""), format.BOM+"\n")
 		got, err := parse("a.md", text+"\n")
-		saved, savedErr := parse("a.md", byteOrderMark+strings.ReplaceAll(text, "\n", "\r\n"))
+		saved, savedErr := parse("a.md", format.BOM+strings.ReplaceAll(text, "\n", "\r\n"))
 		if (err == nil) != (savedErr == nil) || err == nil && !reflect.DeepEqual(got.sections, saved.sections) {
 			t.Fatalf("%+v, %v with LF, but %+v, %v with CRLF", got, err, saved, savedErr)
 		}

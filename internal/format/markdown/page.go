@@ -3,14 +3,11 @@ package markdown
 import (
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/starcheck/starcheck/event"
+	"github.com/starcheck/starcheck/internal/format"
 	"github.com/starcheck/starcheck/internal/script/eval"
-	"github.com/starcheck/starcheck/internal/text/phrase"
 )
-
-const byteOrderMark = "\uFEFF"
 
 // A page is a parsed file. Its lines are numbered from 1.
 type page struct {
@@ -41,17 +38,15 @@ func (c command) outputLine() int { return c.first + strings.Count(c.text, "\n")
 
 func newPage(name, source string) *page {
 	p := &page{name: name, source: source}
-	body := strings.TrimPrefix(source, byteOrderMark)
+	body := strings.TrimPrefix(source, format.BOM)
 	at := len(source) - len(body)
 	for line := range strings.Lines(body) {
-		p.lines = append(p.lines, eval.EmbeddedLine{Text: withoutEnd(line)})
+		p.lines = append(p.lines, eval.EmbeddedLine{Text: format.TrimLineEnd(line)})
 		p.starts, at = append(p.starts, at), at+len(line)
 	}
 	p.starts = append(p.starts, at)
 	return p
 }
-
-func withoutEnd(line string) string { return strings.TrimSuffix(strings.TrimSuffix(line, "\n"), "\r") }
 
 func isBlank(text string) bool { return strings.Trim(text, " \t") == "" }
 
@@ -75,14 +70,10 @@ func (p *page) point(f *event.Failure, n, size int) *event.Failure {
 	if size == 0 || size > len(text) {
 		size = len(strings.TrimLeft(text, " \t>"))
 	}
-	before := text[:len(text)-size]
-	f.Pos = event.Position{File: p.name, Line: n, Col: utf8.RuneCountInString(before) + 1}
-	f.Source, f.Width = text, utf8.RuneCountInString(text[len(before):])
-	return f
+	return format.Span{File: p.name, Line: n, Source: text, From: len(text) - size, To: len(text)}.Locate(f)
 }
 
 // refuse makes the failure for a mistake on line n.
 func (p *page) refuse(n int, message, hint string) *event.Failure {
-	f := &event.Failure{Kind: event.KindError, Message: message, Notes: []event.Note{phrase.Hint(hint)}}
-	return p.point(f, n, 0)
+	return p.point(format.FileError(p.name, message, hint), n, 0)
 }

@@ -9,7 +9,7 @@ import (
 	"github.com/yuin/goldmark/text"
 
 	"github.com/starcheck/starcheck/event"
-	"github.com/starcheck/starcheck/internal/text/phrase"
+	"github.com/starcheck/starcheck/internal/format"
 )
 
 // maxDepth bounds the blocks that are open at once, since goldmark's time grows with their square.
@@ -60,10 +60,8 @@ func (r *reader) read() *event.Failure {
 		return r.straySkip()
 	}
 	if len(r.sections) == 0 {
-		return &event.Failure{
-			Kind: event.KindError, Message: "the file has no command to run", Pos: event.Position{File: r.name},
-			Notes: []event.Note{phrase.Hint(`only fences marked console run, and "$ " starts a command in them`)},
-		}
+		return format.FileError(r.name, "the file has no command to run",
+			`only fences marked console run, and "$ " starts a command in them`)
 	}
 	return nil
 }
@@ -145,7 +143,7 @@ type blockLine struct {
 
 func (r *reader) lineOf(segment text.Segment) blockLine {
 	start := r.starts[0] + segment.Start
-	written := withoutEnd(r.source[start : start+segment.Stop-segment.Start])
+	written := format.TrimLineEnd(r.source[start : start+segment.Stop-segment.Start])
 	return blockLine{r.lineAt(start), strings.Repeat(" ", segment.Padding) + written}
 }
 

@@ -12,6 +12,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/starcheck/starcheck/event"
+	"github.com/starcheck/starcheck/internal/format"
 	"github.com/starcheck/starcheck/internal/match"
 	"github.com/starcheck/starcheck/internal/run/world"
 	"github.com/starcheck/starcheck/internal/script/eval"
@@ -120,9 +121,8 @@ func (r *run) command(c command) error {
 	}
 	result, err := r.shell.Run(r.world, cmd)
 	if bad, ok := errors.AsType[*shell.SyntaxError](err); ok {
-		return r.within(&event.Failure{Kind: event.KindError, Message: bad.Error(), Notes: []event.Note{
-			phrase.Hint(`a command's further lines start with "> "; suite(shell = ...) chooses another shell`),
-		}}, c, cmd.Script, bad.Offset)
+		const hint = `a command's further lines start with "> "; suite(shell = ...) chooses another shell`
+		return r.within(format.FileError(r.name, bad.Error(), hint), c, cmd.Script, bad.Offset)
 	} else if err != nil {
 		return err
 	}

@@ -20,7 +20,7 @@ func wrongEnd(c command, r world.SessionResult) *event.Failure {
 	switch {
 	case r.Signal != "" || r.Exited && !r.ExitMeant:
 		f.Message = "the shell itself " + how
-		f.Notes = []event.Note{phrase.Hint("if that is meant, run the command in a subshell: ( COMMAND )")}
+		f.Notes = phrase.Hints("if that is meant, run the command in a subshell: ( COMMAND )")
 	case hidden != nil && hidden.Command != r.Text && (reported || !hidden.Stopped || status != c.status):
 		f.Message, f.Notes = hidden.Headline(how), []event.Note{phrase.Hint(hidden.Advice())}
 		if !hidden.Stopped && kind == event.KindStatus {
@@ -35,10 +35,10 @@ func wrongEnd(c command, r world.SessionResult) *event.Failure {
 		f.Kind, f.Message = event.KindCrash, "a program that the command ran crashed: "+words
 	default:
 		if f.Message += fmt.Sprintf(", want %d", c.status); status == 0 {
-			f.Notes = []event.Note{phrase.Hintf(
-				`if that is meant, remove line %d; if that line is output, write its [ as {{"["}}`, c.statusLine)}
+			f.Notes = phrase.Hints(
+				`if that is meant, remove line %d; if that line is output, write its [ as {{"["}}`, c.statusLine)
 		} else if kind == event.KindStatus {
-			f.Notes = []event.Note{phrase.Hintf("if that is meant, end its output with the line [%d]", status)}
+			f.Notes = phrase.Hints("if that is meant, end its output with the line [%d]", status)
 		}
 	}
 	return f

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/starcheck/starcheck/event"
+	"github.com/starcheck/starcheck/internal/format"
 	"github.com/starcheck/starcheck/internal/match"
 	"github.com/starcheck/starcheck/internal/match/learn"
 	"github.com/starcheck/starcheck/internal/run/world"
@@ -106,7 +107,7 @@ func withLayout(lines, old []string, actual string) (laid []string) {
 	var inOrder []layout
 	byText, gap := map[string]layout{}, false
 	for line := range strings.Lines(actual) {
-		line = withoutEnd(line)
+		line = format.TrimLineEnd(line)
 		text := strings.TrimLeft(line, " \t")
 		if text != "" {
 			inOrder = append(inOrder, layout{line[:len(line)-len(text)], gap})

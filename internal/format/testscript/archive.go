@@ -3,6 +3,8 @@ package testscript
 import (
 	"errors"
 	"strings"
+
+	"github.com/starcheck/starcheck/internal/format"
 )
 
 // An archive is a txtar file. Unlike txtar's own parser, this one keeps each file's place,
@@ -26,7 +28,7 @@ type section struct {
 // checkEncoding refuses a file that was saved in a way that would hide its lines.
 func checkEncoding(source string) error {
 	switch text := strings.TrimSpace(source); {
-	case strings.HasPrefix(text, "\xff\xfe") || strings.HasPrefix(text, "\xfe\xff"):
+	case format.IsUTF16(text):
 		return errors.New("the file is in UTF-16; save it as UTF-8")
 	case strings.Contains(text, "\r") && !strings.Contains(text, "\n"):
 		return errors.New("the file's lines end in CR alone; save it with LF or CRLF")
@@ -35,7 +37,7 @@ func checkEncoding(source string) error {
 }
 
 func parseArchive(source string) *archive {
-	text := strings.TrimPrefix(source, "\ufeff")
+	text := strings.TrimPrefix(source, format.BOM)
 	first, _, _ := strings.Cut(text, "\n")
 	a := &archive{source: source, script: text, crlf: strings.HasSuffix(first, "\r")}
 	bom := len(source) - len(text)
@@ -48,7 +50,7 @@ func parseArchive(source string) *archive {
 			} else {
 				a.script = source[bom:offset]
 			}
-			a.sections = append(a.sections, section{name, trimLineEnd(line), number, offset + len(line), len(source)})
+			a.sections = append(a.sections, section{name, format.TrimLineEnd(line), number, offset + len(line), len(source)})
 		} else if a.nearMiss == 0 && strings.HasPrefix(line, "-- ") && markerName(strings.TrimSpace(line)) != "" {
 			a.nearMiss = number
 		}
@@ -57,12 +59,10 @@ func parseArchive(source string) *archive {
 	return a
 }
 
-func trimLineEnd(line string) string { return strings.TrimSuffix(strings.TrimSuffix(line, "\n"), "\r") }
-
 // markerName returns the name in a line such as "-- a.txt --", or "" for any other line.
 func markerName(line string) string {
 	if rest, ok := strings.CutPrefix(line, "-- "); ok {
-		if name, ok := strings.CutSuffix(trimLineEnd(rest), " --"); ok {
+		if name, ok := strings.CutSuffix(format.TrimLineEnd(rest), " --"); ok {
 			return strings.TrimSpace(name)
 		}
 	}

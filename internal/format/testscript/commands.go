@@ -10,11 +10,10 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/starcheck/starcheck/event"
+	"github.com/starcheck/starcheck/internal/format"
 	"github.com/starcheck/starcheck/internal/run/world"
 	"github.com/starcheck/starcheck/internal/sys/fsutil"
 	"github.com/starcheck/starcheck/internal/sys/proc"
-	"github.com/starcheck/starcheck/internal/text/phrase"
 	"github.com/starcheck/starcheck/internal/text/suggest"
 )
 
@@ -103,7 +102,7 @@ func (s *state) runOwn(own command, c call) error {
 		return fmt.Errorf("wrong arguments; the form is: %s %s", c.name, usage)
 	}
 	if err == nil && c.name != "exec" { // whose program is its step
-		s.w.Checked(s.at.text())
+		s.w.Checked(s.text())
 	}
 	return err
 }
@@ -114,14 +113,11 @@ func (s *state) unknown(name string) error {
 	}
 	known := slices.Concat(slices.Sorted(maps.Keys(commands())), slices.Sorted(maps.Keys(s.commands)),
 		fsutil.Names(s.w.Dirs()["BIN"]))
-	hint := phrase.Hint("in starcheck.star, build a program of that name into $BIN, or add it to suite(commands = ...)")
+	hint := "in starcheck.star, build a program of that name into $BIN, or add it to suite(commands = ...)"
 	if _, err := s.w.LookPath(name); err == nil {
-		hint, known = phrase.Hintf("to run the program, write: exec %s", name), nil
+		hint, known = "to run the program, write: exec "+name, nil
 	}
-	return &event.Failure{
-		Kind: event.KindError, Message: fmt.Sprintf("unknown command %q%s", name, suggest.Hint(name, known)),
-		Notes: []event.Note{hint},
-	}
+	return format.FileError(s.file.Name, fmt.Sprintf("unknown command %q%s", name, suggest.Hint(name, known)), hint)
 }
 
 func (s *state) env(c call) error {
@@ -141,7 +137,7 @@ func (s *state) env(c call) error {
 }
 
 func (s *state) stop(call) error {
-	s.w.Checked(s.at.text())
+	s.w.Checked(s.text())
 	return errStop
 }
 
@@ -152,5 +148,5 @@ func (s *state) skip(c call) error {
 	if err := s.wait(call{}); err != nil {
 		return err
 	}
-	return world.Skip(cmp.Or(strings.Join(c.args, ""), s.at.text()))
+	return world.Skip(cmp.Or(strings.Join(c.args, ""), s.text()))
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/starcheck/starcheck/event"
+	"github.com/starcheck/starcheck/internal/format"
 	"github.com/starcheck/starcheck/internal/match/explain"
 	"github.com/starcheck/starcheck/internal/run/world"
 	"github.com/starcheck/starcheck/internal/sys/fsutil"
@@ -36,7 +37,7 @@ func (s *state) noteArguments(c call) {
 	for i, arg := range c.args {
 		expects := c.name == "cmp" && i == 1 && !c.negated
 		if e := s.expectation(arg); e != nil && !expects && c.name != "unquote" && c.name != "exists" {
-			e.usedAt = s.at.line
+			e.usedAt = s.at.Line
 		}
 	}
 }
@@ -118,7 +119,7 @@ func (s *state) refusal(c call, e *expectation, want, got string) string {
 		if markerName(line) != "" {
 			return fmt.Sprintf(
 				"the line %q would start another file; empty %s, and put \"unquote %[2]s\" before the cmp",
-				trimLineEnd(line), c.args[1])
+				format.TrimLineEnd(line), c.args[1])
 		}
 	}
 	return ""

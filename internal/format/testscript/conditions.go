@@ -8,8 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/starcheck/starcheck/event"
-	"github.com/starcheck/starcheck/internal/text/phrase"
+	"github.com/starcheck/starcheck/internal/format"
 	"github.com/starcheck/starcheck/internal/text/suggest"
 )
 
@@ -56,8 +55,6 @@ func (s *state) condition(name string) (bool, error) {
 		return version.Compare(s.toolchain.language(), name) >= 0, nil
 	}
 	known := append(plainConditions(), slices.Sorted(maps.Keys(s.conditions))...)
-	return false, &event.Failure{
-		Kind: event.KindError, Message: fmt.Sprintf("unknown condition %q%s", name, suggest.Hint(name, known)),
-		Notes: []event.Note{phrase.Hint("a project's own go in suite(conditions = ...) in starcheck.star")},
-	}
+	return false, format.FileError(s.file.Name, fmt.Sprintf("unknown condition %q%s", name, suggest.Hint(name, known)),
+		"a project's own go in suite(conditions = ...) in starcheck.star")
 }

@@ -79,7 +79,7 @@ func (s *state) askCustom(name string, args ...string) (bool, error) {
 func (s *state) runCustom(f *function, c call) (err error) {
 	try := func() error {
 		v, err := f.invoke(s.w, c.name, c.args)
-		if s.w.At(s.position()); err != nil {
+		if s.w.At(s.at.Position()); err != nil {
 			return err
 		}
 		return s.takeReturned(c.name, v)
@@ -94,7 +94,7 @@ func (s *state) runCustom(f *function, c call) (err error) {
 		}
 	}
 	if err == nil {
-		s.w.Checked(s.at.text())
+		s.w.Checked(s.text())
 	}
 	return err
 }

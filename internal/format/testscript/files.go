@@ -10,16 +10,12 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/starcheck/starcheck/internal/format"
 	"github.com/starcheck/starcheck/internal/sys/fsutil"
 )
 
 // abs joins a path to the current directory. Unlike World.Abs it expands nothing.
-func (s *state) abs(path string) string {
-	if filepath.IsAbs(path) {
-		return filepath.Clean(path)
-	}
-	return filepath.Join(s.w.Abs("."), path)
-}
+func (s *state) abs(path string) string { return format.Abs(s.w.Abs("."), path) }
 
 // fileError words a file operation's error with paths as a script would write them.
 func (s *state) fileError(err error) error {
@@ -166,7 +162,7 @@ func (s *state) unix2dos(c call) error {
 		}
 		var dos strings.Builder
 		for line := range strings.Lines(text) {
-			dos.WriteString(trimLineEnd(line) + "\r\n")
+			dos.WriteString(format.TrimLineEnd(line) + "\r\n")
 		}
 		if err := s.writeFile(name, dos.String(), 0o666); err != nil {
 			return err

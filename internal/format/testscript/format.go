@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/starcheck/starcheck/event"
 	"github.com/starcheck/starcheck/internal/format"
 	"github.com/starcheck/starcheck/internal/run/world"
 	"github.com/starcheck/starcheck/internal/script/eval"
@@ -74,7 +73,7 @@ func (s suite) Cases(file format.File) ([]format.Case, error) {
 		err = checkEncoding(text)
 	}
 	if err != nil {
-		return nil, &event.Failure{Kind: event.KindError, Message: err.Error(), Pos: event.Position{File: file.Name}}
+		return nil, format.FileError(file.Name, err.Error())
 	}
 	a := parseArchive(text)
 	in := func(w *world.World) *state { return &state{suite: s, archive: a, file: file, w: w} }

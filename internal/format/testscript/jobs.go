@@ -45,7 +45,7 @@ func (s *state) start(cmd world.Command, name string, negated bool) error {
 	if cmd.Stdin == "" {
 		_ = program.CloseInput(s.w.Context()) // it may have ended already
 	}
-	s.jobs = append(s.jobs, job{name, s.at.line, negated, program})
+	s.jobs = append(s.jobs, job{name, s.at.Line, negated, program})
 	return nil
 }
 

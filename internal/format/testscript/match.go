@@ -77,38 +77,24 @@ func explainMiss(f *event.Failure, re *regexp.Regexp, pattern, text string) int 
 		f.Message += ": it is empty"
 		return 0
 	}
-	lines := func(yield func(int, string) bool) {
-		i := 0
-		for line := range strings.Lines(text) {
-			if !yield(i, strings.TrimSuffix(line, "\n")) {
-				return
-			}
-			i++
-		}
-	}
 	fixed := strings.FieldsFunc(pattern, func(r rune) bool { return strings.ContainsRune(`\.+*?()|[]{}^$`, r) })
-	nearest := explain.Nearest(fixed, true, explain.Similar, lines)
-	for i, line := range lines {
-		if i != nearest {
-			continue
-		}
-		note := event.Note{Label: "nearest", Text: fmt.Sprintf("line %d", i+1)}
-		if only := explain.Only(line, re.MatchString, explain.Literal(strings.Join(fixed, ""), line)); only != "" {
-			note.Text += ", which differs only in " + string(only)
-		}
-		f.Notes = append(f.Notes, note)
-		return i
+	nearest := explain.Nearest(fixed, true, explain.Similar, explain.Numbered(text))
+	if nearest < 0 {
+		return 0
 	}
-	return 0
+	line := explain.TextRows(text, false)(nearest).Text
+	note := event.Note{Label: "nearest", Text: fmt.Sprintf("line %d", nearest+1)}
+	if only := explain.Only(line, re.MatchString, explain.Literal(strings.Join(fixed, ""), line)); only != "" {
+		note.Text += ", which differs only in " + string(only)
+	}
+	f.Notes = append(f.Notes, note)
+	return nearest
 }
 
 // excerpt shows the lines of text round the one with the index focus.
 func excerpt(text string, focus int) event.Diff {
 	const reach = 10
-	total := strings.Count(text, "\n")
-	if lacksFinalNewline(text) {
-		total++
-	}
+	total := explain.CountLines(text)
 	focus = min(focus, total)
 	rows := explain.Rows{Actual: explain.TextRows(text, false)}
 	rows.Same(0, focus, 0, reach)

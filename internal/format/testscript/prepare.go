@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/starcheck/starcheck/internal/format"
 	"github.com/starcheck/starcheck/internal/sys/fsutil"
 )
 
@@ -26,12 +27,12 @@ func (s *state) prepare() error {
 	}
 	s.w.ReplaceDefaults(vars, "LANG", "LC_CTYPE", "TERM", "TZ", "USER")
 	if err := os.Mkdir(vars["TMPDIR"], 0o777); err != nil {
-		return s.locate(err)
+		return format.FileError(s.file.Name, err.Error())
 	}
 	for i := range s.archive.sections {
 		section := &s.archive.sections[i]
 		if err := s.extract(section); err != nil {
-			s.at = place{section.line, section.marker, len(section.marker)}
+			s.at = format.Span{File: s.file.Name, Line: section.line, Source: section.marker, To: len(section.marker)}
 			return s.locate(err)
 		}
 	}
@@ -64,8 +65,5 @@ func (s *state) extract(section *section) error {
 func (s *state) pathOf(section *section) string {
 	work := s.w.Dirs()["WORK"]
 	name := os.Expand(section.name, func(name string) string { return map[string]string{"WORK": work}[name] })
-	if filepath.IsAbs(name) {
-		return filepath.Clean(name)
-	}
-	return filepath.Join(work, name)
+	return format.Abs(work, name)
 }

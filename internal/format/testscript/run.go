@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/starcheck/starcheck/event"
 	"github.com/starcheck/starcheck/internal/format"
@@ -20,23 +19,14 @@ type state struct {
 	file    format.File
 	w       *world.World
 
-	at     place
-	output output // of the latest program, wait or custom command
+	at     format.Span // the words of the current line
+	output output      // of the latest program, wait or custom command
 	ttyout string
 	input  input // for the next program
 	jobs   []job
 
 	expected map[string]*expectation // by absolute path; made at first use
 }
-
-// A place is the part of a line that a failure points at.
-type place struct {
-	line   int
-	source string
-	end    int // the offset at which its words end
-}
-
-func (p place) text() string { return strings.TrimLeft(p.source[:p.end], blanks) }
 
 // errStop ends a script early, without a failure of its own.
 var errStop = errors.New("stop")
@@ -45,9 +35,11 @@ var errStop = errors.New("stop")
 func (s *state) run() error {
 	empty := true
 	for line := range strings.Lines(s.archive.script) {
-		s.at = place{line: s.at.line + 1, source: trimLineEnd(line)}
-		words, end, err := splitWords(s.at.source, s.expand)
-		if s.at.end = end; err == nil && len(words) == 0 {
+		line = format.TrimLineEnd(line)
+		words, end, err := splitWords(line, s.expand)
+		indent := len(line) - len(strings.TrimLeft(line, blanks))
+		s.at = format.Span{File: s.file.Name, Line: s.at.Line + 1, Source: line, From: indent, To: end}
+		if err == nil && len(words) == 0 {
 			continue
 		}
 		if empty = false; err == nil {
@@ -60,11 +52,8 @@ func (s *state) run() error {
 		}
 	}
 	if empty {
-		return &event.Failure{
-			Kind: event.KindError, Message: "the script has no command, so it checks nothing",
-			Pos:   event.Position{File: s.file.Name},
-			Notes: []event.Note{phrase.Hint("commands go above the first \"-- name --\" line")},
-		}
+		return format.FileError(s.file.Name, "the script has no command, so it checks nothing",
+			`commands go above the first "-- name --" line`)
 	}
 	return nil
 }
@@ -73,13 +62,13 @@ func (s *state) runLine(words []string) error {
 	if err := world.Cause(s.w.Context()); err != nil {
 		return err
 	}
-	s.w.At(s.position())
+	s.w.At(s.at.Position())
 	for ; isCondition(words[0]); words = words[1:] {
 		if len(words) == 1 {
 			return fmt.Errorf("%s needs a command after it", words[0])
 		}
 		holds, err := s.holds(words[0])
-		if s.w.At(s.position()); err != nil {
+		if s.w.At(s.at.Position()); err != nil {
 			return err
 		} else if !holds {
 			s.w.Checked(words[0] + " is false")
@@ -99,10 +88,8 @@ func (s *state) runLine(words []string) error {
 	return s.dispatch(c)
 }
 
-func (s *state) position() event.Position {
-	indent := len(s.at.source) - len(strings.TrimLeft(s.at.source, blanks))
-	return event.Position{File: s.file.Name, Line: s.at.line, Col: indent + 1}
-}
+// text is the current line, without its indentation and comment.
+func (s *state) text() string { return s.at.Source[s.at.From:s.at.To] }
 
 // locate makes err a failure of the current line, unless it is a skip or the run's own end.
 func (s *state) locate(err error) error {
@@ -120,8 +107,7 @@ func (s *state) locate(err error) error {
 		hint := phrase.Hintf("line %d starts no file, as it has blanks after its --", line)
 		f.Notes = append(slices.Clip(f.Notes), hint)
 	}
-	f.Pos, f.Source, f.Width = s.position(), s.at.source, utf8.RuneCountInString(s.at.text())
-	return f
+	return s.at.Locate(f)
 }
 
 // failed is the failure of a check that did not hold.

@@ -43,8 +43,8 @@ func Lines(want, got string) Result {
 	head := commonHead(want, got)
 	tail := commonTail(want[head:], got[head:])
 	wantRest, gotRest := want[head:len(want)-tail], got[head:len(got)-tail]
-	first, markEnd := countLines(got[:head]), finalNewlineMatters(wantRest, gotRest)
-	wants, lines := Span{first, first + countLines(wantRest)}, Span{first, first + countLines(gotRest)}
+	first, markEnd := CountLines(got[:head]), finalNewlineMatters(wantRest, gotRest)
+	wants, lines := Span{first, first + CountLines(wantRest)}, Span{first, first + CountLines(gotRest)}
 
 	t := &plainTexts{want: newLineReader(wantRest, first), got: newLineReader(gotRest, first)}
 	a := Aligner{
@@ -57,7 +57,7 @@ func Lines(want, got string) Result {
 	pair(0, 0, first)
 	a.alignGreedily(wants, lines, pair)
 	pair(wants.To, lines.To, 0)
-	diff := rows.Finish(lines.To + countLines(got[len(got)-tail:]))
+	diff := rows.Finish(lines.To + CountLines(got[len(got)-tail:]))
 	only := firstOf(Literal(want, got),
 		ByteOrderMark, finalNewline, LineEnd, finalBlankLines, trailingWhitespace, Indentation, edgeWhitespace)
 	return Result{Diff: diff, Line: first + 1, WantLine: first + 1, Only: string(only)}
@@ -96,16 +96,16 @@ func (t *plainTexts) resync(i, j int, pair pairFunc) (skipWants, skipLines int) 
 	if skipWants == 0 { // the change is longer than the window
 		t.work += (len(want) + len(got)) / 4
 		if n := indexLines(got, want[:headLines(want, anchorLines)]); n > 0 {
-			skipLines = countLines(got[:n])
+			skipLines = CountLines(got[:n])
 		} else if n := indexLines(want, got[:headLines(got, anchorLines)]); n > 0 {
-			skipWants = countLines(want[:n])
+			skipWants = CountLines(want[:n])
 		} else {
 			t.work = maxWork
 			return 1, 1
 		}
 	}
 	want, got = t.want.from(i+skipWants), t.got.from(j+skipLines)
-	equal := countLines(got[:commonHead(want, got)])
+	equal := CountLines(got[:commonHead(want, got)])
 	pair(i+skipWants, j+skipLines, equal)
 	return skipWants + equal, skipLines + equal
 }

@@ -140,7 +140,7 @@ func TestAnyDiffIsBoundedAndAccountsForEveryLine(t *testing.T) {
 		}
 		d := Lines(want, got).Diff
 		same, differing := tally(d)
-		if len(d) > maxLines+5 || differing == 0 || 2*same+differing != countLines(want)+countLines(got) {
+		if len(d) > maxLines+5 || differing == 0 || 2*same+differing != CountLines(want)+CountLines(got) {
 			t.Fatalf("Lines(%q, %q) = %s", want, got, show(d))
 		}
 		lines := strings.Split(got, "\n")

@@ -53,3 +53,15 @@ func Nearest(fixed []string, partial bool, threshold float64, lines iter.Seq2[in
 	}
 	return best
 }
+
+// Numbered yields the index and the text of each line, for Nearest.
+func Numbered(text string) iter.Seq2[int, string] {
+	return func(yield func(int, string) bool) {
+		for j := 0; text != ""; j++ {
+			line, rest, _ := strings.Cut(text, "\n")
+			if text = rest; !yield(j, line) {
+				return
+			}
+		}
+	}
+}

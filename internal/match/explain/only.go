@@ -66,7 +66,7 @@ func Literal(want, got string) func(Difference) bool {
 			return strings.HasSuffix(want, "\n") == strings.HasSuffix(got, "\n") && equalLines(want, got, trimLineEnd)
 		case finalBlankLines:
 			return strings.TrimRight(want, "\r\n") == strings.TrimRight(got, "\r\n") &&
-				countLines(want) != countLines(got)
+				CountLines(want) != CountLines(got)
 		case trailingWhitespace:
 			return equalLines(want, got, func(line string) string { return strings.TrimRight(line, " \t\r\n") })
 		case Indentation:

@@ -55,7 +55,9 @@ type lineReader struct {
 }
 
 // newLineReader reads a text whose first line has the given index.
-func newLineReader(text string, first int) lineReader { return lineReader{text: text, index: first - 1} }
+func newLineReader(text string, first int) lineReader {
+	return lineReader{text: text, index: first - 1}
+}
 
 // line returns line i with its newline.
 func (r *lineReader) line(i int) string {
@@ -77,7 +79,8 @@ func (r *lineReader) from(i int) string {
 	return r.text[r.start:]
 }
 
-func countLines(text string) int {
+// CountLines counts the lines of text. The last need not end in a newline.
+func CountLines(text string) int {
 	n := strings.Count(text, "\n")
 	if text != "" && text[len(text)-1] != '\n' {
 		n++

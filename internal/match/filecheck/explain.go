@@ -160,8 +160,8 @@ func (c *checker) nearest(d *directive, in span, first int) int {
 			}
 		}
 	}
-	lines := strings.Split(c.input[in.start:min(in.end, in.start+nearestBytes)], "\n")
-	if j := explain.Nearest(fixed, true, explain.LooselySimilar, slices.All(lines)); j >= 0 {
+	lines := explain.Numbered(c.input[in.start:min(in.end, in.start+nearestBytes)])
+	if j := explain.Nearest(fixed, true, explain.LooselySimilar, lines); j >= 0 {
 		return first + j
 	}
 	return 0

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/starcheck/starcheck/event"
+	"github.com/starcheck/starcheck/internal/match"
 )
 
 // index finds text in a range of the input, or returns -1.
@@ -12,12 +13,9 @@ func (c *checker) index(text string, in span) int {
 	input := c.input
 	if c.options.IgnoreCase {
 		if c.lower == "" {
-			c.lower = lowered(c.input)
+			c.lower = match.LowerASCII(c.input)
 		}
-		input, text = c.lower, lowered(text)
-	}
-	if strings.HasPrefix(input[in.start:in.end], text) {
-		return in.start
+		input, text = c.lower, match.LowerASCII(text)
 	}
 	if i := strings.Index(input[in.start:in.end], text); i >= 0 {
 		return in.start + i

@@ -243,12 +243,10 @@ func readSuffix(rest *string) (kind, int32, error) {
 		if !eat(rest, suffix) {
 			continue
 		}
-		if strings.HasPrefix(*rest, "-") {
-			for _, other := range []string{"DAG", "NEXT", "SAME", "EMPTY"} {
-				if suffix == "NOT" && strings.HasPrefix(*rest, "-"+other+":") ||
-					suffix == other && strings.HasPrefix(*rest, "-NOT:") {
-					return noDirective, 0, errors.New("NOT cannot be combined with " + other)
-				}
+		for _, other := range []string{"DAG", "NEXT", "SAME", "EMPTY"} {
+			if suffix == "NOT" && strings.HasPrefix(*rest, "-"+other+":") ||
+				suffix == other && strings.HasPrefix(*rest, "-NOT:") {
+				return noDirective, 0, errors.New("NOT cannot be combined with " + other)
 			}
 		}
 		return next + kind(i), 1, nil

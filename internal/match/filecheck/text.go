@@ -62,17 +62,6 @@ func originalOffset(line string, offset int, strict bool) int {
 	return i
 }
 
-// lowered folds the ASCII letters only, so that offsets stay as they are.
-func lowered(text string) string {
-	out := []byte(text)
-	for i, b := range out {
-		if isLetter(b) {
-			out[i] |= 0x20
-		}
-	}
-	return string(out)
-}
-
 // lineBreaks counts line ends as NEXT and SAME do: LF, CR, or one of each.
 func lineBreaks(text string) (n int) {
 	for i := 0; i < len(text); i++ {

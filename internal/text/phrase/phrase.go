@@ -20,3 +20,6 @@ func Hint(text string) event.Note { return event.Note{Label: "hint", Text: text}
 
 // Hintf is Hint with a format.
 func Hintf(format string, args ...any) event.Note { return Hint(fmt.Sprintf(format, args...)) }
+
+// Hints is Hintf for a failure that has no other note.
+func Hints(format string, args ...any) []event.Note { return []event.Note{Hintf(format, args...)} }

@@ -5,9 +5,10 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/starcheck/starcheck/internal/text/phrase"
-
+	"github.com/charmbracelet/x/ansi"
 	"github.com/rivo/uniseg"
+
+	"github.com/starcheck/starcheck/internal/text/phrase"
 )
 
 // A Limit bounds an excerpt.
@@ -93,22 +94,7 @@ func runeStart(s string, i int) int {
 }
 
 // Fit cuts escaped text to a terminal's columns, ending it with "…" if it must.
-func Fit(s string, columns int) string {
-	if uniseg.StringWidth(s) <= columns {
-		return s
-	}
-	if columns < 1 {
-		return ""
-	}
-	used := 0
-	for g := uniseg.NewGraphemes(s); g.Next(); {
-		if used += g.Width(); used >= columns {
-			end, _ := g.Positions()
-			return s[:end] + "…"
-		}
-	}
-	return s
-}
+func Fit(s string, columns int) string { return ansi.Truncate(s, columns, "…") }
 
 // A long line is shown through a window: windowLead bytes before the place of
 // interest, and windowBytes in all.
