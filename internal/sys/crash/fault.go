@@ -50,7 +50,7 @@ func parseFault(record string, pid int) (f Fault, ok bool) {
 	f = Fault{What: access + " " + pointer, file: fields[7], distance: instruction - hex(8)}
 	switch {
 	case trap == "divide error":
-		f.What = "a division by zero, or one that overflows"
+		f.What = "a division by zero (or one that overflows)"
 	case trap != "":
 		f.What = "the processor's " + trap
 	case address+nearStack >= stack && address <= stack+nearStack:

@@ -14,7 +14,7 @@ func TestTheKernelsRecordOfAFaultIsPutInWords(t *testing.T) {
 		"a[7]: segfault at 0 ip 0000000000000000 " + sp + "error 14 likely on CPU 0": {
 			What: "a jump through a null pointer"},
 		"traps: a[7] trap divide error ip:401136 sp:7ffd0 error:0 in a[1136,401000+1000]": {
-			What: "a division by zero, or one that overflows", file: "a", distance: 0x136},
+			What: "a division by zero (or one that overflows)", file: "a", distance: 0x136},
 		"traps: a[7] general protection fault ip:401136 sp:7ffd0 error:0 in a[401000+1000]": {
 			What: "the processor's general protection fault", file: "a", distance: 0x136},
 		"a[77]: segfault at 8 " + ip + sp + "error 4 in a[562b66e9c000+1000]": {},
