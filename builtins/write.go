@@ -2,7 +2,6 @@ package builtins
 
 import (
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -15,7 +14,6 @@ import (
 	"github.com/starcheck/starcheck/internal/match"
 	"github.com/starcheck/starcheck/internal/run/world"
 	"github.com/starcheck/starcheck/internal/script/eval"
-	"github.com/starcheck/starcheck/internal/sys"
 	"github.com/starcheck/starcheck/internal/sys/fsutil"
 )
 
@@ -41,7 +39,7 @@ Texts are dedented.`,
 		Name: "mkdir", Params: "path",
 		Doc: "Makes a directory and those above it.",
 		Fn: onPath((*world.World).Writable, func(_ *eval.Call, path string) error {
-			return fsutil.MkdirAllExact(path, executableMode)
+			return fsutil.MkdirAll(path, executableMode)
 		}),
 	}, {
 		Name: "remove", Params: "path",
@@ -50,7 +48,7 @@ Texts are dedented.`,
 			if _, err := os.Lstat(path); err != nil {
 				return err
 			}
-			return fsutil.RemoveAll(path)
+			return fsutil.Remove(path)
 		}),
 	}, {
 		Name: "chmod", Params: "path, mode",
@@ -61,10 +59,10 @@ Texts are dedented.`,
 		Doc: "Makes path a symbolic link to target, which need not exist.",
 		Fn: onPath((*world.World).WritableEntry, func(c *eval.Call, path string) error {
 			target := c.Text("target")
-			if err := errors.Join(c.Err(), fsutil.MkdirAllExact(filepath.Dir(path), executableMode)); err != nil {
+			if err := errors.Join(c.Err(), fsutil.MkdirAll(filepath.Dir(path), executableMode)); err != nil {
 				return err
 			}
-			return os.Symlink(c.World().ExpandPath(target), path)
+			return fsutil.Symlink(c.World().ExpandPath(target), path)
 		}),
 	}, {
 		Name: "copy", Params: `src, dst="."`, Fn: copyFiles,
@@ -94,14 +92,11 @@ func writeFile(w *world.World, path, text string, executable bool) error {
 	if err != nil {
 		return err
 	}
-	if err := fsutil.MkdirAllExact(filepath.Dir(resolved), executableMode); err != nil {
-		return err
-	}
 	mode := fs.FileMode(plainMode)
 	if executable {
 		mode = executableMode
 	}
-	return fsutil.WriteFileExact(resolved, text, mode)
+	return fsutil.WriteFileAll(resolved, text, mode)
 }
 
 func writeFiles(c *eval.Call) (starlark.Value, error) {
@@ -148,10 +143,7 @@ func chmod(c *eval.Call, path string) error {
 	if err != nil || base == 10 && slip {
 		return c.Invalid("mode", `must be octal, as in 0o755 or "755", not %v`, given)
 	}
-	if err := sys.Chmod(path, uint32(mode)); err != nil {
-		return fmt.Errorf("%s: %w", path, err)
-	}
-	return nil
+	return fsutil.Chmod(path, uint32(mode))
 }
 
 func copyFiles(c *eval.Call) (starlark.Value, error) {

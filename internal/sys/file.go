@@ -36,9 +36,6 @@ func Unlock(f *os.File) { _ = unix.Flock(int(f.Fd()), unix.LOCK_UN) }
 // ModeBits returns a file's mode as chmod(1) numbers it. info must come from package os.
 func ModeBits(info fs.FileInfo) int { return int(info.Sys().(*syscall.Stat_t).Mode & 0o7777) }
 
-// Chmod sets a mode that is numbered as for chmod(1). Its error does not name the path.
-func Chmod(path string, bits uint32) error { return unix.Chmod(path, bits) }
-
 // CanWrite reports whether this user may write at path.
 func CanWrite(path string) bool { return unix.Access(path, unix.W_OK) == nil }
 

@@ -59,7 +59,7 @@ func (s *state) writeFile(name, text string, perm fs.FileMode) error {
 	if info, err := os.Stat(path); err == nil {
 		perm = info.Mode().Perm() // a file that exists keeps its mode
 	}
-	return s.fileError(fsutil.WriteFile(path, text, perm))
+	return s.fileError(fsutil.WriteFile(path, text, perm&^0o022)) // a case's umask
 }
 
 // change applies do to the real path of each name, if allow lets the script write there.
@@ -90,18 +90,18 @@ func (s *state) chmod(c call) error {
 	if err != nil {
 		return fmt.Errorf("%q is no mode from 0 to 0777", c.args[0])
 	}
-	return s.change(c.args[1:], s.w.Writable, func(path string) error { return os.Chmod(path, fs.FileMode(perm)) })
+	return s.change(c.args[1:], s.w.Writable, func(path string) error { return fsutil.Chmod(path, uint32(perm)) })
 }
 
 func (s *state) mkdir(c call) error {
-	return s.change(c.args, s.w.Writable, func(path string) error { return os.MkdirAll(path, 0o777) })
+	return s.change(c.args, s.w.Writable, func(path string) error { return fsutil.MkdirAll(path, 0o755) })
 }
 
-func (s *state) rm(c call) error { return s.change(c.args, s.w.WritableEntry, fsutil.RemoveAll) }
+func (s *state) rm(c call) error { return s.change(c.args, s.w.WritableEntry, fsutil.Remove) }
 
 func (s *state) mv(c call) error {
 	return s.change(c.args[:1], s.w.WritableEntry, func(old string) error {
-		return s.change(c.args[1:], s.w.WritableEntry, func(path string) error { return os.Rename(old, path) })
+		return s.change(c.args[1:], s.w.WritableEntry, func(path string) error { return fsutil.Rename(old, path) })
 	})
 }
 
@@ -109,7 +109,7 @@ func (s *state) symlink(c call) error {
 	if c.args[1] != "->" {
 		return errUsage
 	}
-	return s.change(c.args[:1], s.w.WritableEntry, func(path string) error { return os.Symlink(c.args[2], path) })
+	return s.change(c.args[:1], s.w.WritableEntry, func(path string) error { return fsutil.Symlink(c.args[2], path) })
 }
 
 func (s *state) cp(c call) error {

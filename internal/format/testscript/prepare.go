@@ -49,12 +49,7 @@ func (s *state) extract(section *section) error {
 		return fmt.Errorf("%s: serving modules from .gomodproxy is not supported; use a replace line in go.mod",
 			section.name)
 	}
-	if dir := filepath.Dir(path); dir != work {
-		if err := os.MkdirAll(dir, 0o777); err != nil {
-			return s.fileError(err)
-		}
-	}
-	err := fsutil.WriteFile(path, s.archive.content(section), 0o666)
+	err := fsutil.WriteFileAll(path, s.archive.content(section), 0o644)
 	if err == nil && s.w.Updating() {
 		err = fsutil.MarkUnread(path)
 	}

@@ -79,7 +79,7 @@ func (d Dir) Save(round Round) error {
 		return err
 	}
 	return errors.Join(
-		fsutil.WriteFile(filepath.Join(dir, "stdout"), round.Stdout, 0o644),
-		fsutil.WriteFile(filepath.Join(dir, "stderr"), round.Stderr, 0o644),
+		os.WriteFile(filepath.Join(dir, "stdout"), []byte(round.Stdout), 0o644),
+		os.WriteFile(filepath.Join(dir, "stderr"), []byte(round.Stderr), 0o644),
 	)
 }

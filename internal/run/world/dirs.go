@@ -36,12 +36,12 @@ func (d caseDirs) all() []string { return []string{d.work(), d.home(), d.tmp()} 
 
 // A dirPool hands out case directories below the run's temporary directory.
 // Making and removing four directories costs about as much as running a small
-// program, so those that a case left untouched are renamed for the next one, and only the rest are new.
+// program, so those that can pass for new, once emptied, are renamed for the next case.
 type dirPool struct {
 	temp *proc.TempDir
 	top  string // its path
 
-	attributes      string // those of a new directory
+	model           fsutil.DirModel
 	belowRepository bool
 
 	mu    sync.Mutex
@@ -55,7 +55,7 @@ type dirSet struct {
 	path  caseDirs
 	top   fsutil.DirStamp
 	inner [3]fsutil.DirStamp // in the order of all
-	used  [3]bool            // those that the last case changed, which are gone
+	gone  [3]bool            // those that the last case changed too much
 }
 
 func newDirPool(root, chosen string) (*dirPool, error) {
@@ -72,7 +72,7 @@ func newDirPool(root, chosen string) (*dirPool, error) {
 	if _, err := fsutil.MakePrivateDir(p.bin()); err != nil {
 		return nil, errors.Join(err, temp.Remove())
 	}
-	p.attributes, p.belowRepository = fsutil.DirAttributes(p.bin()), isBelowRepository(p.top)
+	p.model, p.belowRepository = fsutil.NewDirModel(p.bin()), isBelowRepository(p.top)
 	return p, nil
 }
 
@@ -139,43 +139,45 @@ func (s *dirSet) moveTo(dirs caseDirs) (err error) {
 		if previous != "" {
 			_ = fsutil.RemoveAll(string(previous)) // the run's end tries again, and reports it
 		}
-		s.used = [3]bool{true, true, true}
+		s.gone = [3]bool{true, true, true}
 		s.top, err = fsutil.MakePrivateDir(string(dirs))
 	}
-	if err != nil || s.used == [3]bool{} {
+	if err != nil {
 		return err
 	}
 	for i, dir := range dirs.all() {
-		if s.used[i] {
+		if s.gone[i] {
 			if s.inner[i], err = fsutil.MakePrivateDir(dir); err != nil {
 				return err
 			}
 		}
 	}
-	return s.top.Refresh(string(dirs)) // its entries have changed its times
+	return s.top.Refresh(string(dirs)) // its new name and entries have changed its times
 }
 
 func (s *dirSet) isRecent() bool {
 	for i := range s.inner {
-		if !s.used[i] && !s.inner[i].IsRecent() {
+		if !s.gone[i] && !s.inner[i].IsRecent() {
 			return false
 		}
 	}
 	return s.top.IsRecent()
 }
 
-// removeUsed removes the directories that the case has changed, and reports whether the others can be reused.
-func (s *dirSet) removeUsed(attributes string) bool {
-	if !s.top.IsPristine(string(s.path), len(s.inner), attributes) {
+// reset empties the directories, or else removes them, and reports whether the set can be reused.
+func (s *dirSet) reset(model fsutil.DirModel) bool {
+	if !s.top.IsPristine(string(s.path), len(s.inner), model) {
 		return false
 	}
 	for i, dir := range s.path.all() {
-		if s.used[i] = !s.inner[i].IsPristine(dir, 0, attributes); s.used[i] && fsutil.RemoveAll(dir) != nil {
+		s.gone[i] = !s.inner[i].IsPristine(dir, 0, model) && !s.inner[i].Empty(dir, model)
+		if s.gone[i] && fsutil.RemoveAll(dir) != nil {
 			return false
 		}
 	}
 	return true
 }
+
 func (p *dirPool) forget(dirs caseDirs) *dirSet {
 	p.mu.Lock()
 	defer p.mu.Unlock()
@@ -188,7 +190,7 @@ func (p *dirPool) forget(dirs caseDirs) *dirSet {
 // no process still has them.
 func (p *dirPool) release(dirs caseDirs, reuse bool) error {
 	set := p.forget(dirs)
-	if !reuse || set == nil || !set.removeUsed(p.attributes) {
+	if !reuse || set == nil || !set.reset(p.model) {
 		// A daemon may be filling them. It is gone by close, which tries again.
 		hasDaemons := proc.HasDaemons()
 		if err := fsutil.RemoveAll(string(dirs)); !hasDaemons {

@@ -1,6 +1,7 @@
 package world
 
 import (
+	"cmp"
 	"os"
 	"os/exec"
 	"runtime"
@@ -63,35 +64,47 @@ func TestProgramsHaveUmask022AndTheHostAndBuildKeepTheirs(t *testing.T) {
 	}
 }
 
-func TestOnlyDirectoriesThatAreAsNewAreReused(t *testing.T) {
+func TestAReusedDirectoryIsAsGoodAsNew(t *testing.T) {
 	if runtime.GOOS != "linux" {
 		t.Skip("only Linux reuses directories")
 	}
-	reused := func(script string) (kept, ran bool) {
-		h := newHost(t, Settings{})
-		w := newWorld(t, h)
-		done, err := w.Run(Command{Args: []string{"sh", "-ec", script}})
-		w.End(err)
-		return len(h.dirs.spare) > 0 && h.dirs.spare[0].used == [3]bool{}, done.Status == 0
-	}
-	// Any process on the machine that starts a session meanwhile prevents it.
-	for try := 0; ; try++ {
-		if kept, _ := reused("ls . .."); kept {
-			break
-		} else if try == 200 {
-			t.Fatal("untouched directories are never reused")
-		}
-	}
+	// Tools that are missing add nothing to the description.
+	const describe = `cd ..; find . -amin +5 -o -mmin +5 -o -amin -0 -o -mmin -0; find . | sort; stat -c '%a %u %g %s %n' . *
+		{ getfacl . *; getfattr -d . *; lsattr -d . *; } 2>/dev/null; cd work; `
 	for _, change := range []string{
-		"setfacl -d -m o::rwx", "setfacl -m u:1:-", "setfattr -n user.a -v b", "chattr +d", "chattr +A", "chown 1", "chgrp 1",
-		"chmod g+s", "touch -m -t 200001010000", "touch -a -t 200001010000", "touch -a -t 203701010000",
+		"setfacl -d -m o::rwx @", "setfacl -m u:1:- @", "setfattr -n user.a -v b @", "chattr +d @", "chown 1 @", "chgrp 1 @",
+		"chmod g+s @", "touch -m -t 200001010000 @", "touch -a -t 200001010000 @", "touch -a -t 203701010000 @",
+		"mkdir -p @/d/e; : >@/d/e/f; chmod 0 @/d", "(cd @; seq 1000 1400 | xargs touch)", ": >@/f; touch -t 200001010000 @",
 	} {
-		for _, dir := range []string{".", "..", "$HOME", "$TMPDIR"} {
-			if kept, ran := reused(change + " " + dir); kept && ran {
-				t.Errorf("reused after %s %s", change, dir)
+		for _, fineTimes := range []bool{false, true} {
+			h, first := newHost(t, Settings{}), ""
+			h.dirs.model.FineTimes = h.dirs.model.FineTimes && fineTimes
+			for _, dir := range []string{".", "..", "$HOME", "$TMPDIR", "."} {
+				w := newWorld(t, h)
+				done, err := w.Run(Command{Args: []string{"sh", "-c", describe + strings.ReplaceAll(change, "@", dir)}})
+				if first = cmp.Or(first, done.Stdout); done.Stdout != first {
+					t.Errorf("%s, before that to %s: got\n%swant\n%s", change, dir, done.Stdout, first)
+				}
+				w.End(err)
 			}
 		}
 	}
+}
+
+func TestDirectoriesAreEmptiedAndReused(t *testing.T) {
+	if runtime.GOOS != "linux" {
+		t.Skip("only Linux reuses directories")
+	}
+	h := newHost(t, Settings{})
+	// Any process on the machine that starts a session meanwhile prevents it.
+	for range 200 {
+		w := newWorld(t, h)
+		output(t, w, "ls . ..; mkdir d; : >d/f")
+		if w.End(nil); len(h.dirs.spare) > 0 && h.dirs.spare[0].gone == [3]bool{} {
+			return
+		}
+	}
+	t.Error("directories are never reused")
 }
 
 func TestACaseInheritsNoACLOrGroupFromTheTemporaryDirectory(t *testing.T) {

@@ -100,7 +100,7 @@ func copyLink(from, to string) error {
 	if err != nil {
 		return err
 	}
-	return os.Symlink(target, to)
+	return Symlink(target, to)
 }
 
 type copier struct {
@@ -146,10 +146,7 @@ func (c copier) copy(ctx context.Context, from, to string, info fs.FileInfo) err
 	case !info.IsDir():
 		return copyFile(ctx, from, to)
 	case there == nil:
-		if err := os.Mkdir(to, 0o700); err != nil {
-			return err
-		}
-		if err := os.Chmod(to, info.Mode().Perm()|0o700); err != nil {
+		if err := MkdirAll(to, info.Mode().Perm()|0o700); err != nil {
 			return err
 		}
 	}
@@ -161,13 +158,13 @@ func (c copier) copy(ctx context.Context, from, to string, info fs.FileInfo) err
 func makeRoom(to string, there fs.FileInfo, forDir bool) error {
 	switch {
 	case there == nil:
-		return MkdirAllExact(filepath.Dir(to), 0o755)
+		return MkdirAll(filepath.Dir(to), 0o755)
 	case forDir && there.IsDir():
 		return nil
 	case forDir:
 		return &fs.PathError{Op: "copy to", Path: to, Err: syscall.ENOTDIR}
 	case there.Mode().IsRegular(), there.Mode()&fs.ModeSymlink != 0:
-		return os.Remove(to)
+		return Remove(to)
 	}
 	return notRegular("copy to", to, there.Mode())
 }
@@ -210,7 +207,7 @@ func (c copier) copyFollowed(ctx context.Context, link, to string) error {
 }
 
 func copyFile(ctx context.Context, from, to string) error {
-	in, info, err := openRegular(from, os.O_RDONLY, 0)
+	in, info, err := openRegular(from)
 	if err != nil {
 		return err
 	}

@@ -18,7 +18,7 @@ var ErrTooLarge = errors.New("too large")
 
 // ReadFile returns the content of a regular file of at most limit bytes, following links.
 func ReadFile(path string, limit int64) (string, error) {
-	f, info, err := openRegular(path, os.O_RDONLY, 0)
+	f, info, err := openRegular(path)
 	if err != nil {
 		return "", err
 	}
@@ -42,7 +42,7 @@ func ReadFile(path string, limit int64) (string, error) {
 
 // Open opens a regular file for reading, following links.
 func Open(path string) (*os.File, error) {
-	f, _, err := openRegular(path, os.O_RDONLY, 0)
+	f, _, err := openRegular(path)
 	return f, err
 }
 
@@ -65,51 +65,31 @@ func tooLarge(path string, limit int64) error {
 	return &fs.PathError{Op: "read", Path: path, Err: fmt.Errorf("%w: the limit is %s", ErrTooLarge, size)}
 }
 
-// WriteFile writes a regular file in place, following links. A new file gets
-// perm less the umask. An existing one keeps its mode and gains the executable
-// bits of perm. The file can be run as soon as WriteFile returns.
-func WriteFile(path string, data string, perm fs.FileMode) error {
-	return writeLocked(path, os.O_TRUNC, perm, func(f *os.File, mode fs.FileMode) error {
-		if _, err := f.WriteString(data); err != nil {
-			return err
-		}
-		if perm&^mode&0o100 != 0 {
-			return f.Chmod(mode | perm&0o111)
-		}
-		return nil
-	})
-}
-
-// writeLocked lets fill write a file while no process can be forked. A child
-// would hold the descriptor until its exec, and running the file in that time
-// fails with "text file busy".
-func writeLocked(path string, flag int, perm fs.FileMode, fill func(*os.File, fs.FileMode) error) error {
-	syscall.ForkLock.RLock()
-	defer syscall.ForkLock.RUnlock()
-	f, info, err := openRegular(path, os.O_WRONLY|os.O_CREATE|flag, perm)
-	if err != nil {
-		return err
+// openRegular opens path for reading, unless it is a special file.
+func openRegular(path string) (*os.File, fs.FileInfo, error) {
+	if err := refuseSpecial(path); err != nil {
+		return nil, nil, err
 	}
-	if err := fill(f, info.Mode()); err != nil {
-		f.Close()
-		return err
-	}
-	return f.Close()
-}
-
-// openRegular opens path unless it is a special file. It looks first, because
-// opening a FIFO or a device has effects, and again after, in case of a swap.
-func openRegular(path string, flag int, perm fs.FileMode) (*os.File, fs.FileInfo, error) {
-	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
-		return nil, nil, notRegular("open", path, info.Mode())
-	}
-	f, err := os.OpenFile(path, flag|syscall.O_NONBLOCK|syscall.O_NOCTTY, perm)
+	f, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK|syscall.O_NOCTTY, 0)
 	if err != nil {
 		return nil, nil, err
 	}
+	return keepIfRegular(f)
+}
+
+// refuseSpecial comes before an open, because opening a FIFO or a device has effects.
+func refuseSpecial(path string) error {
+	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
+		return notRegular("open", path, info.Mode())
+	}
+	return nil
+}
+
+// keepIfRegular looks again after the open, in case of a swap. It closes f if it returns an error.
+func keepIfRegular(f *os.File) (*os.File, fs.FileInfo, error) {
 	info, err := f.Stat()
 	if err == nil && !info.Mode().IsRegular() {
-		err = notRegular("open", path, info.Mode())
+		err = notRegular("open", f.Name(), info.Mode())
 	}
 	if err != nil {
 		f.Close()

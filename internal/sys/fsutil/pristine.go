@@ -15,78 +15,119 @@ const (
 	maxReuseAge = time.Second
 )
 
+// A DirModel describes the new directories of one place, to tell whether a used one can pass for new.
+type DirModel struct {
+	attributes string // inode flags and extended attributes
+	// FineTimes says that every change after a stat moves the ctime, as since Linux 6.13.
+	// Otherwise one within the same tick of the clock does not show.
+	FineTimes bool
+}
+
+// NewDirModel examines a directory that [MakePrivateDir] has just made.
+func NewDirModel(path string) (m DirModel) {
+	fd, err := openDirPath(path)
+	if err != nil {
+		return m
+	}
+	defer unix.Close(fd)
+	var known bool
+	m.attributes, known = attributes(fd)
+	var stamps [3]unix.Stat_t // the first may be a coarse one
+	for i := range stamps {
+		known = known && unix.Fchmod(fd, privateDir) == nil && unix.Fstat(fd, &stamps[i]) == nil
+	}
+	step := time.Duration(stamps[2].Ctim.Nano() - stamps[1].Ctim.Nano())
+	m.FineTimes = known && step > 0 && step < time.Millisecond/2 // no coarse clock ticks that often
+	return m
+}
+
 // A DirStamp records the state of a new directory, to tell later whether it was changed.
 type DirStamp struct {
 	stat unix.Stat_t
-	// settled says that it was found pristine so long after it was made that any
+	made time.Time
+	// settled says that it was found pristine so long after it was stamped that any
 	// further change must show in its ctime, which no program can put back.
 	settled bool
 }
 
 // MakePrivateDir makes a private directory, whatever the umask.
-func MakePrivateDir(path string) (made DirStamp, err error) {
-	if err = unix.Mkdir(path, privateDir); err == nil {
-		err = unix.Lstat(path, &made.stat)
+func MakePrivateDir(path string) (d DirStamp, err error) {
+	if d.made, err = time.Now(), unix.Mkdir(path, privateDir); err == nil {
+		err = d.Refresh(path)
 	}
-	if err == nil && made.stat.Mode != unix.S_IFDIR|privateDir {
+	if err == nil && d.stat.Mode != unix.S_IFDIR|privateDir {
 		if err = unix.Chmod(path, privateDir); err == nil {
-			err = unix.Lstat(path, &made.stat)
+			err = d.Refresh(path)
 		}
 	}
 	if err != nil {
-		return made, &fs.PathError{Op: "mkdir", Path: path, Err: err}
+		return d, &fs.PathError{Op: "mkdir", Path: path, Err: err}
 	}
-	return made, nil
+	return d, nil
 }
 
-// Refresh records the directory's state again, after entries were added to it.
-func (d *DirStamp) Refresh(path string) error { return unix.Lstat(path, &d.stat) }
+// Refresh records the directory's state again, after the caller has changed it.
+func (d *DirStamp) Refresh(path string) error {
+	d.settled = false
+	return unix.Lstat(path, &d.stat)
+}
 
 // IsRecent reports whether the directory is young enough to pass for a new one.
-func (d *DirStamp) IsRecent() bool { return time.Since(time.Unix(d.stat.Mtim.Unix())) < maxReuseAge }
+func (d *DirStamp) IsRecent() bool { return time.Since(d.made) < maxReuseAge }
 
-// IsPristine reports whether the directory at path is as it was made, with the given number of
-// entries and the wanted [DirAttributes]. One with entries is a case's top directory,
-// whose ctime tells nothing because it is renamed for each case.
-func (d *DirStamp) IsPristine(path string, entries int, wanted string) bool {
-	var now unix.Stat_t
+// same returns the status of path, and whether it is still d's directory with its owner and mode.
+func (d *DirStamp) same(path string) (now unix.Stat_t, ok bool) {
 	was := &d.stat
-	if unix.Lstat(path, &now) != nil || now.Ino != was.Ino || now.Mode != was.Mode ||
-		now.Uid != was.Uid || now.Gid != was.Gid || now.Mtim != was.Mtim || entries == 0 && now.Ctim != was.Ctim {
+	ok = unix.Lstat(path, &now) == nil && now.Dev == was.Dev && now.Ino == was.Ino && now.Mode == was.Mode &&
+		now.Uid == was.Uid && now.Gid == was.Gid
+	return now, ok
+}
+
+// IsPristine reports whether the directory at path is as it was stamped, with the given number of entries.
+func (d *DirStamp) IsPristine(path string, entries int, m DirModel) bool {
+	now, ok := d.same(path)
+	was, present := &d.stat, time.Now()
+	if !ok || now.Mtim != was.Mtim || now.Ctim != was.Ctim ||
+		now.Atim.Nano() < was.Atim.Nano() || now.Atim.Nano() > present.UnixNano() { // a listing moves it to the present
 		return false
 	}
-	// Listing a directory moves its atime to the present.
-	present := time.Now()
-	if now.Atim.Nano() < was.Atim.Nano() || now.Atim.Nano() > present.UnixNano() {
-		return false
-	}
-	if d.settled {
+	if d.settled || m.FineTimes {
 		return true
 	}
+	if !m.fits(path, entries) {
+		return false
+	}
+	// Some file systems stamp whole seconds.
+	d.settled = was.Ctim.Nsec != 0 && present.Sub(time.Unix(was.Ctim.Unix())) > clockTick
+	return true
+}
+
+// Empty removes what an empty directory has gained, and reports whether it can then pass for new.
+// That is much cheaper than removing the directory and making another.
+func (d *DirStamp) Empty(path string, m DirModel) bool {
+	size := d.stat.Size
+	if _, ok := d.same(path); !ok {
+		return false
+	}
+	var r remover
+	r.empty(unix.AT_FDCWD, path)
+	return r.err == nil && m.fits(path, 0) && unix.Utimes(path, nil) == nil && d.Refresh(path) == nil &&
+		d.stat.Size == size
+}
+
+// fits reports whether a directory has the model's attributes, and the given number of entries.
+func (m DirModel) fits(path string, entries int) bool {
 	fd, err := openDirPath(path)
 	if err != nil {
 		return false
 	}
-	defer func() { _ = unix.Close(fd) }()
-	if found, known := attributes(fd); !known || found != wanted || !hasEntries(fd, entries) {
-		return false
-	}
-	// A change within the same tick, or the same second on some file systems, would not show.
-	d.settled = entries == 0 && was.Ctim.Nsec != 0 && present.Sub(time.Unix(was.Ctim.Unix())) > clockTick
-	return true
+	defer unix.Close(fd)
+	found, known := attributes(fd)
+	return known && found == m.attributes && hasEntries(fd, entries)
 }
 
 func openDirPath(path string) (int, error) {
 	return unix.Open(path, unix.O_RDONLY|unix.O_DIRECTORY|unix.O_NOFOLLOW|unix.O_CLOEXEC, 0)
-}
-
-// DirAttributes describes a directory's inode flags and extended attributes, or is "" if they cannot be read.
-func DirAttributes(path string) (text string) {
-	if fd, err := openDirPath(path); err == nil {
-		text, _ = attributes(fd)
-		_ = unix.Close(fd)
-	}
-	return text
 }
 
 // IsPrivateDir reports whether dir is a directory of mode 0700 with the given number of entries.
@@ -95,7 +136,7 @@ func IsPrivateDir(dir string, entries int) bool {
 	if err != nil {
 		return false
 	}
-	defer func() { _ = unix.Close(fd) }()
+	defer unix.Close(fd)
 	var stat unix.Stat_t
 	return unix.Fstat(fd, &stat) == nil && stat.Mode&0o7777 == privateDir && hasEntries(fd, entries)
 }

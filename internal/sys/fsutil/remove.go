@@ -21,15 +21,20 @@ func RemoveAll(path string) error {
 	if _, base := filepath.Split(name); base == "" || base == "." || base == ".." {
 		return &fs.PathError{Op: "remove", Path: path, Err: unix.EINVAL}
 	}
+	return removeAllAt(unix.AT_FDCWD, name, path)
+}
+
+// removeAllAt is RemoveAll for a name in an open directory. path is for errors.
+func removeAllAt(dir int, name, path string) error {
 	var first error
 	for try := 0; ; try++ {
-		err := removeEntry(unix.AT_FDCWD, name)
+		err := removeEntry(dir, name)
 		switch {
 		case err == nil:
 			return nil
 		case notEmpty(err) && try < removeTries:
-			var r remover
-			r.empty(name)
+			r := remover{above: strings.TrimSuffix(strings.TrimRight(path, "/"), name)}
+			r.empty(dir, name)
 			first = r.err
 		case first != nil:
 			return first
@@ -60,6 +65,7 @@ func notEmpty(err error) bool {
 // A remover walks a tree with one open directory and no full paths, so that
 // neither the limit on descriptors nor that on a path's length bounds the depth.
 type remover struct {
+	above  string   // what precedes the first level in errors
 	dir    *os.File // that of the last level
 	levels []level
 	err    error
@@ -72,9 +78,9 @@ type level struct {
 	pending []string // its subdirectories that still hold something
 }
 
-// empty removes all that the directory at path holds.
-func (r *remover) empty(path string) {
-	r.descend(unix.AT_FDCWD, path)
+// empty removes all that the directory name in parent holds.
+func (r *remover) empty(parent int, name string) {
+	r.descend(parent, name)
 	for len(r.levels) > 0 {
 		here := &r.levels[len(r.levels)-1]
 		if len(here.pending) > 0 {
@@ -91,7 +97,7 @@ func (r *remover) empty(path string) {
 // descend enters a directory and removes all in it that goes in one step.
 func (r *remover) descend(parent int, name string) {
 	dir, info, err := openDir(parent, name)
-	if errors.Is(err, unix.EACCES) && unlockDir(parent, name) == nil {
+	if errors.Is(err, unix.EACCES) && chmodAt(parent, name, 0o700) == nil {
 		dir, info, err = openDir(parent, name)
 	}
 	if err != nil {
@@ -150,7 +156,7 @@ func (r *remover) note(name string, err error) {
 	for _, l := range r.levels {
 		parts = append(parts, l.name)
 	}
-	r.err = &fs.PathError{Op: "remove", Path: strings.Join(append(parts, name), "/"), Err: err}
+	r.err = &fs.PathError{Op: "remove", Path: r.above + strings.Join(append(parts, name), "/"), Err: err}
 }
 
 func openDir(parent int, name string) (*os.File, fs.FileInfo, error) {

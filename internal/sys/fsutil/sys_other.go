@@ -13,9 +13,16 @@ import (
 // hasNoLinks returns false: only a walk can tell here.
 func hasNoLinks(string) bool { return false }
 
-// unlockDir gives a directory mode 0700, and does not follow a link.
-func unlockDir(parent int, name string) error {
-	return unix.Fchmodat(parent, name, 0o700, unix.AT_SYMLINK_NOFOLLOW)
+const searchOnly = unix.O_RDONLY
+
+// openReal opens path unless it has a link in it.
+func openReal(path string, flag int, perm uint32) (int, error) {
+	return unix.Open(path, flag|unix.O_NOFOLLOW_ANY|unix.O_CLOEXEC, perm)
+}
+
+// chmodAt sets a mode, and does not follow a link.
+func chmodAt(parent int, name string, bits uint32) error {
+	return unix.Fchmodat(parent, name, bits, unix.AT_SYMLINK_NOFOLLOW)
 }
 
 // createUnnamed returns nil: only Linux has files without a name.
