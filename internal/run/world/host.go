@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"os"
+	"sync"
 	"time"
 
 	"github.com/starcheck/starcheck/event"
@@ -25,8 +26,9 @@ type Host struct {
 	attempt  int         // see ForAttempt
 	procs    *proc.Group // the build's
 
-	writable func() ([]string, error) // nil unless programs are confined
-	idle     func(wait func())        // see With
+	instrumentation func() instrumentation
+	writable        func() ([]string, error) // nil unless programs are confined
+	idle            func(wait func())        // see With
 }
 
 // NewHost makes the run's temporary directory. Close removes it.
@@ -44,7 +46,7 @@ func NewHost(s Settings) (*Host, error) {
 	}
 	ports := &portTable{held: map[int]func(){}}
 	h := &Host{settings: s, secrets: secretsOf(s), dirs: dirs, locks: &lockTable{}, ports: ports}
-	h.fixtures = &fixtureTable{}
+	h.fixtures, h.instrumentation = &fixtureTable{}, sync.OnceValue(h.findInstrumentation)
 	h.procs = &proc.Group{Dir: dirs.top, InheritUmask: true}
 	h.idle = func(wait func()) { wait() }
 	if err := h.confine(); err != nil {

@@ -55,7 +55,7 @@ type instrumentation struct {
 	outputs []outputDir
 }
 
-func (h *Host) instrumentation() instrumentation {
+func (h *Host) findInstrumentation() instrumentation {
 	in := instrumentation{env: environment{}}
 	for name, use := range coverageVariables {
 		if value, ok := h.callerVariable(name); ok {

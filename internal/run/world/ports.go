@@ -17,12 +17,10 @@ const (
 	portTries = 1000
 )
 
-// A portTable holds the ports of a run's running cases, and the servers that they have on others.
+// A portTable holds the ports of a run's running cases.
 type portTable struct {
 	mu   sync.Mutex
 	held map[int]func() // by port, what releases it
-
-	servers serverTable
 }
 
 // FreePort returns a TCP port that nothing uses, and that no other case gets until this one has ended.

@@ -11,6 +11,9 @@ func secretsOf(s Settings) secret.Set {
 	return secret.FromEnv(slices.Concat(s.CallerEnv, s.CaseEnv)).ExceptSpeltIn(s.Root)
 }
 
+// Secrets returns the values that Mask hides.
+func (h *Host) Secrets() secret.Set { return h.secrets }
+
 // Mask returns e without the values of the caller's secret variables.
 func (h *Host) Mask(e event.Event) event.Event { return h.secrets.MaskEvent(e) }
 

@@ -2,7 +2,6 @@ package world
 
 import (
 	"slices"
-	"sync"
 
 	"github.com/starcheck/starcheck/event"
 )
@@ -15,52 +14,28 @@ type Server interface {
 	Notes() []event.Note
 }
 
-// A serverTable holds the servers of a run's live worlds.
-type serverTable struct {
-	mu      sync.Mutex
-	byWorld map[*World][]Server
-}
-
 // AddServer has End close s, after the deferred work and the case's processes, which may still use it.
 // Its notes go on a failure of w, and of every case that has w as a fixture.
-func (w *World) AddServer(s Server) {
-	t := &w.host.ports.servers
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	if t.byWorld == nil {
-		t.byWorld = map[*World][]Server{}
-	}
-	t.byWorld[w] = append(t.byWorld[w], s)
-}
+func (w *World) AddServer(s Server) { w.ownServers = append(w.ownServers, s) }
 
 // servers returns those of w and of its fixtures.
 func (w *World) servers() []Server {
-	t := &w.host.ports.servers
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	servers := slices.Clone(t.byWorld[w])
-	seen := map[*fixture]bool{}
-	var visit func(*World)
-	visit = func(user *World) {
-		for _, f := range user.fixtures {
-			if !seen[f] {
-				seen[f], servers = true, append(servers, t.byWorld[f.world]...)
-				visit(f.world)
+	users := []*World{w}
+	var servers []Server
+	for i := 0; i < len(users); i++ {
+		servers = append(servers, users[i].ownServers...)
+		for _, f := range users[i].fixtures {
+			if !slices.Contains(users, f.world) {
+				users = append(users, f.world)
 			}
 		}
 	}
-	visit(w)
 	return servers
 }
 
 // closeServers closes w's own servers.
 func (w *World) closeServers() (errs []error) {
-	t := &w.host.ports.servers
-	t.mu.Lock()
-	own := t.byWorld[w]
-	delete(t.byWorld, w)
-	t.mu.Unlock()
-	for _, s := range own {
+	for _, s := range w.ownServers {
 		errs = append(errs, s.Close())
 	}
 	return errs

@@ -9,6 +9,7 @@ import (
 	"github.com/starcheck/starcheck/event"
 	"github.com/starcheck/starcheck/internal/sys/fsutil"
 	"github.com/starcheck/starcheck/internal/sys/proc"
+	"github.com/starcheck/starcheck/internal/sys/shell"
 )
 
 // A Handover is a shell's directory and environment as a world took them over.
@@ -24,7 +25,7 @@ type Handover struct {
 func (s *Session) HandOver(w *World) (*Handover, error) {
 	file := s.driver.Stem + ".place"
 	defer os.Remove(file)
-	r, err := s.runUnreported(w, `{ \printf '%s\000' "$PWD"; /usr/bin/env -0; } >|`+singleQuoted(file))
+	r, err := s.runUnreported(w, `{ \printf '%s\000' "$PWD"; /usr/bin/env -0; } >|`+shell.Quote(file))
 	h := &Handover{session: s, stray: r.Stdout}
 	if err != nil || r.Exited {
 		return h, err
@@ -55,16 +56,16 @@ func (s *Session) HandOver(w *World) (*Handover, error) {
 func (h *Handover) Return(w *World) (stray string, err error) {
 	var changes []string
 	if w.cwd != h.dir {
-		changes = append(changes, `\cd `+singleQuoted(w.cwd))
+		changes = append(changes, `\cd `+shell.Quote(w.cwd))
 	}
 	for _, name := range slices.Sorted(maps.Keys(w.env)) {
 		if old, had := h.env[name]; !had || old != w.env[name] {
-			changes = append(changes, `\export `+singleQuoted(name+"="+w.env[name]))
+			changes = append(changes, `\export `+shell.Quote(name+"="+w.env[name]))
 		}
 	}
 	for name := range h.env {
 		if _, kept := w.env[name]; !kept {
-			changes = append(changes, `\unset `+singleQuoted(name))
+			changes = append(changes, `\unset `+shell.Quote(name))
 		}
 	}
 	if len(changes) == 0 {
@@ -93,5 +94,3 @@ func (s *Session) runUnreported(w *World, text string) (SessionResult, error) {
 	defer func(options string) { s.options = options }(s.options)
 	return s.exchange(w, s.text, s.driver.Command(script, "", false), SessionCommand{})
 }
-
-func singleQuoted(text string) string { return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'" }

@@ -28,6 +28,7 @@ type World struct {
 	clock      *clock
 	ctx        context.Context // the clock's, until deferred work gets a fresh one
 	locks      []string
+	ownServers []Server
 	ports      []int
 	background []background
 	deferred   []func() error

@@ -34,11 +34,11 @@ func (d Driver) Notes() string { return d.Stem + ".notes" }
 
 // Greeting returns the shell's first line, which it answers as it does a command.
 func (d Driver) Greeting() string {
-	stderr := quote(pipePath(d.Stem, stderrPipe))
+	stderr := Quote(pipePath(d.Stem, stderrPipe))
 	if d.Merge {
 		stderr = "&1"
 	}
-	line := "exec >" + quote(pipePath(d.Stem, stdoutPipe)) + " 2>" + stderr + "; "
+	line := "exec >" + Quote(pipePath(d.Stem, stdoutPipe)) + " 2>" + stderr + "; "
 	if !d.Inline {
 		b := d.builtin()
 		probes := strings.NewReplacer("echo ", b+"echo ", "[ ", b+"[ ", "read ", b+"read ").Replace(lastingPrelude)
@@ -51,7 +51,7 @@ func (d Driver) Greeting() string {
 // answer reports the status. It turns tracing off until the next command, and leaves $? at 0.
 func (d Driver) answer() string {
 	return fmt.Sprintf(`{ %[1]sprintf '%%s %%s\n' "${_sc_failed-$?}" "$-" >|%[2]s; %[1]sset +xv; `+
-		"%[1]sunset _sc_failed _sc_once; } 2>/dev/null\n", d.builtin(), quote(pipePath(d.Stem, statusPipe)))
+		"%[1]sunset _sc_failed _sc_once; } 2>/dev/null\n", d.builtin(), Quote(pipePath(d.Stem, statusPipe)))
 }
 
 // Prepare readies a command's text. If strict, it stops at the first of its own statements
@@ -109,7 +109,7 @@ func (d Driver) Command(s *Script, options string, merge bool) string {
 	if s.inline {
 		return text + "\n" + d.answer()
 	}
-	text = d.builtin() + "eval " + quote(text) + " </dev/null"
+	text = d.builtin() + "eval " + Quote(text) + " </dev/null"
 	if merge {
 		text += " 2>&1"
 	}
@@ -125,7 +125,7 @@ func (d Driver) breakable(command string) string {
 	return fmt.Sprintf(`for _sc_once in 1; do %s; { _sc_failed=$?; } 2>/dev/null; done; `+
 		`{ case ${_sc_failed-} in '') _sc_failed=2; `+
 		`%secho 'break or continue outside a loop' >|%s; esac; } 2>/dev/null`,
-		command, d.builtin(), quote(pipePath(d.Stem, d.errorPipe())))
+		command, d.builtin(), Quote(pipePath(d.Stem, d.errorPipe())))
 }
 
 // lastingPrelude is prelude for a shell without -e, where _sc_check follows each command that -e would look at.

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"path/filepath"
 	"strings"
+	"sync"
 
 	"mvdan.cc/sh/v3/syntax"
 )
@@ -80,8 +81,14 @@ func (s *Script) parseLeniently() (*syntax.File, error) {
 }
 
 func (s *Script) parse(dialect syntax.LangVariant) (*syntax.File, error) {
-	return syntax.NewParser(syntax.Variant(dialect)).Parse(strings.NewReader(s.Text), "")
+	parser := parsers.Get().(*syntax.Parser)
+	defer parsers.Put(parser)
+	syntax.Variant(dialect)(parser)
+	return parser.Parse(strings.NewReader(s.Text), "")
 }
+
+// parsers are reused, as a new one costs more than a short command's parsing.
+var parsers = sync.Pool{New: func() any { return syntax.NewParser() }}
 
 func dialectOf(shell string) syntax.LangVariant {
 	switch name := filepath.Base(shell); {
@@ -123,11 +130,11 @@ func adapt(probes string, dialect syntax.LangVariant, notes string) string {
 	if dialect == syntax.LangZsh { // which runs an EXIT trap when its function returns, and may refuse >> a new file
 		probes = strings.NewReplacer("trap ", "setopt local_options posix_traps; trap ", ">>", ">>|").Replace(probes)
 	}
-	return strings.ReplaceAll(probes, "NOTES", quote(notes))
+	return strings.ReplaceAll(probes, "NOTES", Quote(notes))
 }
 
-// quote makes text one word in every shell.
-func quote(text string) string { return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'" }
+// Quote makes text one word in every shell.
+func Quote(text string) string { return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'" }
 
 // prelude defines the probes, on the script's first line. Each takes a site's number and a
 // status. Those that run when nothing fails set no variable, and take $_ last to preserve it.
