@@ -3,6 +3,7 @@
 package watch
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -13,6 +14,7 @@ import (
 	"github.com/fsnotify/fsnotify"
 
 	"github.com/starcheck/starcheck/internal/sys"
+	"github.com/starcheck/starcheck/internal/sys/fsutil"
 )
 
 const (
@@ -26,16 +28,20 @@ type Options struct {
 	Files []fs.FileInfo // open files, such as standard output
 }
 
-// A Watcher follows the files under a root. Events only wake it; what changed
-// comes from comparing scans, so a lost event or a save by renaming needs no care.
+// A Watcher follows the files under a root. Events only say where to look; what changed
+// comes from comparing scans, so a save by renaming needs no care.
 // It is for one goroutine, which alternates between a run, AfterRun and Wait.
 type Watcher struct {
 	root   string
 	own    Options
 	events *fsnotify.Watcher
 	add    func(dir string) error
+	dirs   map[string]bool // the absolute paths that were added
 	files  map[string]file // by path from the root
 	built  []change        // by the first run's build, until AfterRun
+
+	stale      pathSet // named by events since the last scan
+	readBudget int64   // the bytes that the scan may still read
 	judge
 }
 
@@ -46,7 +52,8 @@ func New(root string, own Options) (*Watcher, error) {
 		return nil, explain(root, err)
 	}
 	w := &Watcher{root: root, own: own, events: events, add: events.Add, judge: newJudge()}
-	if _, err := w.scan(); err != nil {
+	w.dirs, w.files, w.stale = map[string]bool{}, map[string]file{}, pathSet{}
+	if _, err := w.scan(wholeTree()); err != nil {
 		return nil, errors.Join(err, w.Close())
 	}
 	return w, nil
@@ -67,7 +74,7 @@ func (w *Watcher) Wrote(paths ...string) {
 // AfterFirstBuild takes what has changed since New to be the build's own, scripts
 // aside. The user has only just typed the command, so an edit is least likely now.
 func (w *Watcher) AfterFirstBuild() error {
-	changes, err := w.scan()
+	changes, err := w.scan(wholeTree())
 	for i := range changes {
 		changes[i].byBuild = true
 	}
@@ -78,6 +85,7 @@ func (w *Watcher) AfterFirstBuild() error {
 // AfterRun sorts what changed since the last call into edits, which call for
 // another run, and files that it takes, for the first time, to be the run's own.
 func (w *Watcher) AfterRun(ctx context.Context) (edits, products []string, err error) {
+	w.stale = wholeTree() // or else a late event would make the run's own file look like an edit
 	changes, err := w.settle(ctx)
 	edits, products = w.duringRun(append(w.built, changes...))
 	w.built = nil
@@ -106,7 +114,8 @@ func (w *Watcher) settle(ctx context.Context) ([]change, error) {
 			break
 		}
 	}
-	return w.scan()
+	defer clear(w.stale)
+	return w.scan(w.stale)
 }
 
 // wake reports whether something happened before the time-out.
@@ -118,14 +127,31 @@ func (w *Watcher) wake(ctx context.Context, timeout <-chan time.Time) (bool, err
 		case <-timeout:
 			return false, nil
 		case e := <-w.events.Events:
-			if path, _ := filepath.Rel(w.root, e.Name); !isScratch(path) {
+			if e.Has(fsnotify.Rename) && w.dirs[e.Name] {
+				w.unwatch(e.Name)
+			}
+			path, _ := filepath.Rel(w.root, e.Name)
+			if w.stale[cmp.Or(path, ".")] = true; !isScratch(path) {
 				return true, nil
 			}
 		case err := <-w.events.Errors:
 			if errors.Is(err, fsnotify.ErrEventOverflow) {
+				w.unwatch(w.root)
+				w.stale = wholeTree()
 				return true, nil
 			}
 			return false, explain(w.root, err)
+		}
+	}
+}
+
+// unwatch drops the watches at and below a directory that may have moved, as their events would
+// keep the old names. The next scan adds them again.
+func (w *Watcher) unwatch(top string) {
+	for dir := range w.dirs {
+		if fsutil.Within(top, dir) {
+			_ = w.events.Remove(dir) // the system may have dropped it
+			delete(w.dirs, dir)
 		}
 	}
 }

@@ -115,3 +115,15 @@ func TestRunningOutOfWatchesNamesTheSetting(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestAnEditIsSeenAloneAndARemovedDirectoryWhole(t *testing.T) {
+	p := watching(t, "a/1", "a/b/2", "ab/3", "env/x.py")
+	p.write("a/1", "new\n")
+	p.expect(p.wait(), "a/1")
+	p.must(os.RemoveAll(p.root + "/a"))
+	p.expect(p.wait(), "a/1", "a/b/2")
+	p.write("env/pyvenv.cfg", "")
+	p.write("env/y.py", "")
+	p.write("ab/3", "new\n")
+	p.expect(p.wait(), "ab/3")
+}
