@@ -6,8 +6,8 @@ import (
 	"strconv"
 )
 
-// A quoted is the inside of a JSON string, with its escapes. Most output
-// belongs to tests that pass, and is never worth decoding.
+// A quoted is the inside of a JSON string, still escaped. Decoding is put off, since most output belongs to tests that
+// pass and is never shown.
 type quoted []byte
 
 func (q *quoted) UnmarshalJSON(data []byte) error {
@@ -48,8 +48,8 @@ func (e *event) parse(line []byte) bool {
 	return json.Unmarshal(line, e) == nil && len(e.Action) > 0
 }
 
-// parseCommon reads the common events exactly as go lays them out, many times
-// faster than encoding/json, and declines everything else.
+// parseCommon parses the common events in the exact layout that go writes, many times faster than encoding/json. It
+// returns false for any other line.
 func (e *event) parseCommon(line []byte) bool {
 	_, rest := cutField(line, `{"Time":"`)
 	if len(rest) < len(line) {

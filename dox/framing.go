@@ -35,7 +35,7 @@ func framing(output, test quoted) string {
 
 const artifactsLine = "=== ARTIFACTS "
 
-var missedLine = sync.OnceValue(func() *regexp.Regexp {
+var framingLine = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(
 		`(?:=== (RUN|PAUSE|CONT|NAME) +(\S+)| *--- (PASS|FAIL|SKIP): (\S+) \((\d+\.\d+)s\))\\n$`)
 })
@@ -49,15 +49,15 @@ func (p *packageRun) recoverFraming(output quoted) quoted {
 	if !bytes.HasSuffix(output, []byte(`s)\n`)) && !bytes.Contains(output, []byte("=== ")) {
 		return output
 	}
-	m := missedLine().FindSubmatch(output)
+	m := framingLine().FindSubmatch(output)
 	if m == nil {
 		return output
 	}
 	before, verb := output[:len(output)-len(m[0])], string(m[1])
-	glued := len(bytes.TrimSpace(before)) > 0
+	afterText := len(bytes.TrimSpace(before)) > 0
 	if verb == "" {
 		t := p.byName[string(m[4])]
-		if t == nil || !t.open || !glued && !p.parentHasPrintedResult(m[4]) {
+		if t == nil || !t.open || !afterText && !p.parentHasPrintedResult(m[4]) {
 			return output
 		}
 		t.printed.status, t.printed.starts = Status(strings.ToLower(string(m[3]))), p.starts
@@ -65,16 +65,16 @@ func (p *packageRun) recoverFraming(output quoted) quoted {
 	} else {
 		t := p.byName[string(m[2])]
 		switch running := t != nil && t.open; {
-		case glued && verb == "RUN" && !running && p.openParent(m[2]) != nil:
+		case afterText && verb == "RUN" && !running && p.openParent(m[2]) != nil:
 			p.start(m[2])
-		case !glued || verb == "RUN" || !running:
+		case !afterText || verb == "RUN" || !running:
 			return output
 		}
 		if verb != "PAUSE" {
-			p.printer = p.test(m[2])
+			p.realPrinter = p.test(m[2])
 		}
 	}
-	if !glued {
+	if !afterText {
 		return nil
 	}
 	return append(before[:len(before):len(before)], `\n`...)

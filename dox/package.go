@@ -19,12 +19,12 @@ type packageRun struct {
 	spare     quoted              // the buffer of a test that ended, for the next
 	noneRan   bool                // go printed "no tests to run", so passes with no subtest left by -run do not count
 
-	starts     int      // runs of tests so far
-	conclusion Status   // the test binary's closing PASS or FAIL
-	closed     bool     // the latest output was go's "ok" line
-	credited   *testRun // the test that go named for the latest output
-	printer    *testRun // the test that is really printing, if go missed a change of test
-	shared     sharedLog
+	starts      int      // runs of tests so far
+	conclusion  Status   // the test binary's closing PASS or FAIL
+	closed      bool     // the latest output was go's "ok" line
+	attributed  *testRun // the test that go named for the latest output
+	realPrinter *testRun // the test that is really printing, if go missed a change of test
+	shared      sharedLog
 
 	benchmarks       quoted // all output while benchmarks ran
 	measured, listed int    // lines of Package.Results
@@ -33,9 +33,9 @@ type packageRun struct {
 // A testRun is a test's runs so far.
 type testRun struct {
 	Test
-	output quoted // of the current run
-	open   bool   // it has started and has no result
-	over   bool   // it has printed that it passed or was skipped
+	output   quoted // of the current run
+	open     bool   // it has started and has no result
+	reported bool   // it has printed that it passed or was skipped
 	parallelRun
 	printed struct { // a result line that go took for plain output
 		status  Status
@@ -65,13 +65,13 @@ func (p *packageRun) test(name quoted) *testRun {
 func (p *packageRun) start(name quoted) {
 	t := p.test(name)
 	p.starts++
-	p.conclusion, p.printer = "", nil
+	p.conclusion, p.realPrinter = "", nil
 	if isBenchmark(t) {
 		p.benchmark = t
 	} else if t.open {
 		p.abandon(t)
 	}
-	t.open, t.over, t.since = true, false, p.shared.position()
+	t.open, t.reported, t.since = true, false, p.shared.position()
 	t.output, p.spare = p.spare[:0], nil
 }
 
@@ -82,14 +82,14 @@ func (p *packageRun) output(e *event) {
 		t = p.test(e.Test)
 	}
 	kind := framing(e.Output, e.Test)
-	if (t == nil || t.over || !t.open) && string(e.Output) == `testing: warning: no tests to run\n` {
+	if (t == nil || t.reported || !t.open) && string(e.Output) == `testing: warning: no tests to run\n` {
 		p.noneRan = true
 	}
-	if t != p.credited || kind != "" {
-		p.credited, p.printer = t, nil
+	if t != p.attributed || kind != "" {
+		p.attributed, p.realPrinter = t, nil
 	}
-	if p.printer != nil && p.printer.open {
-		t = p.printer
+	if p.realPrinter != nil && p.realPrinter.open {
+		t = p.realPrinter
 	}
 	p.closed = bytes.HasPrefix(e.Output, []byte(`ok  \t`)) && strings.HasPrefix(e.Output.decode(), "ok  \t"+p.name+"\t")
 	switch {
@@ -98,7 +98,7 @@ func (p *packageRun) output(e *event) {
 	case t == nil || kind == "":
 		p.text(t, p.recoverFraming(e.Output))
 	case kind == "--- PASS: " || kind == "--- SKIP: ":
-		t.over = true
+		t.reported = true
 		fallthrough
 	case kind == "--- FAIL: ":
 		if p.parentHasPrintedResult(e.Test) {
@@ -115,8 +115,8 @@ func (p *packageRun) text(t *testRun, output quoted) {
 	if p.benchmark != nil && !p.closed {
 		p.benchmarks = append(p.benchmarks, output...)
 	}
-	if t == nil || t.over || !t.open {
-		// go credits a test with all that is printed until the next one starts,
+	if t == nil || t.reported || !t.open {
+		// go attributes to a test all that is printed until the next one starts,
 		// which may be the trace of a time-out.
 		p.own = append(p.own, output...)
 		return
@@ -126,7 +126,7 @@ func (p *packageRun) text(t *testRun, output quoted) {
 }
 
 // exitedEarly reports whether e, which names a test, is really the package's result. When
-// the test binary exits with status 0, go credits that to the test that was running.
+// the test binary exits with status 0, go attributes that to the test that was running.
 func (p *packageRun) exitedEarly(e *event) bool {
 	if !p.closed || len(e.Test) == 0 || string(e.Action) != "pass" {
 		return false
@@ -158,8 +158,8 @@ func (p *packageRun) end(t *testRun, status Status, seconds float64) {
 	t.open, t.output, p.spare, t.printed.status = false, nil, t.output, ""
 }
 
-// abandon ends a run for which go will give no result. It did finish if it printed
-// a result and the test binary went on.
+// abandon ends a run for which go will give no result. The run counts as finished if it printed a result and the test
+// binary went on.
 func (p *packageRun) abandon(t *testRun) {
 	if t.printed.status != "" && (p.starts > t.printed.starts || p.conclusion != "") {
 		p.end(t, t.printed.status, t.printed.seconds)

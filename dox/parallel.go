@@ -8,7 +8,7 @@ import (
 )
 
 // A sharedLog holds what was printed, other than by t.Log, while tests ran in parallel.
-// go credits such text to the test that last logged or resumed, which may not have printed it.
+// go attributes such text to the test that last logged or resumed, which may not have printed it.
 type sharedLog struct {
 	running int           // tests that have resumed and not ended
 	pieces  []*sharedText // since running was last 0
@@ -16,13 +16,13 @@ type sharedLog struct {
 }
 
 type sharedText struct {
-	text     quoted
-	credited *testRun
-	run      int  // of credited
-	shown    bool // with a failure
+	text       quoted
+	attributed *testRun
+	run        int  // the run of that test
+	shown      bool // already reported with a failure
 }
 
-// A parallelRun is what a sharedLog needs to know of a test's current run.
+// A parallelRun is the state that a sharedLog keeps for a test's current run.
 type parallelRun struct {
 	since           int           // the log's position when it started or resumed
 	beforePause     []*sharedText // what was printed between its start and its pause
@@ -45,7 +45,7 @@ func (l *sharedLog) resume(t *testRun) {
 	}
 }
 
-// add notes output that go credited to t.
+// add notes output that go attributed to t.
 func (l *sharedLog) add(t *testRun, output quoted) {
 	if l.running == 0 {
 		return
@@ -55,7 +55,7 @@ func (l *sharedLog) add(t *testRun, output quoted) {
 	}
 	t.midLine = !bytes.HasSuffix(output, []byte(`\n`))
 	if !t.inLog {
-		l.pieces = append(l.pieces, &sharedText{text: bytes.Clone(output), credited: t, run: t.Runs})
+		l.pieces = append(l.pieces, &sharedText{text: bytes.Clone(output), attributed: t, run: t.Runs})
 	}
 }
 
@@ -70,7 +70,7 @@ func (l *sharedLog) claim(t *testRun) string {
 	subtests := t.Name + "/"
 	for _, span := range spans {
 		for _, piece := range span {
-			other := piece.credited
+			other := piece.attributed
 			if piece.shown || other == t || other.failedIn(piece.run) || strings.HasPrefix(other.Name, subtests) {
 				continue
 			}

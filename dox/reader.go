@@ -107,7 +107,7 @@ func (r *Reader) takeLine(line []byte) {
 		return
 	}
 	switch {
-	case start == 0: // it may have been the one that told of a failure
+	case start == 0: // the damaged event may have been a failure
 		r.damaged()
 	case bytes.HasPrefix(line, []byte("FAIL\t")): // a failed build, before Go 1.24
 		r.summary.Broken++

@@ -24,13 +24,13 @@ type Format interface {
 	Cases(file File) ([]Case, error)
 }
 
-// A Commanded format claims more under a subcommand of its own than it does in a plain run.
+// A Commanded format has a subcommand, under which it claims more paths than in a plain run.
 type Commanded interface {
-	// ForCommand returns the format as its subcommand has it, and what that takes for a case.
+	// ForCommand returns the format for its subcommand, and a description of what that claims.
 	ForCommand() (f Format, claims string)
 }
 
-// A Path is a file or directory that the planner has come to.
+// A Path is a file or directory that the planner is visiting.
 type Path struct {
 	Abs     string
 	Named   bool // the user named it; otherwise a search found it
@@ -78,7 +78,7 @@ func Whole(run func(*world.World) error) []Case {
 // A Definition is a format's entry in the list of formats.
 type Definition struct {
 	Name   string
-	Claims string // what it takes for a case, as in "a .star file"
+	Claims string // describes what it claims, as in "a .star file"
 
 	// Listed says that a search finds only the files that suite() lists, as globs for the parameter Name.
 	Listed bool

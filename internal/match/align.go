@@ -2,19 +2,19 @@ package match
 
 import "github.com/starcheck/starcheck/internal/match/explain"
 
-// Bounds on the search for matching lines after a difference. An update, in which every
-// line counts, may take the most. A report shows only the first differences, and takes its share by size.
+// Bounds on the search for matching lines after a difference. An update needs every
+// difference, and gets the maximum. A report shows only the first ones, and gets a budget by size.
 const (
 	minResyncSteps     = 1_000_000
 	maxResyncSteps     = 30_000_000
 	resyncStepsPerLine = 50
 )
 
-// align pairs as many lines as it can for an exact check that failed, and leaves
-// their captures in m.values. deepest is the furthest that the search came.
+// align pairs as many lines as it can for an exact check that failed, and leaves their captures in m.values. deepest is
+// the longest path that the search found.
 func (m *matcher) align(deepest []int32) explain.Alignment {
 	pairs := explain.NewAlignment(len(m.wants))
-	// The search knows best which line a shared capture should come from.
+	// Keep the search's pairs up to the last line that binds a capture for later lines.
 	for len(deepest) > 0 && !m.capturesForLater(&m.wants[len(deepest)-1]) {
 		deepest = deepest[:len(deepest)-1]
 	}
@@ -44,7 +44,7 @@ func (m *matcher) align(deepest []int32) explain.Alignment {
 	return pairs
 }
 
-// replay makes the captures those of path, and returns the line after it.
+// replay sets the captures to those of path, and returns the index of the line after it.
 func (m *matcher) replay(path []int32) (next int) {
 	clear(m.values)
 	for i, j := range path {
@@ -72,9 +72,8 @@ func (m *matcher) hunks(pairs explain.Alignment) (hunks []explain.Hunk) {
 	return hunks
 }
 
-// splitAtGaps appends h, less the lines that a "..." in it absorbs. Expected
-// lines that touch a paired one face the lines next to its partner, and others
-// the line most like them.
+// splitAtGaps appends h without the lines that a "..." in it absorbs. An expected line next to a paired one is set
+// against the adjacent output line, and any other against the most similar line.
 func (m *matcher) splitAtGaps(hunks []explain.Hunk, h explain.Hunk) []explain.Hunk {
 	add := func(wants, lines span) { hunks = append(hunks, explain.Hunk{Wants: wants, Lines: lines}) }
 	first, last := h.Wants.From, h.Wants.To

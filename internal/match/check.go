@@ -23,7 +23,7 @@ type matcher struct {
 	wants       []wanted
 	nested      bool           // the expected lines are not all indented alike, and that counts
 	hasGap      bool           // there is a "..."
-	openEnd     bool           // one follows the last expected line
+	openEnd     bool           // a "..." follows the last expected line
 	quotedSpace bool           // lines that are equal once trimmed may match differently
 	lastUse     map[string]int // the last expected line to use each earlier line's capture
 
@@ -103,7 +103,7 @@ func (m *matcher) check() (Outcome, error) {
 	if explain == nil {
 		return Outcome{Captures: m.values, Lines: len(m.wants)}, nil
 	}
-	m.limit = 0 // the verdict stands, and explaining has its own bounds
+	m.limit = 0 // the verdict is known, and explaining has its own limits
 	mismatch := explain()
 	if m.ctx.Err() != nil {
 		return Outcome{}, context.Cause(m.ctx)

@@ -9,7 +9,7 @@ import (
 
 const ellipsis = "..."
 
-// A wanted is an expected line that counts.
+// A wanted is an expected line that must match: not "...", nor an ignored blank line.
 type wanted struct {
 	text     string    // as it is compared and shown: trimmed, or dedented
 	template *template // nil if text has no braces
@@ -98,11 +98,11 @@ func (m *matcher) read(e Expectation) error {
 				err.Index, err.Offset = line.index, err.Offset+line.offset
 				return err
 			}
-			if message := m.admit(w.template); message != "" {
+			if message := m.validate(w.template); message != "" {
 				return line.refuse(message)
 			}
 		}
-		m.nest(&w, before, lead)
+		m.setStep(&w, before, lead)
 		m.wants, before = append(m.wants, w), lead
 	}
 	switch {
@@ -116,8 +116,8 @@ func (m *matcher) read(e Expectation) error {
 	return nil
 }
 
-// admit notes what the next line's template uses, or says why it makes no sense.
-func (m *matcher) admit(t *template) string {
+// validate records which captures the next line's template uses. It returns why the line is invalid, or "".
+func (m *matcher) validate(t *template) string {
 	if len(t.needs) > 0 && m.Mode == Absent {
 		return fmt.Sprintf(`%s has no value here: in mode "absent" the line that captures it must not match`,
 			t.needs[0])

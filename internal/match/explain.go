@@ -32,15 +32,15 @@ func (m *matcher) explainExact(pairs explain.Alignment) *Mismatch {
 		}
 		for later := i; later < len(pairs); later++ {
 			if pairs[later] == explain.Unpaired && m.test(&m.wants[later], j) {
-				mismatch.Notes = phrase.Hints("this line is expected later; if the order does not matter, use mode = %q",
-					Unordered)
+				mismatch.Notes = phrase.Hints(
+					"this line is expected later; if the order does not matter, use mode = %q", Unordered)
 				break
 			}
 		}
 		return mismatch
 	case j < h.Lines.To:
 		mismatch.Message = fmt.Sprintf("line %d does not match", m.out.number(j))
-		mismatch.Notes = m.compare(&m.wants[i], j)
+		mismatch.Notes = m.hintDifference(&m.wants[i], j)
 	case m.gapBefore(i):
 		mismatch.Message = m.unlessEmpty(lacksLine)
 	case j == n:
@@ -49,14 +49,14 @@ func (m *matcher) explainExact(pairs explain.Alignment) *Mismatch {
 		mismatch.Message = fmt.Sprintf("%s before line %d", lacksLine, m.out.number(j))
 	}
 	if len(mismatch.Notes) == 0 {
-		mismatch.Notes = m.elsewhere(&m.wants[i], j, pairs)
+		mismatch.Notes = m.hintElsewhere(&m.wants[i], j, pairs)
 	}
 	mismatch.Notes = append(mismatch.Notes, m.valueNotes(&m.wants[i])...)
 	return mismatch
 }
 
-// elsewhere returns a hint about an unpaired line that w matches, if there is one.
-func (m *matcher) elsewhere(w *wanted, here int, pairs explain.Alignment) []event.Note {
+// hintElsewhere returns a hint about an unpaired line that w matches, if there is one.
+func (m *matcher) hintElsewhere(w *wanted, here int, pairs explain.Alignment) []event.Note {
 	next := 0
 	for j := max(here-explain.Farthest, 0); ; j++ {
 		if j = m.seek(w, j, min(here+explain.Farthest, m.out.len())); j < 0 {
@@ -75,7 +75,7 @@ func (m *matcher) elsewhere(w *wanted, here int, pairs explain.Alignment) []even
 	}
 }
 
-// explainOrdered reports the first expected line that no search got past.
+// explainOrdered reports the first expected line that the search could not place.
 func (m *matcher) explainOrdered(deepest []int32) *Mismatch {
 	i, from, n := len(deepest), m.replay(deepest), m.out.len()
 	if i == 0 {
@@ -89,14 +89,14 @@ func (m *matcher) explainOrdered(deepest []int32) *Mismatch {
 		mismatch.Message = fmt.Sprintf("%s within %s of line %d", lacksLine, phrase.Count(m.Window, "line"),
 			m.out.number(from-1))
 	}
-	mismatch.Diff = m.before(i, from)
+	mismatch.Diff = m.rowsBefore(i, from)
 	if j := m.seek(w, from, n); j >= 0 {
-		mismatch.Notes = phrase.Hints("it occurs at line %d, outside the window; that needs window = %d", m.out.number(j),
-			j-from+1)
+		mismatch.Notes = phrase.Hints("it occurs at line %d, outside the window; that needs window = %d",
+			m.out.number(j), j-from+1)
 	} else if j := m.seek(w, 0, from); j >= 0 {
 		mismatch.Notes = phrase.Hints("it occurs earlier, at line %d", m.out.number(j))
 	} else if j := m.nearest(w, span{From: from, To: n}, nil); j >= 0 {
-		mismatch.Diff, mismatch.Notes = m.around(span{From: i, To: i + 1}, j), m.compare(w, j)
+		mismatch.Diff, mismatch.Notes = m.rowsAround(span{From: i, To: i + 1}, j), m.hintDifference(w, j)
 	}
 	mismatch.Notes = append(mismatch.Notes, m.valueNotes(w)...)
 	return mismatch
@@ -105,14 +105,14 @@ func (m *matcher) explainOrdered(deepest []int32) *Mismatch {
 // explainMissing reports an expected line that no available line matches.
 func (m *matcher) explainMissing(i int) *Mismatch {
 	w, n := &m.wants[i], m.out.len()
-	mismatch := &Mismatch{Index: int(w.index), Message: m.unlessEmpty(lacksLine), Diff: m.before(i, 0)}
+	mismatch := &Mismatch{Index: int(w.index), Message: m.unlessEmpty(lacksLine), Diff: m.rowsBefore(i, 0)}
 	if m.partial {
 		mismatch.Message = m.unlessEmpty("does not contain the expected text")
 	}
 	if j := m.seek(w, 0, n); j >= 0 {
 		mismatch.Notes = phrase.Hints("line %d matches, but another expected line needs it", m.out.number(j))
 	} else if j := m.nearest(w, span{From: 0, To: n}, nil); j >= 0 {
-		mismatch.Diff, mismatch.Notes = m.around(span{From: i, To: i + 1}, j), m.compare(w, j)
+		mismatch.Diff, mismatch.Notes = m.rowsAround(span{From: i, To: i + 1}, j), m.hintDifference(w, j)
 	}
 	mismatch.Notes = append(mismatch.Notes, m.valueNotes(w)...)
 	return mismatch
@@ -121,7 +121,7 @@ func (m *matcher) explainMissing(i int) *Mismatch {
 func (m *matcher) explainPresent(i, j int) *Mismatch {
 	w := &m.wants[i]
 	mismatch := &Mismatch{
-		Index: int(w.index), Diff: m.around(span{}, j),
+		Index: int(w.index), Diff: m.rowsAround(span{}, j),
 		Message: fmt.Sprintf("line %d has text that should be absent", m.out.number(j)),
 	}
 	if w.template != nil {
@@ -165,7 +165,7 @@ func (p *pairing) explain() *Mismatch {
 			mismatch.Message = p.unlessEmpty("lacks " + phrase.Count(len(p.missing), "expected line"))
 		}
 		if near = p.nearest(w, span{From: 0, To: n}, p.taken); near >= 0 {
-			mismatch.Notes = p.compare(w, near)
+			mismatch.Notes = p.hintDifference(w, near)
 		}
 		if j := p.seek(w, 0, n); j >= 0 && mismatch.Notes == nil {
 			mismatch.Notes = phrase.Hints("line %d matches, but another expected line needs it", p.out.number(j))
@@ -200,6 +200,7 @@ func (p *pairing) explain() *Mismatch {
 	return mismatch
 }
 
+// unlessEmpty returns message, or a plainer one if the output has no lines.
 func (m *matcher) unlessEmpty(message string) string {
 	switch {
 	case m.out.text == "":
@@ -224,13 +225,13 @@ func (m *matcher) rows() *explain.Rows {
 	}
 }
 
-// around shows line j in its context, against the expected lines in wants.
-func (m *matcher) around(wants span, j int) event.Diff {
+// rowsAround shows line j in its context, set against the expected lines in wants.
+func (m *matcher) rowsAround(wants span, j int) event.Diff {
 	return m.rows().Hunks([]explain.Hunk{{Wants: wants, Lines: span{From: j, To: j + 1}}}, m.out.len())
 }
 
-// before shows the expected line i where it was looked for, from line j on.
-func (m *matcher) before(i, j int) event.Diff {
+// rowsBefore shows expected line i as missing before line j, followed by a sample of the output.
+func (m *matcher) rowsBefore(i, j int) event.Diff {
 	r := m.rows()
 	r.ContextTo(j)
 	r.Want(i, i+1)

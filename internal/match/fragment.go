@@ -13,13 +13,13 @@ import (
 
 // A fragment is a valid regular expression that can be joined with others.
 type fragment struct {
-	source     string    // in a group, which confines its flags and alternatives
-	groups     int       // how many capturing groups source has
-	prefix     string    // every match starts with it
-	clues      []clue    // and holds one text of each of these
-	run        *classRun // if the expression is one
-	contextual bool      // it looks at its neighbours, with ^, $ or \b
-	rawBytes   bool      // it must be run on a byteReader
+	source     string       // in a group, which confines its flags and alternatives
+	groups     int          // how many capturing groups source has
+	prefix     string       // every match starts with it
+	literals   []literalSet // every match holds one text of each set
+	run        *classRun    // set if the expression is a repeated class
+	contextual bool         // it has an assertion: ^, $ or \b
+	rawBytes   bool         // it must be run on a byteReader
 	whole      func() (*regexp.Regexp, error)
 }
 
@@ -29,7 +29,7 @@ func (l *Library) fragment(expr string) (*fragment, error) {
 
 // An expression longer than this may be so near the parser's limits that it
 // cannot be anchored.
-const deepExpr = 500
+const longExpr = 500
 
 func parseFragment(expr string) (*fragment, error) {
 	tree, err := syntax.Parse(expr, syntax.Perl)
@@ -42,14 +42,14 @@ func parseFragment(expr string) (*fragment, error) {
 			source = "(?:" + expr + `\E)` // an open \Q took the parenthesis
 		}
 	}
-	if len(expr) > deepExpr {
+	if len(expr) > longExpr {
 		if _, err := syntax.Parse(`\A`+source+`\z`, syntax.Perl); err != nil {
 			return nil, explainSyntax(err)
 		}
 	}
 	f := newFragment(source)
 	f.groups, f.prefix, f.contextual = tree.MaxCap(), literalPrefix(tree), isContextual(tree)
-	f.clues, f.run = cluesIn(tree), asClassRun(tree)
+	f.literals, f.run = requiredLiterals(tree), asClassRun(tree)
 	return f, nil
 }
 

@@ -45,10 +45,10 @@ func (m *matcher) nearest(w *wanted, s span, taken []bool) int {
 	})
 }
 
-// compare names what keeps w from matching line j, if that is easy to miss.
-func (m *matcher) compare(w *wanted, j int) []event.Note {
+// hintDifference returns a hint that names what keeps w from matching line j, if that is easy to miss.
+func (m *matcher) hintDifference(w *wanted, j int) []event.Note {
 	if m.matchText(w, j, false) {
-		if m.endsAgree(w, j) {
+		if m.newlineMatches(w, j) {
 			return nil
 		}
 		if w.newline {
@@ -67,7 +67,7 @@ func (m *matcher) compare(w *wanted, j int) []event.Note {
 	if size > maxHinted || w.template != nil && m.bind(w.template).impossible {
 		return nil
 	}
-	// fits reports whether line matches w, with w's texts respelt and all set between before and after.
+	// fits reports whether line matches w, with each text of w passed through respell, between before and after.
 	fits := func(line, before, after string, respell func(string) string) bool {
 		respelt := slices.Clone(pieces)
 		for i, p := range respelt {
@@ -77,7 +77,7 @@ func (m *matcher) compare(w *wanted, j int) []event.Note {
 		}
 		p := assemble(respelt)
 		p.source = before + p.source + after
-		return p.repeats == nil && p.compile(m.scope.Library, !m.partial) == nil && p.find(line, 0) != nil
+		return p.backrefs == nil && p.compile(m.scope.Library, !m.partial) == nil && p.find(line, 0) != nil
 	}
 	asIs := regexp.QuoteMeta
 	anySpace := func(text string) string {

@@ -13,12 +13,12 @@ const (
 	maxHitsPerByte = 2
 )
 
-// A lineIndex gives expected lines the few lines of the output that hold their rarest clue, in
-// order, and so may match. It keeps many searches of a long output from costing their product.
+// A lineIndex maps an expected line to the output lines that contain its rarest literal set, in order. Only those can
+// match it. Without the index, m searches of n lines cost m times n.
 type lineIndex map[*wanted][]int32
 
-// candidates returns the only lines that w may match. known is false if there is no
-// index yet, or w has no clue that narrows the search.
+// candidates returns the only lines that w may match. known is false if there is no index yet, or w has no literal that
+// narrows the search.
 func (m *matcher) candidates(w *wanted) (lines []int32, known bool) {
 	if m.out.index == nil && len(m.wants) > manyLines && m.Mode != Exact &&
 		m.spent > int64(indexStepsPerByte*len(m.out.text)+indexStepsPerLine*len(m.wants)) {
@@ -30,9 +30,9 @@ func (m *matcher) candidates(w *wanted) (lines []int32, known bool) {
 
 func (m *matcher) makeIndex() {
 	ids, needles := make(map[string]int32, len(m.wants)), make([]string, 0, len(m.wants))
-	clues := make([][][]int32, len(m.wants))
+	literals := make([][][]int32, len(m.wants))
 	for i := range m.wants {
-		for _, c := range m.cluesTo(&m.wants[i]) {
+		for _, c := range m.literalsOf(&m.wants[i]) {
 			either := make([]int32, len(c))
 			for k, text := range c {
 				text = LowerASCII(text[:min(len(text), maxNeedle)])
@@ -43,31 +43,31 @@ func (m *matcher) makeIndex() {
 				}
 				either[k] = id
 			}
-			clues[i] = append(clues[i], either)
+			literals[i] = append(literals[i], either)
 		}
 	}
 	m.out.index = make(lineIndex, len(m.wants))
-	holders := m.holders(needles)
-	if holders == nil {
+	postings := m.postings(needles)
+	if postings == nil {
 		return
 	}
 	count := func(either []int32) (n int) {
 		for _, id := range either {
-			n += len(holders[id])
+			n += len(postings[id])
 		}
 		return n
 	}
-	for i, options := range clues {
+	for i, options := range literals {
 		if len(options) == 0 {
 			continue
 		}
 		rarest := slices.MinFunc(options, func(a, b []int32) int { return count(a) - count(b) })
 		if len(rarest) == 1 {
-			m.out.index[&m.wants[i]] = holders[rarest[0]]
+			m.out.index[&m.wants[i]] = postings[rarest[0]]
 		} else if count(rarest) <= manyLines { // a merged list is not shared
 			var lines []int32
 			for _, id := range rarest {
-				lines = append(lines, holders[id]...)
+				lines = append(lines, postings[id]...)
 			}
 			slices.Sort(lines)
 			m.out.index[&m.wants[i]] = slices.Compact(lines)
@@ -75,21 +75,22 @@ func (m *matcher) makeIndex() {
 	}
 }
 
-// holders returns for each needle the lines that hold it, or nil if they are too many or the check has stopped.
-func (m *matcher) holders(needles []string) [][]int32 {
+// postings returns for each needle the lines that contain it. It returns nil if they are too many or the check has
+// stopped.
+func (m *matcher) postings(needles []string) [][]int32 {
 	if len(needles) == 0 {
 		return nil
 	}
 	a, shorter := newAutomaton(needles)
-	holders, latest := make([][]int32, len(needles)), slices.Repeat([]int32{-1}, len(needles))
+	postings, latest := make([][]int32, len(needles)), slices.Repeat([]int32{-1}, len(needles))
 	room := maxHitsPerByte * len(m.out.text)
 	for j := range int32(m.out.len()) {
 		line, node := m.out.untrimmed(int(j)), int32(0)
 		for at := range len(line) {
 			node = a.next(node, lower(line[at]))
-			// A needle that this line is known to hold has brought its suffixes along.
+			// If a needle is already recorded for this line, so are its suffixes.
 			for id := a.nodes[node].needle; id >= 0 && latest[id] != j; id = shorter[id] {
-				holders[id], latest[id] = append(holders[id], j), j
+				postings[id], latest[id] = append(postings[id], j), j
 				room--
 			}
 		}
@@ -97,7 +98,7 @@ func (m *matcher) holders(needles []string) [][]int32 {
 			return nil
 		}
 	}
-	return holders
+	return postings
 }
 
 func lower(b byte) byte {

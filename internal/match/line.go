@@ -5,17 +5,18 @@ import (
 	"strings"
 )
 
-// test reports whether w matches line j.
+// test reports whether w matches line j. It leaves the captures unchanged.
 func (m *matcher) test(w *wanted, j int) bool {
-	return m.matchText(w, j, false) && m.endsAgree(w, j)
+	return m.matchText(w, j, false) && m.newlineMatches(w, j)
 }
 
-// take is test, and keeps the captures of a match.
+// take reports whether w matches line j, and stores the captures if so.
 func (m *matcher) take(w *wanted, j int) bool {
-	return m.endsAgree(w, j) && m.matchText(w, j, true)
+	return m.newlineMatches(w, j) && m.matchText(w, j, true)
 }
 
-func (m *matcher) endsAgree(w *wanted, j int) bool {
+// newlineMatches reports whether w and line j agree about the final newline, where that counts.
+func (m *matcher) newlineMatches(w *wanted, j int) bool {
 	switch {
 	case !m.Strict:
 		return true
@@ -39,19 +40,19 @@ func (m *matcher) matchText(w *wanted, j int, keep bool) bool {
 	if s.impossible {
 		return false
 	}
-	if m.matchShape(w, s, m.lineFor(s, j), keep) {
+	if m.matchBound(w, s, m.lineFor(s, j), keep) {
 		return true
 	}
 	for _, variant := range s.variants {
-		if m.matchShape(w, variant, m.lineFor(variant, j), keep) {
+		if m.matchBound(w, variant, m.lineFor(variant, j), keep) {
 			return true
 		}
 	}
 	return false
 }
 
-// lineFor returns line j, with the edge whitespace that s spells out.
-func (m *matcher) lineFor(s *shape, j int) string {
+// lineFor returns line j, with as much of its trimmed whitespace as s quotes at its edges.
+func (m *matcher) lineFor(s *boundLine, j int) string {
 	if s.lead == 0 && s.trail == 0 {
 		return m.out.line(j)
 	}
@@ -62,9 +63,9 @@ func (m *matcher) lineFor(s *shape, j int) string {
 	return m.out.padded(j, s.lead, s.trail)
 }
 
-// matchShape compares text as bytes, and leaves as little as it can to regular
-// expressions: then lines that differ only in their text share the compiled ones.
-func (m *matcher) matchShape(w *wanted, s *shape, line string, keep bool) bool {
+// matchBound matches s against line. It compares literal text as bytes and leaves only the holes to regular
+// expressions, so lines that differ only in their text share the compiled ones.
+func (m *matcher) matchBound(w *wanted, s *boundLine, line string, keep bool) bool {
 	keep = keep && s.captures
 	if !m.spend(2) {
 		return false
@@ -73,7 +74,7 @@ func (m *matcher) matchShape(w *wanted, s *shape, line string, keep bool) bool {
 		if len(s.middle) == 0 {
 			return m.spend(len(line)/32) && strings.Contains(line, s.prefix)
 		}
-		return m.holdsTexts(s.pieces, line) && m.run(w, s, line, 0, keep) != nil
+		return m.containsTexts(s.pieces, line) && m.run(w, s, line, 0, keep) != nil
 	}
 	if len(s.middle) == 0 {
 		return line == s.prefix
@@ -83,7 +84,7 @@ func (m *matcher) matchShape(w *wanted, s *shape, line string, keep bool) bool {
 		middle, ok = strings.CutSuffix(middle, s.suffix)
 	}
 	switch {
-	case !ok || !m.holdsTexts(s.middle, middle):
+	case !ok || !m.containsTexts(s.middle, middle):
 		return false
 	case s.contextual:
 		return m.run(w, s, line, 0, keep) != nil
@@ -93,7 +94,7 @@ func (m *matcher) matchShape(w *wanted, s *shape, line string, keep bool) bool {
 			m.values[s.middle[0].capture] = middle
 		}
 		return ok
-	case !keep && m.splitsSimply(s.middle, middle):
+	case !keep && m.matchesFirstSplit(s.middle, middle):
 		return true
 	}
 	return m.run(w, s, middle, 0, keep) != nil
@@ -103,8 +104,8 @@ func (m *matcher) matchHole(hole piece, text string) bool {
 	return strings.HasPrefix(text, hole.expr.prefix) && m.spend(regexpCost+len(text)) && hole.expr.matches(text)
 }
 
-// holdsTexts reports whether the texts among pieces occur in line, in order.
-func (m *matcher) holdsTexts(pieces []piece, line string) bool {
+// containsTexts reports whether the texts among pieces occur in line, in order.
+func (m *matcher) containsTexts(pieces []piece, line string) bool {
 	for _, p := range pieces {
 		if p.isHole() {
 			continue
@@ -118,9 +119,9 @@ func (m *matcher) holdsTexts(pieces []piece, line string) bool {
 	return true
 }
 
-// splitsSimply reports whether the holes match when each ends at the first
+// matchesFirstSplit reports whether the holes match when each ends at the first
 // occurrence of the text after it. If not, another split may still do.
-func (m *matcher) splitsSimply(pieces []piece, line string) bool {
+func (m *matcher) matchesFirstSplit(pieces []piece, line string) bool {
 	for ; len(pieces) > 1; pieces = pieces[2:] {
 		if pieces[1].isHole() {
 			return false
@@ -135,7 +136,7 @@ func (m *matcher) splitsSimply(pieces []piece, line string) bool {
 }
 
 // run applies the program of s to text, and returns the bounds of a match or nil.
-func (m *matcher) run(w *wanted, s *shape, text string, from int, keep bool) []int {
+func (m *matcher) run(w *wanted, s *boundLine, text string, from int, keep bool) []int {
 	if s.program == nil {
 		pieces := s.middle
 		if m.partial || s.contextual {
@@ -150,8 +151,8 @@ func (m *matcher) run(w *wanted, s *shape, text string, from int, keep bool) []i
 		s.program = p
 	}
 	var bounds []int
-	if s.program.repeats != nil {
-		bounds = s.program.findRepeats(&m.meter, text, from, !m.partial)
+	if s.program.backrefs != nil {
+		bounds = s.program.findWithBackrefs(&m.meter, text, from, !m.partial)
 	} else if bounds = s.program.find(text, from); bounds != nil {
 		m.spend(regexpCost + bounds[1] - from)
 	} else {
@@ -178,7 +179,7 @@ func (m *matcher) skip(w *wanted, from, to int) int {
 	if w.template != nil {
 		needle = m.bind(w.template).needle
 	}
-	j := m.out.holding(needle, from, to)
+	j := m.out.indexLine(needle, from, to)
 	if !m.spend(2 + int(m.out.starts[j]-m.out.starts[from])/32) {
 		return to
 	}

@@ -77,9 +77,9 @@ func (t *template) spellsIndent() bool {
 	return false
 }
 
-// nest gives the expected line that comes next its step from the one before, given
-// the whitespace that starts each.
-func (m *matcher) nest(w *wanted, before, lead string) {
+// setStep records how the next expected line is indented relative to the one before. before and lead are the leading
+// whitespace of the two.
+func (m *matcher) setStep(w *wanted, before, lead string) {
 	n := len(m.wants)
 	if n == 0 || m.Strict || m.Mode != Exact && m.Mode != Ordered {
 		return
@@ -104,8 +104,8 @@ func (m *matcher) nests(path []int32, j int) bool {
 	return m.spend(1+(len(before)+len(indent))/8) && stepBetween(before, indent) == want
 }
 
-// misnested returns the first expected line whose place in path breaks the nesting, or -1.
-func (m *matcher) misnested(path []int32) int {
+// firstMisnested returns the first expected line whose match in path has the wrong indentation, or -1.
+func (m *matcher) firstMisnested(path []int32) int {
 	for i := 1; m.nested && i < len(path); i++ {
 		if !m.nests(path[:i], int(path[i])) {
 			return i
@@ -114,10 +114,10 @@ func (m *matcher) misnested(path []int32) int {
 	return -1
 }
 
-// checkNesting is given places for all expected lines that suit their text. If
-// those break the nesting, it looks for others.
+// checkNesting checks the indentation along path, which matches the text of every expected line. If that is wrong, it
+// searches for another path.
 func (m *matcher) checkNesting(path []int32) explanation {
-	first := m.misnested(path)
+	first := m.firstMisnested(path)
 	if first < 0 {
 		return nil
 	}
@@ -131,7 +131,7 @@ func (m *matcher) checkNesting(path []int32) explanation {
 		if i := len(s.deepest); i > first {
 			m.replay(s.deepest)
 			s.path = s.deepest
-			reach := s.reach()
+			reach := s.allowedLines()
 			if j := m.seek(&m.wants[i], reach.From, reach.To); j >= 0 && !m.nests(s.path, j) {
 				return m.explainNesting(i, int(s.path[i-1]), j)
 			}
@@ -170,7 +170,8 @@ func (m *matcher) explainNesting(i, above, j int) *Mismatch {
 		Index: int(w.index), Diff: rows,
 		Message: fmt.Sprintf("line %d is nested differently: it is %s line %d, not %s it",
 			m.out.number(j), stepBetween(gotAbove, got), first.Line, w.step),
-		Notes: phrase.Hints("only the indentation differs; if nesting does not matter, indent all expected lines alike"),
+		Notes: phrase.Hints(
+			"only the indentation differs; if nesting does not matter, indent all expected lines alike"),
 	}
 }
 

@@ -13,7 +13,7 @@ type output struct {
 	starts []uint32  // of each line, then the end of text
 	index  lineIndex // nil until it is needed
 
-	// The latest answer of number, from which the next one counts.
+	// The offset and newline count of the last call of number, from which the next call counts.
 	countedTo, newlines int
 }
 
@@ -79,8 +79,8 @@ func (o *output) number(j int) int {
 	return o.newlines + 1
 }
 
-// holding returns the first of the lines [from, to) that holds needle, or to.
-func (o *output) holding(needle string, from, to int) int {
+// indexLine returns the first of the lines [from, to) that holds needle, or to.
+func (o *output) indexLine(needle string, from, to int) int {
 	at := strings.Index(o.text[o.starts[from]:o.starts[to]], needle)
 	if at < 0 {
 		return to

@@ -7,45 +7,45 @@ import (
 	"strings"
 )
 
-// A pairing gives expected lines a line each, as many as it can: a bipartite
-// matching whose edges are worked out only when they are needed.
+// A pairing is a maximum bipartite matching of expected lines with output lines. Its edges are computed on demand.
 type pairing struct {
 	*matcher
 	taken   []bool // by line of the output
 	missing []int  // the expected lines that got none
 
-	// The lines that patterns compete for are slots.
+	// Expected lines with patterns (claims) compete for the remaining lines of the output (slots).
 	slots    []slot
-	nextFree []int32 // leads to the first free slot at or after each
+	nextFree []int32 // a union-find forest that gives the first free slot at or after each
 	claims   []claim
 }
 
+// A slot is an output line that patterns compete for.
 type slot struct {
 	text    string
 	line    int32
 	owner   int32 // a claim, or -1
-	visited int32 // in which search
-	via     int32 // the claim that reached it then
+	visited int32 // the latest augmenting search that reached it
+	via     int32 // the claim from which that search came
 }
 
-// A claim is an expected line with patterns.
+// claim makes a claim for each member, and returns their classes.
 type claim struct {
-	i    int
-	kind *kind
-	slot int32 // or -1
+	i     int
+	class *class
+	slot  int32 // or -1
 }
 
-// A kind is the search state that identical expected lines share.
-type kind struct {
+// A class is the search state that identical expected lines share.
+type class struct {
 	w        *wanted
 	prefix   string  // of every line that it matches
 	weight   int     // bytes of text: the more, the fewer lines it is likely to match
-	only     []int32 // the slots that it may match, in order; likely, freeFrom and scanned index it
-	reach    int     // about how many of them it matches
-	likely   int     // a place from which the first free one is worth a try
+	slots    []int32 // the slots that it may match, in order; sampled, freeFrom and scanned index it
+	estimate int     // an estimate of how many of them it matches
+	sampled  int     // where sampling found a match; the next free slot from there is tried first
 	freeFrom int     // no free slot before this one matches
-	scanned  int     // matches is complete up to this place
-	matches  []int32 // slots
+	scanned  int     // matches is complete up to here
+	matches  []int32 // the slots known to match
 	visited  int32
 }
 
@@ -53,9 +53,9 @@ type kind struct {
 func (m *matcher) pair(members []int, taken []bool) *pairing {
 	p := &pairing{matcher: m, taken: taken}
 	p.spend(mapCost*len(members) + len(taken)/8)
-	kinds := p.claim(p.pairTexts(members))
-	if len(kinds) > 0 {
-		p.makeSlots(kinds)
+	classes := p.claim(p.pairTexts(members))
+	if len(classes) > 0 {
+		p.makeSlots(classes)
 		p.pairClaims()
 	}
 	slices.Sort(p.missing)
@@ -98,31 +98,31 @@ func (p *pairing) pairTexts(members []int) (rest []int) {
 	return rest
 }
 
-func (p *pairing) claim(members []int) (kinds []*kind) {
+func (p *pairing) claim(members []int) (classes []*class) {
 	type key struct {
 		text  string
 		needs int // the same text means more once a name in it has been captured
 	}
-	known := make(map[key]*kind, len(members))
+	known := make(map[key]*class, len(members))
 	p.claims = make([]claim, 0, len(members))
 	for _, i := range members {
 		w := &p.wants[i]
 		k := known[key{w.text, len(w.needs())}]
 		if k == nil {
-			k = p.newKind(w)
-			known[key{w.text, len(w.needs())}], kinds = k, append(kinds, k)
+			k = p.newClass(w)
+			known[key{w.text, len(w.needs())}], classes = k, append(classes, k)
 		}
-		p.claims = append(p.claims, claim{i: i, kind: k, slot: -1})
+		p.claims = append(p.claims, claim{i: i, class: k, slot: -1})
 	}
-	return kinds
+	return classes
 }
 
-func (p *pairing) newKind(w *wanted) *kind {
+func (p *pairing) newClass(w *wanted) *class {
 	if w.template == nil {
-		return &kind{w: w, prefix: w.text, weight: len(w.text)}
+		return &class{w: w, prefix: w.text, weight: len(w.text)}
 	}
 	s := p.bind(w.template)
-	k := &kind{w: w, prefix: s.prefix}
+	k := &class{w: w, prefix: s.prefix}
 	if len(s.middle) > 0 && s.middle[0].expr != nil {
 		k.prefix += s.middle[0].expr.prefix
 	}
@@ -136,12 +136,13 @@ func (p *pairing) newKind(w *wanted) *kind {
 	return k
 }
 
-func (p *pairing) makeSlots(kinds []*kind) {
+// makeSlots makes slots of the free lines, and gives each class its candidates among them.
+func (p *pairing) makeSlots(classes []*class) {
 	n := p.out.len()
 	var lines []int
-	if len(kinds) <= manyLines && n > manyLines*len(p.claims) {
-		// Once a kind matches as many lines as there are claims, further matches cannot be needed.
-		for _, k := range kinds {
+	if len(classes) <= manyLines && n > manyLines*len(p.claims) {
+		// Once a class matches as many lines as there are claims, further matches cannot be needed.
+		for _, k := range classes {
 			for j, found := -1, 0; found < len(p.claims); {
 				if j = p.seek(k.w, j+1, n); j < 0 {
 					break
@@ -170,36 +171,36 @@ func (p *pairing) makeSlots(kinds []*kind) {
 		all[at] = int32(at)
 	}
 	p.nextFree = slices.Clone(all)
-	for _, k := range kinds {
-		k.only = all[:len(lines)]
+	for _, k := range classes {
+		k.slots = all[:len(lines)]
 	}
 	// A few patterns take their lines in the order they came, which is what a reader expects of captures.
-	if len(kinds) <= manyLines || !p.spend(mapCost*len(lines)) {
+	if len(classes) <= manyLines || !p.spend(mapCost*len(lines)) {
 		return
 	}
 	slices.SortFunc(p.slots, func(a, b slot) int {
 		return cmp.Or(strings.Compare(a.text, b.text), cmp.Compare(a.line, b.line))
 	})
-	for _, k := range kinds {
+	for _, k := range classes {
 		from := sort.Search(len(p.slots), func(at int) bool { return p.slots[at].text >= k.prefix })
 		count := sort.Search(len(p.slots)-from, func(at int) bool {
 			return !strings.HasPrefix(p.slots[from+at].text, k.prefix)
 		})
-		k.only = all[from : from+count]
+		k.slots = all[from : from+count]
 	}
-	p.narrow(kinds)
-	for _, k := range kinds {
+	p.narrow(classes)
+	for _, k := range classes {
 		p.sample(k)
 	}
 }
 
-// narrow leaves each kind only the slots that the index allows, where a prefix has left it many.
-func (p *pairing) narrow(kinds []*kind) {
+// narrow uses the index to cut down the candidates of classes whose prefix has left them many.
+func (p *pairing) narrow(classes []*class) {
 	tries := 0
-	for _, k := range kinds {
-		tries += len(k.only)
+	for _, k := range classes {
+		tries += len(k.slots)
 	}
-	if tries <= manyLines*(len(kinds)+len(p.slots)) {
+	if tries <= manyLines*(len(classes)+len(p.slots)) {
 		return
 	}
 	if p.out.index == nil {
@@ -209,35 +210,35 @@ func (p *pairing) narrow(kinds []*kind) {
 	for at, s := range p.slots {
 		slotOf[s.line] = int32(at)
 	}
-	room := manyLines * (len(kinds) + len(p.slots))
-	for _, k := range kinds {
-		// A clue that most lines hold saves nothing.
+	room := manyLines * (len(classes) + len(p.slots))
+	for _, k := range classes {
+		// A literalSet that most lines hold saves nothing.
 		lines, known := p.candidates(k.w)
-		if !known || 2*len(lines) > len(k.only) || len(lines) > max(room, manyLines) {
+		if !known || 2*len(lines) > len(k.slots) || len(lines) > max(room, manyLines) {
 			continue
 		}
-		var only []int32
+		var slots []int32
 		for _, j := range lines {
-			if at := slotOf[j]; k.only[0] <= at && at <= k.only[len(k.only)-1] {
-				only = append(only, at)
+			if at := slotOf[j]; k.slots[0] <= at && at <= k.slots[len(k.slots)-1] {
+				slots = append(slots, at)
 			}
 		}
-		slices.Sort(only)
-		k.only, room = only, room-len(lines)
+		slices.Sort(slots)
+		k.slots, room = slots, room-len(lines)
 		p.spend(len(lines))
 	}
 }
 
-// sample estimates k's reach from a few evenly spread slots.
-func (p *pairing) sample(k *kind) {
+// sample estimates how many slots k matches, from a few evenly spread ones.
+func (p *pairing) sample(k *class) {
 	const samples = 8
-	stride := len(k.only)/samples + 1
-	for at := 0; at < len(k.only); at += stride {
-		if p.test(k.w, int(p.slots[k.only[at]].line)) {
-			if k.reach == 0 {
-				k.likely = at
+	stride := len(k.slots)/samples + 1
+	for at := 0; at < len(k.slots); at += stride {
+		if p.test(k.w, int(p.slots[k.slots[at]].line)) {
+			if k.estimate == 0 {
+				k.sampled = at
 			}
-			k.reach += stride
+			k.estimate += stride
 		}
 	}
 }
@@ -245,11 +246,11 @@ func (p *pairing) sample(k *kind) {
 func (p *pairing) pairClaims() {
 	// Claims with the fewest matching lines go first, so that few have to be moved.
 	slices.SortStableFunc(p.claims, func(a, b claim) int {
-		return cmp.Or(cmp.Compare(a.kind.reach, b.kind.reach), cmp.Compare(b.kind.weight, a.kind.weight))
+		return cmp.Or(cmp.Compare(a.class.estimate, b.class.estimate), cmp.Compare(b.class.weight, a.class.weight))
 	})
 	var waiting []int32
 	for c := range p.claims {
-		if at := p.freeSlot(p.claims[c].kind); at >= 0 {
+		if at := p.freeSlot(p.claims[c].class); at >= 0 {
 			p.occupy(int32(c), at)
 		} else {
 			waiting = append(waiting, int32(c))
@@ -267,30 +268,30 @@ func (p *pairing) pairClaims() {
 }
 
 // freeSlot returns a free slot that k matches, or -1. No slot becomes free again.
-func (p *pairing) freeSlot(k *kind) int32 {
-	fits := func(place int) bool { return p.test(k.w, int(p.slots[k.only[place]].line)) }
-	if k.likely > k.freeFrom {
-		if k.likely = p.freePlace(k, k.likely); k.likely < len(k.only) && fits(k.likely) {
-			return k.only[k.likely]
+func (p *pairing) freeSlot(k *class) int32 {
+	matches := func(index int) bool { return p.test(k.w, int(p.slots[k.slots[index]].line)) }
+	if k.sampled > k.freeFrom {
+		if k.sampled = p.nextFreeIndex(k, k.sampled); k.sampled < len(k.slots) && matches(k.sampled) {
+			return k.slots[k.sampled]
 		}
 	}
 	for ; p.err == nil; k.freeFrom++ {
-		if k.freeFrom = p.freePlace(k, k.freeFrom); k.freeFrom >= len(k.only) {
+		if k.freeFrom = p.nextFreeIndex(k, k.freeFrom); k.freeFrom >= len(k.slots) {
 			break
 		}
-		if fits(k.freeFrom) {
-			return k.only[k.freeFrom]
+		if matches(k.freeFrom) {
+			return k.slots[k.freeFrom]
 		}
 	}
 	return -1
 }
 
-// freePlace returns k's first place at or after from whose slot is free. It may be past the end.
-func (p *pairing) freePlace(k *kind, from int) int {
-	if n := len(k.only); from < n && int(k.only[n-1]-k.only[0]) == n-1 { // its slots are consecutive
-		return int(p.firstFree(k.only[from]) - k.only[0])
+// nextFreeIndex returns the first index in k.slots, at or after from, whose slot is free. It may be past the end.
+func (p *pairing) nextFreeIndex(k *class, from int) int {
+	if n := len(k.slots); from < n && int(k.slots[n-1]-k.slots[0]) == n-1 { // its slots are consecutive
+		return int(p.firstFree(k.slots[from]) - k.slots[0])
 	}
-	for from < len(k.only) && p.slots[k.only[from]].owner >= 0 {
+	for from < len(k.slots) && p.slots[k.slots[from]].owner >= 0 {
 		from++
 	}
 	return from
@@ -310,10 +311,10 @@ func (p *pairing) occupy(c, at int32) {
 	p.slots[at].owner, p.claims[c].slot, p.taken[p.slots[at].line] = c, at, true
 }
 
-// augment finds the claim c a slot by moving others, breadth first.
+// augment finds claim c a slot by a breadth-first search for an augmenting path.
 func (p *pairing) augment(c, search int32) bool {
 	for queue := []int32{c}; len(queue) > 0; queue = queue[1:] {
-		k := p.claims[queue[0]].kind
+		k := p.claims[queue[0]].class
 		if k.visited == search {
 			continue
 		}
@@ -324,7 +325,7 @@ func (p *pairing) augment(c, search int32) bool {
 				continue
 			}
 			s.visited, s.via = search, queue[0]
-			if free := p.freeSlot(p.claims[s.owner].kind); free >= 0 {
+			if free := p.freeSlot(p.claims[s.owner].class); free >= 0 {
 				p.shift(s.owner, free)
 				return true
 			}
@@ -334,18 +335,17 @@ func (p *pairing) augment(c, search int32) bool {
 	return false
 }
 
-// hasMatch reports whether k has a match n, looking further if need be. It is
-// for kinds that match no free slot.
-func (p *pairing) hasMatch(k *kind, n int) bool {
-	for ; n >= len(k.matches) && k.scanned < len(k.only) && p.spend(1); k.scanned++ {
-		if s := p.slots[k.only[k.scanned]]; s.owner >= 0 && p.test(k.w, int(s.line)) {
-			k.matches = append(k.matches, k.only[k.scanned])
+// hasMatch reports whether k.matches has an entry n, scanning further slots if need be. k must match no free slot.
+func (p *pairing) hasMatch(k *class, n int) bool {
+	for ; n >= len(k.matches) && k.scanned < len(k.slots) && p.spend(1); k.scanned++ {
+		if s := p.slots[k.slots[k.scanned]]; s.owner >= 0 && p.test(k.w, int(s.line)) {
+			k.matches = append(k.matches, k.slots[k.scanned])
 		}
 	}
 	return n < len(k.matches) && p.spend(1)
 }
 
-// shift moves the claim c to a free slot, and each claim that led to it into the slot left behind.
+// shift applies an augmenting path: claim c moves to a free slot, and each claim before it takes the vacated one.
 func (p *pairing) shift(c, to int32) {
 	for {
 		left := p.claims[c].slot

@@ -11,7 +11,7 @@ import (
 	"github.com/starcheck/starcheck/internal/text/suggest"
 )
 
-// A piece is literal text or, if it has expr or ref, a hole.
+// A piece is literal text or a hole. A hole is the part between {{ and }}, and has expr or ref.
 type piece struct {
 	text   string
 	quoted bool // text was Go-quoted, so its whitespace is meant
@@ -30,8 +30,8 @@ type template struct {
 	needs  []string // names captured on earlier lines and used on this one
 	shown  []string // the vars and directories that it uses
 
-	shape  *shape   // the latest binding, and
-	values []string // the values of needs that it was made for
+	bound  *boundLine // the latest result of bind
+	values []string   // the values of needs in that result
 }
 
 // A parser reads the lines of one expectation, in order.
@@ -82,7 +82,7 @@ func splitBraces(text string) (capture, body string, length int) {
 		strings.HasPrefix(rest[len(quoted):], "}}") {
 		end = len(quoted)
 	} else if end = regexpEnd(rest); end < 0 {
-		end = strings.Index(rest, "}}") // a broken expression: its parser says how
+		end = strings.Index(rest, "}}") // the expression is invalid; parsing it gives the error
 	}
 	if end < 0 {
 		return "", "", -1

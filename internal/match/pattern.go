@@ -22,7 +22,7 @@ func (s Scope) Compile(pattern string) (*Pattern, error) {
 		return nil, refuse("the pattern is empty, so it matches everywhere")
 	}
 	for _, next := range t.pieces {
-		// Such a search may have to give up, and Find has no way to say so.
+		// A search with back-references can reach its limit, and Find returns no error.
 		if next.ref != "" {
 			return nil, refuse(fmt.Sprintf("this pattern uses its capture %s again, which only an expected line can do",
 				next.ref))

@@ -10,14 +10,14 @@ import (
 type program struct {
 	source     string
 	groups     map[string]int // the group of each capture
-	repeats    map[int]piece  // empty groups that stand for a capture of this same run
+	backrefs   map[int]piece  // by group: the empty groups that stand for back-references
 	count      int            // of groups
 	contextual bool
 	rawBytes   bool
 
 	re      *regexp.Regexp
-	resumed *regexp.Regexp // for a contextual program: one rune of context, then re as group 1
-	steps   *syntax.Prog   // in place of both, if there are repeats
+	resumed *regexp.Regexp // for a program with assertions: one rune of context, then re as group 1
+	prog    *syntax.Prog   // in place of both, if there are back-references
 }
 
 // assemble joins pieces, whose refs must all be to captures among them.
@@ -32,11 +32,11 @@ func assemble(pieces []piece) *program {
 		}
 		switch {
 		case next.ref != "":
-			if p.repeats == nil {
-				p.repeats = map[int]piece{}
+			if p.backrefs == nil {
+				p.backrefs = map[int]piece{}
 			}
 			p.count++
-			p.repeats[p.count] = next
+			p.backrefs[p.count] = next
 			source.WriteString("()")
 		case next.expr != nil:
 			p.count += next.expr.groups
@@ -62,10 +62,10 @@ func (p *program) compile(l *Library, whole bool) (err error) {
 	if whole {
 		source = `\A` + source + `\z`
 	}
-	if p.repeats != nil {
+	if p.backrefs != nil {
 		var tree *syntax.Regexp
 		if tree, err = syntax.Parse(source, syntax.Perl); err == nil {
-			p.steps, err = syntax.Compile(tree.Simplify())
+			p.prog, err = syntax.Compile(tree.Simplify())
 		}
 	} else if p.re, err = l.Regexp(source); err == nil && p.contextual && !whole {
 		p.resumed, err = l.Regexp(`(?s:.)(` + source + `)`)
@@ -76,8 +76,8 @@ func (p *program) compile(l *Library, whole bool) (err error) {
 	return nil
 }
 
-// find returns the bounds of the first match at or after from, and of its
-// groups, or nil. The program must have no repeats.
+// find returns the bounds of the first match at or after from, and of its groups, or nil. The program must have no
+// back-references.
 func (p *program) find(text string, from int) []int {
 	re := p.re
 	resume := from > 0 && p.contextual

@@ -12,10 +12,10 @@ import (
 // and backtracks when a later one finds no place.
 type sequenceSearch struct {
 	*matcher
-	path   []int32 // the line that each placed expected line took
-	pinned int     // from this expected line on, the end of the output fixes every place
-	shared []sharedName
-	failed map[attempt]span
+	path         []int32 // the line that each placed expected line took
+	anchoredFrom int     // the expected lines from this one on must be the output's last lines
+	shared       []sharedName
+	failed       map[attempt]span
 
 	nesting bool // a line must be indented as expected, too
 
@@ -30,8 +30,8 @@ type sharedName struct {
 	bound, lastUse int
 }
 
-// An attempt is an expected line under the captures that still matter there,
-// and the indentation of the line before if that does.
+// An attempt is the key under which a failure is memoized: an expected line, the values of the captures that later
+// lines use, and the previous line's indentation if nesting is checked.
 type attempt struct {
 	i      int
 	values string
@@ -43,11 +43,11 @@ type span = explain.Span
 
 func (m *matcher) newSequenceSearch() *sequenceSearch {
 	s := &sequenceSearch{
-		matcher: m, path: make([]int32, 0, len(m.wants)), pinned: len(m.wants), failed: map[attempt]span{},
+		matcher: m, path: make([]int32, 0, len(m.wants)), anchoredFrom: len(m.wants), failed: map[attempt]span{},
 	}
 	if m.Mode == Exact && m.hasGap && !m.openEnd {
-		for s.pinned--; !m.wants[s.pinned].gap; {
-			s.pinned--
+		for s.anchoredFrom--; !m.wants[s.anchoredFrom].gap; {
+			s.anchoredFrom--
 		}
 	}
 	for i := 0; len(m.lastUse) > 0 && i < len(m.wants); i++ {
@@ -71,15 +71,15 @@ func (m *matcher) checkSequence() explanation {
 	return func() *Mismatch { return m.explainExact(m.align(s.deepest)) }
 }
 
-// reach returns the lines that the next expected line may take.
-func (s *sequenceSearch) reach() span {
+// allowedLines returns the lines that the next expected line may match, given those placed so far.
+func (s *sequenceSearch) allowedLines() span {
 	i, n := len(s.path), s.out.len()
 	from := 0
 	if i > 0 {
 		from = int(s.path[i-1]) + 1
 	}
 	switch {
-	case i == s.pinned:
+	case i == s.anchoredFrom:
 		if only := n - (len(s.wants) - i); only >= from {
 			return span{From: only, To: only + 1}
 		}
@@ -95,7 +95,7 @@ func (s *sequenceSearch) reach() span {
 func (s *sequenceSearch) search() bool {
 	resume := 0 // the next expected line has tried the lines before this one
 	for len(s.path) < len(s.wants) {
-		reach := s.reach()
+		reach := s.allowedLines()
 		if j := s.place(max(reach.From, resume), reach.To); j >= 0 {
 			s.path, resume = append(s.path, int32(j)), 0
 			continue
@@ -107,7 +107,7 @@ func (s *sequenceSearch) search() bool {
 			return false
 		}
 	}
-	// With a "...", reach has seen to the end of the output.
+	// With a "...", allowedLines has already tied the last line to the end of the output.
 	if s.Mode == Exact && !s.hasGap && s.out.len() > len(s.wants) {
 		s.deepest = s.path
 		return false
@@ -139,7 +139,7 @@ func (s *sequenceSearch) place(from, to int) int {
 func (s *sequenceSearch) backtrack(tried span) int {
 	// Where no later line helps, moving the expected line before it later helps
 	// only if that changes a capture or the indentation.
-	if len(s.path) == s.pinned {
+	if len(s.path) == s.anchoredFrom {
 		tried.To = s.out.len()
 	}
 	for s.spend(1) {
@@ -153,7 +153,7 @@ func (s *sequenceSearch) backtrack(tried span) int {
 		if tried.To < s.out.len() || s.nesting || s.capturesForLater(&s.wants[i]) {
 			return j + 1
 		}
-		tried.From = s.reach().From
+		tried.From = s.allowedLines().From
 	}
 	return -1
 }
@@ -166,7 +166,7 @@ func (s *sequenceSearch) remember(tried span) {
 	if !s.hasChoice() || len(s.shared) == 0 && !s.nesting && tried.To == s.out.len() {
 		return
 	}
-	if len(s.failed) > maxRemembered {
+	if len(s.failed) > maxMemoized {
 		s.forget()
 	}
 	key := s.attempt()
@@ -176,12 +176,12 @@ func (s *sequenceSearch) remember(tried span) {
 	s.failed[key] = tried
 }
 
-// maxRemembered bounds the search's memory. Forgetting costs only time.
-const maxRemembered = 1 << 20
+// maxMemoized bounds the search's memory. Dropping entries costs only time.
+const maxMemoized = 1 << 20
 
 func (s *sequenceSearch) forget() {
 	maps.DeleteFunc(s.failed, func(key attempt, _ span) bool { return key.values != "" })
-	if len(s.failed) > maxRemembered/2 {
+	if len(s.failed) > maxMemoized/2 {
 		clear(s.failed)
 	}
 }

@@ -33,7 +33,7 @@ func (m *matcher) pairWithCaptures(all []int) explanation {
 	taken := make([]bool, m.out.len())
 	var first *pairing
 	var firstValues map[string]string
-	b := m.newBinderSearch(all, func() bool {
+	b := m.newCaptureSearch(all, func() bool {
 		p := m.pair(others, slices.Clone(taken))
 		if p.complete() {
 			p.capture()

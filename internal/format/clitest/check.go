@@ -14,14 +14,14 @@ import (
 // window is how many lines are searched for each expectation.
 const window = 15
 
-// A cursor is a place in the output. Copying it is how to look ahead.
+// A cursor is a position in the output. To look ahead, copy it.
 type cursor struct {
 	rest string
 	line int // how many lines come before rest
 }
 
-// startOf skips the blank lines that open the output, which use up none of the
-// window, but numbers lines as they were printed.
+// startOf returns a cursor past the output's leading blank lines. They do not count towards the window, but do count in
+// line numbers.
 func startOf(output string) cursor {
 	output = strings.TrimRightFunc(output, unicode.IsSpace)
 	rest := strings.TrimLeftFunc(output, unicode.IsSpace)
@@ -70,7 +70,7 @@ func check(ctx context.Context, wanted []expectation, done *event.Command) error
 		}
 		next, found := at.find(matches)
 		if !found {
-			m := miss{wanted: &wanted[i], matches: matches, start: start, at: at, done: done}
+			m := mismatch{wanted: &wanted[i], matches: matches, start: start, at: at, done: done}
 			if i > 0 {
 				m.previous = &wanted[i-1]
 			}

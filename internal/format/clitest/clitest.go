@@ -38,21 +38,21 @@ type Options struct {
 }
 
 // IsCase reports whether dir holds act.sh and assert.txt.
-func IsCase(dir string) bool { return holds(dir, actFile) && holds(dir, assertFile) }
+func IsCase(dir string) bool { return hasFile(dir, actFile) && hasFile(dir, assertFile) }
 
 // Incomplete says which of the two files dir lacks if it holds only one, or returns "".
 func Incomplete(dir string) string {
 	has, lacks := actFile, assertFile
-	if !holds(dir, has) {
+	if !hasFile(dir, has) {
 		has, lacks = lacks, has
 	}
-	if !holds(dir, has) || holds(dir, lacks) {
+	if !hasFile(dir, has) || hasFile(dir, lacks) {
 		return ""
 	}
 	return "it has " + has + " but no " + lacks + ", so it is not run"
 }
 
-func holds(dir, name string) bool {
+func hasFile(dir, name string) bool {
 	_, err := os.Stat(filepath.Join(dir, name))
 	return err == nil
 }
@@ -83,7 +83,7 @@ func Run(w *world.World, o Options) error {
 	return nil
 }
 
-// act runs act.sh. Its exit status counts only if it tells of a crash.
+// act runs act.sh. Its exit status is ignored unless it stands for a crash.
 func act(w *world.World, dir string) (event.Command, error) {
 	pos := event.Position{File: path.Join(w.Case().File, actFile)}
 	w.At(pos)

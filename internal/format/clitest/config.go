@@ -103,7 +103,7 @@ func (f *configFile) parse() error {
 	return nil
 }
 
-// syntaxError takes the line from the library's message, which is where it gives it.
+// syntaxError converts an error of the YAML library, which gives the line number only in its message.
 func (f *configFile) syntaxError(err error) error {
 	message := strings.TrimPrefix(err.Error(), "yaml: ")
 	if several, ok := errors.AsType[*yaml.TypeError](err); ok && len(several.Errors) > 0 {
@@ -118,12 +118,12 @@ func (f *configFile) syntaxError(err error) error {
 		message += "; put a regular expression in single quotes"
 	}
 	failure := f.at(&yaml.Node{Line: line}, "invalid YAML: "+message)
-	failure.Notes = f.falseSpaces()
+	failure.Notes = f.whitespaceHints()
 	return failure
 }
 
-// falseSpaces points out the first line with what looks like a space, and is none to YAML.
-func (f *configFile) falseSpaces() []event.Note {
+// whitespaceHints points out the first line with a tab or a no-break space where YAML needs a plain space.
+func (f *configFile) whitespaceHints() []event.Note {
 	for i, line := range strings.Split(f.text, "\n") {
 		switch indented := strings.TrimLeft(line, " "); {
 		case strings.HasPrefix(indented, "\t"):
@@ -156,7 +156,7 @@ func (f *configFile) read(readers map[string]func(*yaml.Node) error) error {
 	return nil
 }
 
-// entry finds a key and its value in a mapping. The mapping stands in for those that it merges.
+// entry finds a key and its value in a mapping. For a key that comes from a merge, it returns the mapping itself.
 func entry(mapping *yaml.Node, name string) (key, value *yaml.Node) {
 	for pair := range slices.Chunk(mapping.Content, 2) {
 		if len(pair) == 2 && pair[0].Value == name {
@@ -203,7 +203,7 @@ func (f *configFile) findRoot(root, marker string) (string, error) {
 		return root, nil
 	}
 	for at := dir; ; at = filepath.Dir(at) {
-		if holds(at, marker) {
+		if hasFile(at, marker) {
 			return at, nil
 		}
 		if at == filepath.Dir(at) {

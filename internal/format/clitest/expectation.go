@@ -80,8 +80,8 @@ func (e *expectation) placeholders() [][]int {
 	return placeholder().FindAllStringSubmatchIndex(e.text, -1)
 }
 
-// meaning is the regular expression for a placeholder. An unknown one stands for itself.
-func (e *expectation) meaning(at []int) (expr string, known bool) {
+// regexpFor is the regular expression for a placeholder. An unknown one stands for itself.
+func (e *expectation) regexpFor(at []int) (expr string, known bool) {
 	if at[4] >= 0 {
 		return e.text[at[4]:at[5]], true
 	}
@@ -97,15 +97,15 @@ func (e *expectation) expression(places [][]int) string {
 	var expr strings.Builder
 	from := 0
 	for _, at := range places {
-		meaning, _ := e.meaning(at)
-		expr.WriteString(stretched(e.text[from:at[0]]) + meaning)
+		regexpFor, _ := e.regexpFor(at)
+		expr.WriteString(flexibleSpace(e.text[from:at[0]]) + regexpFor)
 		from = at[1]
 	}
-	return expr.String() + stretched(e.text[from:])
+	return expr.String() + flexibleSpace(e.text[from:])
 }
 
-// stretched is a regular expression for text, in which blanks stand for any whitespace.
-func stretched(text string) string {
+// flexibleSpace is a regular expression for text, in which blanks stand for any whitespace.
+func flexibleSpace(text string) string {
 	words := strings.FieldsFunc("<"+regexp.QuoteMeta(text)+">", func(r rune) bool { return r == ' ' || r == '\t' })
 	joined := strings.Join(words, `\s+`)
 	return joined[1 : len(joined)-1]
@@ -137,8 +137,8 @@ func (e *expectation) compile(cache *match.Cache[matcher]) (matcher, error) {
 func (e *expectation) invalid(err error) *event.Failure {
 	from, to := 0, len(e.text)
 	for _, at := range e.placeholders() {
-		meaning, _ := e.meaning(at)
-		if _, own := regexp.Compile(meaning); own != nil {
+		regexpFor, _ := e.regexpFor(at)
+		if _, own := regexp.Compile(regexpFor); own != nil {
 			from, to, err = at[0], at[1], own
 			break
 		}

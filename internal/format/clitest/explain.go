@@ -20,15 +20,15 @@ const (
 	maxFarLines = 2000 // lines that are searched for the nearest when the window has none
 )
 
-// A miss is an expectation that no line of its window met.
-type miss struct {
+// A mismatch is an expectation that no line of its window met.
+type mismatch struct {
 	wanted, previous *expectation // previous is nil for the first
 	matches          matcher
 	start, at        cursor // of the output, and of the window
 	done             *event.Command
 }
 
-func (m miss) failure(ctx context.Context) *event.Failure {
+func (m mismatch) failure(ctx context.Context) *event.Failure {
 	searched, after := m.at.take(window)
 	f := m.wanted.failure(event.KindCheck, m.headline(searched), 0, len(m.wanted.text))
 	f.Command = m.done
@@ -38,7 +38,7 @@ func (m miss) failure(ctx context.Context) *event.Failure {
 			Pos:   event.Position{File: m.previous.file, Line: m.previous.line},
 		}}
 	}
-	f.Notes = m.elsewhere(ctx, after)
+	f.Notes = m.hintElsewhere(ctx, after)
 	nearest := m.nearest(searched)
 	if nearest.Line != 0 {
 		f.Notes = append(f.Notes, m.difference(nearest)...)
@@ -68,7 +68,7 @@ func (c cursor) take(n int) (lines event.Diff, after cursor) {
 	return lines, c
 }
 
-func (m miss) headline(searched event.Diff) string {
+func (m mismatch) headline(searched event.Diff) string {
 	switch {
 	case m.start.rest == "":
 		return "act.sh printed nothing, and this line is expected"
@@ -82,7 +82,7 @@ func (m miss) headline(searched event.Diff) string {
 }
 
 // diff sets the wanted line against the nearest one, or else after the window.
-func (m miss) diff(searched event.Diff, nearest int) event.Diff {
+func (m mismatch) diff(searched event.Diff, nearest int) event.Diff {
 	if len(searched) == 0 {
 		return nil
 	}
@@ -101,8 +101,8 @@ func (m miss) diff(searched event.Diff, nearest int) event.Diff {
 	return r.Diff
 }
 
-// elsewhere says where outside the window the line does occur.
-func (m miss) elsewhere(ctx context.Context, after cursor) []event.Note {
+// hintElsewhere says where outside the window the line does occur.
+func (m mismatch) hintElsewhere(ctx context.Context, after cursor) []event.Note {
 	for number, text := range after.lines() {
 		if ctx.Err() != nil {
 			return nil
@@ -135,7 +135,7 @@ func (m miss) elsewhere(ctx context.Context, after cursor) []event.Note {
 }
 
 // nearest returns the line most like the wanted one. Its number is 0 if none is much like it.
-func (m miss) nearest(lines event.Diff) event.DiffLine {
+func (m mismatch) nearest(lines event.Diff) event.DiffLine {
 	fixed := placeholder().Split(m.wanted.text[:min(len(m.wanted.text), maxQuoted)], -1)
 	j := explain.Nearest(fixed, true, explain.Similar, func(yield func(int, string) bool) {
 		for j, line := range lines {
@@ -151,7 +151,7 @@ func (m miss) nearest(lines event.Diff) event.DiffLine {
 }
 
 // difference names what keeps a line from matching, if that is easy to miss.
-func (m miss) difference(line event.DiffLine) []event.Note {
+func (m mismatch) difference(line event.DiffLine) []event.Note {
 	literal, ignoring := m.wanted.placeholders() == nil, explain.Literal(m.wanted.text, line.Text)
 	only := explain.Only(line.Text,
 		func(edited string) bool { return m.matches(strings.TrimSpace(edited)) },
@@ -172,7 +172,7 @@ func (m miss) difference(line event.DiffLine) []event.Note {
 	return phrase.Hints(hint, line.Line)
 }
 
-func (m miss) joinsStreams(line int) bool {
+func (m mismatch) joinsStreams(line int) bool {
 	out := m.done.Stdout
 	return out != "" && m.done.Stderr != "" && !strings.HasSuffix(out, "\n") && line == strings.Count(out, "\n")+1
 }
@@ -180,13 +180,13 @@ func (m miss) joinsStreams(line int) bool {
 // syntaxHints names the first thing that looks like a placeholder and is taken literally.
 func (e *expectation) syntaxHints() []event.Note {
 	for _, at := range e.placeholders() {
-		meaning, known := e.meaning(at)
+		regexpFor, known := e.regexpFor(at)
 		if !known {
 			near := suggest.Hint(e.text[at[2]:at[3]], slices.Collect(maps.Keys(e.patterns)))
 			return phrase.Hints("%s names no pattern, so it stands for itself%s",
 				visible.Line(e.text[at[0]:at[1]], maxQuoted), near)
 		}
-		if at[4] >= 0 && strings.Contains(meaning, "{") {
+		if at[4] >= 0 && strings.Contains(regexpFor, "{") {
 			return phrase.Hints(braceRule)
 		}
 	}

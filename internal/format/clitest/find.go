@@ -81,7 +81,7 @@ func (s *search) expand(entries []string) (dirs []string, err error) {
 	return dirs, nil
 }
 
-// visit follows no link below dir. What lies inside a case is its fixture.
+// visit collects the cases at and below dir. It follows no links, and does not look inside a case.
 func (s *search) visit(ctx context.Context, dir string) {
 	if s.seen[dir] || ctx.Err() != nil {
 		return

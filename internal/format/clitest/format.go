@@ -24,8 +24,8 @@ var Definition = format.Definition{
 	},
 }
 
-// projectOptions are those of starcheck.star. Without that file, a clitest.yml for this
-// root counts, and its build with it, so that every command gives one verdict.
+// projectOptions returns the options from starcheck.star. Without that file it uses a clitest.yml for this root, with
+// its build, so that every command gives the same verdict.
 func projectOptions(p *format.Project, configured bool) (Options, error) {
 	own, file := Options{Patterns: p.Patterns}, filepath.Join(p.Root, ConfigFile)
 	if _, err := os.Stat(file); err != nil || configured {

@@ -18,10 +18,10 @@ import (
 
 // Prepare sets w up for a shell: as Run does before act.sh, and with assert.txt too.
 func Prepare(w *world.World, o Options) error {
-	if !holds(o.Dir, actFile) {
+	if !hasFile(o.Dir, actFile) {
 		return cannotPrepare(w, errors.New("it has no "+actFile))
 	}
-	if err := prepare(w, o); err != nil || !holds(o.Dir, assertFile) {
+	if err := prepare(w, o); err != nil || !hasFile(o.Dir, assertFile) {
 		return err
 	}
 	return cannotPrepare(w, copyFile(w.Context(), filepath.Join(o.Dir, assertFile), w.Dirs()["WORK"]))
@@ -92,8 +92,8 @@ func copyFixtures(ctx context.Context, dir, work string) error {
 	return copyEntries(ctx, dir, entries, work)
 }
 
-// copyEntries copies what a link points to, since a relative link would dangle,
-// and an absolute one would let the case write into the project.
+// copyEntries copies entries of dir into to. For a link it copies the target, since a relative link would dangle and an
+// absolute one would let the case write into the project.
 func copyEntries(ctx context.Context, dir string, entries []fs.DirEntry, to string) error {
 	for _, entry := range entries {
 		from := filepath.Join(dir, entry.Name())
@@ -150,7 +150,8 @@ func copyPrograms(ctx context.Context, root string, globs []string, work string)
 	return nil
 }
 
-// glob matches pattern from root, whose own name is no pattern. A blank one matches nothing.
+// glob returns the files that match pattern from root, whose own path is taken literally. A blank pattern matches
+// nothing.
 func glob(root, pattern string) ([]string, error) {
 	if strings.TrimSpace(pattern) == "" {
 		return nil, nil

@@ -21,7 +21,7 @@ type outcome struct {
 	lines []string // of outputLines, and the status
 }
 
-// A comparison is an outcome beside its expectations.
+// A comparison is an outcome together with its expected lines and their differences.
 type comparison struct {
 	*runner
 	outcome
@@ -40,7 +40,7 @@ func (r *runner) judge(o outcome) error {
 		if forms[j] == nil {
 			forms[j] = newActual(r.indent, o.lines[j], r.tmp)
 		}
-		// Past the time limit, only patterns are given up, as they alone can be slow.
+		// After the time limit patterns stop matching, since only they can be slow.
 		return (c.expected[i].pattern == nil || ctx.Err() == nil) && c.expected[i].matches(forms[j])
 	})
 	if len(c.hunks) == 0 {
@@ -87,7 +87,7 @@ func (c comparison) explain() *event.Failure {
 	}
 	h := c.hunks[0]
 	i, j := h.Wants.From, h.Lines.From
-	kind, how, broken := c.breakage()
+	kind, how, broken := c.findCrash()
 	switch {
 	case broken:
 		f.Kind, f.Message = kind, how
@@ -130,8 +130,8 @@ func (c comparison) unexpected() (lines []string) {
 	return lines
 }
 
-// breakage words a crash or a missing program that the block does not expect.
-func (c comparison) breakage() (kind event.Kind, message string, found bool) {
+// findCrash reports a crash or a missing program among the unexpected lines.
+func (c comparison) findCrash() (kind event.Kind, message string, found bool) {
 	lines := c.unexpected()
 	text, newStatus := strings.Join(lines, "\n")+"\n", slices.Contains(lines, statusLine(c.done.Status))
 	if report, found := crash.Find(c.done.Status, text); found {
@@ -156,7 +156,7 @@ func (c comparison) rewrite() (v world.Value, refusal string) {
 	if size > maxFile {
 		return v, tooLarge
 	}
-	// A CR within a secret ends a line, and gains a mark.
+	// A CR inside a secret has ended a line and been marked (no-eol), so undo that first.
 	if name := c.w.SecretIn(strings.ReplaceAll(strings.Join(taken, "\n"), "\r"+noEOL+"\n", "\r")); name != "" {
 		return v, "it holds the value of $" + name + ", which is never stored"
 	}
@@ -180,14 +180,14 @@ func (r *runner) spell(text string) string {
 	written := render(text)
 	isShell := strings.HasPrefix(text, "$ ") || strings.HasPrefix(text, "> ")
 	dirs := r.w.Dirs()
-	passing := []string{dirs["WORK"], dirs["HOME"], dirs["BIN"]}       // each run has others
-	if testDir := filepath.Dir(r.path); filepath.Dir(testDir) != "/" { // and so has each checkout
-		passing = append(passing, testDir)
+	unstable := []string{dirs["WORK"], dirs["HOME"], dirs["BIN"]}      // differ between runs
+	if testDir := filepath.Dir(r.path); filepath.Dir(testDir) != "/" { // differs between checkouts
+		unstable = append(unstable, testDir)
 	}
-	if slices.ContainsFunc(passing, func(dir string) bool { return strings.Contains(text, dir) }) {
+	if slices.ContainsFunc(unstable, func(dir string) bool { return strings.Contains(text, dir) }) {
 		quote := strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`).Replace
 		glob := quote(written)
-		for _, dir := range passing {
+		for _, dir := range unstable {
 			glob = strings.ReplaceAll(glob, quote(strings.TrimSuffix(render(dir), escSuffix)), "*")
 		}
 		if isShell {

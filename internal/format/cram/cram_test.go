@@ -106,7 +106,8 @@ func TestVerdictsAreThoseOfCram(t *testing.T) {
 		name := fmt.Sprint(name, ".t")
 		lines := strings.Split(read(t, dir, name), "\n")
 		if i := 3 + r.IntN(len(lines)-4); strings.HasPrefix(lines[i], "  ") && !strings.HasPrefix(lines[i], "  $ ") {
-			lines[i] = pick(r, lines[i]+" (re)", lines[i]+" (glob)", lines[i]+" ", "  .* (re)", "  a|x (re)", "  ? (glob)",
+			lines[i] = pick(r, lines[i]+" (re)", lines[i]+" (glob)", lines[i]+" ",
+				"  .* (re)", "  a|x (re)", "  ? (glob)",
 				`  \w+ (re)`, `  *\\* (glob)`, "  ( (re)", "\n"+lines[i], lines[i]+"\n"+lines[i], "")
 		} else if r.IntN(3) == 0 {
 			lines = append(lines, pick(r, "  extra", "  > true"))

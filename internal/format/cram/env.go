@@ -23,14 +23,14 @@ func (o Options) startShell(w *world.World, path string) (*world.Session, error)
 		return nil, err
 	}
 	work, tmp, name := w.Dirs()["WORK"], w.Dirs()["TMPDIR"], filepath.Base(path)
-	// A set-up that has made files means them to be found.
+	// If the set-up has made files or changed directory, the shell starts where it left off.
 	if entries, _ := os.ReadDir(work); len(entries) == 0 && filepath.Clean(w.Abs(".")) == work {
 		dir := filepath.Join(work, name)
 		if err := errors.Join(os.Mkdir(dir, 0o755), w.Chdir(dir)); err != nil {
 			return nil, err
 		}
 	}
-	env := o.fixedEnv(w)
+	env := o.resetEnv(w)
 	maps.Copy(env, map[string]string{
 		"TESTDIR": filepath.Dir(path), "TESTFILE": name, "TESTSHELL": program,
 		"CRAMTMP": work, "PRYSK_TEMP": work, "TMPDIR": tmp, "TEMP": tmp, "TMP": tmp,
@@ -49,8 +49,8 @@ func (o Options) startShell(w *world.World, path string) (*world.Session, error)
 	}})
 }
 
-// fixedEnv returns the variables that cram resets, less those that the project has chosen.
-func (o Options) fixedEnv(w *world.World) map[string]string {
+// resetEnv returns the variables that cram resets, less those that the project has chosen.
+func (o Options) resetEnv(w *world.World) map[string]string {
 	if o.PreserveEnv {
 		return map[string]string{}
 	}

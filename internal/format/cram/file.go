@@ -41,7 +41,8 @@ type file struct {
 	tail *block
 }
 
-// splitLines takes CRLF for the line end if the first command has it. Elsewhere a CR is text.
+// splitLines splits the file into lines. If the first command ends in CRLF, that is the file's line end; otherwise a CR
+// is text.
 func (f *file) splitLines() (lines []line) {
 	body := strings.TrimPrefix(f.source, format.BOM)
 	f.eol = "\n"
@@ -123,7 +124,7 @@ func (f *file) has(l line, prefix string) bool {
 	return ok && strings.HasPrefix(rest, prefix)
 }
 
-// checkDialect refuses what would otherwise be taken for prose, and so never run.
+// checkDialect refuses encodings and directives that would be read as prose, so that their commands would never run.
 func (f *file) checkDialect(lines []line) error {
 	if format.IsUTF16(f.source) {
 		return f.malformed(line{number: 1}, "the file is in UTF-16", "save it as UTF-8")
@@ -140,6 +141,7 @@ func (f *file) checkDialect(lines []line) error {
 	return nil
 }
 
+// withoutCommands returns the skip for a file that has no command, or a failure if commands are indented too deeply.
 func (f *file) withoutCommands(lines []line) error {
 	for _, l := range lines {
 		if text := strings.TrimLeft(l.text, " "); f.has(l, "") && strings.HasPrefix(text, "$ ") {

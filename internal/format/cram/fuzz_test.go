@@ -59,7 +59,8 @@ func TestALineMatchesByCramsRules(t *testing.T) {
 }
 
 func TestOutputSplitsAtEveryKindOfLineEnd(t *testing.T) {
-	if got := outputLines("a\r\nb\rc\n\nd"); !slices.Equal(got, []string{"a\r", "b\r (no-eol)", "c", "", "d (no-eol)"}) {
+	got := outputLines("a\r\nb\rc\n\nd")
+	if !slices.Equal(got, []string{"a\r", "b\r (no-eol)", "c", "", "d (no-eol)"}) {
 		t.Errorf("got %q", got)
 	}
 }

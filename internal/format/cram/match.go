@@ -53,7 +53,7 @@ type actual []form
 
 type form struct{ text, decoded string }
 
-// newActual takes a line of outputLines. tmp is the path for which prysk writes $TMPDIR.
+// newActual returns the forms of a line from outputLines. tmp is the path for which prysk writes $TMPDIR.
 func newActual(indent, text, tmp string) (a actual) {
 	for _, text := range slices.Compact([]string{text, strings.ReplaceAll(text, tmp, "$TMPDIR")}) {
 		rendered := indent + render(text)

@@ -13,7 +13,7 @@ import (
 // skipStatus is the shell's status that skips the file.
 const skipStatus = 80
 
-// A runner is one file on its way to a verdict.
+// A runner is the state of running one file.
 type runner struct {
 	*file
 	w         *world.World
@@ -37,7 +37,7 @@ func run(w *world.World, o Options, at format.File) error {
 	if err != nil {
 		return r.located(err, r.commands[0].first)
 	}
-	// Nothing is judged before the end, as a skip discards what went before.
+	// Output is compared only at the end, since a skip discards earlier mismatches.
 	segments, err := r.execute(session)
 	outcomes, misplaced := r.assign(segments, err == nil)
 	var errs []error
@@ -105,7 +105,7 @@ func (r *runner) skip(b block) error {
 	return world.Skip(fmt.Sprintf("line %d exited with %d", b.first.number, skipStatus))
 }
 
-// located points err at l. The run's own ending is returned as it is.
+// located makes err a failure at l. An error that says that the run has stopped is returned as it is.
 func (r *runner) located(err error, l line) error {
 	failure, ok := errors.AsType[*event.Failure](err)
 	if !ok && r.w.Context().Err() != nil {

@@ -47,7 +47,7 @@ func call(run func(*world.World) error, w *world.World) error {
 	return <-done
 }
 
-// asVerdict returns err in the terms of World.End, to which a plain error means that the run stopped.
+// asVerdict converts plain errors in err to failures, since World.End takes a plain error to mean that the run stopped.
 func asVerdict(w *world.World, err error) error {
 	if joined, ok := err.(interface{ Unwrap() []error }); ok {
 		var each []error

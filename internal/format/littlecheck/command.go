@@ -43,8 +43,8 @@ func substitute(command string, values map[string]string) string {
 	}
 }
 
-// quote spells a word as Python's shlex.quote does. The very spelling matters,
-// as files put substitutions inside quotes of their own.
+// quote quotes a word exactly as Python's shlex.quote does. The exact form matters, since files put substitutions
+// inside quotes of their own.
 func quote(word string) string {
 	unsafe := func(r rune) bool { return !isNameChar(r) && !strings.ContainsRune("@%+=:,./", r) }
 	if word != "" && !strings.ContainsFunc(word, unsafe) {
@@ -104,9 +104,8 @@ func program(command string) string {
 	return ""
 }
 
-// crashName names the signal with which a command crashed, or is "". Some shells
-// outlive the program and exit with 128+N. That is told from a program's own
-// "exit 139" by the shell's message, unless the command sends that elsewhere.
+// crashName returns the signal with which a command crashed, or "". Some shells outlive the program and exit with
+// 128+N. The shell's message tells that from a program's own "exit 139", unless stderr is redirected.
 func crashName(done *event.Command) string {
 	signal, crashed := crash.Signal(done.Status)
 	if crashed && (done.Signal != "" || strings.Contains(done.Text, "2>") ||

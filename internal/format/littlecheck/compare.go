@@ -23,7 +23,7 @@ type comparison struct {
 	output string
 }
 
-// A place is an index of the checks, and the offset of a line in the output.
+// A place is a position in a comparison: an index of the checks, and the offset of a line in the output.
 type place struct{ check, offset int }
 
 // decode spells each byte that is not UTF-8 as \xNN, which is how checks name it.
@@ -55,9 +55,9 @@ func (c *comparison) end() place { return place{len(c.checks), len(c.output)} }
 
 func (c *comparison) stopped() bool { return c.err != nil || c.ctx.Err() != nil }
 
-// follow pairs checks with lines, passing over each blank line that the
-// next check does not match. The output is right if it gets to the end of both.
-func (c *comparison) follow(at place) place {
+// advance pairs checks with lines until one differs, skipping each blank line that the next check does not match. The
+// output is right if it reaches the end of both.
+func (c *comparison) advance(at place) place {
 	for at.offset < len(c.output) && !c.stopped() {
 		line := c.line(at.offset)
 		if at.check < len(c.checks) && c.matches(&c.checks[at.check], line) {

@@ -40,13 +40,13 @@ func (c *comparison) explain(f *file, k kind, stream string, command directive, 
 	failure := f.failure(event.KindCheck, blamed, "%s %s", stream, message)
 	failure.Stream, failure.Diff = stream, rows
 	if first.Wants.From < first.Wants.To {
-		failure.Notes = c.pitfalls(blamed.text, c.line(at.offset))
+		failure.Notes = c.syntaxHints(blamed.text, c.line(at.offset))
 	}
 	return failure
 }
 
-// pitfalls points out the rules that may have kept a check from matching line.
-func (c *comparison) pitfalls(text, line string) []event.Note {
+// syntaxHints names a rule of the syntax that may have kept a check from matching line.
+func (c *comparison) syntaxHints(text, line string) []event.Note {
 	trimmed := strings.TrimSpace(text)
 	if trimmed != text {
 		if p, err := c.pattern(trimmed); err == nil && c.matches(&check{&directive{text: trimmed}, p}, line) {

@@ -33,7 +33,8 @@ func (o Options) Claim(path format.Path) string {
 	return ""
 }
 
-// saysHowToRun is true too for a file that cannot be read, whose case then says why.
+// saysHowToRun reports whether a file has a RUN line or a #! line. It is also true for an unreadable file, so that its
+// case reports the error.
 func saysHowToRun(path string) bool {
 	text, err := fsutil.ReadFile(path, maxFile)
 	if err == nil {

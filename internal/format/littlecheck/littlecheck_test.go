@@ -202,7 +202,7 @@ func compare(t testing.TB, checks []string, output string) *event.Failure {
 		testkit.Must(t, err)
 		c.checks = append(c.checks, check{&directive{text, text, i + 1}, p})
 	}
-	if at := c.follow(place{}); at != c.end() {
+	if at := c.advance(place{}); at != c.end() {
 		return c.explain(&file{}, kindCheck, "stdout", directive{}, at)
 	}
 	return nil

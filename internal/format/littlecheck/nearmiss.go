@@ -55,7 +55,7 @@ func whyIgnored(comment string) string {
 		return ""
 	}
 	text, colon := strings.CutPrefix(rest, ":")
-	meant, near := resembled(name)
+	meant, near := nearestKind(name)
 	switch exact := near && name == meant.String(); {
 	case exact && isBlank(text):
 		return "" // a customary way to show a blank line, which needs no check
@@ -85,9 +85,9 @@ func hasFileCheckSuffix(name string) bool {
 		slices.Contains([]string{"NOT", "NEXT", "SAME", "DAG", "LABEL", "EMPTY", "COUNT", "ERR"}, parts[1])
 }
 
-// resembled finds the directive that is one typo away from name. Words such as HACK
+// nearestKind finds the directive that is one typo away from name. Words such as HACK
 // and Requires are common in comments, so it is stricter than a suggestion.
-func resembled(name string) (kind, bool) {
+func nearestKind(name string) (kind, bool) {
 	for k := range kinds {
 		if k >= kindCheck && strings.EqualFold(name, k.String()) {
 			return k, true

@@ -38,9 +38,9 @@ func (p *pattern) joined(first, last int) string {
 // whole is the regular expression that defines what p matches.
 func (p *pattern) whole() string { return p.joined(0, len(p.literals)) }
 
-// widen makes the first gap take in those up to head, and the last those from
-// tail, so that each gap means the same without the rest of the line.
-func (p *pattern) widen(head, tail int) {
+// mergeGaps merges the gaps up to head into the first, and those from tail into the last, so that no gap depends on the
+// text outside it.
+func (p *pattern) mergeGaps(head, tail int) {
 	switch last := len(p.literals); {
 	case head >= tail:
 		p.literals, p.gaps = nil, []string{p.whole()}
@@ -112,7 +112,7 @@ func (m *matcher) pattern(text string) (*pattern, error) {
 		}
 		tail = 0 // groups are numbered through the whole check
 	}
-	p.widen(head, min(tail, len(p.literals)))
+	p.mergeGaps(head, min(tail, len(p.literals)))
 	return p, nil
 }
 
@@ -132,13 +132,13 @@ func (m *matcher) matches(c *check, line string) bool {
 		}
 	}
 	tries := maxTries
-	return m.matchesFrom(p, 0, line, &tries) || tries == 0 && m.fills(p.whole(), line)
+	return m.matchesFrom(p, 0, line, &tries) || tries == 0 && m.fullMatch(p.whole(), line)
 }
 
-// matchesFrom matches rest against p from its gap i on. False is no answer once tries has run out.
+// matchesFrom matches rest against p from gap i on. Once tries reaches 0, false means "unknown".
 func (m *matcher) matchesFrom(p *pattern, i int, rest string, tries *int) bool {
 	if i == len(p.literals) {
-		return m.fills(p.gaps[i], rest)
+		return m.fullMatch(p.gaps[i], rest)
 	}
 	for at := 0; *tries > 0; at++ {
 		next := strings.Index(rest[at:], p.literals[i])
@@ -147,15 +147,15 @@ func (m *matcher) matchesFrom(p *pattern, i int, rest string, tries *int) bool {
 		}
 		at += next
 		*tries--
-		if m.fills(p.gaps[i], rest[:at]) && m.matchesFrom(p, i+1, rest[at+len(p.literals[i]):], tries) {
+		if m.fullMatch(p.gaps[i], rest[:at]) && m.matchesFrom(p, i+1, rest[at+len(p.literals[i]):], tries) {
 			return true
 		}
 	}
 	return false
 }
 
-// fills reports whether the whole of text matches a regular expression.
-func (m *matcher) fills(source, text string) (matched bool) {
+// fullMatch reports whether the whole of text matches a regular expression.
+func (m *matcher) fullMatch(source, text string) (matched bool) {
 	if source == space || m.err != nil {
 		return m.err == nil && isBlank(text)
 	}

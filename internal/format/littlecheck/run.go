@@ -32,7 +32,7 @@ type Options struct {
 	AllowNearMisses bool
 }
 
-// A runner is one file on its way to a verdict.
+// A runner is the state of running one file.
 type runner struct {
 	Options
 	*file
@@ -192,7 +192,7 @@ func (r *runner) judgeStream(k kind, d directive, done *event.Command) error {
 	r.err = nil
 	c := &comparison{matcher: &r.matcher, ctx: r.w.Context(), checks: r.checks[k], output: decode(output) + "\n"}
 	var failure *event.Failure
-	switch at := c.follow(place{}); {
+	switch at := c.advance(place{}); {
 	case at == c.end():
 		r.w.Checked(fmt.Sprintf("%s is as the %s lines say", stream, k))
 		return nil

@@ -11,11 +11,11 @@ import (
 const (
 	commentStart, commentEnd = "<!--", "-->"
 
-	keyword   = "starcheck"
-	skipWord  = "skip"
-	twoForms  = "write <!-- starcheck skip -->, or Starlark as in <!-- starcheck write(\"a.txt\", \"hi\") -->"
-	blanks    = " \t\n"
-	ownLineOf = "give the comment lines of its own, after a blank line"
+	keyword       = "starcheck"
+	skipWord      = "skip"
+	directiveHint = "write <!-- starcheck skip -->, or Starlark as in <!-- starcheck write(\"a.txt\", \"hi\") -->"
+	blanks        = " \t\n"
+	ownLineHint   = "give the comment lines of its own, after a blank line"
 )
 
 // cutWord splits text, past any whitespace, after its first letters.
@@ -43,7 +43,7 @@ func (r *reader) comment(lines []blockLine) *event.Failure {
 	case !closed:
 		return r.refuse(first, "the comment is not closed", "end it with "+commentEnd)
 	case word != keyword || strings.IndexAny(code, blanks) > 0 || code != "" && !strings.ContainsAny(code, blanks):
-		return r.refuse(first, "this comment is almost one of starcheck's", twoForms)
+		return r.refuse(first, "this comment is almost one of starcheck's", directiveHint)
 	case strings.Trim(after, blanks) != "":
 		return r.refuse(lines[len(lines)-1].n, "text follows the end of the comment",
 			`move it to the next line; in a string, write --> as "--" + ">"`)
@@ -52,12 +52,12 @@ func (r *reader) comment(lines []blockLine) *event.Failure {
 	case only == skipWord:
 		r.skip = first
 	default:
-		return r.refuse(first, fmt.Sprintf("%q is no directive", only), twoForms)
+		return r.refuse(first, fmt.Sprintf("%q is no directive", only), directiveHint)
 	}
 	return nil
 }
 
-// starlark marks the bytes from start to end of the joined lines as code, without the indentation that it shares.
+// starlark marks the bytes from start to end of the joined lines as code, leaving out their common indentation.
 func (r *reader) starlark(lines []blockLine, start, end int) {
 	indent := -1
 	var own []int // the lines that the code has to itself
@@ -86,9 +86,9 @@ func (r *reader) starlark(lines []blockLine, start, end int) {
 	r.newSection = true
 }
 
-// buriedDirective refuses a directive inside a paragraph or other HTML, which would otherwise do nothing.
+// embeddedDirective refuses a directive inside a paragraph or other HTML, which would otherwise do nothing.
 // In prose, one between backticks is only shown.
-func (r *reader) buriedDirective(lines []blockLine, prose bool) *event.Failure {
+func (r *reader) embeddedDirective(lines []blockLine, prose bool) *event.Failure {
 	text, span := joined(lines), 0 // span is the length of the run of backticks that is open
 	for i := 0; i < len(text); i++ {
 		switch {
@@ -103,7 +103,7 @@ func (r *reader) buriedDirective(lines []blockLine, prose bool) *event.Failure {
 			}
 		case span == 0 && strings.HasPrefix(text[i:], commentStart) && isDirective(text[i:]):
 			return r.refuse(lines[strings.Count(text[:i], "\n")].n,
-				"this comment is inside other text, so it would do nothing", ownLineOf)
+				"this comment is inside other text, so it would do nothing", ownLineHint)
 		}
 	}
 	return nil

@@ -20,7 +20,7 @@ const (
 	skipAdvice   = "to leave the fence out, put <!-- starcheck skip --> before it"
 )
 
-// resembles reports whether word is want, but for capitals and two slips.
+// resembles reports whether word is within two typos of want, ignoring case.
 func resembles(word, want string) bool {
 	return len(word) <= len(want)+2 && suggest.Distance(word, want) <= 2
 }
@@ -46,7 +46,7 @@ func statusOf(line string) string {
 func (r *reader) fence(node *ast.FencedCodeBlock) *event.Failure {
 	if r.skip > 0 {
 		return nil
-	} else if f := r.swallowedFence(node); f != nil || node.Info == nil {
+	} else if f := r.nestedFence(node); f != nil || node.Info == nil {
 		return f
 	}
 	info, lines := r.lineOf(node.Info.Segment), r.linesOf(node)
@@ -92,9 +92,9 @@ func cutMarker(line string) (before, marker string) {
 	return line[:at], line[at : len(line)-len(strings.TrimLeft(line[at:], line[at:at+1]))]
 }
 
-// hiddenFence returns the first of a block's lines that would open a console fence if it stood elsewhere, or 0.
+// findConsoleFence returns the first of a block's lines that would open a console fence if it stood elsewhere, or 0.
 // Its marker must start with least.
-func hiddenFence(lines []blockLine, least string) int {
+func findConsoleFence(lines []blockLine, least string) int {
 	for _, line := range lines {
 		before, marker := cutMarker(line.text)
 		if len(marker) >= len("```") && isBlank(before) && strings.HasPrefix(marker, least) &&
@@ -105,16 +105,16 @@ func hiddenFence(lines []blockLine, least string) int {
 	return 0
 }
 
-// swallowedFence refuses a console fence that is only text because the fence before it was left open.
-// One that is meant to be shown stands in a fence with another marker, or a longer one.
-func (r *reader) swallowedFence(node *ast.FencedCodeBlock) *event.Failure {
+// nestedFence refuses a console fence that is read as text because the fence before it was left open. A fence that is
+// meant to be shown needs an outer fence with another marker, or a longer one.
+func (r *reader) nestedFence(node *ast.FencedCodeBlock) *event.Failure {
 	lines := r.linesOf(node)
 	if len(lines) == 0 {
 		return nil
 	}
 	opening := lines[0].n - 1
-	if _, marker := cutMarker(r.text(opening)); hiddenFence(lines, marker) > 0 {
-		return r.refuse(hiddenFence(lines, marker),
+	if _, marker := cutMarker(r.text(opening)); findConsoleFence(lines, marker) > 0 {
+		return r.refuse(findConsoleFence(lines, marker),
 			"this fence would not run, as that of line "+strconv.Itoa(opening)+" is still open",
 			"close that fence; to show one fence in another, give the outer one a longer marker")
 	}

@@ -107,7 +107,7 @@ func (r *reader) other(node ast.Node) *event.Failure {
 	case *ast.CodeBlock:
 		return r.admonition(node, lines)
 	case *ast.HTMLBlock:
-		if n := hiddenFence(lines, ""); n > 0 && node.HTMLBlockType >= ast.HTMLBlockType6 { // no comment or <pre>
+		if n := findConsoleFence(lines, ""); n > 0 && node.HTMLBlockType >= ast.HTMLBlockType6 { // no comment or <pre>
 			return r.refuse(n, "this fence would not run, as it is part of the HTML above it",
 				"put a blank line before it")
 		}
@@ -118,7 +118,7 @@ func (r *reader) other(node ast.Node) *event.Failure {
 			return r.comment(lines)
 		}
 	}
-	return r.buriedDirective(lines, node.Kind() != ast.KindHTMLBlock)
+	return r.embeddedDirective(lines, node.Kind() != ast.KindHTMLBlock)
 }
 
 // admonition refuses a console fence under MkDocs' "!!! note" or "=== tab", which to CommonMark is indented code.
@@ -128,7 +128,7 @@ func (r *reader) admonition(code ast.Node, lines []blockLine) *event.Failure {
 		return nil
 	}
 	mark, _, _ := strings.Cut(r.lineOf(title.Lines().At(0)).text, " ")
-	if n := hiddenFence(lines, ""); n > 0 && slices.Contains([]string{"!!!", "???", "???+", "==="}, mark) {
+	if n := findConsoleFence(lines, ""); n > 0 && slices.Contains([]string{"!!!", "???", "???+", "==="}, mark) {
 		return r.refuse(n, "a fence under MkDocs' "+mark+" is not supported",
 			"move it out of the block, or mark it shell-session to leave it out")
 	}

@@ -28,7 +28,7 @@ type run struct {
 	scope match.Scope // its Vars are the captures so far
 
 	shell    *world.Session  // nil before the first command
-	handover *world.Handover // of the shell's place, to the Starlark between two sections
+	handover *world.Handover // of the shell's directory and variables, to the Starlark between sections
 	stray    string          // what background jobs wrote while no command ran
 	status   int             // of the latest command
 
@@ -52,8 +52,8 @@ func (r *run) isStarlark(pos event.Position) bool {
 	return pos.File == r.name && pos.Line > 0 && pos.Line <= len(r.lines) && r.lines[pos.Line-1].End > 0
 }
 
-// section runs the commands up to the next Starlark. The world then takes the shell's place, after a
-// failure too, where that is for starcheck shell.
+// section runs the commands up to the next Starlark block. The world then takes over the shell's directory and
+// variables, even after a failure, for starcheck shell.
 func (r *run) section(i int) error {
 	commands := r.sections[i]
 	c := commands[0]
@@ -70,7 +70,7 @@ func (r *run) section(i int) error {
 	return r.at(c, cmp.Or(failure, err))
 }
 
-// enterShell starts the shell, or brings it up to what Starlark has changed.
+// enterShell starts the shell, or applies to it what Starlark has changed since the last section.
 func (r *run) enterShell(c command) (err error) {
 	r.world.At(event.Position{File: r.name, Line: c.first})
 	if r.shell != nil {
@@ -102,8 +102,8 @@ func (r *run) at(c command, err error) error {
 	return err
 }
 
-// within points f at the line of a command that holds an offset of the script which it became.
-func (r *run) within(f *event.Failure, c command, script string, offset int) *event.Failure {
+// pointInScript points f at the line of c that holds the given offset of its script.
+func (r *run) pointInScript(f *event.Failure, c command, script string, offset int) *event.Failure {
 	i := strings.Count(script[:min(offset, len(script))], "\n")
 	return r.point(f, c.first+i, len(strings.Split(c.text, "\n")[i]))
 }
@@ -114,7 +114,7 @@ func (r *run) command(c command) error {
 	if err != nil {
 		return err
 	}
-	// A command that reads $? looks at statuses itself, and sees that of the one before.
+	// A command that reads $? checks statuses itself, so it is not strict, and gets the previous status.
 	cmd := world.SessionCommand{Script: text, Strict: !strings.Contains(text, "$?")}
 	if !cmd.Strict && r.status != 0 {
 		cmd.Script = fmt.Sprintf("(exit %d) && :; %s", r.status, text)
@@ -122,14 +122,14 @@ func (r *run) command(c command) error {
 	result, err := r.shell.Run(r.world, cmd)
 	if bad, ok := errors.AsType[*shell.SyntaxError](err); ok {
 		const hint = `a command's further lines start with "> "; suite(shell = ...) chooses another shell`
-		return r.within(format.FileError(r.name, bad.Error(), hint), c, cmd.Script, bad.Offset)
+		return r.pointInScript(format.FileError(r.name, bad.Error(), hint), c, cmd.Script, bad.Offset)
 	} else if err != nil {
 		return err
 	}
 	result.Text, result.Stdout = strings.TrimSpace(text), r.stray+result.Stdout
 	r.stray, r.status = "", result.Status
-	if f := wrongEnd(c, result); f != nil && result.Hidden != nil {
-		return r.within(f, c, cmd.Script, result.Hidden.Start)
+	if f := statusFailure(c, result); f != nil && result.Hidden != nil {
+		return r.pointInScript(f, c, cmd.Script, result.Hidden.Start)
 	} else if f != nil {
 		return f
 	}

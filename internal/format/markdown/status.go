@@ -9,8 +9,8 @@ import (
 	"github.com/starcheck/starcheck/internal/text/phrase"
 )
 
-// wrongEnd returns the failure of a command that has not ended as its page says, or nil.
-func wrongEnd(c command, r world.SessionResult) *event.Failure {
+// statusFailure returns the failure of a command whose status is not the one that the page gives, or nil.
+func statusFailure(c command, r world.SessionResult) *event.Failure {
 	status, hidden := r.Status, r.Hidden
 	if hidden != nil {
 		status = hidden.Status
@@ -44,8 +44,8 @@ func wrongEnd(c command, r world.SessionResult) *event.Failure {
 	return f
 }
 
-// ending words a status of done or of a part of it, and gives the kind of failure that it is if unwanted.
-// reported says that the output holds the report of a crash.
+// ending describes a status of done or of a part of it, and gives the kind of failure that it is if unwanted. reported
+// says that the output holds a crash report.
 func ending(status int, done event.Command) (kind event.Kind, how string, reported bool) {
 	if report, found := crash.Find(status, done.Stdout); found {
 		return event.KindCrash, "crashed with " + report.String(), true

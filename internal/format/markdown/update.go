@@ -83,7 +83,7 @@ func (r *run) revised(c command, actual string) (lines []string, captures map[st
 	if c.status == 0 && slices.ContainsFunc(updated.Taken, shell.SaysNotFound) {
 		return nil, nil, errors.New("the shell did not find a program; if that is meant, write the line by hand")
 	}
-	// Indented lines make indentation count, which the lines that stay may lack.
+	// Indenting new lines makes indentation count, which may break the old ones; then try without.
 	for _, lines := range [][]string{withLayout(lines, c.output, actual), lines} {
 		lines = withoutBlankEnd(lines)
 		for i, line := range lines {
@@ -97,8 +97,8 @@ func (r *run) revised(c command, actual string) (lines []string, captures map[st
 	return nil, nil, errors.New("no spelling of the output matches it")
 }
 
-// withLayout gives the lines that are not old the indentation that they have in actual, and the blank line before
-// them, for readers.
+// withLayout makes new lines readable: it gives them the indentation that they have in actual, and any blank line
+// before them.
 func withLayout(lines, old []string, actual string) (laid []string) {
 	type layout struct {
 		indent string
@@ -186,7 +186,7 @@ func (r *run) proposeUpdates() (err error) {
 		source.WriteString(r.source[done:part.Start] + text)
 		done = part.End
 	}
-	why := r.misreading(source.String() + r.source[done:])
+	why := r.checkRoundTrip(source.String() + r.source[done:])
 	for _, v := range values {
 		if f := v.Mismatch; why != "" {
 			f.Acceptable, f.Notes = false, append(f.Notes, event.Note{Label: notUpdated, Text: why})
@@ -198,8 +198,8 @@ func (r *run) proposeUpdates() (err error) {
 	return err
 }
 
-// misreading says why source is not the page with its updates made, or returns "".
-func (r *run) misreading(source string) string {
+// checkRoundTrip parses the updated source. It returns why that is not the page with its updates made, or "".
+func (r *run) checkRoundTrip(source string) string {
 	if len(source) > maxFile {
 		return "the file would be " + tooLarge
 	}

@@ -28,7 +28,7 @@ var Definition = format.Definition{
 	New: func(p *format.Project, _ *eval.Call) format.Format { return &scripts{project: p} },
 }
 
-// keptCompiled is how many files stay compiled. The rest wait as their source, which takes far less memory.
+// keptCompiled is how many files stay compiled. The rest are kept as source, which takes far less memory.
 const keptCompiled = 2000
 
 type scripts struct {
@@ -44,7 +44,8 @@ func (s *scripts) Claim(path format.Path) string {
 	case path.Named:
 	case name == ConfigFile:
 		if inner, _ := filepath.Rel(s.project.Root, dir); inner != "." {
-			path.Warn(fmt.Sprintf("%s/%s is not read in this run; `starcheck %[1]s` runs those cases with it", inner, name))
+			path.Warn(fmt.Sprintf("%s/%s is not read in this run; `starcheck %[1]s` runs those cases with it",
+				inner, name))
 		}
 		return ""
 	case name[0] == '_' || name[0] == '.':

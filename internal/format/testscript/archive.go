@@ -50,7 +50,8 @@ func parseArchive(source string) *archive {
 			} else {
 				a.script = source[bom:offset]
 			}
-			a.sections = append(a.sections, section{name, format.TrimLineEnd(line), number, offset + len(line), len(source)})
+			a.sections = append(a.sections,
+				section{name, format.TrimLineEnd(line), number, offset + len(line), len(source)})
 		} else if a.nearMiss == 0 && strings.HasPrefix(line, "-- ") && markerName(strings.TrimSpace(line)) != "" {
 			a.nearMiss = number
 		}

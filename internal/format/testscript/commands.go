@@ -24,7 +24,7 @@ type call struct {
 	args    []string
 }
 
-// A command is one of the format's own.
+// A command is one of testscript's built-in commands.
 type command struct {
 	usage       string // its arguments; it starts with "!" if the command may be negated
 	least, most int
@@ -78,7 +78,7 @@ func (s *state) dispatch(c call) error {
 	switch {
 	case err == nil && !strings.Contains(c.name, "/"):
 		if first, _ := s.w.LookPath(c.name); first == program {
-			program = c.name // as it calls itself in its messages
+			program = c.name // so that argv[0] is the bare name
 		}
 	case c.name == "go":
 		program = c.name
@@ -101,7 +101,7 @@ func (s *state) runOwn(own command, c call) error {
 	if errors.Is(err, errUsage) {
 		return fmt.Errorf("wrong arguments; the form is: %s %s", c.name, usage)
 	}
-	if err == nil && c.name != "exec" { // whose program is its step
+	if err == nil && c.name != "exec" { // exec reports its program as the step
 		s.w.Checked(s.text())
 	}
 	return err

@@ -17,7 +17,7 @@ type expectation struct {
 	*section
 	text   string // what the file holds, unless the script has changed it
 	quoted bool   // text is the section after unquote
-	usedAt int    // in an update, the latest line that took the file as other than what a cmp expects
+	usedAt int    // in an update, the latest line that may have used the file as input
 }
 
 // expectation returns the archive's file at a path, or nil.
@@ -54,7 +54,7 @@ func (s *state) cmp(c call) error {
 	want, wantErr := s.readFile(expected)
 	// If this read leaves no trace either, the file system keeps no access times, and the file still counts as input.
 	if unread && fsutil.WasRead(s.abs(expected)) {
-		e.usedAt = 0 // a word only happened to be its name
+		e.usedAt = 0 // an argument named the file, but nothing read it
 	}
 	if wantErr != nil && isStream(expected) {
 		return fmt.Errorf("only the first argument can be a stream; write: %s %s %s", c.name, expected, actual)
@@ -66,7 +66,7 @@ func (s *state) cmp(c call) error {
 	}
 	switch {
 	case c.negated && got == want:
-		return s.blame(failed("%s and %s are the same, but ! wants them to differ", actual, expected), actual)
+		return s.attachCommand(failed("%s and %s are the same, but ! wants them to differ", actual, expected), actual)
 	case c.negated:
 		return nil
 	case got == want && e != nil && e.text == want && c.name == "cmp":
@@ -80,10 +80,10 @@ func (s *state) cmp(c call) error {
 		f.Message = fmt.Sprintf("%s differs from %s only in %s", actual, expected, d.Only)
 	}
 	f.Diff = d.Diff
-	if f = s.blame(f, actual); e != nil {
+	if f = s.attachCommand(f, actual); e != nil {
 		f.Notes = []event.Note{{Label: "expected", Text: fmt.Sprintf("%s:%d", s.file.Name, e.line+max(d.WantLine, 1))}}
 	}
-	if why := s.refusal(c, e, want, got); why != "" {
+	if why := s.whyNotUpdated(c, e, want, got); why != "" {
 		if e != nil || s.w.Updating() {
 			f.Notes = append(f.Notes, event.Note{Label: "no update", Text: why})
 		}
@@ -92,8 +92,8 @@ func (s *state) cmp(c call) error {
 	return s.propose(e, got, f)
 }
 
-// refusal says why an update cannot make got the content of e, or returns "".
-func (s *state) refusal(c call, e *expectation, want, got string) string {
+// whyNotUpdated says why an update cannot make got the content of e, or returns "".
+func (s *state) whyNotUpdated(c call, e *expectation, want, got string) string {
 	switch secret := s.w.SecretIn(got); {
 	case c.name == "cmpenv":
 		return "cmpenv's file holds variables, so it is never rewritten"
@@ -140,8 +140,8 @@ func (s *state) value(e *expectation, spelt string) world.Value {
 	}
 }
 
-// propose records a difference that an update can accept. Only an update goes on past it, and
-// then with the file as the next run will find it.
+// propose records a difference that an update can accept. Under --update the script goes on, with the new content in
+// the file; otherwise it stops.
 func (s *state) propose(e *expectation, got string, f *event.Failure) error {
 	v := s.value(e, s.spell(e, got))
 	v.Mismatch, f.Acceptable = f, true

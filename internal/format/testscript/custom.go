@@ -17,7 +17,7 @@ import (
 // custom holds a project's own commands and conditions.
 type custom struct{ commands, conditions map[string]*function }
 
-// A function is one of starcheck.star's.
+// A function is a Starlark function from starcheck.star.
 type function struct {
 	callable starlark.Callable
 	call     func(*world.World, ...starlark.Value) (starlark.Value, error)
@@ -99,7 +99,7 @@ func (s *state) runCustom(f *function, c call) (err error) {
 	return err
 }
 
-// takeReturned makes what a command's function has returned the output, or the command's failure.
+// takeReturned turns the value that a command's function returned into the output, or into a failure.
 func (s *state) takeReturned(name string, v starlark.Value) error {
 	switch v := v.(type) {
 	case starlark.NoneType:
@@ -111,7 +111,7 @@ func (s *state) takeReturned(name string, v starlark.Value) error {
 		s.output = output{stdout: value.Text(v)}
 	case result:
 		s.output = outputOf(new(v.Command()))
-		return judge(s.output.command, false)
+		return checkStatus(s.output.command, false)
 	default:
 		return fmt.Errorf("the function for %s returned %s, want a result, a text, True, False or None", name, v.Type())
 	}

@@ -11,7 +11,7 @@ import (
 	"github.com/starcheck/starcheck/internal/sys/proc"
 )
 
-// An output is what stdout and stderr stand for.
+// An output is the text that the names stdout and stderr refer to.
 type output struct {
 	stdout, stderr string
 	command        *event.Command // that wrote them, if one did
@@ -19,7 +19,7 @@ type output struct {
 
 func outputOf(done *event.Command) output { return output{done.Stdout, done.Stderr, done} }
 
-// An input is what stdin and ttyin have set aside.
+// An input is what the stdin and ttyin commands have saved for the next program.
 type input struct {
 	piped, typed  string
 	terminalStdin bool
@@ -71,11 +71,11 @@ func (s *state) exec(c call) error {
 		return err
 	}
 	s.output = outputOf(&done)
-	return judge(&done, c.negated)
+	return checkStatus(&done, c.negated)
 }
 
-// judge returns the failure of a program that has ended in a way that its line does not allow.
-func judge(done *event.Command, negated bool) error {
+// checkStatus returns the failure of a program that has ended in a way that its line does not allow.
+func checkStatus(done *event.Command, negated bool) error {
 	f := &event.Failure{Kind: event.KindStatus, Command: done}
 	switch how := crashOf(done); {
 	case how != "" && negated:

@@ -29,7 +29,7 @@ var Definition = format.Definition{
 	},
 }
 
-// A suite is the format as one project has it.
+// A suite is the format as configured for one project.
 type suite struct {
 	custom
 	project    *format.Project

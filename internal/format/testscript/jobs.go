@@ -103,7 +103,7 @@ func (s *state) await(j job) (*event.Command, error) {
 		return nil, err
 	}
 	s.w.Ran(&done)
-	return &done, judge(&done, j.negated)
+	return &done, checkStatus(&done, j.negated)
 }
 
 func (s *state) kill(c call) error {

@@ -54,7 +54,7 @@ func (s *state) match(c call) error {
 	if c.name == "grep" {
 		return f
 	}
-	return s.blame(f, name)
+	return s.attachCommand(f, name)
 }
 
 // cutCount takes -count=N off the arguments. Without it, count is 0.
@@ -102,8 +102,8 @@ func excerpt(text string, focus int) event.Diff {
 	return rows.Diff // trimming would drop every line, as none is a difference
 }
 
-// blame names in f the command that wrote the text called name, if that is a stream.
-func (s *state) blame(f *event.Failure, name string) *event.Failure {
+// attachCommand adds to f the command that wrote the stream called name. For a file it does nothing.
+func (s *state) attachCommand(f *event.Failure, name string) *event.Failure {
 	if isStream(name) {
 		if f.Command = s.output.command; f.Command != nil && len(f.Diff) > 0 && name != "ttyout" {
 			f.Stream = name

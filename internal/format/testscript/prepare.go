@@ -38,7 +38,7 @@ func (s *state) prepare() error {
 	return nil
 }
 
-// extract needs no look for links, as nothing has run in $WORK yet.
+// extract writes a section's file. It need not check for links, since nothing has run in $WORK yet.
 func (s *state) extract(section *section) error {
 	work, path := s.w.Dirs()["WORK"], s.pathOf(section)
 	if path == work || !fsutil.Within(work, path) {

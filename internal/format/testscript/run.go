@@ -12,7 +12,7 @@ import (
 	"github.com/starcheck/starcheck/internal/text/phrase"
 )
 
-// A state is one script on its way through one world.
+// A state is the state of one script as it runs.
 type state struct {
 	suite
 	archive *archive

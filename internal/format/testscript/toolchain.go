@@ -11,7 +11,7 @@ import (
 	"github.com/starcheck/starcheck/internal/run/world"
 )
 
-// A toolchain is the caller's Go installation, which is asked about once for all scripts.
+// A toolchain is the caller's Go installation. It is queried once for all scripts.
 type toolchain struct {
 	mu    sync.Mutex
 	asked bool
@@ -19,7 +19,7 @@ type toolchain struct {
 	lang  string            // such as "go1.26"
 }
 
-// variables returns what gotooltest gives every script alike. The error is the cause of w's end.
+// variables returns the variables that gotooltest gives every script. The error is the cause of w's end.
 func (t *toolchain) variables(w *world.World) (map[string]string, error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
@@ -34,7 +34,7 @@ func (t *toolchain) variables(w *world.World) (map[string]string, error) {
 	}
 	t.asked = true
 	var vars map[string]string
-	// Scripts that never use go need none. One that does gets go's own complaint.
+	// An error is ignored: most scripts never use go, and one that does gets go's own message.
 	if err == nil && json.Unmarshal([]byte(done.Stdout), &vars) == nil && vars != nil {
 		t.vars, t.lang = vars, languageOf(vars["GOVERSION"])
 		delete(vars, "GOVERSION")

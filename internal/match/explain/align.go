@@ -118,8 +118,8 @@ func (a *Aligner) seek(i, from, to int) int {
 	return -1
 }
 
-// alignBest leaves the fewest expected lines unpaired, and then the fewest lines
-// that no gap absorbs.
+// alignBest finds the alignment with the fewest unpaired expected lines, and then the fewest actual lines that no gap
+// absorbs. It uses dynamic programming.
 func (a *Aligner) alignBest(pairs Alignment, wants, lines Span) {
 	const (
 		pair = iota
@@ -205,7 +205,7 @@ func (a *Aligner) pairByPosition(wants, lines Span, pair pairFunc) {
 	}
 }
 
-// bestStart returns where most of the expected lines up to the next gap match in a row, or -1.
+// bestStart returns the actual line from which most of the expected lines up to the next gap match in a row, or -1.
 func (a *Aligner) bestStart(wants, lines Span) int {
 	best, longest := -1, 0
 	for j := lines.From; a.CanSearch(); j++ {

@@ -9,7 +9,7 @@ import (
 // Context is how many matching lines are shown on each side of a difference.
 const Context = 3
 
-// trim keeps fewer rows than these, of one run and in all, so further lines are only counted.
+// Limits on the rows of one run, and on all rows. trim keeps fewer, so lines past them are only counted.
 const (
 	maxRun  = 64
 	maxRows = 1024

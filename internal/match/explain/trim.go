@@ -4,7 +4,7 @@ import "github.com/starcheck/starcheck/event"
 
 const (
 	maxLines = 60 // about one tall screen
-	maxHunk  = 40 // one hunk's share when others wait behind it
+	maxHunk  = 40 // the most rows for one hunk when others follow it
 	minHunk  = 6  // with less room than this, a hunk is not begun
 )
 
@@ -59,7 +59,7 @@ func keepHunk(out, hunk event.Diff, room int) event.Diff {
 	return out
 }
 
-// keep appends l, joining Elided lines that meet.
+// keep appends l, merging adjacent Elided lines.
 func keep(out event.Diff, l event.DiffLine) event.Diff {
 	if l.Op == event.Elided {
 		return elide(out, l)

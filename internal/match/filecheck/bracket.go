@@ -8,7 +8,7 @@ import (
 
 type byteSet [256]bool
 
-// inverse never holds the newline, which only a set that names it can match.
+// inverse negates s in place. The result never holds the newline, which only a set that names it can match.
 func (s *byteSet) inverse() *byteSet {
 	for b := range s {
 		s[b] = !s[b] && b != '\n'
@@ -30,14 +30,14 @@ var errOpenBracket = errors.New("a [ is not closed")
 // bracket reads what follows a [.
 func (r *regexReader) bracket() (code, error) {
 	for _, edge := range []byte("<>") {
-		if eat(&r.rest, "[:"+string(edge)+":]]") {
+		if consume(&r.rest, "[:"+string(edge)+":]]") {
 			return code{{op: opAssert, b: edge}}, nil
 		}
 	}
-	set, negated := new(byteSet), eat(&r.rest, "^")
-	set[']'] = eat(&r.rest, "]")
-	set['-'] = !set[']'] && eat(&r.rest, "-")
-	for !eat(&r.rest, "]") {
+	set, negated := new(byteSet), consume(&r.rest, "^")
+	set[']'] = consume(&r.rest, "]")
+	set['-'] = !set[']'] && consume(&r.rest, "-")
+	for !consume(&r.rest, "]") {
 		if strings.HasPrefix(r.rest, "-]") {
 			set[r.takeByte()] = true
 			continue
@@ -65,21 +65,21 @@ func (r *regexReader) bracket() (code, error) {
 // bracketTerm returns pairs of first and last bytes, ordered as signed ones.
 func (r *regexReader) bracketTerm() (string, error) {
 	switch {
-	case eat(&r.rest, "-"):
+	case consume(&r.rest, "-"):
 		return "", errors.New("in brackets, a - must be first, last or in a range")
-	case eat(&r.rest, "[:"):
+	case consume(&r.rest, "[:"):
 		name, rest, closed := strings.Cut(r.rest, ":]")
 		if r.rest = rest; !closed || classRanges(name) == "" {
 			return "", fmt.Errorf("there is no class [:%s:]", name)
 		}
 		return classRanges(name), nil
-	case eat(&r.rest, "[="):
+	case consume(&r.rest, "[="):
 		b, err := r.element("=]")
 		return string([]byte{b, b}), err
 	}
 	first, err := r.bracketByte()
 	last := first
-	if err == nil && !strings.HasPrefix(r.rest, "-]") && eat(&r.rest, "-") {
+	if err == nil && !strings.HasPrefix(r.rest, "-]") && consume(&r.rest, "-") {
 		if last, err = r.bracketByte(); err == nil && int8(last) < int8(first) {
 			err = errors.New("a range runs backwards")
 		}
@@ -91,7 +91,7 @@ func (r *regexReader) bracketByte() (byte, error) {
 	switch {
 	case r.rest == "":
 		return 0, errOpenBracket
-	case eat(&r.rest, "[."):
+	case consume(&r.rest, "[."):
 		return r.element(".]")
 	}
 	return r.takeByte(), nil

@@ -120,12 +120,12 @@ func (c *checker) counted(d *directive, in span) (all span, ok bool) {
 	return all, true
 }
 
-// require finds d, which has had so many matches already, or records its failure.
+// require finds the next match of d, or records its failure. had is how many matches of a COUNT came before.
 func (c *checker) require(d *directive, in span, had int) (span, bool) {
 	match, found, err := c.find(d, in)
 	switch {
 	case err != nil:
-		return match, c.fail(c.unusable(d, err))
+		return match, c.fail(c.evalProblem(d, err))
 	case !found && c.machine.err == nil:
 		return match, c.fail(c.missing(d, in, had))
 	}
@@ -155,7 +155,7 @@ func (c *checker) unordered(group []directive, in span) (span, bool) {
 			rest.start, slot = taken[slot].end, slot+1
 			var err error
 			if match, ok, err = c.find(d, rest); err != nil {
-				return span{}, c.fail(c.unusable(d, err))
+				return span{}, c.fail(c.evalProblem(d, err))
 			} else if !ok {
 				return span{}, c.fail(c.overlapping(d, overlap))
 			}
@@ -165,6 +165,7 @@ func (c *checker) unordered(group []directive, in span) (span, bool) {
 	return span{taken[0].start, taken[len(taken)-1].end}, true
 }
 
+// exclude reports whether none of the NOT directives matches in a span, and records the failure if one does.
 func (c *checker) exclude(nots []directive, in span) bool {
 	return len(nots) == 0 || c.excludeWritten(nots, in) && (!c.options.NotSeesHidden || c.excludeHidden(nots, in))
 }
@@ -172,7 +173,7 @@ func (c *checker) exclude(nots []directive, in span) bool {
 func (c *checker) excludeWritten(nots []directive, in span) bool {
 	for i := range nots {
 		if match, found, err := c.find(&nots[i], in); err != nil {
-			return c.fail(c.unusable(&nots[i], err))
+			return c.fail(c.evalProblem(&nots[i], err))
 		} else if found {
 			return c.fail(c.forbidden(&nots[i], in, match))
 		}
@@ -186,7 +187,7 @@ func (c *checker) fail(p *Problem) bool {
 	return false
 }
 
-// excludeHidden is excludeWritten for the text of a span as a reader sees it.
+// excludeHidden is excludeWritten for the span without its escape codes and other invisible bytes.
 func (c *checker) excludeHidden(nots []directive, in span) bool {
 	input, original, lower := c.input, c.original, c.lower
 	written := input[in.start:in.end]

@@ -36,9 +36,9 @@ func (c *checker) where(in span) string {
 }
 
 func (c *checker) missing(d *directive, in span, had int) *Problem {
-	p := c.about(event.KindCheck, d, "no match %s", c.where(in))
+	p := c.problemAt(event.KindCheck, d, "no match %s", c.where(in))
 	if d.count > 1 {
-		p = c.about(event.KindCheck, d, "found only %d of %d; no match %s", had, d.count, c.where(in))
+		p = c.problemAt(event.KindCheck, d, "found only %d of %d; no match %s", had, d.count, c.where(in))
 	}
 	p.Notes = c.values(d)
 	first := c.lineAt(in.start)
@@ -62,9 +62,9 @@ func (c *checker) missing(d *directive, in span, had int) *Problem {
 			}
 		}
 	}
-	trial := *c // a match defines variables
-	trial.vars, trial.captures, trial.machine = c.vars.clone(), map[string]string{}, machine{ctx: c.machine.ctx}
-	if match, found, _ := trial.find(d, span{0, len(c.input)}); found &&
+	scratch := *c // a match defines variables
+	scratch.vars, scratch.captures, scratch.machine = c.vars.clone(), map[string]string{}, machine{ctx: c.machine.ctx}
+	if match, found, _ := scratch.find(d, span{0, len(c.input)}); found &&
 		(match.start < in.start || match.end > in.end) {
 		p.Notes = append(p.Notes,
 			phrase.Hintf("it matches in line %d, outside the range searched", c.lineAt(match.start)))
@@ -82,8 +82,8 @@ func (c *checker) misplaced(d *directive, gap span, breaks int) *Problem {
 	if d.kind == empty && gap.end == len(c.input) {
 		place = "at the end"
 	}
-	p := c.about(event.KindCheck, d, "the first match is %s, not on %s the previous match (line %d)", place, relation,
-		previous)
+	p := c.problemAt(event.KindCheck, d, "the first match is %s, not on %s the previous match (line %d)",
+		place, relation, previous)
 	if breaks == 0 {
 		p.Diff = c.excerpt(previous, wanted, previous, nil)
 	} else {
@@ -97,14 +97,14 @@ func (c *checker) misplaced(d *directive, gap span, breaks int) *Problem {
 
 func (c *checker) overlapping(d *directive, match span) *Problem {
 	line := c.lineAt(match.start)
-	p := c.about(event.KindCheck, d, "every match overlaps that of an earlier DAG; the last is in line %d", line)
+	p := c.problemAt(event.KindCheck, d, "every match overlaps that of an earlier DAG; the last is in line %d", line)
 	p.Diff, p.Notes = c.excerpt(line, line, line, nil), c.values(d)
 	return p
 }
 
 func (c *checker) forbidden(d *directive, in, match span) *Problem {
 	line := c.lineAt(match.start)
-	p := c.about(event.KindCheck, d, "line %d has what must not occur", line)
+	p := c.problemAt(event.KindCheck, d, "line %d has what must not occur", line)
 	p.Diff = c.excerpt(c.lineAt(in.start), c.lineAt(in.end), line, nil)
 	p.Notes = append(c.values(d), event.Note{Label: "found", Text: c.input[match.start:match.end]})
 	if d.line == 0 {
@@ -113,7 +113,8 @@ func (c *checker) forbidden(d *directive, in, match span) *Problem {
 	return p
 }
 
-func (c *checker) unusable(d *directive, err error) *Problem {
+// evalProblem reports a variable or an expression in d that has no value.
+func (c *checker) evalProblem(d *directive, err error) *Problem {
 	hint := ""
 	if undefined, ok := errors.AsType[undefinedError](err); ok {
 		name := string(undefined)
@@ -132,10 +133,10 @@ func (c *checker) unusable(d *directive, err error) *Problem {
 			hint = suggest.Hint(name, slices.AppendSeq(names, maps.Keys(c.options.Fallbacks)))
 		}
 	}
-	return c.about(event.KindError, d, "%v%s", err, hint)
+	return c.problemAt(event.KindError, d, "%v%s", err, hint)
 }
 
-// values tells what the variables and expressions of d stand for.
+// values returns notes that give the values of the variables and expressions in d.
 func (c *checker) values(d *directive) (notes []event.Note) {
 	if d.pattern == nil {
 		return nil

@@ -106,7 +106,7 @@ type expressionReader struct {
 }
 
 func (r *expressionReader) take(token string) bool {
-	found := eat(&r.rest, token)
+	found := consume(&r.rest, token)
 	r.rest = trimBlanks(r.rest)
 	return found
 }
@@ -191,7 +191,7 @@ func (r *expressionReader) variable(name string) (*expression, error) {
 // constant reads a decimal number, or one that starts with 0x, 0b, 0o or 0.
 func (r *expressionReader) constant() (*expression, error) {
 	text := r.rest
-	eat(&text, "-")
+	consume(&text, "-")
 	text = r.rest[:len(r.rest)-len(text)+leading(text, isName)]
 	n, ok := new(big.Int).SetString(text, 0)
 	if !ok || strings.Contains(text, "_") {

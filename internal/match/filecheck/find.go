@@ -48,7 +48,7 @@ func (c *checker) find(d *directive, in span) (match span, found bool, err error
 	if match, found = c.run(d, plan, in); !found {
 		return span{}, false, nil
 	}
-	if plan.lastDefined > 0 && !plan.repeats {
+	if plan.lastDefined > 0 && !plan.hasBackref {
 		m.split(match, plan.lastDefined)
 	}
 	if m.err == nil {
@@ -62,7 +62,7 @@ type plan struct {
 	needle      string // the longest text that every match holds
 	lead        int    // how many bytes of a match precede needle, or -1 if that varies
 	multiline   bool
-	repeats     bool
+	hasBackref  bool
 	lastDefined int // the last group that a variable takes
 }
 
@@ -85,9 +85,9 @@ func (c *checker) link(d *directive) (plan, error) {
 			fixed = false
 		}
 		switch {
-		case part.repeats > 0:
-			m.code = append(m.code, instruction{op: opRepeat, arg: int32(part.repeats)})
-			p.repeats = true
+		case part.backref > 0:
+			m.code = append(m.code, instruction{op: opBackref, arg: int32(part.backref)})
+			p.hasBackref = true
 		case part.regex == nil || part.isSubstitution():
 			text, err := c.textOf(part)
 			if err != nil {
@@ -110,7 +110,7 @@ func (c *checker) link(d *directive) (plan, error) {
 				m.code = append(m.code, in)
 			}
 			groups, fixed = groups+part.regex.groups, false
-			p.multiline, p.repeats = p.multiline || part.regex.multiline, p.repeats || part.regex.repeats
+			p.multiline, p.hasBackref = p.multiline || part.regex.multiline, p.hasBackref || part.regex.hasBackref
 		}
 		if part.group > 0 {
 			m.code = append(m.code, instruction{op: opClose, arg: int32(part.group)})
@@ -154,7 +154,8 @@ func (c *checker) textOf(part *part) (string, error) {
 	return "", undefinedError(part.uses)
 }
 
-// run starts the machine only where the needle allows a match. Its offsets count from the start of the range.
+// run searches for d, starting the machine only near an occurrence of the needle. Offsets count from the start of the
+// range.
 func (c *checker) run(d *directive, p plan, in span) (match span, found bool) {
 	m := &c.machine
 	for first := 0; first <= len(m.text) && m.err == nil; {
@@ -175,10 +176,10 @@ func (c *checker) run(d *directive, p plan, in span) (match span, found bool) {
 			first += strings.LastIndexByte(m.text[first:hit], '\n') + 1
 		}
 		var within bool
-		if !p.repeats {
+		if !p.hasBackref {
 			match, found = m.search(first, last)
 		} else if match, found, within = m.backtrack(first, last); !within {
-			m.err = c.about(event.KindLimit, d,
+			m.err = c.problemAt(event.KindLimit, d,
 				"gave up after 20 million steps, the limit for a pattern that repeats its own capture")
 		}
 		if found {

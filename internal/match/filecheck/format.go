@@ -16,11 +16,11 @@ type format struct {
 }
 
 func readFormat(text string) (f format, err error) {
-	if text = strings.Trim(text, " \t"); !eat(&text, "%") {
+	if text = strings.Trim(text, " \t"); !consume(&text, "%") {
 		return f, errors.New("a format such as %x must come before the comma")
 	}
-	f.prefixed = eat(&text, "#")
-	if eat(&text, ".") {
+	f.prefixed = consume(&text, "#")
+	if consume(&text, ".") {
 		digits := leading(text, isDigit)
 		precision, err := strconv.ParseUint(text[:digits], 10, 8)
 		if err != nil {
@@ -96,7 +96,7 @@ func (f format) write(n *big.Int) (string, error) {
 	return digits, nil
 }
 
-// read takes text that matched the format.
+// read parses text, which has matched the format.
 func (f format) read(text string) *big.Int {
 	if f.prefixed {
 		text = text[len("0x"):]

@@ -6,10 +6,10 @@ import (
 	"strings"
 )
 
-// A machine runs one pattern's code at a time, and keeps its memory for the next.
+// A machine is a regular-expression virtual machine. It runs one pattern's code at a time, and reuses its buffers.
 type machine struct {
 	ctx   context.Context
-	err   error // why it has given up; then nothing matches
+	err   error // why matching was abandoned; once set, nothing matches
 	ticks int
 
 	code   code
@@ -23,10 +23,11 @@ type machine struct {
 	visited        []uint64
 }
 
-// A thread is at an instruction. Its at is where it started, or where it is if it runs alone.
+// A thread is a program counter and an offset. In search the offset is where the match started; elsewhere it is the
+// current one.
 type thread struct{ pc, at int }
 
-// stopped looks at the context now and then.
+// stopped reports whether matching has been abandoned. It polls the context every 1024 calls.
 func (m *machine) stopped() bool {
 	if m.ticks++; m.ticks%1024 == 0 && m.err == nil {
 		m.err = context.Cause(m.ctx)
@@ -91,7 +92,7 @@ func (m *machine) search(first, last int) (best span, found bool) {
 	return best, found && m.err == nil
 }
 
-// spawn adds the threads that t leads to without taking a byte.
+// spawn adds the threads that t reaches without consuming a byte.
 func (m *machine) spawn(t thread, at int) {
 	for ; m.marks[t.pc] != m.round; t.pc++ {
 		m.marks[t.pc] = m.round
@@ -112,8 +113,8 @@ func (m *machine) spawn(t thread, at int) {
 	}
 }
 
-// split finds the groups of a match, up to the end of group last. From left to
-// right, each choice takes the most that leaves a match for the rest.
+// split sets the groups of a match, up to the end of group last, by POSIX's rule: from left to right, each choice takes
+// the longest text after which the rest still matches.
 func (m *machine) split(match span, last int) {
 	var ends []int
 	for pc, at := 0, match.start; m.err == nil; pc++ {
@@ -129,11 +130,11 @@ func (m *machine) split(match span, last int) {
 		case opChoice:
 			after, rest := pc+1+int(in.arg), span{at, match.end}
 			ends = ends[:0]
-			m.forget(rest)
+			m.resetVisited(rest)
 			m.walk(thread{pc, at}, after, rest, func(end int) { ends = append(ends, end) })
 			slices.Sort(ends)
-			// What a failed try has visited leads nowhere, so the tries share their record.
-			m.forget(rest)
+			// States that a failed try visited cannot succeed, so the tries share one visited set.
+			m.resetVisited(rest)
 			fits := false
 			for i := len(ends) - 1; i >= 0 && !fits; i-- {
 				if at = ends[i]; i > 0 {
@@ -145,7 +146,7 @@ func (m *machine) split(match span, last int) {
 	}
 }
 
-func (m *machine) forget(within span) {
+func (m *machine) resetVisited(within span) {
 	words := (len(m.code)+1)*(within.end-within.start+1)/64 + 1
 	m.visited = slices.Grow(m.visited[:0], words)[:words]
 	clear(m.visited)
@@ -188,8 +189,7 @@ type job struct {
 	slot *int
 }
 
-// backtrack is search for code with back-references. It also sets the groups.
-// It returns false for within if it passed maxSteps.
+// backtrack is search for code with back-references, and also sets the groups. within is false if it passed maxSteps.
 func (m *machine) backtrack(first, last int) (best span, found, within bool) {
 	groups := slices.Repeat([]span{{-1, -1}}, len(m.groups))
 	entered := make([]int, len(m.code))
@@ -228,7 +228,7 @@ func (m *machine) backtrack(first, last int) (best span, found, within bool) {
 				case opEnter:
 					set(&entered[t.pc], t.at)
 				case opLoop:
-					if entered[t.pc+int(in.arg)] < t.at { // a round that took nothing is the last
+					if entered[t.pc+int(in.arg)] < t.at { // an iteration that matched nothing ends the loop
 						jobs = append(jobs, job{thread: thread{t.pc + 1, t.at}})
 						t.pc += int(in.arg) - 1
 					}
@@ -236,7 +236,7 @@ func (m *machine) backtrack(first, last int) (best span, found, within bool) {
 					set(&groups[in.arg].start, t.at)
 				case opClose:
 					set(&groups[in.arg].end, t.at)
-				case opRepeat:
+				case opBackref:
 					g := groups[in.arg]
 					alive = 0 <= g.start && g.start <= g.end && strings.HasPrefix(m.text[t.at:], m.text[g.start:g.end])
 					t.at += g.end - g.start

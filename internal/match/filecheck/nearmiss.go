@@ -25,7 +25,7 @@ func (p *parser) noteNearMiss(line string, at, number int) error {
 		if prefix.isComment {
 			continue
 		}
-		if advice := p.advise(prefix.text, word, rest, leads); advice != "" {
+		if advice := p.adviceFor(prefix.text, word, rest, leads); advice != "" {
 			if !p.options.Pedantic && p.isForOtherRun(word) {
 				break
 			}
@@ -83,10 +83,10 @@ func (p *parser) isForOtherRun(word string) bool {
 	})
 }
 
-// advise says how word could be made a directive of prefix, or returns "" if it
+// adviceFor says how word could be made a directive of prefix, or returns "" if it
 // seems not to be meant as one. Files often hold the directives of other runs,
 // such as CHECK-ARM: and CHECK2:, and source code such as CHECK(x).
-func (p *parser) advise(prefix, word, rest string, leads bool) string {
+func (p *parser) adviceFor(prefix, word, rest string, leads bool) string {
 	meant := intended(prefix, word, p.options.Pedantic)
 	colon := strings.HasPrefix(rest, ":") && !strings.HasPrefix(rest, "::")
 	switch {

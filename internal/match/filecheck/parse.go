@@ -25,10 +25,10 @@ const (
 	comment
 )
 
-// suffixes spells the kinds from next to empty.
+// suffixes returns the names of the kinds from next to empty, in that order.
 func suffixes() []string { return []string{"NEXT", "SAME", "NOT", "DAG", "LABEL", "EMPTY"} }
 
-// A directive is kept small, as a file may have very many.
+// A directive is one CHECK line. Its fields are small, since a file may have very many.
 type directive struct {
 	text    string   // from its prefix to the end of its pattern
 	pattern *pattern // nil if the pattern is plain text
@@ -163,7 +163,8 @@ func (p *parser) readLines() error {
 	return nil
 }
 
-// readLine goes from word to word, as a prefix counts only at the start of one.
+// readLine reads the directives and near misses of a line. It goes word by word, since a prefix counts only at the
+// start of one.
 func (p *parser) readLine(line string, number int) error {
 	for at := 0; at < len(line); {
 		if !isWord(line[at]) {
@@ -207,7 +208,7 @@ func (p *parser) readHead(d *directive, text string) (literal bool, err error) {
 		return false, nil
 	case prefix.isComment:
 		kind = comment
-	case eat(&rest, "-") || eat(&rest, "_"):
+	case consume(&rest, "-") || consume(&rest, "_"):
 		if kind, d.count, err = readSuffix(&rest); err != nil {
 			return false, refuse("%v", err)
 		}
@@ -231,7 +232,7 @@ func (p *parser) readHead(d *directive, text string) (literal bool, err error) {
 func (p *parser) keepsEdges() bool { return p.options.StrictWhitespace && p.options.MatchFullLines }
 
 func readSuffix(rest *string) (kind, int32, error) {
-	if eat(rest, "COUNT-") {
+	if consume(rest, "COUNT-") {
 		digits := leading(*rest, isDigit)
 		count, err := strconv.ParseInt((*rest)[:digits], 10, 32)
 		if *rest = (*rest)[digits:]; err != nil || count == 0 || *rest == "" || (*rest)[0] != ':' && (*rest)[0] != '{' {
@@ -240,7 +241,7 @@ func readSuffix(rest *string) (kind, int32, error) {
 		return plain, int32(count), nil
 	}
 	for i, suffix := range suffixes() {
-		if !eat(rest, suffix) {
+		if !consume(rest, suffix) {
 			continue
 		}
 		for _, other := range []string{"DAG", "NEXT", "SAME", "EMPTY"} {
@@ -256,16 +257,16 @@ func readSuffix(rest *string) (kind, int32, error) {
 
 // readModifiers reads up to and including the colon.
 func readModifiers(rest *string) (literal, ok bool) {
-	if !eat(rest, "{") {
-		return false, eat(rest, ":")
+	if !consume(rest, "{") {
+		return false, consume(rest, ":")
 	}
-	for more := true; more; more = eat(rest, ",") {
-		if *rest = trimBlanks(*rest); !eat(rest, "LITERAL") {
+	for more := true; more; more = consume(rest, ",") {
+		if *rest = trimBlanks(*rest); !consume(rest, "LITERAL") {
 			return false, false
 		}
 		*rest = trimBlanks(*rest)
 	}
-	return true, eat(rest, "}:")
+	return true, consume(rest, "}:")
 }
 
 func (p *parser) add(d directive, literal bool) error {
@@ -278,11 +279,12 @@ func (p *parser) add(d directive, literal bool) error {
 	switch d.kind {
 	case next, same, empty:
 		if !p.anchored {
-			return p.about(event.KindError, &d, "has no match to follow; it needs a plain or LABEL directive before it")
+			return p.problemAt(event.KindError, &d,
+				"has no match to follow; it needs a plain or LABEL directive before it")
 		}
 	case label:
 		if d.pattern != nil && d.pattern.hasVariable() {
-			return p.about(event.KindError, &d, "cannot define or use a variable")
+			return p.problemAt(event.KindError, &d, "cannot define or use a variable")
 		}
 	}
 	p.anchored = p.anchored || d.kind != not && d.kind != dag
@@ -290,9 +292,9 @@ func (p *parser) add(d directive, literal bool) error {
 	return nil
 }
 
-// about makes a problem whose message starts with the name of d, and which
+// problemAt makes a problem whose message starts with the name of d, and which
 // points at its pattern if it has one.
-func (f *File) about(kind event.Kind, d *directive, format string, args ...any) *Problem {
+func (f *File) problemAt(kind event.Kind, d *directive, format string, args ...any) *Problem {
 	at := span{int(d.column), int(d.column) + len(d.text)}
 	if d.wanted() != "" {
 		at.start += int(d.body)

@@ -17,14 +17,14 @@ type pattern struct {
 }
 
 // A part is one of: text, a regular expression, the value of a string variable
-// or an expression, or a repeat of an earlier group.
+// or an expression, or a back-reference to an earlier group.
 type part struct {
 	text    string // as written, if it is not plain text
 	regex   *fragment
 	uses    string
 	value   *expression
 	format  format // of value, and of a number that is defined
-	repeats int
+	backref int
 
 	group    int    // the number of the group round the part, or 0
 	defines  string // the variable that takes that group's text
@@ -33,7 +33,8 @@ type part struct {
 
 func (p *part) isSubstitution() bool { return p.uses != "" || p.value != nil }
 
-// hasVariable leaves out a number defined without an expression, which LABEL allows.
+// hasVariable reports whether p uses or defines a variable. A number defined without an expression does not count,
+// since LABEL allows it.
 func (p *pattern) hasVariable() bool {
 	return slices.ContainsFunc(p.parts, func(part part) bool {
 		return part.isSubstitution() || part.defines != "" && !part.isNumber
@@ -47,9 +48,9 @@ func (p *parser) readPattern(d *directive, literal bool) error {
 	text, wholeLine := d.wanted(), p.options.MatchFullLines && d.kind != not
 	switch {
 	case d.kind == empty && text != "":
-		return p.about(event.KindError, d, "takes no pattern")
+		return p.problemAt(event.KindError, d, "takes no pattern")
 	case d.kind != empty && text == "":
-		return p.about(event.KindError, d, "needs a pattern")
+		return p.problemAt(event.KindError, d, "needs a pattern")
 	case d.kind == empty || literal || !wholeLine && nextBlock(text) == len(text):
 		return nil
 	}
@@ -149,7 +150,7 @@ func blockEnd(text string) (int, error) {
 // readBlock fills in part from what is between [[ and ]], and returns the
 // regular expression that it stands for, if any.
 func (p *parser) readBlock(pat *pattern, part *part, text string, line int) (regex string, err error) {
-	if eat(&text, "#") {
+	if consume(&text, "#") {
 		return p.readNumeric(part, text, line)
 	}
 	name := text[:nameLength(text)]
@@ -162,7 +163,7 @@ func (p *parser) readBlock(pat *pattern, part *part, text string, line int) (reg
 			return "", errors.New("without #, only a number can be added to @LINE or taken from it, with no spaces")
 		}
 		return p.readNumeric(part, name+withoutLeadingZeros(rest), line)
-	case eat(&rest, ":"):
+	case consume(&rest, ":"):
 		part.defines = name
 		return rest, p.declareText(name)
 	case rest != "":
@@ -170,13 +171,13 @@ func (p *parser) readBlock(pat *pattern, part *part, text string, line int) (reg
 	}
 	for _, earlier := range pat.parts {
 		if earlier.defines == name && !earlier.isNumber {
-			part.repeats = earlier.group
+			part.backref = earlier.group
 		}
 	}
-	if part.repeats > 9 {
+	if part.backref > 9 {
 		return "", fmt.Errorf("%s is group %d of its line, and only the first 9 can be used again on that line", name,
-			part.repeats)
-	} else if part.repeats == 0 {
+			part.backref)
+	} else if part.backref == 0 {
 		part.uses = name
 	}
 	return "", nil
@@ -184,14 +185,14 @@ func (p *parser) readBlock(pat *pattern, part *part, text string, line int) (reg
 
 // isLineOffset reports whether text can follow @LINE in [[@LINE+1]].
 func isLineOffset(text string) bool {
-	if !eat(&text, "+") && !eat(&text, "-") {
+	if !consume(&text, "+") && !consume(&text, "-") {
 		return text == ""
 	}
-	eat(&text, "-")
+	consume(&text, "-")
 	return text != "" && leading(text, isDigit) == len(text)
 }
 
-// withoutLeadingZeros keeps a signed decimal from being read as octal.
+// withoutLeadingZeros strips the leading zeros of a signed decimal, so that it is not read as octal.
 func withoutLeadingZeros(offset string) string {
 	digits := strings.TrimLeft(offset, "+-")
 	sign := offset[:len(offset)-len(digits)]

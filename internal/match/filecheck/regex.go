@@ -15,17 +15,17 @@ import (
 type opcode uint8
 
 const (
-	opSet    opcode = iota // take a byte of set
-	opByte                 // take the byte b, or arg: its other case
-	opFork                 // go on, or else jump by arg
-	opJump                 // jump by arg
-	opEnter                // start a round of a loop
-	opLoop                 // jump back by arg to the opEnter, or else go on
-	opChoice               // the next arg instructions can match texts of several lengths
-	opOpen                 // start group arg
-	opClose                // end group arg
-	opRepeat               // take the text of group arg again
-	opAssert               // be at the edge b: one of ^ $ < >
+	opSet     opcode = iota // take a byte of set
+	opByte                  // take the byte b, or arg: its other case
+	opFork                  // go on, or else jump by arg
+	opJump                  // jump by arg
+	opEnter                 // start an iteration of a loop
+	opLoop                  // jump back by arg to the opEnter, or else go on
+	opChoice                // the next arg instructions can match texts of several lengths
+	opOpen                  // start group arg
+	opClose                 // end group arg
+	opBackref               // take the text of group arg again
+	opAssert                // be at the edge b: one of ^ $ < >
 )
 
 type instruction struct {
@@ -39,10 +39,10 @@ type code = []instruction
 
 // A fragment is one compiled regular expression.
 type fragment struct {
-	code      code
-	groups    int
-	multiline bool // it may match a newline
-	repeats   bool // it has a back-reference
+	code       code
+	groups     int
+	multiline  bool // it may match a newline
+	hasBackref bool // it has a back-reference
 }
 
 const (
@@ -60,7 +60,7 @@ type regexReader struct {
 	open []int // the groups that have not ended
 }
 
-// compile gives no code for an empty text.
+// compile compiles a regular expression. An empty one has no code.
 func compile(text string, fold bool) (*fragment, error) {
 	r := &regexReader{rest: text, fold: fold}
 	var err error
@@ -73,7 +73,7 @@ func compile(text string, fold bool) (*fragment, error) {
 func (r *regexReader) alternatives() (code, error) {
 	var branches []code
 	size := 0
-	for more := true; more; more = eat(&r.rest, "|") {
+	for more := true; more; more = consume(&r.rest, "|") {
 		var branch code
 		before := len(r.rest)
 		for r.rest != "" && r.rest[0] != '|' && (r.rest[0] != ')' || len(r.open) == 0) {
@@ -109,7 +109,7 @@ func oneOf(branches ...code) code {
 	return append(out, branches[len(branches)-1]...)
 }
 
-// repeated takes a negative most for no bound.
+// repeated returns the code for c repeated from least to most times. A negative most means no bound.
 func repeated(c code, least, most int) code {
 	switch {
 	case most == 0:
@@ -141,17 +141,17 @@ func (r *regexReader) piece() (code, error) {
 	}
 	least, most := 0, -1
 	switch {
-	case eat(&r.rest, "*"):
-	case eat(&r.rest, "+"):
+	case consume(&r.rest, "*"):
+	case consume(&r.rest, "+"):
 		least = 1
-	case eat(&r.rest, "?"):
+	case consume(&r.rest, "?"):
 		most = 1
-	case eat(&r.rest, "{"):
+	case consume(&r.rest, "{"):
 		least = r.count()
-		if most = least; eat(&r.rest, ",") {
+		if most = least; consume(&r.rest, ",") {
 			most = r.count()
 		}
-		if !eat(&r.rest, "}") {
+		if !consume(&r.rest, "}") {
 			return nil, errors.New("a count has no closing }; as the first }} ends the expression, write {{(a{2})}}")
 		}
 		if max(least, most) > maxCount || most >= 0 && most < least {
@@ -164,7 +164,7 @@ func (r *regexReader) piece() (code, error) {
 	return repeated(atom, least, most), nil
 }
 
-// count returns -1 if there are no digits.
+// count reads a repetition count, or returns -1 if there are no digits.
 func (r *regexReader) count() int {
 	digits := r.rest[:leading(r.rest, isDigit)]
 	if r.rest = r.rest[len(digits):]; digits == "" {
@@ -202,8 +202,8 @@ func (r *regexReader) atom() (code, error) {
 			if group > r.groups || slices.Contains(r.open, group) {
 				return nil, fmt.Errorf(`\%d refers to no group that has ended`, group)
 			}
-			r.repeats = true
-			return code{{op: opRepeat, arg: int32(group)}}, nil
+			r.hasBackref = true
+			return code{{op: opBackref, arg: int32(group)}}, nil
 		}
 	}
 	r.multiline = r.multiline || b == '\n'
@@ -233,7 +233,7 @@ func (r *regexReader) group() (inner code, err error) {
 			return nil, err
 		}
 	}
-	if r.open = r.open[:len(r.open)-1]; !eat(&r.rest, ")") {
+	if r.open = r.open[:len(r.open)-1]; !consume(&r.rest, ")") {
 		return nil, errors.New("a ( is not closed")
 	}
 	return slices.Concat(code{{op: opOpen, arg: int32(n)}}, inner, code{{op: opClose, arg: int32(n)}}), nil

@@ -21,8 +21,8 @@ func leading(text string, class func(byte) bool) int {
 
 func trimBlanks(text string) string { return text[leading(text, isBlank):] }
 
-// eat removes prefix from *text if it is there.
-func eat(text *string, prefix string) (found bool) {
+// consume removes prefix from *text if it is there.
+func consume(text *string, prefix string) (found bool) {
 	*text, found = strings.CutPrefix(*text, prefix)
 	return found
 }

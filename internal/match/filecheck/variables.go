@@ -51,7 +51,7 @@ func checkDefinable(name string) error {
 	return nil
 }
 
-// A number is what the first mention of a numeric variable settles.
+// A number records the format and the line of a numeric variable's first mention.
 type number struct {
 	format format
 	line   int // of its definition, or 0 if a use or an option came first
@@ -91,7 +91,7 @@ func (p *parser) readDefine(define string) error {
 	if !ok {
 		return errors.New("it must be NAME=VALUE")
 	}
-	if !eat(&name, "#") {
+	if !consume(&name, "#") {
 		if _, given := p.defined.texts[name]; !given { // the first one wins
 			p.defined.texts[name] = text
 		}

@@ -105,7 +105,7 @@ func (p *parser) class() (s set) {
 		s = append(s, category...)
 	}
 	if negated {
-		return s.opposite()
+		return s.complement()
 	}
 	return s
 }

@@ -149,7 +149,7 @@ func (p *parser) conditional() part {
 	if err != nil || n < 1 {
 		n = p.named(name)
 	}
-	p.tested = max(p.tested, n)
+	p.maxCondition = max(p.maxCondition, n)
 	yes, no := p.sequence(), part{}
 	if p.accept("|") {
 		no = p.sequence()

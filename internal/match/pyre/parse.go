@@ -14,7 +14,7 @@ const (
 	unbounded    = math.MaxInt32
 )
 
-// A translation is a pattern, respelt.
+// A translation is a pattern rewritten in the syntax of the Go engines.
 type translation struct {
 	text       string
 	needs      Needs
@@ -23,15 +23,15 @@ type translation struct {
 
 type parser struct {
 	translation
-	rest    string
-	highest rune // no line has a character above this
-	flags   flags
-	depth   int
-	groups  []*width // nil while a group is open
-	names   map[string]int
-	visible int   // how many groups a reference may name, which a lookbehind limits
-	tested  int   // the highest group that a condition names
-	err     error // the first mistake, after which rest is empty
+	rest         string
+	highest      rune // no line has a character above this
+	flags        flags
+	depth        int
+	groups       []*width // nil while a group is open
+	names        map[string]int
+	visible      int   // how many groups a reference may name, which a lookbehind limits
+	maxCondition int   // the highest group that a condition names
+	err          error // the first mistake, after which rest is empty
 }
 
 // A part is a piece of a translation.
@@ -51,8 +51,8 @@ func translate(source string, highest rune) (translation, error) {
 	if p.rest != "" {
 		p.fail("a ) closes nothing")
 	}
-	if p.tested > len(p.groups) {
-		p.fail("there is no group %d", p.tested)
+	if p.maxCondition > len(p.groups) {
+		p.fail("there is no group %d", p.maxCondition)
 	}
 	return p.translation, p.err
 }
@@ -198,7 +198,7 @@ func (p *parser) repeat(item part, times width) part {
 	}
 }
 
-// backtracking spells a group that Go's regexp does not have.
+// backtracking returns a group that Go's regexp does not support, and marks the pattern as needing regexp2.
 func (p *parser) backtracking(open, text string, needs Needs) string {
 	p.backtracks = true
 	p.needs |= needs
@@ -221,9 +221,9 @@ func (p *parser) atom() part {
 		return p.escape()
 	case '.':
 		if p.flags&dotAll != 0 {
-			return p.oneOf(set{}.opposite())
+			return p.oneOf(set{}.complement())
 		}
-		return p.oneOf(set{{'\n', '\n'}}.opposite())
+		return p.oneOf(set{{'\n', '\n'}}.complement())
 	case '^':
 		if p.flags&multiline != 0 {
 			return p.anchor(`(?m:^)`, Before)

@@ -41,7 +41,7 @@ type Regexp struct {
 	ascii, unicode engine
 }
 
-// An engine is compiled at first use, into one of its fields.
+// An engine holds a compiled pattern in one of its two fields. It is compiled at first use.
 type engine struct {
 	linear       *regexp.Regexp
 	backtracking *regexp2.Regexp

@@ -62,7 +62,7 @@ func (p *parser) category(letter rune) (s set) {
 		s = unicodeWords()
 	}
 	if unicode.IsUpper(letter) {
-		return s.opposite()
+		return s.complement()
 	}
 	return s
 }
@@ -81,7 +81,7 @@ func (s set) merged() (out set) {
 	return out
 }
 
-func (s set) opposite() (out set) {
+func (s set) complement() (out set) {
 	next := rune(0)
 	for _, r := range s.merged() {
 		if r.lo > next {

@@ -20,7 +20,7 @@ func inBase64(value string) (forms []string) {
 	return forms
 }
 
-// hexLine is how tree shows a part of a binary file.
+// hexLine matches a line in which tree() shows part of a binary file.
 var hexLine = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)^ *x ([0-9a-f]+)$`) })
 
 // inTree returns the name of a variable whose value is in the binary files of a tree, or "".
@@ -55,7 +55,7 @@ func (set Set) maskDiff(diff event.Diff) event.Diff {
 		}
 		return line
 	})
-	if set.inBroken(after.String()) != "" {
+	if set.inUnwrapped(after.String()) != "" {
 		set.maskWrapped(masked)
 	}
 	return masked
@@ -70,7 +70,7 @@ func (set Set) maskWrapped(diff event.Diff) {
 			output, texts = append(output, &diff[i]), append(texts, diff[i].Text)
 		}
 	}
-	for i, text := range strings.Split(set.maskBroken(strings.Join(texts, "\n")), "\n")[:len(output)] {
+	for i, text := range strings.Split(set.maskUnwrapped(strings.Join(texts, "\n")), "\n")[:len(output)] {
 		output[i].Text = text
 	}
 }

@@ -14,17 +14,18 @@ import (
 // maxScript is the limit on a script's size.
 const maxScript = 8 << 20
 
-// ExceptSpeltIn returns the set without the values that the project at root spells
-// out, in a script or in a file's name. The project is searched only once a text holds the value.
+// ExceptSpeltIn returns the set without the values that occur in a script or a file's name under root. The project is
+// searched lazily, when a text first holds the value.
 func (set Set) ExceptSpeltIn(root string) Set {
 	set = slices.Clone(set)
 	for i, s := range set {
-		set[i].public = sync.OnceValue(func() bool { return spells(root, cmp.Or(s.plain, s.text())) })
+		set[i].public = sync.OnceValue(func() bool { return occursIn(root, cmp.Or(s.plain, s.text())) })
 	}
 	return set
 }
 
-func spells(root, text string) (found bool) {
+// occursIn reports whether text is in a script or in a file's name under root.
+func occursIn(root, text string) (found bool) {
 	_ = filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
 		if err != nil || path == root {
 			return nil //nolint:nilerr // an unreadable file makes no value public

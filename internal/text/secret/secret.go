@@ -79,7 +79,7 @@ func spellings(value string) (found []secret) {
 
 // In returns the name of a variable whose value is in text, or "".
 func (set Set) In(text string) string {
-	return cmp.Or(set.inText(text), set.inTree(text), set.inBroken(text))
+	return cmp.Or(set.inText(text), set.inTree(text), set.inUnwrapped(text))
 }
 
 func (set Set) inText(text string) string {
@@ -101,8 +101,8 @@ func (set Set) Mask(text string) string {
 			text = strings.ReplaceAll(text, s.text(), s.before+stars+s.after)
 		}
 	}
-	if set.inBroken(text) != "" {
-		return set.maskBroken(text)
+	if set.inUnwrapped(text) != "" {
+		return set.maskUnwrapped(text)
 	}
 	return text
 }

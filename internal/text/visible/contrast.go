@@ -31,7 +31,7 @@ const trailingSpace = "·"
 // difference.
 //
 // If an escape could be taken for another line's text, every real backslash is
-// doubled, and doubled is true. That is not the rule because it garbles patterns.
+// doubled, and doubled is true. Otherwise they are left alone, so that patterns stay readable.
 func Contrast(lines []Difference) (shown []Contrasted, doubled bool) {
 	views := make([]view, len(lines))
 	shown = make([]Contrasted, len(lines))
@@ -40,7 +40,7 @@ func Contrast(lines []Difference) (shown []Contrasted, doubled bool) {
 		v := newView(l.Text, l.Other)
 		views[i], shown[i] = v, v.render(false)
 		look, source := shown[i].String(), l.Text[v.start:v.end]
-		if earlier, ok := sources[look]; ok && earlier != source || v.mimics(l.Other) {
+		if earlier, ok := sources[look]; ok && earlier != source || v.escapeIsAmbiguous(l.Other) {
 			doubled = true
 		}
 		sources[look] = source
@@ -109,17 +109,16 @@ func lookalike(a, b string) bool {
 		low, high := min(as[i], bs[i]), max(as[i], bs[i])
 		letters := unicode.IsLetter(low) && unicode.In(high, unicode.Cyrillic, unicode.Greek)
 		marks := unicode.IsPunct(low) && (unicode.IsPunct(high) || high == '−')
-		twins := low < utf8.RuneSelf && high >= utf8.RuneSelf && (letters || marks)
-		if low != high && !twins {
+		confusable := low < utf8.RuneSelf && high >= utf8.RuneSelf && (letters || marks)
+		if low != high && !confusable {
 			return false
 		}
 	}
 	return true
 }
 
-// mimics reports whether the first difference is shown as the very text that
-// the other line has there.
-func (v view) mimics(other string) bool {
+// escapeIsAmbiguous reports whether the escape for the first differing character equals the other line's text there.
+func (v view) escapeIsAmbiguous(other string) bool {
 	if v.from == v.to {
 		return false
 	}

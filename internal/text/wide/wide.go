@@ -11,9 +11,9 @@ import (
 const (
 	// sample is how many bytes decide about a text without a byte order mark.
 	sample = 1024
-	// convincing is how many characters without a line end are more than a list
+	// minLetters is how many characters a text without a line end needs. Fewer may be a list
 	// of one-letter names, as find -print0 gives.
-	convincing = 8
+	minLetters = 8
 )
 
 // Encoding returns the name by which iconv knows the encoding of text, if that is
@@ -35,8 +35,8 @@ func Encoding(text string) string {
 	return ""
 }
 
-// isAlphabetic reports whether text starts as UTF-16 in an alphabet from Latin to
-// Arabic does, given the place of each unit's low byte.
+// isAlphabetic reports whether text starts like UTF-16 in an alphabet from Latin to Arabic. low is the offset of the
+// low byte in each unit.
 func isAlphabetic(text string, low int) bool {
 	const arabic = 0x06
 	units, letters, newline := min(len(text), sample)/2, 0, false
@@ -47,11 +47,11 @@ func isAlphabetic(text string, low int) bool {
 		}
 		newline = newline || hi == 0 && lo == '\n'
 	}
-	return 4*letters >= 3*units && (letters >= convincing || newline && letters > 1)
+	return 4*letters >= 3*units && (letters >= minLetters || newline && letters > 1)
 }
 
-// Refuse returns an error that names the encoding of text if it has an Encoding,
-// unless one of the patterns holds or spells a NUL, and so is meant for its bytes.
+// Refuse returns an error that names the Encoding of text, if it has one. It returns nil if a pattern holds a NUL or
+// \x00, since that pattern is meant for the raw bytes.
 func Refuse(text string, patterns ...string) error {
 	encoding := Encoding(text)
 	if encoding == "" {
@@ -76,7 +76,7 @@ func Narrow(text string) string {
 	return asciiRun().ReplaceAllStringFunc(text, func(run string) string { return strings.ReplaceAll(run, "\x00", "") })
 }
 
-// hasRun is a quick test that most text with NULs fails.
+// hasRun is a quick filter for asciiRun, which most texts with NUL bytes fail.
 func hasRun(text string) bool {
 	for {
 		_, rest, found := strings.Cut(text, "\x00")

@@ -13,7 +13,7 @@ func (m *matcher) checkContains() explanation {
 	n := m.out.len()
 	var whole map[string]bool
 	if len(m.wants) > manyLines {
-		whole = m.wantedWhole()
+		whole = m.wholeLines()
 	}
 	groups := m.linkedGroups()
 	last := 0
@@ -21,10 +21,10 @@ func (m *matcher) checkContains() explanation {
 		w := &m.wants[i]
 		switch {
 		case groups[i] != nil:
-			if b := m.newBinderSearch(groups[i], func() bool { return true }); !b.search(0) {
+			if b := m.newCaptureSearch(groups[i], func() bool { return true }); !b.search(0) {
 				return b.explain
 			}
-		case len(w.needs()) > 0 || m.capturesForLater(w): // its group has seen to it
+		case len(w.needs()) > 0 || m.capturesForLater(w): // checked with its group
 		case w.template == nil && whole[w.text]:
 		default:
 			// Expected lines tend to come in order, but a capture is of the first match.
@@ -45,8 +45,8 @@ func (m *matcher) checkContains() explanation {
 	return nil
 }
 
-// wantedWhole tells which expected texts are whole lines of the output.
-func (m *matcher) wantedWhole() map[string]bool {
+// wholeLines reports for each expected text whether it is a whole line of the output.
+func (m *matcher) wholeLines() map[string]bool {
 	whole := make(map[string]bool, len(m.wants))
 	for _, w := range m.wants {
 		whole[w.text] = false
@@ -59,8 +59,7 @@ func (m *matcher) wantedWhole() map[string]bool {
 	return whole
 }
 
-// linkedGroups returns the sets of expected lines that share captures, each
-// under its first line. One set's values never matter to another.
+// linkedGroups partitions the expected lines that share captures into independent groups, keyed by their first line.
 func (m *matcher) linkedGroups() map[int][]int {
 	if len(m.lastUse) == 0 {
 		return nil
@@ -95,7 +94,7 @@ func (m *matcher) linkedGroups() map[int][]int {
 	return groups
 }
 
-// checkAbsent looks at the text as it was written, and then as a reader sees it.
+// checkAbsent searches the raw text, and then the text without escape codes and other invisible bytes.
 func (m *matcher) checkAbsent() explanation {
 	if explain := m.findAny(); explain != nil {
 		return explain
@@ -118,17 +117,17 @@ func (m *matcher) checkAbsent() explanation {
 }
 
 func (m *matcher) findAny() explanation {
-	sought := map[string]bool{}
+	searched := map[string]bool{}
 	for i := range m.wants {
 		w := &m.wants[i]
-		if sought[w.text] {
+		if searched[w.text] {
 			continue
 		}
-		// Skipping first spares most patterns their compilation.
+		// Skipping first avoids compiling most patterns.
 		if j := m.seek(w, m.skip(w, 0, m.out.len()), m.out.len()); j >= 0 {
 			return func() *Mismatch { return m.explainPresent(i, j) }
 		}
-		sought[w.text] = true
+		searched[w.text] = true
 	}
 	return nil
 }

@@ -8,11 +8,11 @@ import (
 	"unicode/utf8"
 )
 
-// A clue is a set of texts, one of which every match holds if ASCII case is ignored.
-type clue []string
+// A literalSet holds alternative texts. Every match of a pattern contains one of them, ignoring ASCII case.
+type literalSet []string
 
-// cluesIn returns the clues to a regular expression.
-func cluesIn(tree *syntax.Regexp) (clues []clue) {
+// requiredLiterals returns the literal sets of a regular expression.
+func requiredLiterals(tree *syntax.Regexp) (literals []literalSet) {
 	switch tree.Op {
 	case syntax.OpLiteral:
 		// U+FFFD stands for any invalid byte, and some letters have other cases outside ASCII, as k has.
@@ -21,32 +21,33 @@ func cluesIn(tree *syntax.Regexp) (clues []clue) {
 				(r > unicode.MaxASCII || strings.ContainsRune("kKsS", r))
 		}
 		for text := range strings.FieldsFuncSeq(string(tree.Rune), varies) {
-			clues = append(clues, clue{text})
+			literals = append(literals, literalSet{text})
 		}
 	case syntax.OpConcat, syntax.OpCapture, syntax.OpPlus, syntax.OpRepeat:
 		if tree.Op == syntax.OpRepeat && tree.Min == 0 {
 			return nil
 		}
 		for _, part := range tree.Sub {
-			clues = append(clues, cluesIn(part)...)
+			literals = append(literals, requiredLiterals(part)...)
 		}
 	case syntax.OpAlternate:
-		var either clue
+		var either literalSet
 		for _, branch := range tree.Sub {
-			options := cluesIn(branch)
+			options := requiredLiterals(branch)
 			if len(options) == 0 {
 				return nil
 			}
-			either = append(either, slices.MaxFunc(options, func(a, b clue) int { return len(a[0]) - len(b[0]) })...)
+			longest := slices.MaxFunc(options, func(a, b literalSet) int { return len(a[0]) - len(b[0]) })
+			either = append(either, longest...)
 		}
-		return []clue{either}
+		return []literalSet{either}
 	default:
 	}
-	return clues
+	return literals
 }
 
-// cluesTo returns the clues to an expected line. One that depends on captures has none.
-func (m *matcher) cluesTo(w *wanted) (clues []clue) {
+// literalsOf returns the literal sets of an expected line. A line that uses earlier captures has none.
+func (m *matcher) literalsOf(w *wanted) (literals []literalSet) {
 	if len(w.needs()) > 0 {
 		return nil
 	}
@@ -56,10 +57,10 @@ func (m *matcher) cluesTo(w *wanted) (clues []clue) {
 			p.text = strings.TrimSpace(p.text)
 		}
 		if p.expr != nil {
-			clues = append(clues, p.expr.clues...)
+			literals = append(literals, p.expr.literals...)
 		} else if p.text != "" {
-			clues = append(clues, clue{p.text})
+			literals = append(literals, literalSet{p.text})
 		}
 	}
-	return clues
+	return literals
 }

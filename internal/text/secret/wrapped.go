@@ -6,22 +6,22 @@ import (
 	"github.com/starcheck/starcheck/internal/text/ansi"
 )
 
-// unbroken is text without what may stand inside a secret on a screen: the ends of wrapped lines, and escape sequences.
-func unbroken(text string) string {
+// unwrapped returns text without line ends and escape sequences, which may split a secret on a screen.
+func unwrapped(text string) string {
 	return strings.ReplaceAll(strings.ReplaceAll(ansi.Strip(text), "\r", ""), "\n", "")
 }
 
-// inBroken is inText for a secret that is wrapped or partly coloured.
-func (set Set) inBroken(text string) string {
+// inUnwrapped is inText for a secret that is wrapped or partly coloured.
+func (set Set) inUnwrapped(text string) string {
 	if len(set) == 0 || !strings.ContainsAny(text, "\n\x1b") {
 		return ""
 	}
-	return set.inText(unbroken(text))
+	return set.inText(unwrapped(text))
 }
 
-// maskBroken hides such secrets, and keeps the line ends and escape sequences in them.
-func (set Set) maskBroken(text string) string {
-	whole := unbroken(text)
+// maskUnwrapped masks the secrets that inUnwrapped finds, and keeps the line ends and escape sequences inside them.
+func (set Set) maskUnwrapped(text string) string {
+	whole := unwrapped(text)
 	hidden := make([]bool, len(whole))
 	for _, s := range set {
 		for at := 0; s.in(whole[at:]); {

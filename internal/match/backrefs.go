@@ -7,12 +7,12 @@ import (
 	"strings"
 )
 
-// maxRepeatSteps bounds the time and memory of one line's search.
-const maxRepeatSteps = 20_000_000
+// maxBackrefSteps bounds the time and memory of one line's search.
+const maxBackrefSteps = 20_000_000
 
-// A repeatSearch runs a program that uses one of its own captures, which
-// package regexp cannot do. It backtracks, trying choices in regexp's order.
-type repeatSearch struct {
+// A backrefSearch runs a program with back-references, which package regexp cannot do. It backtracks, trying choices in
+// regexp's order.
+type backrefSearch struct {
 	*program
 	meter  *meter
 	text   string
@@ -21,16 +21,16 @@ type repeatSearch struct {
 	taken  int    // steps
 }
 
-// findRepeats is find for a program with repeats.
-func (p *program) findRepeats(meter *meter, text string, from int, whole bool) []int {
-	s := repeatSearch{
+// findWithBackrefs is find for a program with back-references.
+func (p *program) findWithBackrefs(meter *meter, text string, from int, whole bool) []int {
+	s := backrefSearch{
 		program: p, meter: meter, text: text, bounds: make([]int, 2*p.count+2), named: make([]bool, p.count+1),
 	}
 	for _, group := range p.groups {
 		s.named[group] = true
 	}
 	for meter.err == nil {
-		if s.run(uint32(p.steps.Start), from) {
+		if s.run(uint32(p.prog.Start), from) {
 			s.bounds[0] = from
 			return slices.Clone(s.bounds)
 		}
@@ -46,7 +46,7 @@ func (p *program) findRepeats(meter *meter, text string, from int, whole bool) [
 // run reports whether the rest of the program matches from a state. It calls
 // itself at each edge of a capture, so within one call the captures are fixed
 // and a state that failed once fails again.
-func (s *repeatSearch) run(pc uint32, at int) bool {
+func (s *backrefSearch) run(pc uint32, at int) bool {
 	type state struct {
 		pc uint32
 		at int
@@ -56,15 +56,15 @@ func (s *repeatSearch) run(pc uint32, at int) bool {
 		pc, at = pending[len(pending)-1].pc, pending[len(pending)-1].at
 		pending = pending[:len(pending)-1]
 		for alive := true; alive; {
-			if s.taken++; s.taken > maxRepeatSteps {
+			if s.taken++; s.taken > maxBackrefSteps {
 				s.meter.fail(&LimitError{fmt.Sprintf(
-					"gave up on a line that repeats its own capture, at the limit of %d steps; make its patterns narrower",
-					maxRepeatSteps)})
+					"gave up on a line that repeats its own capture, at the limit of %d steps; "+
+						"make its patterns narrower", maxBackrefSteps)})
 			}
 			if !s.meter.spend(2) {
 				return false
 			}
-			inst := &s.steps.Inst[pc]
+			inst := &s.prog.Inst[pc]
 			switch inst.Op {
 			case syntax.InstMatch:
 				s.bounds[1] = at
@@ -95,21 +95,22 @@ func (s *repeatSearch) run(pc uint32, at int) bool {
 	return false
 }
 
-// passGroup consumes the captured value if edge opens a repeat.
-func (s *repeatSearch) passGroup(edge uint32, at int) (int, bool) {
-	repeat, ok := s.repeats[int(edge/2)]
+// passGroup consumes the captured value if edge opens the group of a back-reference.
+func (s *backrefSearch) passGroup(edge uint32, at int) (int, bool) {
+	backref, ok := s.backrefs[int(edge/2)]
 	if !ok || edge%2 == 1 {
 		return at, true
 	}
-	group := s.groups[repeat.ref]
+	group := s.groups[backref.ref]
 	value := s.text[s.bounds[2*group]:s.bounds[2*group+1]]
 	if len(value) <= len(s.text)-at {
 		s.taken += len(value) / 1024
 	}
-	return at + len(value), strings.HasPrefix(s.text[at:], value) && (repeat.expr == nil || repeat.expr.matches(value))
+	ok = strings.HasPrefix(s.text[at:], value) && (backref.expr == nil || backref.expr.matches(value))
+	return at + len(value), ok
 }
 
-func (s *repeatSearch) step(inst *syntax.Inst, at int) (int, bool) {
+func (s *backrefSearch) step(inst *syntax.Inst, at int) (int, bool) {
 	r, size := decodeRune(s.text[at:])
 	switch inst.Op {
 	case syntax.InstNop:

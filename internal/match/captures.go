@@ -5,25 +5,24 @@ import (
 	"strings"
 )
 
-// A binderSearch tries values for shared captures where lines have no order.
-// It gives each binder, an expected line whose capture a later one uses, a line
-// to take its values from.
-type binderSearch struct {
+// A captureSearch backtracks over the values of shared captures, in the modes where lines have no order. It assigns an
+// output line to each binder: an expected line whose capture a later one uses.
+type captureSearch struct {
 	*matcher
 	binders []int
-	users   [][]int // for each binder, the other lines that it gives their last value
-	taken   []bool  // by line, if a line serves only one expected line
+	users   [][]int // for each binder, the lines whose captures are all known once it has matched
+	taken   []bool  // by line of the output; nil if expected lines may share a line
 	finish  func() bool
 
-	// The dead end that came after the most binders.
-	depth  int
-	fault  int
-	stated map[string]string
+	// The deepest failure: its depth, its expected line, and the captures at that point.
+	depth       int
+	fault       int
+	faultValues map[string]string
 }
 
-// newBinderSearch prepares a search over the expected lines in members, in order.
-func (m *matcher) newBinderSearch(members []int, finish func() bool) *binderSearch {
-	b := &binderSearch{matcher: m, finish: finish, depth: -1}
+// newCaptureSearch prepares a search over the expected lines in members, in order.
+func (m *matcher) newCaptureSearch(members []int, finish func() bool) *captureSearch {
+	b := &captureSearch{matcher: m, finish: finish, depth: -1}
 	binderOf := map[string]int{}
 	for _, i := range members {
 		w := &m.wants[i]
@@ -44,7 +43,7 @@ func (m *matcher) newBinderSearch(members []int, finish func() bool) *binderSear
 }
 
 // search places the binders from the kth on.
-func (b *binderSearch) search(k int) bool {
+func (b *captureSearch) search(k int) bool {
 	if k == len(b.binders) {
 		return b.finish()
 	}
@@ -58,7 +57,7 @@ func (b *binderSearch) search(k int) bool {
 			continue
 		}
 		for more := b.laterMatches(w, j); ; {
-			if key := b.choice(w, j); !tried[key] {
+			if key := b.stateKey(w, j); !tried[key] {
 				if b.try(k, j) {
 					return true
 				}
@@ -75,8 +74,8 @@ func (b *binderSearch) search(k int) bool {
 	return false
 }
 
-// choice returns a key that is equal for matches after which the search goes the same way.
-func (b *binderSearch) choice(w *wanted, j int) string {
+// stateKey returns a key that is equal for two matches if the rest of the search would be the same after both.
+func (b *captureSearch) stateKey(w *wanted, j int) string {
 	if b.taken != nil {
 		return b.out.untrimmed(j)
 	}
@@ -89,7 +88,7 @@ func (b *binderSearch) choice(w *wanted, j int) string {
 
 // laterMatches returns a function that takes the captures of the next match of
 // w within line j, after the first, and reports whether there was one.
-func (b *binderSearch) laterMatches(w *wanted, j int) func() bool {
+func (b *captureSearch) laterMatches(w *wanted, j int) func() bool {
 	s := b.bind(w.template)
 	line := b.lineFor(s, j)
 	var bounds []int
@@ -108,7 +107,8 @@ func (b *binderSearch) laterMatches(w *wanted, j int) func() bool {
 	}
 }
 
-func (b *binderSearch) try(k, j int) bool {
+// try continues the search with binder k matched to line j.
+func (b *captureSearch) try(k, j int) bool {
 	for _, i := range b.users[k] {
 		found := b.seek(&b.wants[i], 0, b.out.len())
 		if found < 0 {
@@ -125,13 +125,14 @@ func (b *binderSearch) try(k, j int) bool {
 	return b.taken[j]
 }
 
-func (b *binderSearch) deadEnd(depth, i int) {
+// deadEnd records that expected line i found no match, if no failure so far was deeper.
+func (b *captureSearch) deadEnd(depth, i int) {
 	if depth > b.depth || depth == b.depth && i > b.fault {
-		b.depth, b.fault, b.stated = depth, i, maps.Clone(b.values)
+		b.depth, b.fault, b.faultValues = depth, i, maps.Clone(b.values)
 	}
 }
 
-func (b *binderSearch) explain() *Mismatch {
-	b.values = b.stated
+func (b *captureSearch) explain() *Mismatch {
+	b.values = b.faultValues
 	return b.explainMissing(b.fault)
 }

@@ -6,8 +6,8 @@ import (
 	"unicode"
 )
 
-// A shape is a template in which earlier captures have become text.
-type shape struct {
+// A boundLine is a template in which earlier captures have been replaced by their values.
+type boundLine struct {
 	pieces []piece // no two texts in a row
 
 	// For whole lines: the text before the first hole and after the last, and
@@ -15,25 +15,25 @@ type shape struct {
 	prefix, suffix string
 	middle         []piece
 
-	needle      string   // text that every matching line holds
-	lead, trail int      // bytes of quoted whitespace at the edges, when lines are trimmed
-	impossible  bool     // a name's value does not fit the pattern of its second capture
-	captures    bool     // some hole captures
-	contextual  bool     // some hole depends on what is round it
-	variants    []*shape // what is left when a hole at an edge is empty and the line is trimmed
+	needle      string       // text that every matching line holds
+	lead, trail int          // bytes of quoted whitespace at the edges, when lines are trimmed
+	impossible  bool         // a name's value does not fit the pattern of its second capture
+	captures    bool         // some hole captures
+	contextual  bool         // some hole has an assertion or a back-reference
+	variants    []*boundLine // what is left when a hole at an edge is empty and the line is trimmed
 
 	program *program // made when first needed
 }
 
-// bind returns t's shape for the current captures. A name without a value
-// matches anything, which lets a report go on past a line that did not match.
-func (m *matcher) bind(t *template) *shape {
-	current := t.shape != nil
+// bind returns t with the current captures filled in. A name without a value matches anything, so that a report can go
+// on past a line that did not match.
+func (m *matcher) bind(t *template) *boundLine {
+	current := t.bound != nil
 	for i := 0; current && i < len(t.needs); i++ {
 		current = m.valueOf(t.needs[i]) == t.values[i]
 	}
 	if current {
-		return t.shape
+		return t.bound
 	}
 	pieces, possible := t.pieces, true
 	if len(t.needs) > 0 {
@@ -44,15 +44,15 @@ func (m *matcher) bind(t *template) *shape {
 			t.values = append(t.values, m.valueOf(name))
 		}
 	}
-	t.shape = newShape(pieces, m.Strict)
-	t.shape.impossible = !possible
+	t.bound = newBoundLine(pieces, m.Strict)
+	t.bound.impossible = !possible
 	if !m.Strict {
-		m.addVariants(t.shape, pieces)
+		m.addVariants(t.bound, pieces)
 	}
-	return t.shape
+	return t.bound
 }
 
-// noValue is no capture's value, as none spans lines.
+// noValue stands for an unbound capture. No real value equals it, since captures never span lines.
 const noValue = "\n"
 
 func (m *matcher) valueOf(name string) string {
@@ -72,7 +72,7 @@ func (m *matcher) substitute(t *template) (pieces []piece, possible bool) {
 		switch {
 		case !known:
 			pieces[i] = piece{expr: m.fixedFragment(`.*`), capture: p.capture}
-			// Were the value empty, the whitespace round it might be trimmed.
+			// If the value is empty, the whitespace around it may have been trimmed.
 			if i > 0 {
 				pieces[i-1].text = trimRight(pieces[i-1].text)
 			}
@@ -95,11 +95,11 @@ func (m *matcher) fixedFragment(expr string) *fragment {
 	return f
 }
 
-func newShape(pieces []piece, strict bool) *shape {
+func newBoundLine(pieces []piece, strict bool) *boundLine {
 	if !strict {
 		pieces = trimEdges(pieces)
 	}
-	s := &shape{pieces: mergeText(pieces)}
+	s := &boundLine{pieces: mergeText(pieces)}
 	for _, p := range s.pieces {
 		s.captures = s.captures || p.capture != ""
 		s.contextual = s.contextual || p.ref != "" || p.expr != nil && p.expr.contextual
@@ -124,16 +124,16 @@ func newShape(pieces []piece, strict bool) *shape {
 }
 
 // addVariants lets "name: {{.*}}" match "name: ", which is "name:" once trimmed.
-func (m *matcher) addVariants(s *shape, pieces []piece) {
+func (m *matcher) addVariants(s *boundLine, pieces []piece) {
 	n := len(pieces)
 	if n < 2 {
 		return
 	}
-	vanishes := func(hole, text piece, trim func(string) string) bool {
+	mayBeEmpty := func(hole, text piece, trim func(string) string) bool {
 		return hole.expr != nil && hole.ref == "" && !text.quoted && trim(text.text) != text.text &&
 			hole.expr.matches("")
 	}
-	head, tail := vanishes(pieces[0], pieces[1], trimLeft), vanishes(pieces[n-1], pieces[n-2], trimRight)
+	head, tail := mayBeEmpty(pieces[0], pieces[1], trimLeft), mayBeEmpty(pieces[n-1], pieces[n-2], trimRight)
 	for _, drop := range [...]struct{ head, tail bool }{{true, false}, {false, true}, {true, true}} {
 		if drop.head && !head || drop.tail && !tail {
 			continue
@@ -145,7 +145,7 @@ func (m *matcher) addVariants(s *shape, pieces []piece) {
 		if drop.tail {
 			rest[n-1].expr, rest[n-2].text = m.fixedFragment(`\z`), trimRight(rest[n-2].text)
 		}
-		s.variants = append(s.variants, newShape(rest, false))
+		s.variants = append(s.variants, newBoundLine(rest, false))
 	}
 }
 
