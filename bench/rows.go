@@ -7,7 +7,8 @@ import (
 
 // rows lists the comparisons.
 func rows() []row {
-	return slices.Concat(everydayRows(), []row{rebuildRow()}, casesRows(), cramRows(), txtarRows(), linesRows(), []row{littlecheckRow(), doxRow(), repeatRow()}, matchScaleRows(), scaleRows())
+	return slices.Concat(everydayRows(), []row{rebuildRow()}, casesRows(), cramRows(), txtarRows(), linesRows(),
+		[]row{littlecheckRow(), doxRow(), repeatRow()}, featureRows(), matchScaleRows(), scaleRows())
 }
 
 func doxRow() row {
