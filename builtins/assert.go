@@ -164,7 +164,7 @@ func textMismatch(c *eval.Call, got, want string) *event.Failure {
 	f := failed(c, message)
 	f.Diff = d.Diff
 	if strings.Contains(strings.TrimSuffix(want, "\n"), "\n") {
-		c.LocateText(f, "want", eval.Span{Line: d.WantLine - 1})
+		c.LocateText(f, "want", eval.Span{Line: d.Line - 1})
 	}
 	return actual.blame(f)
 }

@@ -212,7 +212,7 @@ func (p *pairing) narrow(classes []*class) {
 	}
 	room := manyLines * (len(classes) + len(p.slots))
 	for _, k := range classes {
-		// A literalSet that most lines hold saves nothing.
+		// A literal that is in most lines saves nothing.
 		lines, known := p.candidates(k.w)
 		if !known || 2*len(lines) > len(k.slots) || len(lines) > max(room, manyLines) {
 			continue

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"maps"
 	"os"
 	"path/filepath"
@@ -31,7 +30,8 @@ func prepare(w *world.World, o Options) error {
 	work := w.Dirs()["WORK"]
 	err := setEnvironment(w, o, work)
 	if err == nil {
-		err = copyFixtures(w.Context(), o.Dir, work)
+		// A case can be the project's root, whose history is no fixture.
+		err = copyEntries(w.Context(), o.Dir, work, actFile, assertFile, ".starcheck")
 	}
 	if err == nil {
 		err = copyPrograms(w.Context(), w.Root(), append([]string{o.Binary}, o.CopyGlobs...), work)
@@ -80,38 +80,24 @@ func setEnvironment(w *world.World, o Options, work string) error {
 	return nil
 }
 
-func copyFixtures(ctx context.Context, dir, work string) error {
+// copyEntries copies the entries of dir into to, except those named in skip. For a link it copies the target, since
+// a relative link would dangle and an absolute one would let the case write into the project.
+func copyEntries(ctx context.Context, dir, to string, skip ...string) error {
 	entries, err := os.ReadDir(dir)
 	if err != nil {
 		return err
 	}
-	// A case can be the project's root, whose history is no fixture.
-	entries = slices.DeleteFunc(entries, func(e fs.DirEntry) bool {
-		return e.Name() == actFile || e.Name() == assertFile || e.Name() == ".starcheck"
-	})
-	return copyEntries(ctx, dir, entries, work)
-}
-
-// copyEntries copies entries of dir into to. For a link it copies the target, since a relative link would dangle and an
-// absolute one would let the case write into the project.
-func copyEntries(ctx context.Context, dir string, entries []fs.DirEntry, to string) error {
 	for _, entry := range entries {
-		from := filepath.Join(dir, entry.Name())
-		if !entry.IsDir() {
-			if err := copyFile(ctx, from, to); err != nil {
-				return err
+		switch from, inside := filepath.Join(dir, entry.Name()), filepath.Join(to, entry.Name()); {
+		case slices.Contains(skip, entry.Name()):
+		case !entry.IsDir():
+			err = copyFile(ctx, from, to)
+		case fsutil.Within(from, to):
+			err = fmt.Errorf("%s holds the temporary directory; set TMPDIR to one outside the case", from)
+		default:
+			if err = os.Mkdir(inside, 0o755); err == nil {
+				err = copyEntries(ctx, from, inside)
 			}
-			continue
-		}
-		if fsutil.Within(from, to) {
-			return fmt.Errorf("%s holds the temporary directory; set TMPDIR to one outside the case", from)
-		}
-		inside, err := os.ReadDir(from)
-		if err == nil {
-			err = os.Mkdir(filepath.Join(to, entry.Name()), 0o755)
-		}
-		if err == nil {
-			err = copyEntries(ctx, from, inside, filepath.Join(to, entry.Name()))
 		}
 		if err != nil {
 			return err

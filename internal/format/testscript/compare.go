@@ -81,7 +81,7 @@ func (s *state) cmp(c call) error {
 	}
 	f.Diff = d.Diff
 	if f = s.attachCommand(f, actual); e != nil {
-		f.Notes = []event.Note{{Label: "expected", Text: fmt.Sprintf("%s:%d", s.file.Name, e.line+max(d.WantLine, 1))}}
+		f.Notes = []event.Note{{Label: "expected", Text: fmt.Sprintf("%s:%d", s.file.Name, e.line+d.Line)}}
 	}
 	if why := s.whyNotUpdated(c, e, want, got); why != "" {
 		if e != nil || s.w.Updating() {

@@ -24,10 +24,9 @@ const (
 // A Result says how two texts differ. It is zero if they are equal.
 type Result struct {
 	Diff event.Diff // already trimmed
-	// Line and WantLine number the first line that differs, from 1. Where a
+	// Line numbers the first line that differs, from 1. Where a
 	// text stops short, that is the line after its last.
-	Line     int
-	WantLine int
+	Line int
 	// Only names what alone differs, if that is hard to see, in words that
 	// follow "differs only in". Otherwise it is empty.
 	Only string
@@ -60,7 +59,7 @@ func Lines(want, got string) Result {
 	diff := rows.Finish(lines.To + CountLines(got[len(got)-tail:]))
 	only := firstOf(Literal(want, got),
 		ByteOrderMark, finalNewline, LineEnd, finalBlankLines, trailingWhitespace, Indentation, edgeWhitespace)
-	return Result{Diff: diff, Line: first + 1, WantLine: first + 1, Only: string(only)}
+	return Result{Diff: diff, Line: first + 1, Only: string(only)}
 }
 
 // finalNewlineMatters is false when both texts lack a final newline, unless the

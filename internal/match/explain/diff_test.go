@@ -78,7 +78,7 @@ func TestEveryByteCountsAndHardToSeeDifferencesAreNamed(t *testing.T) {
 		{seq(1, 9), "x\n" + seq(2, 8) + "y\n", "-1 +1:x 2:2 3:3 4:4 5:5 6:6 7:7 8:8 -9 +9:y", "", 1},
 	} {
 		r := Lines(c.want, c.got)
-		if show(r.Diff) != c.diff || r.Only != c.only || r.Line != c.line || r.WantLine != c.line {
+		if show(r.Diff) != c.diff || r.Only != c.only || r.Line != c.line {
 			t.Errorf("Lines(%q, %q) = %q, only %q, line %d; want %q, %q, %d", c.want, c.got, show(r.Diff), r.Only,
 				r.Line, c.diff, c.only, c.line)
 		}

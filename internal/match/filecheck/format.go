@@ -79,21 +79,17 @@ func (f format) regex() string {
 }
 
 func (f format) write(n *big.Int) (string, error) {
-	digits, negative := strings.CutPrefix(n.Text(f.base()), "-")
-	if negative && f.verb != 'd' {
+	if n.Sign() < 0 && f.verb != 'd' {
 		return "", fmt.Errorf("%v is negative, which the format %v cannot write; use %%d", n, f)
 	}
-	if f.verb == 'X' {
-		digits = strings.ToUpper(digits)
+	verb := "%.*d"
+	if f.base() == 16 {
+		verb = "%.*" + string(f.verb)
 	}
-	digits = strings.Repeat("0", max(0, int(f.precision)-len(digits))) + digits
-	switch {
-	case negative:
-		return "-" + digits, nil
-	case f.prefixed:
-		return "0x" + digits, nil
+	if f.prefixed {
+		verb = "0x" + verb
 	}
-	return digits, nil
+	return fmt.Sprintf(verb, max(int(f.precision), 1), n), nil
 }
 
 // read parses text, which has matched the format.
