@@ -20,7 +20,7 @@ import (
 // Run runs the top level of a script without tests, as the case that w belongs to.
 // The error, here and in RunTest, is for w.End.
 func (s *Script) Run(w *world.World) error {
-	return (&run{script: s, world: w}).do(w.Context(), s.runTopLevel)
+	return (&run{script: s, world: w}).doCase(w.Context(), s.runTopLevel)
 }
 
 func (s *Script) runTopLevel(t *thread) error {
@@ -79,7 +79,7 @@ func (s *Script) Rows(w *world.World, test Test) ([]string, error) {
 // RunTest runs the set-up and then one test, or one row of it.
 func (s *Script) RunTest(w *world.World, test Test, row string) error {
 	r := &run{script: s, world: w}
-	return r.do(w.Context(), func(t *thread) error {
+	return r.doCase(w.Context(), func(t *thread) error {
 		bound, err := s.bind(t, test)
 		if err != nil {
 			return err

@@ -60,6 +60,13 @@ func threadOf(st *starlark.Thread) *thread { return st.Local(threadKey).(*thread
 // do runs body on a fresh thread. Its error is nil, a located *event.Failure, a
 // world.Skip, or the cause of ctx.
 func (r *run) do(ctx context.Context, body func(*thread) error) error {
+	done := make(chan error)
+	go func() { done <- r.doCase(ctx, body) }() // the caller may be locked to a thread
+	return <-done
+}
+
+// doCase is a quicker do, for the runner's own goroutines.
+func (r *run) doCase(ctx context.Context, body func(*thread) error) error {
 	t := &thread{Thread: &starlark.Thread{}, run: r, ctx: ctx}
 	t.SetLocal(threadKey, t)
 	t.Print = func(*starlark.Thread, string) {}
@@ -67,22 +74,27 @@ func (r *run) do(ctx context.Context, body func(*thread) error) error {
 	t.OnMaxSteps = func(*starlark.Thread) { t.checkDepth() }
 	t.checkDepth()
 
-	done := make(chan error, 1)
-	go func() {
+	crashed := func(why string) error {
+		pos := event.Position{File: r.script.name}
+		return &event.Failure{Kind: event.KindError, Message: "a built-in crashed: " + why, Pos: pos}
+	}
+	err := callAbandonable(ctx, func() (err error) {
 		growStack()
 		defer func() {
 			if p := recover(); p != nil {
-				message := fmt.Sprint("a built-in crashed: ", p)
-				done <- &event.Failure{Kind: event.KindError, Message: message, Pos: event.Position{File: r.script.name}}
+				err = crashed(fmt.Sprint(p))
 			}
 		}()
-		done <- t.outcome(body(t))
-	}()
-	select {
-	case err := <-done:
-		return err
-	case <-ctx.Done():
+		return t.outcome(body(t))
+	}, t.stop)
+	if errors.Is(err, errGoexit) {
+		return crashed(err.Error())
 	}
+	return err
+}
+
+// stop cancels the thread and waits for done. It returns an error if it has waited in vain.
+func (t *thread) stop(done <-chan struct{}) error {
 	t.Cancel("its time is up")
 	for left := abandonBuiltinAfter; left > 0; left -= abandonAfter {
 		inBuiltin := t.inBuiltin.Load() > 0
@@ -90,8 +102,8 @@ func (r *run) do(ctx context.Context, body func(*thread) error) error {
 			left = abandonBuiltinAfter
 		}
 		select {
-		case err := <-done:
-			return err
+		case <-done:
+			return nil
 		case <-time.After(abandonAfter):
 		}
 		if !inBuiltin && t.inBuiltin.Load() == 0 {
