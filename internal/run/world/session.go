@@ -80,7 +80,6 @@ func (w *World) StartSession(o SessionOptions) (*Session, error) {
 	}
 	if err == nil {
 		if s.process, err = w.procs.Start(ctx, spec); err != nil {
-			s.pipes.End()
 			s.pipes.Close()
 		}
 	}
@@ -184,10 +183,8 @@ func (s *Session) exchange(w *World, text, input string, cmd SessionCommand) (Se
 		_ = s.process.Send(ctx, input) // if that fails, the shell or ctx has ended
 	}
 	var result proc.Result
-	var reply shell.Reply
-	select {
-	case reply = <-s.pipes.Replies():
-	case <-ctx.Done():
+	reply, replied := s.pipes.Await(ctx)
+	if !replied {
 		if result.Stop = proc.Cancelled; errors.Is(context.Cause(ctx), overdue) {
 			result.Stop = proc.TimedOut
 		}
@@ -202,10 +199,9 @@ func (s *Session) exchange(w *World, text, input string, cmd SessionCommand) (Se
 	exited := reply.Last || reply.Flooded || result.Stop != proc.NotStopped
 	if exited {
 		s.process.Stop()
-		flooded := reply.Flooded
-		for reply := range s.pipes.Replies() {
+		for !reply.Last {
+			reply, _ = s.pipes.Await(context.Background())
 			result.Stdout, result.Stderr = result.Stdout+reply.Stdout, result.Stderr+reply.Stderr
-			flooded = flooded || reply.Flooded
 		}
 		var own proc.Result // has output only from before the greeting took effect
 		own, err = s.process.Wait()
@@ -213,7 +209,7 @@ func (s *Session) exchange(w *World, text, input string, cmd SessionCommand) (Se
 		if input == s.driver.Greeting() {
 			result.Stdout, result.Stderr = own.Stdout+result.Stdout, own.Stderr+result.Stderr
 		}
-		if flooded {
+		if reply.Flooded {
 			result.Stop, result.Stdout, result.Stderr = proc.Flooded, lastOf(result.Stdout), lastOf(result.Stderr)
 		}
 	}

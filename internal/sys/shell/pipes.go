@@ -1,11 +1,13 @@
 package shell
 
 import (
+	"context"
 	"errors"
 	"io/fs"
 	"strconv"
 	"strings"
 	"sync"
+	"time"
 
 	"golang.org/x/sys/unix"
 )
@@ -32,6 +34,13 @@ func (d Driver) errorPipe() int {
 // buffers spares each session the clearing and collection of its own.
 var buffers = sync.Pool{New: func() any { return new([64 << 10]byte) }}
 
+const (
+	// quickReply is how long Await first waits for the status alone. A quick command's output fits in the pipes.
+	quickReply = 2 * time.Millisecond
+	// idleInterval is how often silent pipes are read between commands, and Await looks at its context.
+	idleInterval = 25 * time.Millisecond
+)
+
 // lastLine on the status pipe ends the reading.
 const lastLine = "end"
 
@@ -46,16 +55,27 @@ type Reply struct {
 
 // Pipes carries the output of a lasting shell. The status of each command comes through a pipe of
 // its own, so the output holds no marker that a command could imitate, redirect or close.
+//
+// The goroutine that awaits a reply reads the pipes itself, as handing each reply over would cost
+// several changes of thread. Between commands, a timer reads what background jobs write.
 type Pipes struct {
-	stem    string
-	fds     []int
-	replies chan Reply
+	stem     string
+	fds      []int
+	limit    int
+	overflow func()
+
+	mu       sync.Mutex // held while reading; it guards the rest
+	timer    *time.Timer
+	closed   bool
+	streams  [stderrPipe + 1]strings.Builder
+	statuses string
+	flooded  bool
 }
 
-// OpenPipes makes the named pipes of d and starts to read them. It calls overflow
-// if a stream passes limit between two replies. The caller must call End, then Close.
+// OpenPipes makes the named pipes of d. It calls overflow if a stream
+// passes limit between two replies. The caller must call Close.
 func (d Driver) OpenPipes(limit int, overflow func()) (*Pipes, error) {
-	p := &Pipes{stem: d.Stem, replies: make(chan Reply, 1)}
+	p := &Pipes{stem: d.Stem, limit: limit, overflow: overflow}
 	for pipe := range d.errorPipe() + 1 {
 		path, fd := pipePath(d.Stem, pipe), 0
 		err := errors.Join(unix.Mkfifo(path, 0o600), unix.Chmod(path, 0o600)) // whatever the umask
@@ -64,28 +84,41 @@ func (d Driver) OpenPipes(limit int, overflow func()) (*Pipes, error) {
 			fd, err = unix.Open(path, unix.O_RDWR|unix.O_NONBLOCK|unix.O_CLOEXEC, 0)
 		}
 		if err != nil {
-			close(p.replies)
 			p.Close()
 			return nil, &fs.PathError{Op: "make the pipe", Path: path, Err: err}
 		}
 		p.fds = append(p.fds, fd)
 	}
-	go p.read(limit, overflow)
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.timer = time.AfterFunc(idleInterval, p.readWhileIdle)
 	return p, nil
 }
 
-// Replies gives one reply for each command, and a last one after End. Then it is closed.
-func (p *Pipes) Replies() <-chan Reply { return p.replies }
+func (p *Pipes) readWhileIdle() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.closed {
+		return
+	}
+	pause := idleInterval
+	if p.drain() > 0 {
+		pause = 0
+	}
+	p.timer.Reset(pause)
+}
 
 // End says that the shell has exited.
 func (p *Pipes) End() {
-	_, _ = unix.Write(p.fds[statusPipe], []byte("\n"+lastLine+"\n")) // the pipe is open, and is being emptied
+	_, _ = unix.Write(p.fds[statusPipe], []byte("\n"+lastLine+"\n")) // the pipe is open, and holds a line at most
 }
 
-// Close waits for the reading to end, and removes the pipes.
+// Close removes the pipes. No other call may be under way, or follow.
 func (p *Pipes) Close() {
-	for open := true; open; {
-		_, open = <-p.replies
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.closed = true; p.timer != nil {
+		p.timer.Stop()
 	}
 	for pipe, fd := range p.fds {
 		_ = unix.Unlink(pipePath(p.stem, pipe)) // else it goes with its directory
@@ -93,64 +126,68 @@ func (p *Pipes) Close() {
 	}
 }
 
-func (p *Pipes) read(limit int, overflow func()) {
-	defer close(p.replies)
-	var streams [stderrPipe + 1]strings.Builder
-	var statuses string
-	flooded := false
-	array := buffers.Get().(*[64 << 10]byte)
-	defer buffers.Put(array)
-	buf := array[:]
-	// drain reads what a stream's pipe holds, and ends even if a writer keeps it full.
-	drain := func(pipe int) {
-		const largestPipe = 1 << 20
-		for total := 0; total < largestPipe; {
-			n, _ := unix.Read(p.fds[pipe], buf)
-			if n <= 0 {
-				return
-			}
-			if total += n; streams[pipe].Len()+n <= limit {
-				streams[pipe].Write(buf[:n])
-			} else if !flooded {
-				flooded = true
-				overflow()
-			}
-		}
-	}
-	wait, release := waiter(p.fds)
-	defer release()
+// Await returns the reply to a command, or the last one after End. It returns false if ctx ends first.
+func (p *Pipes) Await(ctx context.Context) (Reply, bool) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	watched, wait := p.fds[:statusPipe+1], quickReply
 	for {
-		wait()
+		if reply, ok := p.nextReply(); ok || ctx.Err() != nil {
+			return reply, ok
+		}
+		poll(watched, wait)
+		watched, wait = p.fds, idleInterval
 		// A status is read first, since all its command's output is in the pipes by then.
-		if n, _ := unix.Read(p.fds[statusPipe], buf); n > 0 {
-			statuses += string(buf[:n])
+		var line [128]byte
+		if n, _ := unix.Read(p.fds[statusPipe], line[:]); n > 0 {
+			p.statuses += string(line[:n])
 		}
-		for pipe := stdoutPipe; pipe < len(p.fds); pipe++ {
-			drain(pipe)
-		}
-		for strings.Contains(statuses, "\n") {
-			var line string
-			line, statuses, _ = strings.Cut(statuses, "\n")
-			number, options, _ := strings.Cut(line, " ")
-			status, err := strconv.Atoi(number)
-			if err != nil && line != lastLine {
-				continue
-			}
-			p.replies <- Reply{Stdout: streams[stdoutPipe].String(), Stderr: streams[stderrPipe].String(),
-				Status: status, Options: options, Last: line == lastLine, Flooded: flooded}
-			if line == lastLine {
-				return
-			}
-			streams = [stderrPipe + 1]strings.Builder{}
-		}
+		p.drain()
 	}
 }
 
-// poll returns once one of fds may be readable.
-func poll(fds []int) {
+func (p *Pipes) nextReply() (Reply, bool) {
+	for strings.Contains(p.statuses, "\n") {
+		var line string
+		line, p.statuses, _ = strings.Cut(p.statuses, "\n")
+		number, options, _ := strings.Cut(line, " ")
+		if status, err := strconv.Atoi(number); err == nil || line == lastLine {
+			reply := Reply{Stdout: p.streams[stdoutPipe].String(), Stderr: p.streams[stderrPipe].String(),
+				Status: status, Options: options, Last: line == lastLine, Flooded: p.flooded}
+			p.streams = [stderrPipe + 1]strings.Builder{}
+			return reply, true
+		}
+	}
+	return Reply{}, false
+}
+
+// drain reads what the streams' pipes hold, and returns how many bytes. It ends even if a writer keeps one full.
+func (p *Pipes) drain() (total int) {
+	const largestPipe = 1 << 20
+	buf := buffers.Get().(*[64 << 10]byte)
+	defer buffers.Put(buf)
+	for pipe := stdoutPipe; pipe < len(p.fds); pipe++ {
+		for start := total; total-start < largestPipe; {
+			n, _ := unix.Read(p.fds[pipe], buf[:])
+			if n <= 0 {
+				break
+			}
+			if total += n; p.streams[pipe].Len()+n <= p.limit {
+				p.streams[pipe].Write(buf[:n])
+			} else if !p.flooded {
+				p.flooded = true
+				p.overflow()
+			}
+		}
+	}
+	return total
+}
+
+// poll returns once one of fds may be readable, or after wait.
+func poll(fds []int, wait time.Duration) {
 	polled := make([]unix.PollFd, len(fds))
 	for i, fd := range fds {
 		polled[i] = unix.PollFd{Fd: int32(fd), Events: unix.POLLIN}
 	}
-	_, _ = unix.Poll(polled, -1) // if it is interrupted, the reads find nothing
+	_, _ = unix.Poll(polled, int(wait.Milliseconds())) // if it is interrupted, the reads find nothing
 }
