@@ -35,7 +35,7 @@ type memoryWatch struct {
 const (
 	shortRun                 = time.Second
 	smallHeap                = 32 << 20
-	lazyGC, usualGC, eagerGC = 300, 100, 50 // percent
+	lazyGC, usualGC, eagerGC = 200, 100, 50 // percent
 )
 
 func watchMemory(parent context.Context) (context.Context, *memoryWatch) {
