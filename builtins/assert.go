@@ -33,7 +33,8 @@ func (s *set) assertions() []eval.Builtin {
 		Doc: "Fails the case unless value is true.",
 	}, {
 		Name: "assert_contains", Deep: true, Params: "whole, part, msg=None", Fn: assertContains,
-		Doc: "Fails the case unless part is in whole: a piece of a text, an element of a list or set, or a key of a dict.",
+		Doc: "Fails the case unless part is in whole: " +
+			"a piece of a text, an element of a list or set, or a key of a dict.",
 	}, {
 		Name: "assert_fails", Params: "fn, pattern, msg=None", Pattern: "pattern", Fn: s.assertFails,
 		Doc: `Calls fn and fails the case unless a check or a status fails in it, with a message that contains pattern.
@@ -56,8 +57,9 @@ never absorbed, nor is a crash unless pattern names its signal or says "crashed"
 		},
 	}, {
 		Name: "misuse", Params: "message", Pure: true,
-		Doc: "Is for helpers: it fails the case as a mistake in the script, such as a wrong argument, which xfail() does not absorb.",
-		Fn:  func(c *eval.Call) (starlark.Value, error) { return nil, eval.Mistake(c.Text("message"), "") },
+		Doc: "Is for helpers: it fails the case as a mistake in the script, " +
+			"such as a wrong argument, which xfail() does not absorb.",
+		Fn: func(c *eval.Call) (starlark.Value, error) { return nil, eval.Mistake(c.Text("message"), "") },
 	}}
 }
 
@@ -70,7 +72,8 @@ func joined(values starlark.Tuple, separator string) string {
 	return strings.Join(texts, separator)
 }
 
-// plain returns an argument that is worth comparing, which a result is not.
+// plain returns an argument that can be compared. It refuses a result, a program and the like, and gives a
+// tree as its text.
 func plain(c *eval.Call, param string) starlark.Value {
 	v := c.Value(param)
 	if _, ok := v.(interface{ Misuse() string }); ok {
@@ -88,8 +91,8 @@ func equalArguments(c *eval.Call, first, second string) (x, y starlark.Value, eq
 	return x, y, equal, cmp.Or(c.Err(), err)
 }
 
-// brief shows a value in a few words.
-func brief(v starlark.Value) string { return clipped(opening(v)) }
+// brief is v's repr, cut to fit a headline.
+func brief(v starlark.Value) string { return clipped(reprPrefix(v)) }
 
 func clipped(shown string) string {
 	if len(shown) > maxInline {
@@ -98,10 +101,10 @@ func clipped(shown string) string {
 	return shown
 }
 
-func isBrief(v starlark.Value) bool { return len(opening(v)) <= maxInline }
+func isBrief(v starlark.Value) bool { return len(reprPrefix(v)) <= maxInline }
 
-// opening is v's repr, or enough of it to fill a headline.
-func opening(v starlark.Value) string {
+// reprPrefix is v's repr. For a long string it is only a prefix, longer than maxInline.
+func reprPrefix(v starlark.Value) string {
 	if text, ok := v.(starlark.String); ok && len(text) > maxInline+utf8.UTFMax {
 		v = text[:maxInline+utf8.UTFMax]
 	}
@@ -178,7 +181,8 @@ func assertNe(c *eval.Call) (starlark.Value, error) {
 		return nil, failed(c, "got "+brief(got)+", want anything else")
 	}
 	if m := value.FindMismatch(got, other); m != nil {
-		return nil, eval.Mistake(fmt.Sprintf("assert_ne: comparing %s with %s: %v", brief(m.X), brief(m.Y), m), m.Advice())
+		message := fmt.Sprintf("assert_ne: comparing %s with %s: %v", brief(m.X), brief(m.Y), m)
+		return nil, eval.Mistake(message, m.Advice())
 	}
 	c.World().Checked("differs from " + brief(other))
 	return nil, nil
@@ -230,10 +234,10 @@ func assertContains(c *eval.Call) (starlark.Value, error) {
 		c.World().Checked("contains " + brief(part))
 		return nil, nil
 	}
-	nearly := nearMiss(shown.text, value.Text(part))
+	hint := nearMiss(shown.text, value.Text(part))
 	if shown.command, shown.stream = c.World().Origin(shown.text); shown.command != nil {
 		f := failed(c, shown.name()+" does not contain "+brief(part))
-		f.Notes = nearly
+		f.Notes = hint
 		return nil, shown.blame(f)
 	}
 	f := failed(c, brief(whole)+" does not contain "+brief(part))
@@ -242,7 +246,7 @@ func assertContains(c *eval.Call) (starlark.Value, error) {
 	} else if !isBrief(whole) {
 		f.Notes = []event.Note{{Label: "whole", Text: value.Pretty(whole)}}
 	}
-	f.Notes = append(f.Notes, nearly...)
+	f.Notes = append(f.Notes, hint...)
 	return nil, f
 }
 

@@ -64,7 +64,7 @@ func methodDocs(methods []eval.Builtin) []eval.Builtin {
 	return methods
 }
 
-// scope gives the names in this case's patterns their meaning.
+// scope returns the named patterns and the directories that this case's patterns can refer to.
 func (s *set) scope(c *eval.Call) match.Scope {
 	return match.Scope{Library: s.patterns, Dirs: c.World().Dirs()}
 }
@@ -88,7 +88,7 @@ func failed(c *eval.Call, message string) *event.Failure {
 	return &event.Failure{Kind: event.KindCheck, Message: message}
 }
 
-// limited marks an engine's refusal at one of its limits as that kind of failure.
+// limited turns an error that says a limit was exceeded into a failure of KindLimit. Other errors stay as they are.
 func limited(err error) error {
 	_, gaveUp := errors.AsType[*match.LimitError](err)
 	if gaveUp || errors.Is(err, fsutil.ErrTooLarge) || errors.Is(err, value.ErrTooDeep) {
@@ -97,8 +97,8 @@ func limited(err error) error {
 	return err
 }
 
-// engine declares one private name for the Go functions behind a module of @stdlib, so that no
-// script meets them without loading that.
+// engine declares a private built-in that returns the Go functions behind a module of @stdlib. This keeps
+// their names out of the globals of scripts.
 func engine(module string, functions ...eval.Builtin) eval.Builtin {
 	return eval.Builtin{
 		Name: "_stdlib_" + module + "_engine", Pure: true,

@@ -47,7 +47,9 @@ func runner(t *testing.T) func(source string) world.Outcome {
 }
 
 func parameters(b interp.Builtin) *starlark.Function {
-	return must(starlark.EvalOptions(&syntax.FileOptions{}, &starlark.Thread{}, b.Name, "lambda "+b.Params+": 0", nil)).(*starlark.Function)
+	source := "lambda " + b.Params + ": 0"
+	fn := must(starlark.EvalOptions(&syntax.FileOptions{}, &starlark.Thread{}, b.Name, source, nil))
+	return fn.(*starlark.Function)
 }
 
 func TestEveryBuiltinIsDeclaredOnceWithDocsAndParameters(t *testing.T) {
@@ -94,17 +96,21 @@ func TestNoFileBuiltinLeavesTheSandboxThroughALink(t *testing.T) {
 	if err := os.WriteFile(elsewhere+"/f", []byte("kept"), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	setUp := "symlink(" + syntax.Quote(elsewhere, false) + `, "out"); write("d/out/f", "new"); symlink("out/f", "f")` + "\nx = "
+	setUp := "symlink(" + syntax.Quote(elsewhere, false) +
+		`, "out"); write("d/out/f", "new"); symlink("out/f", "f")` + "\nx = "
 	for _, call := range []string{
 		`read("f")`, `exists("out/f")`, `glob("out/*")`, `tree("out")`, `cd("out")`,
-		`write("f", "")`, `files({"out/g": ""})`, `mkdir("out/d")`, `remove("out/f")`, `chmod("f", 0)`, `symlink("a", "out/l")`,
+		`write("f", "")`, `files({"out/g": ""})`, `mkdir("out/d")`, `remove("out/f")`,
+		`chmod("f", 0)`, `symlink("a", "out/l")`,
 		`copy("f", "g")`, `copy("d")`, `copy("d/out/f")`, `copy("d", "out")`,
 	} {
-		if out := run(setUp + call); len(out.Failures) != 1 || !strings.Contains(out.Failures[0].Message, "outside the sandbox") {
+		if out := run(setUp + call); len(out.Failures) != 1 ||
+			!strings.Contains(out.Failures[0].Message, "outside the sandbox") {
 			t.Errorf("%s: %+v", call, out.Failures)
 		}
 	}
-	if entries := must(os.ReadDir(elsewhere)); len(entries) != 1 || string(must(os.ReadFile(elsewhere+"/f"))) != "kept" {
+	if entries := must(os.ReadDir(elsewhere)); len(entries) != 1 ||
+		string(must(os.ReadFile(elsewhere+"/f"))) != "kept" {
 		t.Errorf("the other directory has changed: %v", entries)
 	}
 }
@@ -119,7 +125,8 @@ func TestComparisonsFailAsWhatTheyAre(t *testing.T) {
 		"x = []\nx.append(x)\nassert_contains(x, x)":               "error: assert_contains",
 	} {
 		out := run(source)
-		if len(out.Failures) != 1 || !strings.HasPrefix(string(out.Failures[0].Kind)+": "+out.Failures[0].Message, want) {
+		if len(out.Failures) != 1 ||
+			!strings.HasPrefix(string(out.Failures[0].Kind)+": "+out.Failures[0].Message, want) {
 			t.Errorf("%s: got %+v, want %s", source, out.Failures, want)
 		}
 	}

@@ -21,12 +21,14 @@ func control() []eval.Builtin {
 		Doc: "Skips the case unless every one of the programs is on its PATH.",
 	}, {
 		Name: "xfail", Params: "reason", Fn: xfail,
-		Doc: `Says that a check or a status is known to fail from here on: the case passes if one does, and fails if none does.
+		Doc: `Says that a check or a status is known to fail from here on: ` +
+			`the case passes if one does, and fails if none does.
 
 A crash, a time-out, a limit or a mistake in the script still fails the case.`,
 	}, {
 		Name: "defer", Params: "fn", Fn: deferCall,
-		Doc: "Calls fn when the case ends, however it ends, with 10 fresh seconds. The last function deferred runs first.",
+		Doc: "Calls fn when the case ends, however it ends, with 10 fresh seconds. " +
+			"The last function deferred runs first.",
 	}, {
 		Name: "lock", Params: "*names",
 		Doc: `Waits until no other case holds any of the names, and holds them until this case ends.
@@ -60,7 +62,7 @@ A case takes all its locks in one call. The wait does not count against its time
 	}}
 }
 
-// act does the work of a built-in that returns None, if its arguments were right.
+// act calls work unless an argument was invalid. It is the body of a built-in that returns None.
 func act(c *eval.Call, work func(*world.World) error) (starlark.Value, error) {
 	if err := c.Err(); err != nil {
 		return nil, err

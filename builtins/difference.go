@@ -19,8 +19,8 @@ import (
 // maxExplainedJSON bounds a text that is decoded only to name a path in it.
 const maxExplainedJSON = 16 << 20
 
-// describe words a difference as check_json does, with values as show gives them.
-// whole says that the words leave nothing out.
+// describe puts a difference in the words that check_json uses, formatting values with show. whole reports
+// whether those words cover all that differs, so that no diff is needed.
 func describe(d value.Difference, show func(starlark.Value) string) (words string, whole bool) {
 	whole = d.Alone && (d.Got == nil || isBrief(d.Got)) && (d.Want == nil || isBrief(d.Want))
 	_, isList := d.Got.(starlark.Indexable)

@@ -18,7 +18,8 @@ import (
 func fixtures() []eval.Builtin {
 	return []eval.Builtin{{
 		Name: "fixture", Params: "fn, *args, shared=False", Deep: true, Fn: fixture,
-		Doc: `Calls fn(*args) once per run, in a world of its own, gives this case a copy of what it left, and returns its value.
+		Doc: `Calls fn(*args) once per run, in a world of its own, ` +
+			`gives this case a copy of what it left, and returns its value.
 
 The case gets the files of its $WORK, $HOME and $TMPDIR, and the variables that it set. The
 fixture's paths become the case's in the value, in variables, in links and inside files.

@@ -44,7 +44,8 @@ func glob(c *eval.Call) (starlark.Value, error) {
 		return nil, err
 	}
 	if len(matches) == 0 && !allowEmpty && (c.Given("allow_empty") || c.FeedsLoop()) {
-		return nil, eval.Mistake(fmt.Sprintf("glob: nothing matches %q, so nothing would be checked", c.Text("pattern")),
+		return nil, eval.Mistake(
+			fmt.Sprintf("glob: nothing matches %q, so nothing would be checked", c.Text("pattern")),
 			"the project's files are found with glob(source(...)); if there may be none, pass allow_empty = True")
 	}
 	for i, name := range matches {
@@ -73,7 +74,7 @@ func splitGlob(c *eval.Call, full string) (base, pattern string) {
 type sandboxFS struct {
 	call    *eval.Call
 	dir     string
-	refusal error // the first; doublestar passes over errors
+	refusal error // the first sandbox error, kept because doublestar ignores errors
 }
 
 func (s *sandboxFS) Open(name string) (fs.File, error) {

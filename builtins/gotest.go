@@ -37,7 +37,7 @@ and tests, each with package, name, sentence, status, elapsed and output.
 	}}
 }
 
-// A goTestRun is all that one stream of events held.
+// A goTestRun holds what was read from one stream of go test events.
 type goTestRun struct {
 	packages    []dox.Package
 	diagnostics []string

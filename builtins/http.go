@@ -119,20 +119,20 @@ func (s *httpServer) Close() error {
 		s.locate(f)
 		s.owner.Warn(f.Pos, f.Message)
 	}
-	if seen.Strays == 0 {
+	if seen.UnmatchedCount == 0 {
 		return nil
 	}
-	f := &event.Failure{Kind: event.KindError, Message: "the server has no route for " + seen.FirstStray.What}
-	if seen.Strays > 1 {
-		f.Message += ", nor for " + phrase.Count(seen.Strays-1, "later request")
+	f := &event.Failure{Kind: event.KindError, Message: "the server has no route for " + seen.FirstUnmatched.What}
+	if seen.UnmatchedCount > 1 {
+		f.Message += ", nor for " + phrase.Count(seen.UnmatchedCount-1, "later request")
 	}
-	if hint := seen.FirstStray.Hint; hint != "" {
+	if hint := seen.FirstUnmatched.Hint; hint != "" {
 		f.Notes = append(f.Notes, event.Note{Label: "cause", Text: hint})
 	}
 	if len(s.routes) > 0 {
 		f.Notes = append(f.Notes, event.Note{Label: "routes", Text: describeRoutes(s.routes)})
 	}
-	if pattern := seen.FirstStray.Pattern; pattern != "" {
+	if pattern := seen.FirstUnmatched.Pattern; pattern != "" {
 		const hint = "if the request is meant, add route(%q, status = 404) or another answer"
 		f.Notes = append(f.Notes, phrase.Hintf(hint, pattern))
 	}
@@ -174,7 +174,7 @@ func checkRequests(c *eval.Call) (starlark.Value, error) {
 		return nil, requestsLost(err)
 	}
 	got := make([]string, len(requests))
-	same := 0 // how many fit before the first that does not
+	same := 0 // the length of the matching prefix
 	for i, r := range requests {
 		if got[i] = r.String(); i < len(want) && r.Is(want[i]) {
 			if got[i] = want[i]; same == i {

@@ -33,7 +33,7 @@ func requestValue(r httpstub.Request) starlark.Value {
 	})
 }
 
-// frozenDict returns fields in the order of their names.
+// frozenDict converts fields to a frozen dict that is sorted by name.
 func frozenDict(fields map[string][]string, convert func([]string) starlark.Value) *starlark.Dict {
 	dict := starlark.NewDict(len(fields))
 	for _, name := range slices.Sorted(maps.Keys(fields)) {
@@ -69,7 +69,8 @@ func (h *httpHeaders) Get(name starlark.Value) (starlark.Value, bool, error) {
 		return v, true, err
 	}
 	// "in" takes an error for a missing key.
-	return nil, false, fmt.Errorf("the request has no header %v, only %s", name, value.Repr(starlark.NewList(h.dict.Keys())))
+	return nil, false, fmt.Errorf("the request has no header %v, only %s",
+		name, value.Repr(starlark.NewList(h.dict.Keys())))
 }
 
 func (h *httpHeaders) CompareSameType(op syntax.Token, other starlark.Value, depth int) (bool, error) {

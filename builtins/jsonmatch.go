@@ -10,18 +10,18 @@ import (
 	"github.com/starcheck/starcheck/internal/script/value"
 )
 
-// jsonEngine holds the two walks over whole values that check_json needs. The helper words what they find.
-// It has encoded each value first, which refuses cycles and bounds the depth.
+// jsonEngine declares the two traversals that check_json in json.star needs; that helper writes the
+// messages. It encodes each value first, so the values here have no cycles and a bounded depth.
 func jsonEngine() eval.Builtin {
 	return engine("json",
 		eval.Builtin{Name: "foreign_type", Params: "value", Pure: true, Fn: func(c *eval.Call) (starlark.Value, error) {
-			return starlark.String(foreignType(c.Value("value"))), nil
+			return starlark.String(nonJSONType(c.Value("value"))), nil
 		}},
 		eval.Builtin{Name: "unsettled", Params: "got, want, exact, path", Pure: true,
 			Fn: func(c *eval.Call) (starlark.Value, error) {
 				m := jsonMatch{exact: c.Bool("exact")}
 				m.walk(c.Value("got"), c.Value("want"), c.Value("path"))
-				return starlark.NewList(m.unsettled), c.Err()
+				return starlark.NewList(m.unresolved), c.Err()
 			}})
 }
 
@@ -48,8 +48,8 @@ func members(v starlark.Value) (pairs []starlark.Tuple, ok bool) {
 	return nil, false
 }
 
-// foreignType names the type of a value within v that JSON cannot hold, or is "".
-func foreignType(v starlark.Value) string {
+// nonJSONType names the type of a value within v that JSON cannot hold, or is "".
+func nonJSONType(v starlark.Value) string {
 	switch v.(type) {
 	case starlark.NoneType, starlark.Bool, starlark.Int, starlark.Float, starlark.String:
 		return ""
@@ -59,7 +59,7 @@ func foreignType(v starlark.Value) string {
 		return v.Type()
 	}
 	for _, pair := range pairs {
-		if name := foreignType(pair[1]); name != "" {
+		if name := nonJSONType(pair[1]); name != "" {
 			return name
 		}
 	}
@@ -69,41 +69,41 @@ func foreignType(v starlark.Value) string {
 // A jsonMatch compares a decoded value with what is wanted of it.
 type jsonMatch struct {
 	exact bool
-	// unsettled has (got, want, path) for each string that must match a pattern, and last for the
+	// unresolved has (got, want, path) for each string that must match a pattern, and last for the
 	// first place that differs. A path is None, or (parent, key).
-	unsettled []starlark.Value
+	unresolved []starlark.Value
 }
 
 // walk reports whether nothing differs, patterns aside.
 func (m *jsonMatch) walk(got, want, path starlark.Value) bool {
 	wanted, isContainer := members(want)
 	_, wantsArray := want.(starlark.Indexable)
-	var gotten []starlark.Value // in the order of wanted
+	var gotValues []starlark.Value // in the order of wanted
 	var holds bool
 	switch got := got.(type) {
 	case *starlark.Dict:
 		for _, pair := range wanted {
 			if v, found, _ := got.Get(pair[0]); found { // a key that cannot be hashed is not there
-				gotten = append(gotten, v)
+				gotValues = append(gotValues, v)
 			}
 		}
-		holds = isContainer && !wantsArray && len(gotten) == len(wanted) && (!m.exact || got.Len() == len(wanted))
+		holds = isContainer && !wantsArray && len(gotValues) == len(wanted) && (!m.exact || got.Len() == len(wanted))
 	case *starlark.List:
-		gotten = slices.Collect(got.Elements())
-		holds = isContainer && wantsArray && len(gotten) == len(wanted)
+		gotValues = slices.Collect(got.Elements())
+		holds = isContainer && wantsArray && len(gotValues) == len(wanted)
 	default:
 		pattern, _ := want.(starlark.String)
 		if _, isText := got.(starlark.String); isText && strings.Contains(string(pattern), "{{") {
-			m.unsettled = append(m.unsettled, starlark.Tuple{got, want, path})
+			m.unresolved = append(m.unresolved, starlark.Tuple{got, want, path})
 			return true
 		}
 		holds, _ = value.Equal(got, want, 1) // an error counts as a difference
 	}
 	if !holds {
-		m.unsettled = append(m.unsettled, starlark.Tuple{got, want, path})
+		m.unresolved = append(m.unresolved, starlark.Tuple{got, want, path})
 		return false
 	}
-	for i, v := range gotten {
+	for i, v := range gotValues {
 		if !m.walk(v, wanted[i][1], starlark.Tuple{path, wanted[i][0]}) {
 			return false
 		}

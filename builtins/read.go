@@ -88,7 +88,8 @@ func reading(param string, read func(*eval.Call, string) (starlark.Value, error)
 	}
 }
 
-// readable lets path through the sandbox. Reading the project is the same in every case.
+// readable resolves path if the sandbox allows reading it. A read inside the project marks the call as
+// pure, since every case would get the same result.
 func readable(c *eval.Call, path string) (string, error) {
 	if err := c.Err(); err != nil {
 		return "", err

@@ -78,7 +78,9 @@ func (m *reMatch) Attr(name string) (starlark.Value, error) {
 	default:
 		return nil, nil
 	}
-	return starlark.NewBuiltin(name, func(_ *starlark.Thread, _ *starlark.Builtin, args starlark.Tuple, kwargs []starlark.Tuple) (starlark.Value, error) {
+	return starlark.NewBuiltin(name, func(
+		_ *starlark.Thread, _ *starlark.Builtin, args starlark.Tuple, kwargs []starlark.Tuple,
+	) (starlark.Value, error) {
 		var key starlark.Value = starlark.MakeInt(0)
 		if err := starlark.UnpackPositionalArgs(name, args, kwargs, 0, &key); err != nil {
 			return nil, err

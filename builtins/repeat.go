@@ -65,14 +65,15 @@ func repeatRounds(c *eval.Call) (starlark.Value, error) {
 		if err != nil && ctx.Err() != nil {
 			return repeat.Round{Verdict: event.NotRun}
 		} else if err != nil {
-			return repeat.Round{Verdict: event.Fail, Failures: []event.Failure{{Kind: event.KindError, Message: err.Error()}}}
+			return repeat.Round{Verdict: event.Fail, Failures: []event.Failure{*eval.Mistake(err.Error(), "")}}
 		}
-		return values.judge(number, round.End(body(round, number)))
+		return values.record(number, round.End(body(round, number)))
 	})
-	if err = cmp.Or(err, roundsVerdict(c, summary, o), values.handTo(w)); err != nil {
+	if err = cmp.Or(err, roundsVerdict(c, summary, o), values.recordIn(w)); err != nil {
 		return nil, err
 	}
-	w.Checked(fmt.Sprintf("%d of %d rounds passed; the failure rate is %s", summary.Passed, summary.Runs(), summary.Rate()))
+	w.Checked(fmt.Sprintf("%d of %d rounds passed; the failure rate is %s",
+		summary.Passed, summary.Runs(), summary.Rate()))
 	return summaryValue(summary), nil
 }
 
@@ -120,7 +121,7 @@ func roundsVerdict(c *eval.Call, s *repeat.Summary, o repeat.Options) error {
 	case s.Skipped:
 		return world.Skip(s.SkipReason)
 	case s.Passed == 0:
-		return &event.Failure{Kind: event.KindTimeout, Message: fmt.Sprintf("no round ran to its end in %v", o.Duration)}
+		return &event.Failure{Kind: event.KindTimeout, Message: "no round ran to its end in " + o.Duration.String()}
 	}
 	return nil
 }
@@ -154,7 +155,8 @@ func roundsFailure(s *repeat.Summary) *event.Failure {
 func summaryValue(s *repeat.Summary) starlark.Value {
 	failures := tupleOf(s.Groups, func(g *repeat.Group) starlark.Value {
 		return value.NewStruct("failure", starlark.StringDict{
-			"cause": starlark.String(g.Cause), "count": starlark.MakeInt(g.Count), "first_round": starlark.MakeInt(g.First),
+			"cause": starlark.String(g.Cause), "count": starlark.MakeInt(g.Count),
+			"first_round": starlark.MakeInt(g.First),
 		})
 	})
 	seconds := func(d time.Duration) starlark.Value { return starlark.Float(d.Seconds()) }
@@ -163,7 +165,8 @@ func summaryValue(s *repeat.Summary) starlark.Value {
 		"runs": starlark.MakeInt(s.Runs()), "passed": starlark.MakeInt(s.Passed), "failed": starlark.MakeInt(s.Failed),
 		"failures": starlark.NewList(failures),
 		"durations": value.NewStruct("durations", starlark.StringDict{
-			"min": seconds(d.Min), "median": seconds(d.Percentile(50)), "p95": seconds(d.Percentile(95)), "max": seconds(d.Max),
+			"min": seconds(d.Min), "median": seconds(d.Percentile(50)),
+			"p95": seconds(d.Percentile(95)), "max": seconds(d.Max),
 		}),
 	})
 }

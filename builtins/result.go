@@ -114,7 +114,7 @@ func (s subject) name() string {
 	return s.stream
 }
 
-// blame names the subject's command in f, whose diff shows the subject.
+// blame attaches the subject's command to f. If f has a diff, it also names the stream that the diff shows.
 func (s subject) blame(f *event.Failure) *event.Failure {
 	f.Command = s.command
 	if len(f.Diff) > 0 {

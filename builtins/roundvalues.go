@@ -32,14 +32,15 @@ type roundValue struct {
 	last  int // the latest of them
 }
 
-// judge turns a round's outcome into its result.
-func (r *roundValues) judge(number int, out world.Outcome) repeat.Round {
+// record notes the values that a round compared, and returns its verdict. A value that only waits to be
+// accepted does not fail the round.
+func (r *roundValues) record(number int, out world.Outcome) repeat.Round {
 	round := repeat.Round{Verdict: out.Verdict, Reason: out.Reason, Duration: out.Duration, Failures: out.Failures}
-	waits := func(f event.Failure) bool { return f.Acceptable && (r.updating || f.Kind == event.KindNew) }
+	isPending := func(f event.Failure) bool { return f.Acceptable && (r.updating || f.Kind == event.KindNew) }
 	if out.Verdict == event.NotRun || out.Verdict == event.Skip {
 		return round
 	}
-	if round.Failures = slices.DeleteFunc(round.Failures, waits); len(round.Failures) > 0 {
+	if round.Failures = slices.DeleteFunc(round.Failures, isPending); len(round.Failures) > 0 {
 		round.Verdict = event.Fail
 		return round
 	}
@@ -52,7 +53,7 @@ func (r *roundValues) judge(number int, out world.Outcome) repeat.Round {
 		if !seen {
 			earlier = roundValue{Value: v, round: number}
 		} else if earlier.New != v.New && r.varied == nil && (v.Mismatch != nil || earlier.Mismatch != nil) {
-			r.varied = variation(earlier, roundValue{Value: v, round: number})
+			r.varied = roundsDiffer(earlier, roundValue{Value: v, round: number})
 		}
 		if earlier.last != number {
 			earlier.given, earlier.last = earlier.given+1, number
@@ -62,7 +63,7 @@ func (r *roundValues) judge(number int, out world.Outcome) repeat.Round {
 	return round
 }
 
-func variation(a, b roundValue) *event.Failure {
+func roundsDiffer(a, b roundValue) *event.Failure {
 	f := *cmp.Or(a.Mismatch, b.Mismatch)
 	f.Acceptable, f.Golden, f.Command, f.Diff = false, "", nil, explain.Lines(a.New, b.New).Diff
 	f.Kind = event.KindCheck
@@ -81,8 +82,8 @@ func (r *roundValues) conflict() error {
 	return r.varied
 }
 
-// handTo records each value once in the case's world.
-func (r *roundValues) handTo(w *world.World) error {
+// recordIn records each value once in the case's world.
+func (r *roundValues) recordIn(w *world.World) error {
 	for _, place := range slices.SortedFunc(maps.Keys(r.first), func(a, b world.Place) int {
 		return cmp.Or(cmp.Compare(a.Path, b.Path), a.Part.Start-b.Part.Start)
 	}) {

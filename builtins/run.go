@@ -23,11 +23,13 @@ The result has stdout, stderr, status, signal, duration (seconds) and command.
 - stdin: a text, or a result for its stdout. Without it the input is empty.
 - env: variables to add. None as a value removes one.
 - cwd: the directory to run in.
-- status: a number, a list, "nonzero", "any", or a signal's name such as "SIGTERM". A time-out, a missing program and a signal that is not named always fail.
+- status: a number, a list, "nonzero", "any", or a signal's name such as "SIGTERM". ` +
+			`A time-out, a missing program and a signal that is not named always fail.
 - timeout: seconds, or a text such as "1m30s".
 - merge: send stderr into stdout, in true order.
 ` + terminalDoc + `
-- allow_crash: accept a panic, a traceback, or the report of a sanitizer or race detector, which otherwise fail whatever the status.
+- allow_crash: accept a panic, a traceback, or the report of a sanitizer or race detector, ` +
+			`which otherwise fail whatever the status.
 - stdout, stderr: all the lines of that stream, as check_lines() expects them. --update rewrites them.`,
 		Fn: s.run,
 	}, shBuiltin(s)}

@@ -57,8 +57,8 @@ func (p *program) press(c *eval.Call) (starlark.Value, error) {
 func (p *program) resize(c *eval.Call) (starlark.Value, error) {
 	size := func(param string) int {
 		n := c.Int(param, 1)
-		if n > largestTerminal {
-			_ = c.Invalid(param, "must be from 1 to %d, not %d", largestTerminal, n)
+		if n > maxTerminalSize {
+			_ = c.Invalid(param, "must be from 1 to %d, not %d", maxTerminalSize, n)
 		}
 		return n
 	}

@@ -46,7 +46,8 @@ func (s *set) sh(c *eval.Call) (starlark.Value, error) {
 
 	done, hidden, err := c.World().RunShell(text, cmd)
 	if bad, ok := errors.AsType[*shell.SyntaxError](err); ok {
-		f := eval.Mistake(bad.Error(), "if the shell does accept it, name that shell with shell =, or pass strict = False")
+		f := eval.Mistake(bad.Error(),
+			"if the shell does accept it, name that shell with shell =, or pass strict = False")
 		return nil, locateInScript(c, "script", f, bad.Offset, bad.Offset+1)
 	} else if err != nil {
 		return nil, err
@@ -61,7 +62,7 @@ func (s *set) sh(c *eval.Call) (starlark.Value, error) {
 	return s.checkedResult(c, done)
 }
 
-// hiddenFailure names the command that made a strict script fail, or returns nil if want allows for it.
+// hiddenFailure returns the failure for the inner command that made a strict script fail, or nil if want allows it.
 func hiddenFailure(hidden shell.Finding, done event.Command, want status) *event.Failure {
 	own := event.Command{Status: hidden.Status, Stdout: done.Stdout, Stderr: done.Stderr}
 	kind, how := want.describe(own)

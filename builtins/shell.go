@@ -114,7 +114,7 @@ func (s *session) run(c *eval.Call) (starlark.Value, error) {
 		return nil, err
 	}
 	if r.Exited && !r.ExitMeant {
-		return nil, unmeantExit(r.Command, want)
+		return nil, unexpectedExit(r.Command, want)
 	}
 	if r.Hidden == nil {
 		if f := want.mismatch(r.Command); f != nil {
@@ -148,8 +148,8 @@ func (s status) crashInFunction(done event.Command) *event.Failure {
 	}
 }
 
-// unmeantExit is the failure of a text that has ended its shell, as it would end a user's.
-func unmeantExit(done event.Command, want status) *event.Failure {
+// unexpectedExit is the failure of a text that has ended its shell, as it would end a user's.
+func unexpectedExit(done event.Command, want status) *event.Failure {
 	kind, how := want.describe(done)
 	if want.crashReport(done) != nil {
 		kind = event.KindCrash

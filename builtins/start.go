@@ -43,9 +43,9 @@ type program struct {
 	set  *set
 	want status
 
-	mu        sync.Mutex // parallel rounds may share it
-	collected string     // by which method, once it has been
-	signalled []string
+	mu          sync.Mutex // parallel rounds may share it
+	collected   string     // the method that has taken its result, or ""
+	sentSignals []string
 }
 
 func (s *set) start(c *eval.Call) (starlark.Value, error) {
@@ -63,7 +63,7 @@ func (s *set) start(c *eval.Call) (starlark.Value, error) {
 		}
 		done, err := p.Wait()
 		if err == nil {
-			err = p.judgeEnd(done, done.Stopped == "")
+			err = p.checkExit(done, done.Stopped == "")
 		}
 		if f, ok := errors.AsType[*event.Failure](err); ok {
 			f.Message = "in the background, " + f.Message
@@ -80,7 +80,7 @@ func (p *program) String() string { return "<program " + p.Text() + ">" }
 // Misuse is the advice for a program given where a text is wanted.
 func (p *program) Misuse() string { return "use the result of its .wait() or .stop(), or .wait_for()" }
 
-// collect notes that a method takes the program's result, and returns the one that had already, or "".
+// collect records that method takes the program's result. It returns the method that took it earlier, or "".
 func (p *program) collect(method string) (earlier string) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
@@ -90,20 +90,21 @@ func (p *program) collect(method string) (earlier string) {
 	return earlier
 }
 
-// unwaited is how the program may end if nobody waits: as start() said, or by a signal that the script sent.
-func (p *program) unwaited() status {
+// backgroundStatus is the statuses allowed if nobody waits: those given to start(), and the signals that
+// the script sent.
+func (p *program) backgroundStatus() status {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	want := p.want
-	want.accepted = slices.Concat(want.accepted, p.signalled)
+	want.accepted = slices.Concat(want.accepted, p.sentSignals)
 	return want
 }
 
-// judgeEnd judges a program that nobody waited for: by its status too, or else only for a crash.
-func (p *program) judgeEnd(done event.Command, byStatus bool) error {
-	f := p.unwaited().crashed(done)
+// checkExit checks how a program that nobody waited for has ended. Unless byStatus is set, only a crash fails.
+func (p *program) checkExit(done event.Command, byStatus bool) error {
+	f := p.backgroundStatus().crashed(done)
 	if byStatus {
-		f = p.unwaited().mismatch(done)
+		f = p.backgroundStatus().mismatch(done)
 	} else if f != nil && done.Stopped != "" {
 		f.Message = "while it ran or as it was stopped, " + f.Message
 		f.Command.Stopped = ""
@@ -166,8 +167,8 @@ With pipe=["stdin"] it writes to the pipe until that is closed, and types from t
 	}}, p.terminalMethods()...)
 }
 
-// within returns the call's context, limited to its timeout argument if it has one.
-func within(c *eval.Call, doing string) (context.Context, context.CancelFunc) {
+// withTimeout returns the call's context, limited to its timeout argument if it has one.
+func withTimeout(c *eval.Call, doing string) (context.Context, context.CancelFunc) {
 	limit := c.Limit("timeout")
 	if limit == 0 {
 		return context.WithCancel(c.Context())
@@ -180,10 +181,10 @@ func within(c *eval.Call, doing string) (context.Context, context.CancelFunc) {
 // An awaiter is Await or AwaitScreen.
 type awaiter func(ctx context.Context, wanted string, find live.Finder) (map[string]string, error)
 
-// await waits for the call's pattern in the program's output or screen, which is what.
+// await waits for the call's pattern. what is "output" or "screen", and verb is for the message on success.
 func (p *program) await(c *eval.Call, wait awaiter, what, verb string) (starlark.Value, error) {
 	wanted := c.Text("pattern")
-	ctx, cancel := within(c, "waiting for the program's "+what)
+	ctx, cancel := withTimeout(c, "waiting for the program's "+what)
 	defer cancel()
 	if err := c.Err(); err != nil {
 		return nil, err
@@ -213,12 +214,12 @@ func (p *program) signal(c *eval.Call) (starlark.Value, error) {
 			suggest.Hint(name, proc.SignalNames()))
 	}
 	p.mu.Lock()
-	p.signalled = append(p.signalled, proc.SignalName(signal))
+	p.sentSignals = append(p.sentSignals, proc.SignalName(signal))
 	p.mu.Unlock()
 	return nil, p.explain(p.Signal(signal))
 }
 
-// explain shows how the program ended, where that is why something could not be done.
+// explain turns proc.ErrEnded into a failure that shows how the program ended. Other errors stay as they are.
 func (p *program) explain(err error) error {
 	if !errors.Is(err, proc.ErrEnded) {
 		return err
@@ -234,7 +235,7 @@ func (p *program) wait(c *eval.Call) (starlark.Value, error) {
 	if c.Given("status") {
 		want.accepted = acceptedStatuses(c)
 	}
-	ctx, cancel := within(c, "waiting for the program to end")
+	ctx, cancel := withTimeout(c, "waiting for the program to end")
 	defer cancel()
 	if err := c.Err(); err != nil {
 		return nil, err
@@ -259,8 +260,9 @@ func (p *program) wait(c *eval.Call) (starlark.Value, error) {
 	return want.judge(c.World(), done)
 }
 
-// stop accepts whatever stopping brings about, short of a crash. It does not hide an
-// earlier death by a signal, nor, when deferred, an earlier bad status, which nobody will look at.
+// stop accepts any status that stopping causes, except a crash. It still fails if a signal had killed the
+// program before. In deferred work it also fails for an earlier bad status, since no script will check the
+// result.
 func (p *program) stop(c *eval.Call) (starlark.Value, error) {
 	first := p.collect("stop()") == ""
 	p.Stop()
@@ -270,7 +272,7 @@ func (p *program) stop(c *eval.Call) (starlark.Value, error) {
 	}
 	c.World().Ran(&done)
 	if err == nil {
-		err = p.judgeEnd(done, done.Stopped == "" && (done.Signal != "" || c.World().Ending()))
+		err = p.checkExit(done, done.Stopped == "" && (done.Signal != "" || c.World().Ending()))
 	}
 	return newResult(c.World(), done), err
 }

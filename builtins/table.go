@@ -27,7 +27,8 @@ a tuple or list row spread over them.
 	}, {
 		Name: "matrix", Params: "**axes", Pure: true, Fn: matrix,
 		Unused: "give it to each()",
-		Doc: `Returns a row for each() for every combination of the given lists: a struct, named like "shell=sh,flag=-a".
+		Doc: `Returns a row for each() for every combination of the given lists: ` +
+			`a struct, named like "shell=sh,flag=-a".
 
 An axis may be a dict from name to value, to give its values short names.`,
 	}, {
@@ -58,7 +59,8 @@ func each(c *eval.Call) (starlark.Value, error) {
 		}
 		if !takesRow {
 			if args, ok = eval.Items(row); !ok || !eval.Accepts(fn, len(args)) {
-				_ = c.Invalid("rows", "has the row %q, which is not a tuple or list with a value for each parameter of %s()",
+				_ = c.Invalid("rows", "has the row %q, "+
+					"which is not a tuple or list with a value for each parameter of %s()",
 					name, fn.Name())
 			}
 		}
@@ -128,7 +130,8 @@ func matrix(c *eval.Call) (starlark.Value, error) {
 			labels[i], fields[value.Text(c.Extra()[i][0])] = chosen.label, chosen.value
 		}
 		name := strings.Join(labels, ",")
-		if err := cmp.Or(context.Cause(c.Context()), rows.SetKey(starlark.String(name), value.NewStruct("struct", fields))); err != nil {
+		row := value.NewStruct("struct", fields)
+		if err := cmp.Or(context.Cause(c.Context()), rows.SetKey(starlark.String(name), row)); err != nil {
 			return nil, err
 		} else if rows.Len() <= n {
 			return nil, c.Invalid("axes", "give two rows named %q; a dict gives each value a name of its own", name)

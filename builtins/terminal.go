@@ -10,8 +10,8 @@ import (
 	"github.com/starcheck/starcheck/internal/text/suggest"
 )
 
-// largestTerminal bounds the columns and the rows, as every cell takes memory.
-const largestTerminal = 1000
+// maxTerminalSize bounds the columns and the rows, as every cell takes memory.
+const maxTerminalSize = 1000
 
 func terminal(c *eval.Call) *world.Terminal {
 	t := &world.Terminal{Cols: 80, Rows: 24, NoEcho: !c.Bool("echo")}
@@ -28,9 +28,9 @@ func terminal(c *eval.Call) *world.Terminal {
 	default:
 		size, _ := eval.Items(tty)
 		if len(size) != 2 || starlark.AsInt(size[0], &t.Cols) != nil || starlark.AsInt(size[1], &t.Rows) != nil ||
-			min(t.Cols, t.Rows) < 1 || max(t.Cols, t.Rows) > largestTerminal {
+			min(t.Cols, t.Rows) < 1 || max(t.Cols, t.Rows) > maxTerminalSize {
 			_ = c.Invalid("tty", "must be True, False or (cols, rows), each from 1 to %d, not %s",
-				largestTerminal, brief(tty))
+				maxTerminalSize, brief(tty))
 		}
 	}
 	pipes := map[string]*bool{"stdin": &t.PipeStdin, "stdout": &t.PipeStdout, "stderr": &t.PipeStderr}

@@ -15,7 +15,7 @@ import (
 	"github.com/starcheck/starcheck/internal/sys"
 )
 
-const longestPause = 100 * time.Millisecond
+const maxPollInterval = 100 * time.Millisecond
 
 func waitUntil() eval.Builtin {
 	return eval.Builtin{
@@ -29,7 +29,7 @@ value. None is success only if fn ended with a check or a command that held.`,
 
 func retry(c *eval.Call) (starlark.Value, error) {
 	fn, w := c.Func("fn", 0), c.World()
-	ctx, cancel := within(c, "of trying")
+	ctx, cancel := withTimeout(c, "of trying")
 	defer cancel()
 	if err := c.Err(); err != nil {
 		return nil, err
@@ -39,17 +39,17 @@ func retry(c *eval.Call) (starlark.Value, error) {
 	var err error
 	tries := 0
 	w.Under(ctx, func() {
-		for pause := time.Millisecond; err == nil; pause = min(pause*3/2, longestPause) {
+		for pause := time.Millisecond; err == nil; pause = min(pause*3/2, maxPollInterval) {
 			err = w.Attempt(func() (err error) {
 				held := w.LatestHeld()
-				if v, err = c.Invoke(fn); err == nil && isNotYet(c, fn, v, held) {
+				if v, err = c.Invoke(fn); err == nil && needsRetry(c, fn, v, held) {
 					f := &event.Failure{Kind: event.KindCheck, Message: "the function returned " + brief(v)}
 					c.Locate(f)
 					return f
 				}
 				return err
 			})
-			f, again := worthRetrying(err)
+			f, again := retryable(err)
 			if !again {
 				return
 			}
@@ -69,16 +69,16 @@ func retry(c *eval.Call) (starlark.Value, error) {
 	return nil, last
 }
 
-// isNotYet judges what a try returned. None is success only after a check or a
-// command, and not from a function that says True when it means it.
-func isNotYet(c *eval.Call, fn starlark.Callable, v starlark.Value, heldBefore int) bool {
+// needsRetry reports whether fn's result v means "not yet". None counts as success only if a check or a
+// command has passed during the try, and fn has no "return True".
+func needsRetry(c *eval.Call, fn starlark.Callable, v starlark.Value, heldBefore int) bool {
 	if v != starlark.None {
 		return !bool(v.Truth())
 	}
 	return c.World().LatestHeld() <= heldBefore || c.CanReturnTrue(fn)
 }
 
-func worthRetrying(err error) (*event.Failure, bool) {
+func retryable(err error) (*event.Failure, bool) {
 	f, expectable := world.Expectable(err)
 	return f, expectable ||
 		f != nil && strings.HasPrefix(f.Message, "read: ") && strings.HasSuffix(f.Message, sys.ErrNoEntry.Error())

@@ -32,7 +32,8 @@ func fileWriters() []eval.Builtin {
 		},
 	}, {
 		Name: "files", Params: "files", Fn: writeFiles,
-		Doc: `Writes several files, from a dict of path to text or from a text in which a line "-- path --" starts each file.
+		Doc: `Writes several files, from a dict of path to text ` +
+			`or from a text in which a line "-- path --" starts each file.
 
 Texts are dedented.`,
 	}, {
@@ -72,8 +73,8 @@ A link of the project's that would lead back into the project is replaced by wha
 	}}
 }
 
-// onPath makes the function of a built-in that acts on its path argument, once
-// allowed has resolved that and let it through the sandbox.
+// onPath makes the function of a built-in that acts on its path argument. allowed resolves the path and
+// checks it against the sandbox.
 func onPath(allowed func(*world.World, string) (string, error), work func(*eval.Call, string) error) builtinFunc {
 	return func(c *eval.Call) (starlark.Value, error) {
 		path := c.Text("path")
@@ -139,8 +140,8 @@ func chmod(c *eval.Call, path string) error {
 	mode, err := strconv.ParseUint(digits, base, 12)
 	// Decimal 644 or 755 is above 0o777, so its value shows the mistake.
 	// Decimal 400 or 444 is not, so only the source text can show it.
-	slip := mode > 0o777 && mode <= 777 || mode > 7 && !strings.ContainsAny(digits, "89") && c.InDecimal("mode")
-	if err != nil || base == 10 && slip {
+	looksDecimal := mode > 0o777 && mode <= 777 || mode > 7 && !strings.ContainsAny(digits, "89") && c.InDecimal("mode")
+	if err != nil || base == 10 && looksDecimal {
 		return c.Invalid("mode", `must be octal, as in 0o755 or "755", not %v`, given)
 	}
 	return fsutil.Chmod(path, uint32(mode))
@@ -169,14 +170,14 @@ func copyFiles(c *eval.Call) (starlark.Value, error) {
 			return fsutil.Copy(c.Context(), from, to, allow)
 		}
 		return fsutil.CopyFollowing(c.Context(), from, to, allow, func(link, to string) string {
-			return detached(w, w.Original(link), to)
+			return copySource(w, w.Original(link), to)
 		})
 	})
 }
 
-// detached returns what to copy for an entry of the project: the entry, unless it is
-// a link whose copy at to would still lead into the project, and let the case change it.
-func detached(w *world.World, entry, to string) string {
+// copySource returns the path to copy for an entry of the project. That is the entry itself, unless it is
+// a link whose copy at to would still point into the project and so let the case change it.
+func copySource(w *world.World, entry, to string) string {
 	target, err := os.Readlink(entry)
 	if err != nil {
 		return entry

@@ -9,9 +9,9 @@ import (
 	"github.com/starcheck/starcheck/internal/run/project"
 )
 
-// followBazel fills in what Bazel's test protocol asks for and no flag has said. It returns a
-// warning for each setting that leaves cases out, since no command line shows it.
-func followBazel(cfg *project.Config) (warnings []string, err error) {
+// applyBazelEnv applies the variables of Bazel's test protocol, except where a flag overrides them. It
+// returns a warning for each one that leaves cases out, since the command line does not show it.
+func applyBazelEnv(cfg *project.Config) (warnings []string, err error) {
 	cfg.History = cfg.History && os.Getenv("TEST_SRCDIR") == "" // the project is among the test's inputs
 	if filter := os.Getenv("TESTBRIDGE_TEST_ONLY"); filter != "" && cfg.Run == "" {
 		cfg.Run = filter
@@ -21,7 +21,8 @@ func followBazel(cfg *project.Config) (warnings []string, err error) {
 		count, countErr := strconv.Atoi(total)
 		index, indexErr := strconv.Atoi(os.Getenv("TEST_SHARD_INDEX"))
 		if countErr != nil || indexErr != nil || index < 0 || index >= count {
-			return nil, fmt.Errorf("TEST_SHARD_INDEX is %q and TEST_TOTAL_SHARDS is %q; want an index from 0, below the total",
+			return nil, fmt.Errorf("TEST_SHARD_INDEX is %q and TEST_TOTAL_SHARDS is %q; "+
+				"want an index from 0, below the total",
 				os.Getenv("TEST_SHARD_INDEX"), total)
 		}
 		if count > 1 && cfg.Shard == (plan.Shard{}) {

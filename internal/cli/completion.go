@@ -37,7 +37,7 @@ and case ids. Add one of the lines below to the shell's start-up file.`,
 	}
 }
 
-// addCompletions tells cobra what arguments and flags take, if args is a shell's question.
+// addCompletions registers the completions of arguments and flags, if args is a shell's completion request.
 func (a *app) addCompletions(root *cobra.Command, args []string) {
 	if len(args) == 0 || !strings.HasPrefix(args[0], cobra.ShellCompRequestCmd) {
 		return
@@ -53,9 +53,11 @@ func (a *app) addCompletions(root *cobra.Command, args []string) {
 		"init":       cobra.NoFileCompletions, "version": cobra.NoFileCompletions,
 		"prune": cobra.NoFileCompletions, "results": cobra.NoFileCompletions,
 	}
-	values := map[string]cobra.CompletionFunc{"color": oneOf("auto", "always", "never"), "format": oneOf("text", "json", "tap")}
-	values["tag"] = a.completeTags
-	for _, name := range strings.Fields("run skip env timeout-scale jobs timeout retries shard shuffle rounds duration max killout bench parallel substitute") {
+	values := map[string]cobra.CompletionFunc{
+		"color": oneOf("auto", "always", "never"), "format": oneOf("text", "json", "tap"), "tag": a.completeTags,
+	}
+	for _, name := range strings.Fields("run skip env timeout-scale jobs timeout retries shard shuffle " +
+		"rounds duration max killout bench parallel substitute") {
 		values[name] = cobra.NoFileCompletions
 	}
 	for _, cmd := range append(slices.Clone(root.Commands()), root) {
@@ -82,7 +84,7 @@ func oneOf(words ...string) cobra.CompletionFunc {
 			return nil, cobra.ShellCompDirectiveDefault
 		}
 		for _, word := range words {
-			if strings.HasPrefix(word, typed) && visible.Escape(word) == word { // tabs and newlines are the protocol's
+			if strings.HasPrefix(word, typed) && visible.Escape(word) == word { // tabs and newlines are separators
 				fit = append(fit, word)
 			}
 		}
@@ -91,7 +93,7 @@ func oneOf(words ...string) cobra.CompletionFunc {
 }
 
 func (a *app) completeNames(cmd *cobra.Command, args []string, typed string) ([]string, cobra.ShellCompDirective) {
-	book, _ := a.loadBook() // a shell has no place for an error
+	book, _ := a.loadBook() // completion cannot show an error
 	return oneOf(book.Names()...)(cmd, args, typed)
 }
 

@@ -39,8 +39,7 @@ func rerunWith(words ...string) rerunFunc {
 	}
 }
 
-// rerunWithFlags adds the flags that shape a case's world to the commands that a report advises,
-// which could end otherwise without them.
+// rerunWithFlags adds the flags that affect a case's verdict, such as --env, to the commands that a report suggests.
 func rerunWithFlags(cfg project.Config, advise rerunFunc) rerunFunc {
 	var flags string
 	if cfg.Confine {

@@ -91,7 +91,7 @@ func parseCramVariables(flags *pflag.FlagSet) (paths []string, err error) {
 	return paths, nil
 }
 
-// cramOptions lays the flags that were given over the configuration file. It also returns them as words.
+// cramOptions reads the configuration file and applies the given flags over it. words repeats those flags for a rerun.
 func cramOptions(flags *pflag.FlagSet, given cram.Options) (o cram.Options, words []string, err error) {
 	for _, name := range slices.Sorted(maps.Keys(cram.Alternatives())) {
 		if flags.Changed(name) {

@@ -74,7 +74,7 @@ func (a *app) dox(ctx context.Context, args []string) error {
 	show := func(text string) error {
 		_, err := io.WriteString(quoting(os.Stdout), secrets.Mask(text))
 		if err != nil {
-			stop(err) // nobody will see the rest
+			stop(err) // standard output is closed
 		}
 		return err
 	}
@@ -109,7 +109,7 @@ func isRedirected(f *os.File) bool {
 	return err == nil && (info.Mode().IsRegular() || info.Mode()&(fs.ModeNamedPipe|fs.ModeSocket) != 0)
 }
 
-// untilDone reads in until ctx ends, even if a read is waiting then.
+// untilDone returns a reader of in that fails once ctx ends, even during a blocked read.
 func untilDone(ctx context.Context, in io.Reader) io.Reader {
 	r, w := io.Pipe()
 	context.AfterFunc(ctx, func() { w.CloseWithError(context.Cause(ctx)) })

@@ -90,11 +90,14 @@ func (f *filecheckFlags) parse(args []string) error {
 		"allow-deprecated-dag-overlap": &f.AllowDAGOverlap, "help": &f.help, "h": &f.help,
 		"v": new(bool), "vv": new(bool),
 	}
+	appendList := func(list *[]string) func(string) {
+		return func(v string) { *list = append(*list, strings.Split(v, ",")...) }
+	}
 	valued := map[string]func(string){
 		"input-file":         func(v string) { f.input = v },
 		"check-prefix":       func(v string) { f.CheckPrefixes = append(f.CheckPrefixes, v) },
-		"check-prefixes":     func(v string) { f.CheckPrefixes = append(f.CheckPrefixes, strings.Split(v, ",")...) },
-		"comment-prefixes":   func(v string) { f.CommentPrefixes = append(f.CommentPrefixes, strings.Split(v, ",")...) },
+		"check-prefixes":     appendList(&f.CheckPrefixes),
+		"comment-prefixes":   appendList(&f.CommentPrefixes),
 		"implicit-check-not": func(v string) { f.ImplicitNots = append(f.ImplicitNots, v) },
 		"D":                  func(v string) { f.Defines = append(f.Defines, v) },
 		"dump-input":         func(v string) { f.dumps = append(f.dumps, v) },
@@ -149,7 +152,7 @@ func (f *filecheckFlags) parse(args []string) error {
 	return nil
 }
 
-// checkDumpFlag refuses the values that FileCheck does for its --dump-input flags.
+// checkDumpFlag validates the value of a --dump-input flag as FileCheck does.
 func checkDumpFlag(name, value string) error {
 	var choices []string
 	switch name {
@@ -168,7 +171,7 @@ func checkDumpFlag(name, value string) error {
 	return nil
 }
 
-// hidesInput follows FileCheck, in which any other --dump-input outranks never.
+// hidesInput reports whether every --dump-input is "never". As in FileCheck, any other value overrides that one.
 func (f *filecheckFlags) hidesInput() bool {
 	return len(f.dumps) > 0 && !slices.ContainsFunc(f.dumps, func(v string) bool { return v != "never" })
 }

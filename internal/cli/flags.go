@@ -109,8 +109,8 @@ func shuffleFlag(flags *pflag.FlagSet, cfg *project.Config) {
 	flags.Lookup("shuffle").NoOptDefVal = anySeed
 }
 
-// detachedSeed explains "--shuffle 5", where the seed would be taken for a path.
-func detachedSeed(cfg project.Config, paths []string) error {
+// checkSeedIsJoined returns an error for "--shuffle 5", where the seed would be taken for a path.
+func checkSeedIsJoined(cfg project.Config, paths []string) error {
 	for _, path := range paths {
 		if _, err := strconv.ParseUint(path, 10, 64); err != nil || cfg.Shuffle == nil {
 			continue

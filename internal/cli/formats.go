@@ -23,8 +23,8 @@ import (
 type formats struct {
 	stdout      string // "text", "json" or "tap"
 	junit, html string
-	settled     bool     // the files hold this run's reports
-	unwritable  []string // the flags whose files could not be claimed
+	written     bool     // the files hold this run's reports
+	unwritable  []string // the flags whose files could not be reserved
 }
 
 func (a *app) formatFlags(flags *pflag.FlagSet) {
@@ -58,7 +58,7 @@ func (a *app) reporters(text report.TextOptions) ([]event.Reporter, error) {
 	default:
 		stdout = report.NewText(os.Stdout, text)
 	}
-	files, err := a.formats.claim(text, a.formats.files()...)
+	files, err := a.formats.reserve(text, a.formats.files()...)
 	return append([]event.Reporter{stdout}, files...), err
 }
 
@@ -67,15 +67,15 @@ func (f *formats) files() []reportFile {
 	return []reportFile{junitFile(f.junit), htmlFile(f.html, newLivePage)}
 }
 
-// claim readies the files that were asked for, and returns their reporters.
-func (f *formats) claim(text report.TextOptions, files ...reportFile) (reporters []event.Reporter, err error) {
-	f.settled, f.unwritable = false, nil
+// reserve prepares the files that were asked for, and returns their reporters.
+func (f *formats) reserve(text report.TextOptions, files ...reportFile) (reporters []event.Reporter, err error) {
+	f.written, f.unwritable = false, nil
 	for _, file := range files {
 		if file.path == "" {
 			continue
 		}
-		if trouble := file.claim(); trouble != nil {
-			f.unwritable, err = append(f.unwritable, file.flag), errors.Join(err, trouble)
+		if fileErr := file.reserve(); fileErr != nil {
+			f.unwritable, err = append(f.unwritable, file.flag), errors.Join(err, fileErr)
 		}
 		reporters = append(reporters, file.open(text))
 	}
@@ -84,7 +84,8 @@ func (f *formats) claim(text report.TextOptions, files ...reportFile) (reporters
 
 func onGitHub() bool { return os.Getenv("GITHUB_ACTIONS") == "true" }
 
-// quoting is how to write to a standard stream what may quote a program's output.
+// quoting wraps a standard stream for text that may quote a program's output. On GitHub Actions, it keeps
+// that output from being read as workflow commands.
 func quoting(stream *os.File) io.Writer {
 	if onGitHub() {
 		return report.Defuse(stream)
@@ -101,10 +102,10 @@ func githubWorkspace() string {
 	return dir
 }
 
-// recordRefusal puts err in the report files if it kept cmd's run from starting, so that
-// an earlier report is not taken for this one's. It returns err, and its own trouble.
+// recordRefusal writes err to the report files if it kept cmd's run from starting, so that an earlier
+// report is not mistaken for this run's. It returns err, joined with any errors of writing.
 func (f *formats) recordRefusal(cmd *cobra.Command, err error) error {
-	if err == nil || f.settled || errors.As(err, new(exitStatus)) {
+	if err == nil || f.written || errors.As(err, new(exitStatus)) {
 		return err
 	}
 	all := err
@@ -112,14 +113,15 @@ func (f *formats) recordRefusal(cmd *cobra.Command, err error) error {
 		if slices.Contains(f.unwritable, file.flag) {
 			continue
 		}
-		if trouble := file.refuse(cmd.Flags(), err); trouble != nil {
-			all = errors.Join(all, trouble)
+		if fileErr := file.writeRefusal(cmd.Flags(), err); fileErr != nil {
+			all = errors.Join(all, fileErr)
 		}
 	}
 	return all
 }
 
-// nothingToRun explains a run that rightly has no case. Programs still get whole reports.
+// nothingToRun reports a run that has no case and is no error, as with --failed after a pass. The
+// machine-readable formats still get a complete report.
 func (a *app) nothingToRun(why string, reporters []event.Reporter) error {
 	notice := event.Notice{Text: why, Warning: true}
 	if a.formats.stdout != "text" {
@@ -131,7 +133,7 @@ func (a *app) nothingToRun(why string, reporters []event.Reporter) error {
 // run runs the selected cases with the command's reporters, and turns what comes of it into an exit status.
 func (a *app) run(ctx context.Context, cfg project.Config, text report.TextOptions, sel project.Selection) error {
 	given := cfg.Run
-	warnings, err := followBazel(&cfg)
+	warnings, err := applyBazelEnv(&cfg)
 	if err != nil {
 		return err
 	}
@@ -143,10 +145,11 @@ func (a *app) run(ctx context.Context, cfg project.Config, text report.TextOptio
 	if err != nil {
 		return err
 	}
-	cfg.Reporters = append(slices.Concat(reporters, cfg.Reporters), memory, event.ReporterFunc(func(e event.Event) error {
-		_, a.formats.settled = e.(event.RunEnd)
+	noteEnd := event.ReporterFunc(func(e event.Event) error {
+		_, a.formats.written = e.(event.RunEnd)
 		return nil
-	}))
+	})
+	cfg.Reporters = append(slices.Concat(reporters, cfg.Reporters), memory, noteEnd)
 	makeRoomForJobs(cfg.Jobs)
 	result, err := project.Run(ctx, cfg, sel)
 	switch {

@@ -47,7 +47,8 @@ file is a case.` + exitStatusHelp,
 		},
 	}
 	flags := cmd.Flags()
-	flags.StringArrayVarP(&pairs, "substitute", "s", nil, "given `KEY=VALUE`, replace %KEY in commands; can be repeated")
+	flags.StringArrayVarP(&pairs, "substitute", "s", nil,
+		"given `KEY=VALUE`, replace %KEY in commands; can be repeated")
 	flags.BoolVarP(&progress, "progress", "p", false, "list each file, not only those that fail")
 	flags.BoolVar(&forceColor, "force-color", false, "the same as --color always")
 	a.runFlags(flags, &o)

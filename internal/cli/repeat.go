@@ -89,14 +89,14 @@ func (a *app) repeat(ctx context.Context, f repeatFlags, args []string) error {
 
 func (a *app) openRepeatable(ctx context.Context, f repeatFlags, args []string) (repeatable, error) {
 	switch {
-	case f.cases.Confine && (f.binary != "" || len(args) > 0 && !namesCases(args[0])):
+	case f.cases.Confine && (f.binary != "" || len(args) > 0 && !isCaseTarget(args[0])):
 		return nil, errors.New("--confine is for cases; " +
 			"a Go package or --binary has no directories of its own to be confined to")
 	case f.binary != "":
 		return openProgram(ctx, f, "", args)
 	case len(args) == 0:
 		return nil, errors.New("repeat needs a .star file, an id, a Go package or --binary PROGRAM")
-	case !namesCases(args[0]):
+	case !isCaseTarget(args[0]):
 		return openProgram(ctx, f, args[0], testFlags(args[1:]))
 	case len(args) > 1 || f.bench != "":
 		return nil, errors.New("repeat takes one file or id of cases, with no arguments and no --bench")

@@ -18,15 +18,16 @@ import (
 	"github.com/starcheck/starcheck/internal/text/caseid"
 )
 
-// namesCases reports whether a target is a file of cases, an id, or a directory without Go files.
-func namesCases(target string) bool {
+// isCaseTarget reports whether a target is a file of cases, an id, or a directory without Go files.
+func isCaseTarget(target string) bool {
 	for _, id := range caseid.Readings(target) {
 		if info, err := os.Stat(id.File); err == nil && !info.IsDir() || strings.HasSuffix(id.File, star.Suffix) {
 			return filepath.Ext(id.File) != ".go"
 		}
 	}
 	entries, err := os.ReadDir(target)
-	return err == nil && !slices.ContainsFunc(entries, func(e os.DirEntry) bool { return filepath.Ext(e.Name()) == ".go" })
+	isGo := func(e os.DirEntry) bool { return filepath.Ext(e.Name()) == ".go" }
+	return err == nil && !slices.ContainsFunc(entries, isGo)
 }
 
 // repeatedCases runs a selection of cases once per round, one case after another.
@@ -45,7 +46,8 @@ func (a *app) openCases(ctx context.Context, f repeatFlags, target string) (repe
 	if err := session.RunBuild(ctx); err != nil {
 		return nil, errors.Join(err, session.Close())
 	}
-	return &repeatedCases{session, report.TextOptions{Verbose: f.text.Verbose, Quiet: !f.text.Verbose, Dir: currentDir()}}, nil
+	text := report.TextOptions{Verbose: f.text.Verbose, Quiet: !f.text.Verbose, Dir: currentDir()}
+	return &repeatedCases{session, text}, nil
 }
 
 func (r *repeatedCases) round(ctx context.Context, _ int) (round repeat.Round) {

@@ -29,13 +29,13 @@ type repeatedProgram struct {
 	secrets secret.Set
 	cmd     world.Command
 	run     func(context.Context) (event.Command, error)
-	// A test binary says what it ran only with -test.v. So a package's rounds use
-	// runVerbose until one has shown that there is something to pass.
+	// A test binary lists the tests that it ran only with -test.v. So rounds use runVerbose until one has
+	// shown that some test passes.
 	runVerbose func(context.Context) (event.Command, error)
 	allowCrash bool
 	isPackage  bool
 	needsBench bool
-	proven     atomic.Bool
+	sawPass    atomic.Bool
 }
 
 // openProgram prepares f.binary or, without one, the tests of pkg.
@@ -132,8 +132,8 @@ func testFlags(args []string) []string {
 }
 
 func (p *repeatedProgram) round(ctx context.Context, _ int) repeat.Round {
-	run, proving := p.run, p.runVerbose != nil && !p.proven.Load()
-	if proving {
+	run, needsProof := p.run, p.runVerbose != nil && !p.sawPass.Load()
+	if needsProof {
 		run = p.runVerbose
 	}
 	done, err := run(ctx)
@@ -141,9 +141,9 @@ func (p *repeatedProgram) round(ctx context.Context, _ int) repeat.Round {
 	if why == "" && !p.allowCrash {
 		why = hiddenCrash(done)
 	}
-	if proving && err == nil && why == "" {
-		if why = nothingPassed(done.Stdout, p.needsBench); why == "" {
-			p.proven.Store(true)
+	if needsProof && err == nil && why == "" {
+		if why = whyNothingPassed(done.Stdout, p.needsBench); why == "" {
+			p.sawPass.Store(true)
 		}
 	}
 	if why == "" && p.isPackage && !strings.Contains(done.Stdout, "PASS\n") {
@@ -188,8 +188,8 @@ func hiddenCrash(done event.Command) string {
 	return ""
 }
 
-// nothingPassed says why the output of -test.v shows no work done, or returns "".
-func nothingPassed(output string, needsBench bool) string {
+// whyNothingPassed says why the output of -test.v shows no work done, or returns "".
+func whyNothingPassed(output string, needsBench bool) string {
 	switch benchmarked := regexp.MustCompile(`(?m)^Benchmark\S*[ \t]+\d+`).MatchString(output); {
 	case needsBench && !benchmarked:
 		return "no benchmark ran"

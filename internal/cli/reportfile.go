@@ -29,7 +29,7 @@ func fileFlag(flags *pflag.FlagSet, path *string, name, usage string) {
 	})
 }
 
-// A reportFile is where a report goes. From claim on, it never holds an earlier run's.
+// A reportFile is a file that a report goes to. After reserve, it no longer holds an earlier run's report.
 type reportFile struct {
 	path       string
 	flag, noun string // the flag that names it, and what messages call such a report
@@ -37,15 +37,16 @@ type reportFile struct {
 	recognises func(head string) bool // whether a file that starts so is such a report
 }
 
-// claim tries the path before any case runs, and writes what a KILL is to leave.
-func (f reportFile) claim() error {
+// reserve checks that the path is writable before any case runs. It writes a placeholder report, which
+// remains if the run is killed.
+func (f reportFile) reserve() error {
 	if isStream(f.path) {
 		return nil
 	}
 	return f.writeError("the run did not finish")
 }
 
-// writeError leaves a report of nothing but an error.
+// writeError writes a report that holds only an error.
 func (f reportFile) writeError(message string) error {
 	if err := reportNoCases(event.Notice{Text: message}, f.open(report.TextOptions{})); err != nil {
 		return fmt.Errorf("cannot write the report: %w", err)
@@ -53,8 +54,8 @@ func (f reportFile) writeError(message string) error {
 	return nil
 }
 
-// refuse writes why the run did not start, if the command has the file's flag and a file is named.
-func (f reportFile) refuse(flags *pflag.FlagSet, why error) error {
+// writeRefusal writes why the run did not start, if the command has the file's flag and a file is named.
+func (f reportFile) writeRefusal(flags *pflag.FlagSet, why error) error {
 	if !flags.Changed(f.flag) { // parsing stops at a bad flag, which may come first
 		f.path = cmp.Or(fileArgument(f.flag, os.Args[1:]), f.path)
 	}

@@ -66,7 +66,7 @@ func newLivePage(w io.Writer, o report.TextOptions) event.Reporter {
 	})
 }
 
-// trendsBefore is a report.Past for the run with a number.
+// trendsBefore returns the cases' trends over the runs before the one with the given number.
 func trendsBefore(store *history.Store, run int, cases []event.Case) ([]history.Trend, error) {
 	entries := make([]*history.Entry, len(cases))
 	for i, c := range cases {

@@ -59,7 +59,7 @@ func (a *app) results(name string, text report.TextOptions) error {
 			return trendsBefore(store, run.Number, cases)
 		})
 	}
-	reporters, err := a.formats.claim(text, htmlFile(a.formats.html, newPage))
+	reporters, err := a.formats.reserve(text, htmlFile(a.formats.html, newPage))
 	if err != nil {
 		return err
 	}

@@ -75,7 +75,8 @@ func (a *app) review(ctx context.Context, paths []string) error {
 	return cmp.Or(err, printErr, r.err)
 }
 
-// interact holds the terminal in raw mode while it goes through the values. Signals end ctx, so they restore it too.
+// interact asks about each value, with the terminal in raw mode. A signal cancels ctx, so the terminal is
+// restored then too.
 func (r *review) interact(ctx context.Context, values []history.Value) error {
 	signal.Ignore(sys.Suspend) // a stop would leave the shell a raw terminal
 	state, err := term.MakeRaw(int(os.Stdin.Fd()))
@@ -112,10 +113,10 @@ func (r *review) decide(n int, v history.Value) error {
 			return errors.Join(err, showRaw("\n"))
 		case key == 'a':
 			_, err := acceptValues(r.snapshot, []history.Value{v})
-			return r.conclude("accepted", &r.tally.Accepted, err)
+			return r.recordDecision("accepted", &r.tally.Accepted, err)
 		case key == 'r':
 			_, err := rejectValues(r.snapshot, []history.Value{v})
-			return r.conclude("rejected", &r.tally.Rejected, err)
+			return r.recordDecision("rejected", &r.tally.Rejected, err)
 		case key == 's':
 			return showRaw("skipped\n\n")
 		case key == 'v':
@@ -126,7 +127,7 @@ func (r *review) decide(n int, v history.Value) error {
 	}
 }
 
-func (r *review) conclude(word string, count *int, err error) error {
+func (r *review) recordDecision(word string, count *int, err error) error {
 	if err != nil {
 		r.err = exitStatus(exitUsage)
 		return showRaw("\n" + r.layout.Problem(err.Error()))

@@ -88,7 +88,8 @@ func (a *app) runFlags(own *pflag.FlagSet, o *runOptions) {
 	flags.BoolVar(&cfg.FailOnSkip, "fail-on-skip", cfg.FailOnSkip, "count a skipped case as failed")
 	flags.BoolVar(&cfg.FailFast, "fail-fast", cfg.FailFast, "stop at the first failed case")
 	flags.BoolVar(&cfg.Keep, "keep", cfg.Keep, "leave the directories of failed cases, and say where")
-	flags.BoolVar(&cfg.Failed, "failed", cfg.Failed, "only the cases that last failed, were cut off or were not reached")
+	flags.BoolVar(&cfg.Failed, "failed", cfg.Failed,
+		"only the cases that last failed, were cut off or were not reached")
 	flags.BoolVar(&o.noHistory, "no-history", false, "do not record this run")
 	own.AddFlagSet(flags)
 }
@@ -107,7 +108,7 @@ func (o *runOptions) validate(paths []string) error {
 	case o.cfg.Retries < 0:
 		return errors.New("--retries cannot be negative")
 	}
-	return detachedSeed(o.cfg, paths)
+	return checkSeedIsJoined(o.cfg, paths)
 }
 
 // callerEnv is the caller's environment with the variables of --env, for formats whose commands run in it.
@@ -134,7 +135,7 @@ func misspeltCommand(root *cobra.Command, paths []string) error {
 	return fmt.Errorf("%s: no such file, directory or command; did you mean %s?", paths[0], near)
 }
 
-// worldFlags are those that shape each case's world.
+// worldFlags adds the flags that set each case's environment, confinement and time limits.
 func worldFlags(flags *pflag.FlagSet, cfg *project.Config) {
 	confineFlags(flags, cfg)
 	flags.Func("env", "give every case `NAME[=VALUE]`; without a value, yours", func(entry string) error {
@@ -148,7 +149,8 @@ func worldFlags(flags *pflag.FlagSet, cfg *project.Config) {
 		cfg.CaseEnv = append(cfg.CaseEnv, entry)
 		return nil
 	})
-	flags.Func("timeout-scale", "multiply every time limit by `N`, as for a slow machine", func(text string) (err error) {
+	const scaleHelp = "multiply every time limit by `N`, as for a slow machine"
+	flags.Func("timeout-scale", scaleHelp, func(text string) (err error) {
 		cfg.TimeoutScale, err = strconv.ParseFloat(text, 64)
 		if scale := cfg.TimeoutScale; err != nil || !(scale > 0) || math.IsInf(scale, 0) {
 			return errors.New("want a number above zero")
@@ -192,11 +194,13 @@ func currentDir() string {
 	return dir
 }
 
-// makeRoomForJobs gives Go spare processors: a thread that forks keeps its own
-// until the child has started, which would hold up the other jobs.
+// makeRoomForJobs raises GOMAXPROCS. A goroutine that forks holds its processor until the child has
+// started, which would delay the other jobs.
 func makeRoomForJobs(jobs int) {
 	if os.Getenv("GOMAXPROCS") == "" {
-		// Changing it stops the world, which a run of one quick case is spared.
-		time.AfterFunc(10*time.Millisecond, func() { runtime.GOMAXPROCS(2 * max(min(jobs, 4*runtime.NumCPU()), runtime.NumCPU())) })
+		// The change stops the world, so it is delayed until a very short run has ended.
+		time.AfterFunc(10*time.Millisecond, func() {
+			runtime.GOMAXPROCS(2 * max(min(jobs, 4*runtime.NumCPU()), runtime.NumCPU()))
+		})
 	}
 }

@@ -36,7 +36,7 @@ functions have not. It cleans up when the shell exits, and exits with its status
 		RunE: func(cmd *cobra.Command, args []string) error {
 			sel := project.Selection{Paths: args}
 			return a.inspect(cmd.Context(), cfg, sel, func(w *world.World, failures []event.Failure) (int, error) {
-				a.introduce(w, failures)
+				a.printShellBanner(w, failures)
 				return openShell(w, world.Command{Args: []string{cmp.Or(os.Getenv("SHELL"), "/bin/sh")}})
 			})
 		},
@@ -64,7 +64,7 @@ func (a *app) inspect(
 	return cmp.Or(errors.Join(err, session.Close()), error(exitStatus(status)))
 }
 
-func (a *app) introduce(w *world.World, failures []event.Failure) {
+func (a *app) printShellBanner(w *world.World, failures []event.Failure) {
 	where := "ended"
 	for _, f := range failures {
 		where = "failed"
@@ -127,14 +127,14 @@ func relay(ctx context.Context, shell *world.Program, onTerminal bool) {
 			return
 		case <-resized:
 			if cols, rows, err := term.GetSize(int(os.Stdin.Fd())); err == nil {
-				_ = shell.Resize(cols, rows) // likewise
+				_ = shell.Resize(cols, rows) // the shell may have ended
 			}
 		}
 	}
 }
 
-// copyInput reads only what is there already, so that it takes no key that is
-// typed after the shell has ended.
+// copyInput forwards standard input to the shell. It polls before each read, so that it does not consume a
+// key typed after the shell has ended.
 func copyInput(ctx context.Context, shell *world.Program) {
 	buf := make([]byte, 4096)
 	for {

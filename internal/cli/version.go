@@ -19,7 +19,8 @@ func versionOf(info *debug.BuildInfo) string {
 		return "(devel), built with no record of its commit"
 	}
 	for _, setting := range info.Settings {
-		if commit := setting.Value[:min(12, len(setting.Value))]; setting.Key == "vcs.revision" && !strings.Contains(info.Main.Version, commit) {
+		commit := setting.Value[:min(12, len(setting.Value))]
+		if setting.Key == "vcs.revision" && !strings.Contains(info.Main.Version, commit) {
 			return info.Main.Version + ", commit " + commit
 		}
 	}

@@ -25,8 +25,9 @@ func (a *app) watch(ctx context.Context, cfg project.Config, text report.TextOpt
 	if err != nil {
 		return err
 	}
-	// A script may be mended while we watch; the command line can't.
-	if _, err := project.List(ctx, cfg, paths...); len(paths) > 0 && err != nil && !errors.As(err, new(*event.Failure)) && !errors.Is(err, plan.ErrNothingToRerun) {
+	// An error in a script can be fixed while watching. An error in the command line cannot, so it is fatal.
+	_, err = project.List(ctx, cfg, paths...)
+	if len(paths) > 0 && err != nil && !errors.As(err, new(*event.Failure)) && !errors.Is(err, plan.ErrNothingToRerun) {
 		return err
 	}
 	files, err := watch.New(root, a.ownFiles())
@@ -59,14 +60,15 @@ func (a *app) watch(ctx context.Context, cfg project.Config, text report.TextOpt
 	}
 }
 
-// awaitEdit talks on standard error, which leaves the report's format whole.
+// awaitEdit waits until a file is edited. It prints to standard error, so that JSON or TAP on standard
+// output stays valid.
 func awaitEdit(ctx context.Context, files *watch.Watcher) error {
 	edits, products, err := files.AfterRun(ctx)
 	if err != nil {
 		return err
 	}
 	if len(products) > 0 {
-		fmt.Fprintln(os.Stderr, "taken as written by the run:", someOf(products))
+		fmt.Fprintln(os.Stderr, "taken as written by the run:", abbreviate(products))
 	}
 	if len(edits) == 0 {
 		fmt.Fprintln(os.Stderr, "waiting for changes (Ctrl-C ends)")
@@ -74,11 +76,11 @@ func awaitEdit(ctx context.Context, files *watch.Watcher) error {
 			return err
 		}
 	}
-	_, err = fmt.Fprintln(os.Stderr, "\nchanged:", someOf(edits))
+	_, err = fmt.Fprintln(os.Stderr, "\nchanged:", abbreviate(edits))
 	return err
 }
 
-func someOf(paths []string) string {
+func abbreviate(paths []string) string {
 	const shown = 3
 	text := visible.Escape(strings.Join(paths[:min(shown, len(paths))], ", "))
 	if len(paths) > shown {
@@ -89,9 +91,12 @@ func someOf(paths []string) string {
 
 // ownFiles names what the command itself writes.
 func (a *app) ownFiles() (own watch.Options) {
-	for _, path := range []string{a.formats.junit, a.formats.html, os.Getenv("STARCHECK_DIR"), os.Getenv("GOCOVERDIR"), os.Getenv("TEST_TMPDIR"), os.TempDir()} {
+	for _, path := range []string{
+		a.formats.junit, a.formats.html,
+		os.Getenv("STARCHECK_DIR"), os.Getenv("GOCOVERDIR"), os.Getenv("TEST_TMPDIR"), os.TempDir(),
+	} {
 		if abs, err := filepath.Abs(path); path != "" && err == nil {
-			abs, _ = fsutil.Resolve(abs) // what can't be resolved can't be written
+			abs, _ = fsutil.Resolve(abs) // a path that does not resolve is not written either
 			own.Paths = append(own.Paths, abs)
 		}
 	}
@@ -103,7 +108,7 @@ func (a *app) ownFiles() (own watch.Options) {
 	return own
 }
 
-// failedCases follows runs, and holds by id the cases whose latest verdict calls for attention.
+// failedCases is a reporter that keeps, by id, the cases whose latest verdict is Fail or Unclassified.
 type failedCases map[string]event.Case
 
 func (f failedCases) Report(e event.Event) error {

@@ -17,21 +17,22 @@ import (
 
 // helpers documents the public files of the libraries. Of two with one name, the later counts.
 func helpers(libraries ...fs.FS) (sections []section) {
-	homes := map[string]fs.FS{}
+	libraryOf := map[string]fs.FS{}
 	for _, library := range libraries {
 		if library == nil {
 			continue
 		}
-		names, _ := doublestar.Glob(library, "**/*.star", doublestar.WithFilesOnly(), doublestar.WithNoFollow()) // fails only for a bad pattern
+		// Glob fails only for a bad pattern.
+		names, _ := doublestar.Glob(library, "**/*.star", doublestar.WithFilesOnly(), doublestar.WithNoFollow())
 		for _, name := range names {
 			if !strings.Contains("/"+name, "/_") && !strings.Contains("/"+name, "/.") {
-				homes[name] = library
+				libraryOf[name] = library
 			}
 		}
 	}
-	for _, name := range slices.Sorted(maps.Keys(homes)) {
+	for _, name := range slices.Sorted(maps.Keys(libraryOf)) {
 		s := section{title: name, isFile: true}
-		s.problem = s.read(homes[name])
+		s.problem = s.read(libraryOf[name])
 		sections = append(sections, s)
 	}
 	return sections
@@ -61,13 +62,14 @@ func (s *section) read(library fs.FS) error {
 			for i, param := range def.Params {
 				params[i] = parameter(source, offsets, param)
 			}
-			s.entries = append(s.entries, entry{def.Name.Name, def.Name.Name + "(" + strings.Join(params, ", ") + ")", docstring(def.Body)})
+			signature := def.Name.Name + "(" + strings.Join(params, ", ") + ")"
+			s.entries = append(s.entries, entry{def.Name.Name, signature, docstring(def.Body)})
 		}
 	}
 	return nil
 }
 
-// parameter spells one as the built-ins' signatures do.
+// parameter formats a parameter in the style of the built-ins' signatures.
 func parameter(source string, offsets *literal.Offsets, param syntax.Expr) string {
 	if withDefault, ok := param.(*syntax.BinaryExpr); ok {
 		return parameter(source, offsets, withDefault.X) + "=" + parameter(source, offsets, withDefault.Y)

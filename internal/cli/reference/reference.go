@@ -87,7 +87,9 @@ func (b Book) Describe(name string) (string, error) {
 		found = b.pick(name+".star", func(e entry) bool { return strings.HasSuffix(e.name, "."+name) })
 	}
 	if len(found) == 0 {
-		return "", errors.Join(fmt.Errorf("nothing is called %q%s\n`starcheck doc` lists the names", name, suggest.Hint(name, b.Names())), b.Problems())
+		err := fmt.Errorf("nothing is called %q%s\n`starcheck doc` lists the names",
+			name, suggest.Hint(name, b.Names()))
+		return "", errors.Join(err, b.Problems())
 	}
 	return found.text(), found.Problems()
 }

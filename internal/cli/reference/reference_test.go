@@ -27,8 +27,11 @@ func TestThePageIsCurrentAndEverythingHasDocs(t *testing.T) {
 }
 
 func TestAHelperReadsTheSameHoweverItsFileWasSaved(t *testing.T) {
-	source := "\"\"\"Mine.\"\"\"\ndef gréet(\n    who,  # a name\n    how = [\"é\", (1, 2)],\n    *,\n    at = (), n = -X[0],\n    **rest):\n    \"\"\"Says it.\n\n    Twice:\n        loudly\n    \"\"\"\ndef _private(): pass"
-	want := "Mine.\n\nload(\"@stdlib//sub/my.star\", \"gréet\")\n\ngréet(who, how=[\"é\", (1, 2)], *, at=(), n=-X[0], **rest)\n    Says it.\n\n    Twice:\n        loudly\n"
+	source := "\"\"\"Mine.\"\"\"\ndef gréet(\n    who,  # a name\n    how = [\"é\", (1, 2)],\n    *,\n" +
+		"    at = (), n = -X[0],\n    **rest):\n" +
+		"    \"\"\"Says it.\n\n    Twice:\n        loudly\n    \"\"\"\ndef _private(): pass"
+	want := "Mine.\n\nload(\"@stdlib//sub/my.star\", \"gréet\")\n\n" +
+		"gréet(who, how=[\"é\", (1, 2)], *, at=(), n=-X[0], **rest)\n    Says it.\n\n    Twice:\n        loudly\n"
 	for _, saved := range []string{source, "\ufeff" + strings.ReplaceAll(source, "\n", "\r\n")} {
 		book, _ := Load(project.Config{}, fstest.MapFS{"sub/my.star": {Data: []byte(saved)}})
 		if got, err := book.Describe("@stdlib//sub/my.star"); got != want || err != nil {

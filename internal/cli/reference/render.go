@@ -28,7 +28,8 @@ func (b Book) Index() string {
 		}
 		out.WriteString("\n\n")
 	}
-	return out.String() + "`starcheck doc NAME` explains a function, a module such as re, or a file such as json.star.\n"
+	return out.String() +
+		"`starcheck doc NAME` explains a function, a module such as re, or a file such as json.star.\n"
 }
 
 func (b Book) text() string {
@@ -63,15 +64,18 @@ func (s section) load() string {
 // Markdown is the reference page.
 func (b Book) Markdown() string {
 	var out strings.Builder
-	out.WriteString("# Reference\n\nEvery built-in, and every helper that `load` finds under `@stdlib`. `starcheck doc NAME` shows one of them.\n" +
-		"This page is the output of `starcheck doc --markdown`; `make reference` writes it.\n\n| Section | Names |\n|---|---|\n")
+	out.WriteString("# Reference\n\nEvery built-in, and every helper that `load` finds under `@stdlib`. " +
+		"`starcheck doc NAME` shows one of them.\n" +
+		"This page is the output of `starcheck doc --markdown`; `make reference` writes it.\n\n" +
+		"| Section | Names |\n|---|---|\n")
 	anchor := strings.NewReplacer(" ", "-", ".", "", "/", "")
 	for _, s := range b {
 		names := make([]string, len(s.entries))
 		for i, e := range s.entries {
 			names[i] = "`" + e.name + "`"
 		}
-		fmt.Fprintf(&out, "| [%s](#%s) | %s |\n", s.title, anchor.Replace(strings.ToLower(s.title)), strings.Join(names, ", "))
+		fmt.Fprintf(&out, "| [%s](#%s) | %s |\n",
+			s.title, anchor.Replace(strings.ToLower(s.title)), strings.Join(names, ", "))
 	}
 	for _, s := range b {
 		fmt.Fprintf(&out, "\n## %s\n", s.title)
@@ -79,18 +83,19 @@ func (b Book) Markdown() string {
 			fmt.Fprintf(&out, "\n`%s`\n", s.load())
 		}
 		if s.doc != "" {
-			fmt.Fprintf(&out, "\n%s\n", withoutTags(s.doc))
+			fmt.Fprintf(&out, "\n%s\n", escapeHTML(s.doc))
 		}
 		for _, e := range s.entries {
-			fmt.Fprintf(&out, "\n### `%s`\n\n%s\n", e.signature, withoutTags(cmp.Or(e.doc, undocumented)))
+			fmt.Fprintf(&out, "\n### `%s`\n\n%s\n", e.signature, escapeHTML(cmp.Or(e.doc, undocumented)))
 		}
 	}
 	return out.String()
 }
 
-// withoutTags keeps a text such as <name>, outside code, from being read as HTML.
-func withoutTags(doc string) string {
-	return regexp.MustCompile("(?m)^    .*|(?s:```.*?```)|`[^`]*`|<").ReplaceAllStringFunc(doc, func(found string) string {
+// escapeHTML keeps a text such as <name>, outside code, from being read as HTML.
+func escapeHTML(doc string) string {
+	codeOrTag := regexp.MustCompile("(?m)^    .*|(?s:```.*?```)|`[^`]*`|<")
+	return codeOrTag.ReplaceAllStringFunc(doc, func(found string) string {
 		if found == "<" {
 			return "&lt;"
 		}

@@ -23,8 +23,8 @@ type project struct {
 	suites  []Suite
 }
 
-// A survey looks at a project's files and its caller's environment.
-type survey struct {
+// A detector looks at a project's files and its caller's environment.
+type detector struct {
 	fs.FS
 	getenv func(string) string
 	found  []Suite
@@ -32,7 +32,7 @@ type survey struct {
 
 // detect prefers a toolchain that has a program: many projects keep a second manifest for their tools.
 func detect(files fs.FS, getenv func(string) string) (*project, error) {
-	s := survey{FS: files, getenv: getenv}
+	s := detector{FS: files, getenv: getenv}
 	s.found = s.suites()
 	found := &project{}
 	for _, try := range []func() (*project, error){s.golang, s.rust, s.node, s.python} {
@@ -51,12 +51,12 @@ func detect(files fs.FS, getenv func(string) string) (*project, error) {
 	return found, nil
 }
 
-func (s survey) has(name string) bool {
+func (s detector) has(name string) bool {
 	_, err := fs.Stat(s, name)
 	return err == nil
 }
 
-func (s survey) glob(patterns ...string) (names []string) {
+func (s detector) glob(patterns ...string) (names []string) {
 	for _, pattern := range patterns {
 		found, _ := fs.Glob(s, pattern) // a bad pattern matches nothing
 		names = append(names, found...)
@@ -64,13 +64,14 @@ func (s survey) glob(patterns ...string) (names []string) {
 	return names
 }
 
-func (s survey) text(name string) (string, error) {
+func (s detector) text(name string) (string, error) {
 	data, err := fs.ReadFile(s, name)
 	return strings.TrimPrefix(string(data), "\ufeff"), err
 }
 
-// home lets cases find a directory that a tool keeps under $HOME, unless the caller has moved it.
-func (s survey) home(p *project, variable, usual string) {
+// keepToolDir points variable at a tool's directory under the caller's $HOME, since each case has an empty
+// one. If the caller has set the variable to another place, it is passed through.
+func (s detector) keepToolDir(p *project, variable, usual string) {
 	moved := s.getenv(variable)
 	if moved != "" && moved != s.getenv("HOME")+"/"+usual {
 		p.passEnv = append(p.passEnv, variable)
@@ -79,8 +80,8 @@ func (s survey) home(p *project, variable, usual string) {
 	}
 }
 
-// offer adds a program and the commands that build it, if its name can be a command's.
-func (p *project) offer(name string, build ...string) {
+// addProgram adds a program and the commands that build it, if its name can be a command's.
+func (p *project) addProgram(name string, build ...string) {
 	unprintable := func(text string) bool { return visible.Escape(text) != text || strings.Contains(text, "$'\\") }
 	if strings.Trim(name, ".") == "" || strings.Contains(name, "/") || name == "node" || name == "python3" ||
 		unprintable(name) || slices.ContainsFunc(build, unprintable) {
@@ -96,5 +97,6 @@ func inBin(name string) string { return `"$BIN"/` + cmdline.Quote(name) }
 
 // launcher is shell text that makes a program in $BIN which runs command.
 func launcher(name, command string) string {
-	return fmt.Sprintf("printf '%%s\\n' '#!/bin/sh' %s > %s; chmod +x %[2]s", cmdline.Quote("exec "+command+` "$@"`), inBin(name))
+	return fmt.Sprintf("printf '%%s\\n' '#!/bin/sh' %s > %s; chmod +x %[2]s",
+		cmdline.Quote("exec "+command+` "$@"`), inBin(name))
 }

@@ -49,7 +49,8 @@ func (p *project) config() string {
 	}
 	list("More directories for PATH.", "path", p.path)
 	if len(p.env) > 0 {
-		fmt.Fprintf(&b, "    # Each case has an empty $HOME, so %s's tools are told where things are.\n    env = {\n", p.kind)
+		fmt.Fprintf(&b, "    # Each case has an empty $HOME, so %s's tools are told where things are.\n"+
+			"    env = {\n", p.kind)
 		for _, entry := range p.env {
 			fmt.Fprintf(&b, "        %s: %s,\n", quote(entry[0]), quote(entry[1]))
 		}
@@ -59,7 +60,8 @@ func (p *project) config() string {
 	return b.String() + ")\n"
 }
 
-const aboutCases = "# Each test_ function is a case, with an empty directory of its own.\n# `starcheck doc` lists what it can call.\n\n"
+const aboutCases = "# Each test_ function is a case, with an empty directory of its own.\n" +
+	"# `starcheck doc` lists what it can call.\n\n"
 
 func (p *project) firstCase() string {
 	if p.program == "" {

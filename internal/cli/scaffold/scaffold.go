@@ -22,7 +22,8 @@ type Result struct {
 // Write sets up the project in dir. It writes both files or neither, and replaces nothing.
 func Write(dir string, getenv func(string) string) (Result, error) {
 	if _, err := os.Lstat(filepath.Join(dir, configFile)); err == nil {
-		return Result{}, fmt.Errorf("%s exists, so nothing was written; `starcheck` runs the cases, and `starcheck doc suite` explains the settings", configFile)
+		return Result{}, fmt.Errorf("%s exists, so nothing was written; "+
+			"`starcheck` runs the cases, and `starcheck doc suite` explains the settings", configFile)
 	}
 	p, err := detect(os.DirFS(dir), getenv)
 	if err != nil {

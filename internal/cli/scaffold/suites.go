@@ -11,19 +11,19 @@ import (
 	"github.com/starcheck/starcheck/internal/text/visible"
 )
 
-// sample is how much of a file is read to tell its format.
-const sample = 256 << 10
+// sniffLength is how much of a file is read to tell its format.
+const sniffLength = 256 << 10
 
 // A Suite is the files of one format that a project already has.
 type Suite struct {
 	Format string // its parameter of suite()
 	Globs  []string
 	Files  []string
-	Off    bool // it is written as a comment, since to run it must be the user's choice
+	Off    bool // it is written as a comment, so that the user must opt in
 }
 
 // suites finds the project's cram, testscript and Markdown files.
-func (s survey) suites() (found []Suite) {
+func (s detector) suites() (found []Suite) {
 	var (
 		command = regexp.MustCompile(`(?m)^ +\$ `)
 		perl    = regexp.MustCompile(`(?m)^(#!.*\b(perl|raku)|use [A-Za-z][\w:.]*( .*)?;)`)
@@ -81,7 +81,7 @@ func (s survey) suites() (found []Suite) {
 
 // filesByGlob returns the files with the suffixes, grouped by directory and suffix. It leaves
 // out hidden directories, and those of dependencies and of builds.
-func (s survey) filesByGlob(suffixes ...string) (groups [][]string) {
+func (s detector) filesByGlob(suffixes ...string) (groups [][]string) {
 	foreign := []string{"node_modules", "vendor", "third_party", "target", "venv", "_build"}
 	index := map[string]int{}
 	_ = fs.WalkDir(s, ".", func(name string, entry fs.DirEntry, err error) error { // what cannot be read has no suite
@@ -102,7 +102,7 @@ func (s survey) filesByGlob(suffixes ...string) (groups [][]string) {
 }
 
 // head returns the start of a file. It is "" for one that is hidden or not regular, or whose name cannot be written.
-func (s survey) head(name string) string {
+func (s detector) head(name string) string {
 	info, err := fs.Stat(s, name)
 	if err != nil || !info.Mode().IsRegular() || path.Base(name)[0] == '.' || visible.Escape(name) != name {
 		return ""
@@ -112,7 +112,7 @@ func (s survey) head(name string) string {
 		return ""
 	}
 	defer f.Close()
-	data, _ := io.ReadAll(io.LimitReader(f, sample)) // what was read is enough to go by
+	data, _ := io.ReadAll(io.LimitReader(f, sniffLength)) // a partial read is enough to guess the format
 	return strings.TrimPrefix(string(data), "\ufeff")
 }
 

@@ -7,7 +7,7 @@ import (
 	"strings"
 )
 
-// isToolDir reports whether a directory holds only what tools keep for themselves.
+// isToolDir reports whether a directory belongs to a tool, such as .git, node_modules or a cache.
 func isToolDir(abs, path string) bool {
 	has := func(name string) bool {
 		_, err := os.Lstat(filepath.Join(abs, name))
@@ -26,8 +26,8 @@ func isToolDir(abs, path string) bool {
 		has("pyvenv.cfg")
 }
 
-// isScratch reports whether a file is an editor's, a file manager's or a log.
-func isScratch(path string) bool {
+// isTempFile reports whether a file is a log, or a temporary file of an editor or a file manager.
+func isTempFile(path string) bool {
 	name, ext := filepath.Base(path), filepath.Ext(path)
 	return strings.HasSuffix(name, "~") || strings.HasPrefix(name, ".#") || name == ".DS_Store" ||
 		strings.HasPrefix(name, "#") && strings.HasSuffix(name, "#") ||
@@ -37,8 +37,8 @@ func isScratch(path string) bool {
 
 func isFixture(path string) bool { return under(path, "testdata", "fixtures") }
 
-// isBuilt reports whether a file is where builds usually put theirs.
-func isBuilt(path string) bool {
+// isBuildOutput reports whether a file is in a usual directory for build output.
+func isBuildOutput(path string) bool {
 	return !isFixture(path) && filepath.Ext(path) != ".star" && under(path, "build", "dist", "out", "obj", "coverage")
 }
 

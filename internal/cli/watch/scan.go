@@ -86,7 +86,7 @@ func (w *Watcher) walk(top string, visit func(change)) error {
 		switch {
 		case err != nil && path == ".":
 			return explain(abs, err)
-		case err != nil: // it is gone, or closed to the cases too
+		case err != nil: // it is gone, or the cases cannot read it either
 		case entry.IsDir() && w.isIgnoredDir(path):
 			return filepath.SkipDir
 		case entry.IsDir():
@@ -115,7 +115,7 @@ func (w *Watcher) isBelowIgnored(path string) bool {
 // examine compares a file with the last scan. It reports false for one that is not followed.
 func (w *Watcher) examine(path string) (change, bool) {
 	abs := filepath.Join(w.root, path)
-	if isScratch(path) || slices.Contains(w.own.Paths, abs) {
+	if isTempFile(path) || slices.Contains(w.own.Paths, abs) {
 		return change{}, false
 	}
 	info, err := os.Stat(abs)

@@ -18,8 +18,8 @@ import (
 )
 
 const (
-	quiet    = 100 * time.Millisecond // a save is several events, and a checkout many
-	patience = time.Second            // so that a file which is never quiet can't hold up a run
+	debounce    = 100 * time.Millisecond // a save is several events, and a checkout many
+	maxDebounce = time.Second            // so that a file that keeps changing cannot delay a run
 )
 
 // Options names what belongs to the caller, and so is never a change.
@@ -28,9 +28,9 @@ type Options struct {
 	Files []fs.FileInfo // open files, such as standard output
 }
 
-// A Watcher follows the files under a root. Events only say where to look; what changed
-// comes from comparing scans, so a save by renaming needs no care.
-// It is for one goroutine, which alternates between a run, AfterRun and Wait.
+// A Watcher follows the files under a root. Events only say where to look. Changes come from
+// comparing scans, so a save by renaming needs no special handling. It is for one goroutine, which
+// alternates between a run, AfterRun and Wait.
 type Watcher struct {
 	root   string
 	own    Options
@@ -42,7 +42,7 @@ type Watcher struct {
 
 	stale      pathSet // named by events since the last scan
 	readBudget int64   // the bytes that the scan may still read
-	judge
+	classifier
 }
 
 // New starts to watch the real directory root.
@@ -51,7 +51,7 @@ func New(root string, own Options) (*Watcher, error) {
 	if err != nil {
 		return nil, explain(root, err)
 	}
-	w := &Watcher{root: root, own: own, events: events, add: events.Add, judge: newJudge()}
+	w := &Watcher{root: root, own: own, events: events, add: events.Add, classifier: newClassifier()}
 	w.dirs, w.files, w.stale = map[string]bool{}, map[string]file{}, pathSet{}
 	if _, err := w.scan(wholeTree()); err != nil {
 		return nil, errors.Join(err, w.Close())
@@ -71,8 +71,8 @@ func (w *Watcher) Wrote(paths ...string) {
 	}
 }
 
-// AfterFirstBuild takes what has changed since New to be the build's own, scripts
-// aside. The user has only just typed the command, so an edit is least likely now.
+// AfterFirstBuild attributes the changes since New to the build, except those to scripts. The user has
+// only just typed the command, so an edit is unlikely.
 func (w *Watcher) AfterFirstBuild() error {
 	changes, err := w.scan(wholeTree())
 	for i := range changes {
@@ -82,33 +82,33 @@ func (w *Watcher) AfterFirstBuild() error {
 	return err
 }
 
-// AfterRun sorts what changed since the last call into edits, which call for
-// another run, and files that it takes, for the first time, to be the run's own.
-func (w *Watcher) AfterRun(ctx context.Context) (edits, products []string, err error) {
+// AfterRun classifies the changes since the last call. edits call for another run. generated lists the
+// files that are now, for the first time, assumed to be written by runs.
+func (w *Watcher) AfterRun(ctx context.Context) (edits, generated []string, err error) {
 	w.stale = wholeTree() // or else a late event would make the run's own file look like an edit
-	changes, err := w.settle(ctx)
-	edits, products = w.duringRun(append(w.built, changes...))
+	changes, err := w.debouncedScan(ctx)
+	edits, generated = w.duringRun(append(w.built, changes...))
 	w.built = nil
-	return edits, products, err
+	return edits, generated, err
 }
 
 // Wait returns the next files to change, named from the root, or the cause of ctx's end.
 func (w *Watcher) Wait(ctx context.Context) ([]string, error) {
 	for {
-		if _, err := w.wake(ctx, nil); err != nil {
+		if _, err := w.nextEvent(ctx, nil); err != nil {
 			return nil, err
 		}
-		changes, err := w.settle(ctx)
+		changes, err := w.debouncedScan(ctx)
 		if edits := w.whileIdle(changes); len(edits) > 0 || err != nil {
 			return edits, err
 		}
 	}
 }
 
-// settle waits for the events to stop, and scans.
-func (w *Watcher) settle(ctx context.Context) ([]change, error) {
-	for start := time.Now(); time.Since(start) < patience; {
-		if woken, err := w.wake(ctx, time.After(quiet)); err != nil {
+// debouncedScan waits for the events to stop, and scans.
+func (w *Watcher) debouncedScan(ctx context.Context) ([]change, error) {
+	for start := time.Now(); time.Since(start) < maxDebounce; {
+		if woken, err := w.nextEvent(ctx, time.After(debounce)); err != nil {
 			return nil, err
 		} else if !woken {
 			break
@@ -118,8 +118,8 @@ func (w *Watcher) settle(ctx context.Context) ([]change, error) {
 	return w.scan(w.stale)
 }
 
-// wake reports whether something happened before the time-out.
-func (w *Watcher) wake(ctx context.Context, timeout <-chan time.Time) (bool, error) {
+// nextEvent waits for a file event, and reports whether one came before the time-out.
+func (w *Watcher) nextEvent(ctx context.Context, timeout <-chan time.Time) (bool, error) {
 	for {
 		select {
 		case <-ctx.Done():
@@ -131,7 +131,7 @@ func (w *Watcher) wake(ctx context.Context, timeout <-chan time.Time) (bool, err
 				w.unwatch(e.Name)
 			}
 			path, _ := filepath.Rel(w.root, e.Name)
-			if w.stale[cmp.Or(path, ".")] = true; !isScratch(path) {
+			if w.stale[cmp.Or(path, ".")] = true; !isTempFile(path) {
 				return true, nil
 			}
 		case err := <-w.events.Errors:
@@ -156,7 +156,8 @@ func (w *Watcher) unwatch(top string) {
 	}
 }
 
-// explain puts the kernel's limits in words; its own speak of disk space and open files.
+// explain rewords the errors for inotify's limits, which the kernel reports as a full disk and as too many
+// open files.
 func explain(dir string, err error) error {
 	switch {
 	case errors.Is(err, sys.ErrNoSpace):

@@ -88,7 +88,8 @@ func TestEditsDuringARunAreKept(t *testing.T) {
 func TestWhatRunsWriteIsNoEdit(t *testing.T) {
 	p := watching(t, "app", "runs.txt", "gen.go", "dist/a.js")
 	for i := range 3 {
-		for _, name := range []string{"app", "target/x.rs", ".git/index", "a/__pycache__/m.py", "node_modules/m.js", "dist/a.js", ".a.swp", fmt.Sprint("result", i)} {
+		for _, name := range []string{"app", "target/x.rs", ".git/index", "a/__pycache__/m.py",
+			"node_modules/m.js", "dist/a.js", ".a.swp", fmt.Sprint("result", i)} {
 			p.write(name, fmt.Sprint("\x00", i))
 		}
 		p.write("gen.go", "old\n")

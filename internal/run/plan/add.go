@@ -64,7 +64,7 @@ func (p *Plan) add(ctx context.Context, t Target) error {
 	files, warnings, err := p.search(t)
 	p.Warnings = append(p.Warnings, warnings...)
 	if err == nil && len(files) == 0 {
-		err = p.unclaimed(t)
+		err = p.unclaimedError(t)
 	}
 	if err = cmp.Or(err, p.readAll(ctx, files)); err != nil {
 		return err
@@ -88,8 +88,8 @@ func (p *Plan) add(ctx context.Context, t Target) error {
 	return nil
 }
 
-// unclaimed explains a target in which no format has found anything.
-func (p *Plan) unclaimed(t Target) error {
+// unclaimedError explains a target in which no format has found anything.
+func (p *Plan) unclaimedError(t Target) error {
 	var searched, all []string
 	for _, f := range p.Formats {
 		all = append(all, "  "+f.Definition.Name+": "+f.Definition.Claims)

@@ -53,8 +53,8 @@ func (p *Plan) filter(ctx context.Context, r Request) error {
 	return nil
 }
 
-// match keeps what of e matches re, or without keep what does not, and reports whether any may be left.
-// A table's id stands for all its rows.
+// match filters e by re: with keep it retains what matches, and otherwise what does not. It reports
+// whether anything may be left of e. A match of a table's id applies to all its rows.
 func (p *Plan) match(ctx context.Context, e *Entry, re *regexp.Regexp, keep bool) bool {
 	if re.MatchString(e.ID) {
 		return keep
@@ -103,9 +103,9 @@ func (p *Plan) Tags() (tags []string) {
 // A Shard is part Index, from 1, of Count parts of the selected cases. Its zero value is all of them.
 type Shard = struct{ Index, Count int }
 
-// shard keeps one part of the plan. Cases and rows are dealt out in the order of their ids, so parts
-// differ in size by one at most, and do not depend on the order of paths or on history. A table whose
-// rows are not known yet stays in every part, and counts as one.
+// shard keeps one part of the plan. Cases and rows are assigned round-robin in the order of their ids, so
+// parts differ in size by one at most, and do not depend on the order of paths or on history. A table
+// whose rows are not known yet stays in every part, and counts as one.
 func (p *Plan) shard(ctx context.Context, s Shard) error {
 	if s == (Shard{}) {
 		return nil
@@ -113,12 +113,12 @@ func (p *Plan) shard(ctx context.Context, s Shard) error {
 	if s.Index < 1 || s.Index > s.Count {
 		return fmt.Errorf("there is no shard %d of %d; they count from 1", s.Index, s.Count)
 	}
-	mine, dealt := map[*Entry]bool{}, 0
+	mine, assigned := map[*Entry]bool{}, 0
 	byID := func(a, b *Entry) int { return cmp.Compare(a.ID, b.ID) }
 	for _, e := range slices.SortedFunc(slices.Values(p.Entries), byID) {
 		rows, known := p.knownRows(ctx, e)
-		first, count := ((s.Index-1-dealt)%s.Count+s.Count)%s.Count, max(len(rows), 1)
-		mine[e], dealt = first < count || !known, dealt+count
+		first, count := ((s.Index-1-assigned)%s.Count+s.Count)%s.Count, max(len(rows), 1)
+		mine[e], assigned = first < count || !known, assigned+count
 		if (len(rows) > 1 || !known) && s.Count > 1 {
 			e.firstRow, e.rowStep = first, s.Count
 		}

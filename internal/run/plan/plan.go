@@ -16,7 +16,7 @@ type Source struct {
 	Root    string
 	Formats []Format                // the first that claims a path has it
 	Tests   []string                // the paths from Root that run when none is given
-	RowName func(row string) string // gives the name by which a row goes
+	RowName func(row string) string // gives a row's name in ids, with secrets masked
 	Outside bool                    // a target may lie outside Root
 
 	History    *history.Store // nil if it cannot be used
@@ -61,12 +61,12 @@ type Entry struct {
 	Code    format.Case
 	Problem error // why its file cannot run, if so
 
-	allRows  bool
-	rows     []string // those that were asked for by name
-	recalled bool     // rows come from the history, so some may be gone
+	allRows     bool
+	rows        []string // those that were asked for by name
+	fromHistory bool     // rows come from the history, so some may be gone
 
 	filters           []func(id string) bool // that a row must pass
-	firstRow, rowStep int                    // of those, in sorted order, the ones of this shard; a step of 0 is all
+	firstRow, rowStep int                    // this shard has every rowStep-th sorted row from firstRow; 0 means all
 }
 
 // Make selects the cases that r asks for.
@@ -74,7 +74,7 @@ func Make(ctx context.Context, source Source, r Request) (*Plan, error) {
 	p := &Plan{Source: source, files: map[string][]*Entry{}}
 	var err error
 	if r.Failed || r.Unclassified {
-		err = p.addRecalled(ctx, r)
+		err = p.addFromHistory(ctx, r)
 	} else if err = p.addTargets(ctx, r); err == nil {
 		err = p.filter(ctx, r)
 	}
@@ -104,7 +104,8 @@ func entriesOf(file string, cases []format.Case, problem error) (entries []*Entr
 	return entries
 }
 
-// Partial names the tables and the files of which the plan has only some cases, and gives the files of both.
+// Partial returns the ids of the tables and files of which the plan has only some cases, and the set of
+// files concerned.
 func (p *Plan) Partial() (ids []string, files map[string]bool) {
 	planned, files := map[string]int{}, map[string]bool{}
 	for _, e := range p.Entries {
@@ -121,8 +122,8 @@ func (p *Plan) Partial() (ids []string, files map[string]bool) {
 	return ids, files
 }
 
-// LeavesOut returns a test, for one goroutine, for cases that still exist and are not in the plan.
-// rowName gives the name by which a row goes.
+// LeavesOut returns a predicate for cases that still exist and are not in the plan. It is not safe for
+// concurrent use. rowName is as in Source.
 func (p *Plan) LeavesOut(rowName func(string) string) func(event.Case) bool {
 	planned := make(map[*Entry]bool, len(p.Entries))
 	for _, e := range p.Entries {

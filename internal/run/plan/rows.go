@@ -13,8 +13,8 @@ import (
 // NeedsRows reports whether ChooseRows must be asked before the entry can run.
 func (e *Entry) NeedsRows() bool { return e.Problem == nil && (e.Code.Rows != nil || e.rows != nil) }
 
-// ChooseRows returns those of a table's rows that the plan asks for. Rows go by the names that
-// rowName gives them. gone holds those that only the history still knows by their name.
+// ChooseRows returns those of a table's rows that the plan asks for, comparing the names that rowName
+// gives them. gone holds the rows that the history asked for and that no longer exist under that name.
 func (e *Entry) ChooseRows(rows []string, rowName func(string) string) (chosen []string, gone []event.Case, err error) {
 	names, exists := make([]string, len(rows)), make(map[string]bool, len(rows))
 	for i, row := range rows {
@@ -25,7 +25,7 @@ func (e *Entry) ChooseRows(rows []string, rowName func(string) string) (chosen [
 	for _, row := range e.rows {
 		name := rowName(row)
 		switch asked[name] = true; {
-		case e.recalled && (!exists[name] || name != row):
+		case e.fromHistory && (!exists[name] || name != row):
 			gone = append(gone, e.WithRow(row))
 			all = all || !exists[name] && secret.IsMasked(row) // with other secrets it has another name
 		case !exists[name]:
@@ -38,11 +38,11 @@ func (e *Entry) ChooseRows(rows []string, rowName func(string) string) (chosen [
 		}
 	}
 	if e.rowStep > 0 {
-		dealt := map[string]bool{}
+		assigned := map[string]bool{}
 		for i, row := range slices.Sorted(slices.Values(chosen)) {
-			dealt[row] = i%e.rowStep == e.firstRow
+			assigned[row] = i%e.rowStep == e.firstRow
 		}
-		chosen = slices.DeleteFunc(chosen, func(row string) bool { return !dealt[row] })
+		chosen = slices.DeleteFunc(chosen, func(row string) bool { return !assigned[row] })
 	}
 	return chosen, gone, nil
 }
@@ -51,8 +51,8 @@ func (e *Entry) passes(id string) bool {
 	return !slices.ContainsFunc(e.filters, func(keeps func(string) bool) bool { return !keeps(id) })
 }
 
-// IsChosenItself reports whether the entry counts as a case should it give no rows. If not, it is in
-// the plan only for rows that it might have had.
+// IsChosenItself reports whether the entry is selected as a case of its own if it turns out to have no
+// rows. Otherwise it is in the plan only because some of its rows might be selected.
 func (e *Entry) IsChosenItself() bool { return e.passes(e.ID) && e.firstRow == 0 }
 
 // isWhole reports whether every row of the entry is to run.

@@ -12,7 +12,7 @@ import (
 	"github.com/starcheck/starcheck/internal/sys/fsutil"
 )
 
-// claimed is a file or directory, and the format that has it.
+// claimed is a file or directory, and the format that claimed it.
 type claimed struct {
 	format.File
 	by format.Format
@@ -49,7 +49,7 @@ func (s Source) search(t Target) (found []claimed, warnings []string, err error)
 		}
 	}
 	if !t.isDir && len(w.found) == 0 {
-		w.offer(format.Path{Abs: t.path})
+		w.tryClaim(format.Path{Abs: t.path})
 	}
 	return w.found, w.warnings, err
 }
@@ -62,8 +62,8 @@ func (w *searcher) add(abs string, by format.Format) {
 	w.found = append(w.found, claimed{format.File{Name: name, Abs: abs, Given: w.target.given}, by})
 }
 
-// offer gives path to the first format that claims it, and reports whether one did.
-func (w *searcher) offer(path format.Path) bool {
+// tryClaim gives path to the first format that claims it, and reports whether one did.
+func (w *searcher) tryClaim(path format.Path) bool {
 	path.Named, path.InNamed = path.Abs == w.target.path, filepath.Dir(path.Abs) == w.target.path
 	path.Warn = func(text string) { w.warnings = append(w.warnings, text) }
 	for _, f := range w.Formats {
@@ -82,7 +82,7 @@ func (w *searcher) walk(dir string) error {
 	}
 	w.seen[dir] = true
 	entries, err := os.ReadDir(dir)
-	if w.offer(format.Path{Abs: dir, IsDir: true, Entries: entries}) {
+	if w.tryClaim(format.Path{Abs: dir, IsDir: true, Entries: entries}) {
 		return err
 	}
 	for _, entry := range entries {
@@ -94,14 +94,15 @@ func (w *searcher) walk(dir string) error {
 			}
 		}
 		if !isDir {
-			w.offer(format.Path{Abs: path})
-		} else if !isPassedOver(name) && (entry.IsDir() || fsutil.Within(w.Root, path)) {
+			w.tryClaim(format.Path{Abs: path})
+		} else if !isIgnoredDir(name) && (entry.IsDir() || fsutil.Within(w.Root, path)) {
 			err = errors.Join(err, w.walk(path))
 		}
 	}
 	return err
 }
 
-func isPassedOver(dir string) bool {
-	return dir[0] == '_' || dir[0] == '.' || slices.Contains([]string{"testdata", "stdlib", "vendor", "node_modules"}, dir)
+func isIgnoredDir(dir string) bool {
+	return dir[0] == '_' || dir[0] == '.' ||
+		slices.Contains([]string{"testdata", "stdlib", "vendor", "node_modules"}, dir)
 }

@@ -44,14 +44,14 @@ func load(ctx context.Context, cfg Config, root string) (p *project, err error) 
 	if _, err := os.Lstat(filepath.Join(root, star.ConfigFile)); !errors.Is(err, fs.ErrNotExist) {
 		err := p.evaluate(ctx)
 		if err == nil && len(p.Patterns) > 0 { // again, so that the file's own functions know its patterns
-			p.called, p.source.Formats, p.Build.Places = false, nil, nil
+			p.configured, p.source.Formats, p.Build.Places = false, nil, nil
 			err = p.evaluate(ctx)
 		}
 		if err != nil {
 			return nil, err
 		}
 	}
-	if !p.called {
+	if !p.configured {
 		p.addFormats(nil)
 	}
 	p.Interpreter, err = p.interpreter()
@@ -84,16 +84,18 @@ func (p *project) interpreter(own ...eval.Builtin) (*eval.Interpreter, error) {
 func Builtins(cfg Config, patterns map[string]string) (all []eval.Builtin, err error) {
 	public, err := builtins.Standard(patterns)
 	for _, b := range cfg.Builtins {
-		// What builtins.Only gives lacks the project's patterns, so only its choice is taken.
-		if i := slices.IndexFunc(public, func(own interp.Builtin) bool { return own.Name == b.Name }); i >= 0 && b.Callers != "" {
+		// The built-ins from builtins.Only lack the project's patterns, so only their Callers is copied.
+		i := slices.IndexFunc(public, func(own interp.Builtin) bool { return own.Name == b.Name })
+		if i >= 0 && b.Callers != "" {
 			public[i].Callers = b.Callers
 		} else {
 			b.Group = cmp.Or(b.Group, "Added by this program")
 			public = append(public, b)
 		}
 	}
+	toPublic := func(c *eval.Call) *interp.Call { return (*interp.Call)(c) }
 	for _, b := range public {
-		all = append(all, eval.Adapt(eval.Spec[interp.Call](b), func(c *eval.Call) *interp.Call { return (*interp.Call)(c) }))
+		all = append(all, eval.Adapt(eval.Spec[interp.Call](b), toPublic))
 	}
 	return all, cmp.Or(err, eval.CheckDeclared(all))
 }
@@ -102,21 +104,25 @@ func Builtins(cfg Config, patterns map[string]string) (all []eval.Builtin, err e
 func Declaration() eval.Builtin {
 	b := eval.Builtin{
 		Name: "suite", Group: "Configuration", Pure: true,
-		Params: `*, tests=[], build=[], setup=None, shell="/bin/sh", path=[], env={}, pass_env=[], patterns={}, timeout="60s", ` +
-			`confine=False, writable=[]`,
+		Params: `*, tests=[], build=[], setup=None, shell="/bin/sh", path=[], env={}, pass_env=[], ` +
+			`patterns={}, timeout="60s", confine=False, writable=[]`,
 		Doc: `Configures the project. It is called once, in starcheck.star, which may also define and load functions.
 
 - tests: the paths that run when none is given, from the root.
-- build: shell text, or a list of them, strict as in sh(), run once per run in the root with the caller's environment. What it puts in $BIN is first on every case's PATH. $CACHE is a directory that lasts between runs.
+- build: shell text, or a list of them, strict as in sh(), ` +
+			`run once per run in the root with the caller's environment. ` +
+			`What it puts in $BIN is first on every case's PATH. $CACHE is a directory that lasts between runs.
 - setup: a function that is called first in every case, whatever its format.
 - shell: the shell of sh() and of the build, such as "bash".
-- path: more directories for PATH, from the root. $WORK, $HOME, $TMPDIR, $BIN, $ROOT and $CALLER_HOME expand. One outside the case's directories must exist once the build has run.
+- path: more directories for PATH, from the root. $WORK, $HOME, $TMPDIR, $BIN, $ROOT and $CALLER_HOME expand. ` +
+			`One outside the case's directories must exist once the build has run.
 - env: more variables for every case. The same names and $PATH expand in the values; $$NAME is the text $NAME.
 - pass_env: variables that cases take from the caller, by name or by glob.
 - patterns: more named patterns, as regular expressions.
 - timeout: each case's time limit.
 - confine: let the cases' programs write only in their case's directories, /dev and writable. It needs Linux 6.2.
-- writable: more files and directories for confined programs, from the root. $ROOT and $CALLER_HOME expand. Each must exist once the build has run.`,
+- writable: more files and directories for confined programs, from the root. $ROOT and $CALLER_HOME expand. ` +
+			`Each must exist once the build has run.`,
 	}
 	for _, f := range formats {
 		if f.Listed {
@@ -133,30 +139,31 @@ func Declaration() eval.Builtin {
 }
 
 func (p *project) configure(c *eval.Call) (_ starlark.Value, err error) {
-	if p.called {
+	if p.configured {
 		return nil, errors.New("is called a second time; one call holds all the settings")
 	}
-	p.called = true
+	p.configured = true
 	p.source.Tests, p.Build.Scripts, p.Patterns = oneOrMore(c, "tests"), oneOrMore(c, "build"), c.TextMap("patterns")
 	s := &p.settings
-	s.Path, s.PassEnv, s.Env, s.Timeout = oneOrMore(c, "path"), oneOrMore(c, "pass_env"), c.TextMap("env"), c.Limit("timeout")
+	s.Path, s.PassEnv = oneOrMore(c, "path"), oneOrMore(c, "pass_env")
+	s.Env, s.Timeout = c.TextMap("env"), c.Limit("timeout")
 	s.Confine, s.Writable = c.Bool("confine"), oneOrMore(c, "writable")
 
 	for name, value := range s.Env {
-		refuse(c, "env", cmp.Or(world.CheckVariable(name, value), world.CheckExpansion(value, true)))
+		checkArgument(c, "env", cmp.Or(world.CheckVariable(name, value), world.CheckExpansion(value, true)))
 	}
 	for _, entry := range s.Path {
-		refuse(c, "path", world.CheckExpansion(entry, false))
+		checkArgument(c, "path", world.CheckExpansion(entry, false))
 	}
 	for _, pattern := range s.PassEnv {
 		if _, err := path.Match(pattern, ""); err != nil {
-			refuse(c, "pass_env", fmt.Errorf("%s is no valid glob", pattern))
+			checkArgument(c, "pass_env", fmt.Errorf("%s is no valid glob", pattern))
 		}
 	}
 	_, err = plan.Locate(p.source.Tests, p.Root)
-	refuse(c, "tests", err)
+	checkArgument(c, "tests", err)
 	_, err = match.NewLibrary(p.Patterns)
-	refuse(c, "patterns", err)
+	checkArgument(c, "patterns", err)
 	if s.Shell, err = cmdline.Split(c.Text("shell")); err != nil || len(s.Shell) == 0 {
 		return nil, c.Invalid("shell", `must name a shell, such as "bash"`)
 	}
@@ -172,8 +179,8 @@ func (p *project) configure(c *eval.Call) (_ starlark.Value, err error) {
 	return nil, nil
 }
 
-// refuse makes err, unless it is nil, the fault of an argument.
-func refuse(c *eval.Call, param string, err error) {
+// checkArgument records err, unless it is nil, as an error in the argument for param.
+func checkArgument(c *eval.Call, param string, err error) {
 	if err != nil {
 		_ = c.Invalid(param, "is wrong: %v", err)
 	}
@@ -193,7 +200,7 @@ func (p *project) addFormats(c *eval.Call) {
 		if c != nil && definition.Listed {
 			var err error
 			f.Listed, err = globFiles(p.Root, oneOrMore(c, definition.Name))
-			refuse(c, definition.Name, err)
+			checkArgument(c, definition.Name, err)
 		}
 		p.source.Formats = append(p.source.Formats, f)
 	}

@@ -19,7 +19,7 @@ type Draft struct {
 
 // OpenDraft opens the project of the script at path, which need not exist. The caller must close the session.
 func OpenDraft(ctx context.Context, cfg Config, path string) (*Draft, error) {
-	dir, _, err := standpoint(cfg)
+	dir, _, err := currentProject(cfg)
 	if err != nil {
 		return nil, err
 	}

@@ -22,7 +22,7 @@ var formats = []format.Definition{
 	markdown.Definition,
 }
 
-// keepFormat leaves the project only the named format, as its subcommand has it.
+// keepFormat drops all formats but the named one, which it configures for use by its subcommand.
 func (p *project) keepFormat(name string) {
 	var kept []plan.Format
 	for _, f := range p.source.Formats {
@@ -34,8 +34,8 @@ func (p *project) keepFormat(name string) {
 	p.source.Formats, p.source.Outside = kept, true
 }
 
-// preparation returns the first step of the set-up, which calls a case's Prepare, if any case has one.
-func preparation(planned *plan.Plan) []func(*world.World) error {
+// prepareStep returns the first step of the set-up, which calls a case's Prepare, if any case has one.
+func prepareStep(planned *plan.Plan) []func(*world.World) error {
 	type key struct{ file, name string }
 	byCase := map[key]func(*world.World) error{}
 	for _, e := range planned.Entries {

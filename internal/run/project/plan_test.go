@@ -9,7 +9,9 @@ import (
 )
 
 func TestTheRootIsTheNearestConfigurationThenRepositoryThenDirectory(t *testing.T) {
-	dir := testkit.WriteTree(t, map[string]string{"p/starcheck.star": "", "p/m/go.mod": "", "g/.git": "", "g/m/go.mod": ""})
+	dir := testkit.WriteTree(t, map[string]string{
+		"p/starcheck.star": "", "p/m/go.mod": "", "g/.git": "", "g/m/go.mod": "",
+	})
 	if _, marked := nearestWith(dir, []string{"starcheck.star", ".git", "go.mod"}); marked {
 		t.Skip("the temporary directory is inside a project")
 	}
@@ -23,8 +25,11 @@ func TestTheRootIsTheNearestConfigurationThenRepositoryThenDirectory(t *testing.
 }
 
 func TestPathsAndIDsSelectEachCaseOnce(t *testing.T) {
-	files := map[string]string{"starcheck.star": "", "tests/a.star": "def test_x(): run('true')\ndef test_y(): run('true')"}
-	for name := range strings.FieldsSeq("b.star _h.star .h.star _d/c.star testdata/c.star vendor/c.star sub/c.star empty/notes.txt") {
+	files := map[string]string{
+		"starcheck.star": "", "tests/a.star": "def test_x(): run('true')\ndef test_y(): run('true')",
+	}
+	for name := range strings.FieldsSeq("b.star _h.star .h.star _d/c.star testdata/c.star " +
+		"vendor/c.star sub/c.star empty/notes.txt") {
 		files["tests/"+name] = ""
 	}
 	root := testkit.WriteTree(t, files)
@@ -35,7 +40,8 @@ func TestPathsAndIDsSelectEachCaseOnce(t *testing.T) {
 		{"tests/sub", "tests/a.star::test_y ../a.star::test_y", "tests/a.star::test_y"},
 		{".", "tests/a.star::test_z", "tests/a.star has no case test_z; did you mean test_x?"},
 		{".", "tests/b", "tests/b: no such file or directory; did you mean tests/b.star?"},
-		{".", "tests/b.star tests/empty", "tests/empty holds no case: a case is a .star file whose name does not start with _, or a directory with act.sh and assert.txt"},
+		{".", "tests/b.star tests/empty", "tests/empty holds no case: " +
+			"a case is a .star file whose name does not start with _, or a directory with act.sh and assert.txt"},
 		{".", "tests ..", ".. is outside the project at " + root + "; run it on its own"},
 	} {
 		planned, err := List(t.Context(), Config{Dir: filepath.Join(root, c[0])}, strings.Fields(c[1])...)

@@ -91,11 +91,11 @@ type Selection struct {
 // A project is a root and what its starcheck.star says.
 type project struct {
 	format.Project
-	source   plan.Source
-	settings world.Settings
-	cfg      Config
-	setUp    func(*world.World) error // suite(setup=), or nil
-	called   bool                     // suite() has been
+	source     plan.Source
+	settings   world.Settings
+	cfg        Config
+	setUp      func(*world.World) error // suite(setup=), or nil
+	configured bool                     // suite() has been called
 }
 
 // Open finds the selected cases, and returns them ready to run.
@@ -124,11 +124,11 @@ func List(ctx context.Context, cfg Config, paths ...string) (*plan.Plan, error) 
 }
 
 func makePlan(ctx context.Context, cfg Config, sel Selection) (p *project, planned *plan.Plan, err error) {
-	dir, root, err := standpoint(cfg)
+	dir, root, err := currentProject(cfg)
 	if err != nil {
 		return nil, nil, err
 	}
-	// An id is from the project root, wherever in the project one stands.
+	// An id is relative to the project root, whatever the current directory.
 	targets, err := plan.Locate(sel.Paths, dir, root)
 	if err != nil {
 		return nil, nil, err
@@ -210,7 +210,7 @@ func (p *project) session(planned *plan.Plan) (*runner.Session, error) {
 			return nil, fmt.Errorf("cannot use TEST_TMPDIR: %w", err)
 		}
 	}
-	setUp := preparation(planned)
+	setUp := prepareStep(planned)
 	if cfg.Setup != nil {
 		setUp = append(setUp, gofunc.Guarded(func(w *world.World) error { return cfg.Setup((*public.World)(w)) }))
 	}

@@ -27,7 +27,7 @@ import (
 // no longer exists, or no longer gives that value. Where a script has such files or tables, the build and its
 // set-up run, since only they tell its rows. A script that fails to load has none.
 func Orphans(ctx context.Context, cfg Config) (root string, files []string, err error) {
-	_, root, err = standpoint(cfg)
+	_, root, err = currentProject(cfg)
 	if err != nil {
 		return "", nil, err
 	}
@@ -106,7 +106,7 @@ func (p *pruner) orphans() (files []string, err error) {
 			sources.Write(source)
 		}
 		if stems := byDir[golden.ScriptDir(script)]; stems != nil {
-			if err := p.spare(script, stems); err != nil {
+			if err := p.keepLive(script, stems); err != nil {
 				return nil, err
 			}
 		}
@@ -125,8 +125,8 @@ func (p *pruner) orphans() (files []string, err error) {
 	}), nil
 }
 
-// spare strikes off those of a script's stems whose cases exist, or all of them if it cannot tell.
-func (p *pruner) spare(file string, stems []string) error {
+// keepLive removes from p.stems those of a script's stems whose cases exist, or all of them if it cannot tell.
+func (p *pruner) keepLive(file string, stems []string) error {
 	keep := func(which func(stem string) bool) {
 		for _, stem := range stems {
 			if which(stem) {
@@ -142,7 +142,7 @@ func (p *pruner) spare(file string, stems []string) error {
 	}
 	source := sync.OnceValue(func() *literal.Outline { return literal.ReadOutline(p.Root, file) })
 	for _, c := range star.Cases(script) {
-		p.exists(caseid.ID{File: file, Name: c.Name}.Case(), source)
+		p.markLive(caseid.ID{File: file, Name: c.Name}.Case(), source)
 	}
 	if !slices.ContainsFunc(stems, func(stem string) bool { return p.stems[stem] != nil }) {
 		return nil
@@ -169,7 +169,7 @@ func (p *pruner) spare(file string, stems []string) error {
 			return nil
 		}
 		for _, row := range rows {
-			p.exists(c.WithRow(row), source)
+			p.markLive(c.WithRow(row), source)
 		}
 		if source().RowsVary(test.Name) { // it may have more rows elsewhere
 			keep(func(stem string) bool { return path.Dir(stem) == golden.Stem(c) })
@@ -178,8 +178,8 @@ func (p *pruner) spare(file string, stems []string) error {
 	return nil
 }
 
-// exists strikes off the stem of c, and notes those of its files that it has stopped using.
-func (p *pruner) exists(c event.Case, source func() *literal.Outline) {
+// markLive removes the stem of c from p.stems, and adds the files that c no longer uses to p.unused.
+func (p *pruner) markLive(c event.Case, source func() *literal.Outline) {
 	stem := golden.Stem(c)
 	for _, file := range p.stems[stem] {
 		isName := func(name string) bool { return golden.Path(c, name) == file }

@@ -10,8 +10,8 @@ import (
 	"github.com/starcheck/starcheck/internal/sys/fsutil"
 )
 
-// standpoint returns the real current directory, and the root of the project that holds it.
-func standpoint(cfg Config) (dir, root string, err error) {
+// currentProject returns the real current directory, and the root of the project that holds it.
+func currentProject(cfg Config) (dir, root string, err error) {
 	if dir, err = realDir(cfg.Dir); err != nil {
 		return "", "", fmt.Errorf("cannot use the current directory: %w", err)
 	}
@@ -21,7 +21,7 @@ func standpoint(cfg Config) (dir, root string, err error) {
 // Locate returns the root of the project that Run would use for paths, and each
 // path as an id from that root. One that does not exist is taken to be such an id.
 func Locate(cfg Config, paths ...string) (root string, ids []string, err error) {
-	dir, here, err := standpoint(cfg)
+	dir, here, err := currentProject(cfg)
 	if err != nil {
 		return "", nil, err
 	}

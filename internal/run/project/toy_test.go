@@ -36,7 +36,9 @@ func (toy) Cases(file format.File) (cases []format.Case, err error) {
 		part := world.Part{Start: end - 1 - len(want), End: end - 1}
 		cases = append(cases, format.Case{Name: name, Run: func(w *world.World, _ string) error {
 			done, err := w.Run(world.Shell(command))
-			v := world.Value{Path: file.Abs, Exists: true, Old: source, New: strings.TrimSpace(done.Stdout), Part: &part}
+			v := world.Value{
+				Path: file.Abs, Exists: true, Old: source, New: strings.TrimSpace(done.Stdout), Part: &part,
+			}
 			if v.New != want {
 				v.Mismatch = &event.Failure{Kind: event.KindCheck, Message: "got " + v.New, Acceptable: true}
 			}

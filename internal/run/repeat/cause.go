@@ -13,8 +13,8 @@ const (
 	// maxScanned bounds how much of each end of a stream is searched for a cause.
 	maxScanned = 256 << 10
 	maxLine    = 300
-	// maxClues is how many lines of plain output make up a cause.
-	maxClues = 3
+	// maxCauseLines is how many lines of plain output make up a cause.
+	maxCauseLines = 3
 )
 
 // A Cause tells failures apart.
@@ -58,8 +58,9 @@ func normalize(line string) string {
 	return re.volatile.ReplaceAllStringFunc(line, func(part string) string { return "#" + re.stable.FindString(part) })
 }
 
-// template is normalize that also masks all numbers and quoted values, for a message whose place is known.
-func template(line string) string { return compiled().numbers.ReplaceAllString(normalize(line), "#") }
+// maskValues is normalize that also masks all numbers and quoted values. It is for messages that their
+// source position already tells apart.
+func maskValues(line string) string { return compiled().numbers.ReplaceAllString(normalize(line), "#") }
 
 func clip(line string) string {
 	if line = strings.TrimSpace(line); len(line) > maxLine {
@@ -71,28 +72,28 @@ func clip(line string) string {
 func causeOf(f event.Failure) Cause {
 	headline, _, _ := strings.Cut(f.Message, "\n")
 	cause := Cause{Key: string(f.Kind) + " " + f.Pos.String() + " ", Text: clip(headline)}
-	var clue Cause
+	var detail Cause
 	switch {
 	case (f.Kind == event.KindStatus || f.Kind == event.KindCrash) && f.Command != nil:
 		exit, _, _ := strings.Cut(cause.Text, ": ") // the rest of a crash's message may hold addresses
 		cause.Key += exit
-		clue = outputCause(f.Command.Stdout, f.Command.Stderr)
+		detail = outputCause(f.Command.Stdout, f.Command.Stderr)
 	case f.Kind == event.KindTimeout:
 		cause.Key += cause.Text // its output so far varies
 	default:
-		cause.Key += template(cause.Text)
+		cause.Key += maskValues(cause.Text)
 		if i := slices.IndexFunc(f.Diff, func(line event.DiffLine) bool { return line.Op == event.Got }); i >= 0 {
 			got := clip(f.Diff[i].Text)
-			clue = Cause{Key: template(got), Text: "got " + got}
+			detail = Cause{Key: maskValues(got), Text: "got " + got}
 		}
 	}
 	if f.Pos.Line > 0 {
 		cause.Text = f.Pos.String() + ": " + cause.Text
 	}
-	if clue.Text != "" && !strings.Contains(cause.Text, "got ") {
-		cause.Text += ": " + clue.Text
+	if detail.Text != "" && !strings.Contains(cause.Text, "got ") {
+		cause.Text += ": " + detail.Text
 	}
-	cause.Key += "\n" + clue.Key
+	cause.Key += "\n" + detail.Key
 	return cause
 }
 
@@ -105,19 +106,19 @@ func outputCause(stdout, stderr string) Cause {
 	}
 	isPlain := func(line string) bool { return !compiled().errorWord.MatchString(line) }
 	errorLines := func(lines []string) []string { return slices.DeleteFunc(slices.Clone(lines), isPlain) }
-	for _, clues := range [][]string{errorLines(errs), errs, errorLines(out), out} {
-		if len(clues) == 0 {
+	for _, details := range [][]string{errorLines(errs), errs, errorLines(out), out} {
+		if len(details) == 0 {
 			continue
 		}
 		var keys []string
-		for _, line := range slices.Backward(clues) {
+		for _, line := range slices.Backward(details) {
 			if key := normalize(line); !slices.Contains(keys, key) {
-				if keys = append(keys, key); len(keys) == maxClues {
+				if keys = append(keys, key); len(keys) == maxCauseLines {
 					break
 				}
 			}
 		}
-		return Cause{Key: strings.Join(keys, "\n"), Text: clues[len(clues)-1]}
+		return Cause{Key: strings.Join(keys, "\n"), Text: details[len(details)-1]}
 	}
 	return Cause{}
 }

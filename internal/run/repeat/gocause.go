@@ -23,7 +23,7 @@ func goCause(lines []string) (Cause, bool) {
 		}
 		if strings.HasPrefix(line, "panic: ") || strings.HasPrefix(line, "fatal error: ") {
 			if place := userFrame(lines[i+1:]); place != "" {
-				return Cause{Key: template(line) + place, Text: line + " at " + place}, true
+				return Cause{Key: maskValues(line) + place, Text: line + " at " + place}, true
 			}
 		}
 	}
@@ -76,12 +76,12 @@ func failedTests(lines []string) (Cause, bool) {
 		var keys []string
 		for _, line := range logs[name] {
 			entry := testLog().FindStringSubmatch(line)
-			keys = append(keys, entry[1]+template(entry[2]))
+			keys = append(keys, entry[1]+maskValues(entry[2]))
 		}
 		slices.Sort(keys)
 		cause.Key += strings.Join(slices.Compact(keys), "\n")
 		if !explained && keys != nil {
-			cause.Text, explained = name+": "+strings.Join(logs[name][max(len(keys)-maxClues, 0):], "; "), true
+			cause.Text, explained = name+": "+strings.Join(logs[name][max(len(keys)-maxCauseLines, 0):], "; "), true
 		}
 	}
 	return cause, true

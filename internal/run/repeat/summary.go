@@ -56,12 +56,12 @@ func (s *Summary) addFailure(cause Cause, round Round) *Group {
 		s.byKey[cause.Key], s.Groups = g, append(s.Groups, g)
 	}
 	if g.Count++; g.Count == 1 || round.Number < g.First {
-		g.Cause, g.First, g.Failures = cause.Text, round.Number, bounded(round.Failures)
+		g.Cause, g.First, g.Failures = cause.Text, round.Number, truncateOutputs(round.Failures)
 	}
 	return g
 }
 
-func bounded(failures []event.Failure) []event.Failure {
+func truncateOutputs(failures []event.Failure) []event.Failure {
 	cut := func(text string) string {
 		if len(text) <= 2*maxKeptOutput {
 			return text

@@ -181,7 +181,8 @@ func (c *Call) Limit(param string) time.Duration {
 // ParseDuration reads a number of seconds or a text such as "1m30s".
 func ParseDuration(text string) (time.Duration, error) {
 	d, err := time.ParseDuration(text)
-	if seconds, numberErr := strconv.ParseFloat(text, 64); numberErr == nil && seconds < math.MaxInt64/1e9 && seconds >= 0 {
+	seconds, numberErr := strconv.ParseFloat(text, 64)
+	if numberErr == nil && seconds < math.MaxInt64/1e9 && seconds >= 0 {
 		d, err = time.Duration(math.Round(seconds*1e9)), nil
 	}
 	if err != nil || d < 0 {
@@ -190,7 +191,7 @@ func ParseDuration(text string) (time.Duration, error) {
 	return d, nil
 }
 
-// Func returns a callable argument that can be called with so many arguments.
+// Func returns a callable argument that accepts the given number of positional arguments.
 func (c *Call) Func(param string, arguments int) starlark.Callable {
 	fn, ok := c.Value(param).(starlark.Callable)
 	if !ok {

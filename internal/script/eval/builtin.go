@@ -38,7 +38,8 @@ func Adapt[To, From any](b Spec[From], convert func(*To) *From) Spec[To] {
 	adapted := Spec[To]{
 		Name: b.Name, Params: b.Params, Doc: b.Doc, Group: b.Group, Method: b.Method, Callers: b.Callers,
 		Value: b.Value, Pure: b.Pure,
-		ReadsFiles: b.ReadsFiles, Deep: b.Deep, Unused: b.Unused, Pattern: b.Pattern, Condition: b.Condition, Distinct: b.Distinct,
+		ReadsFiles: b.ReadsFiles, Deep: b.Deep, Unused: b.Unused,
+		Pattern: b.Pattern, Condition: b.Condition, Distinct: b.Distinct,
 	}
 	if b.Fn != nil {
 		adapted.Fn = func(c *To) (starlark.Value, error) { return b.Fn(convert(c)) }
@@ -113,7 +114,9 @@ func Method(b Builtin) *starlark.Builtin {
 	return starlark.NewBuiltin(b.Name, declare(b).call)
 }
 
-func (d *declaration) call(st *starlark.Thread, _ *starlark.Builtin, args starlark.Tuple, kwargs []starlark.Tuple) (starlark.Value, error) {
+func (d *declaration) call(
+	st *starlark.Thread, _ *starlark.Builtin, args starlark.Tuple, kwargs []starlark.Tuple,
+) (starlark.Value, error) {
 	t := threadOf(st)
 	if t.ctx.Err() != nil {
 		return nil, world.Cause(t.ctx)
@@ -258,7 +261,8 @@ func (t *thread) isInLibrary() bool {
 	return len(frames) > 0 && inLibrary(frames[0])
 }
 
-// CheckDeclared refuses a built-in that has nothing to do, as one that was misspelt in builtins.Only.
+// CheckDeclared returns an error for a built-in with neither Fn nor Value, which a misspelt name in
+// builtins.Only gives.
 func CheckDeclared(builtins []Builtin) error {
 	var names []string
 	for _, b := range builtins {

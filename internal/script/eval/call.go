@@ -90,9 +90,9 @@ func (c *Call) Invoke(fn starlark.Callable, args ...starlark.Value) (starlark.Va
 	return v, c.thread.outcome(err)
 }
 
-// Later returns a function that calls fn on a thread of its own, in the world
-// that it is given and under that world's context, even after this call has
-// returned. As in a test, a result that looks like a forgotten check is an error.
+// Later returns a function that calls fn on a new thread in the world that it is given, under that world's
+// context. It may be used after this call has returned. As for a test, it is an error if fn returns a bool
+// or the result of a query.
 func (c *Call) Later(fn starlark.Callable) func(*world.World, ...starlark.Value) error {
 	script, table := c.thread.run.script, c.thread.run.table
 	origin := slices.Clone(c.thread.stack())

@@ -16,14 +16,14 @@ const checksGroup = "Checks"
 // maxHelperDepth bounds the search for a check through helpers that call helpers.
 const maxHelperDepth = 8
 
-// Checks returns the positions of the calls that make a check, and that a run of the tests for which
-// ran holds should reach. It leaves out what the other tests can reach, branches that depend on the
-// platform, and branches that end by failing or skipping.
+// Checks returns the positions of the checks that should be reached when the tests for which ran is true
+// have run. It leaves out code that the other tests can reach, branches that depend on the platform, and
+// branches that end by failing or skipping.
 func (s *Script) Checks(ran func(test string) bool) (checks []event.Position) {
-	excused := s.reachableFromOthers(ran)
+	skipped := s.reachableFromOthers(ran)
 	isPlatform := func(id *syntax.Ident) bool { return id.Name == "platform" }
 	s.walk(func(n syntax.Node) bool {
-		if excused[n] {
+		if skipped[n] {
 			return false
 		}
 		switch n := n.(type) {
@@ -31,7 +31,7 @@ func (s *Script) Checks(ran func(test string) bool) (checks []event.Position) {
 			for _, branch := range blocksOf(n) {
 				if hasNode(n.Cond, isPlatform) || s.endsCase(branch) {
 					for _, stmt := range branch {
-						excused[stmt] = true
+						skipped[stmt] = true
 					}
 				}
 			}

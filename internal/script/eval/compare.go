@@ -7,8 +7,8 @@ import (
 	"github.com/starcheck/starcheck/internal/script/value"
 )
 
-// In plain Starlark a string never equals bytes, so comparisons go through guards
-// too. The asserted ones also refuse operands that are unequal by their types alone.
+// In plain Starlark a string never equals bytes, so comparisons are compiled as calls of these guards. The
+// "asserted" guards also refuse operands that are unequal only because of their types.
 const (
 	equalGuard         = "<equal>"
 	inGuard            = "<in>"
@@ -29,8 +29,8 @@ func operations() starlark.StringDict {
 		distinctGuard:      guard("dict", distinctDict),
 
 		"range":       starlark.NewBuiltin("range", limitedRange),
-		"str":         checkedFirst(starlark.NewBuiltin("str", losslessStr), checkWrittenOut),
-		"repr":        checkedFirst(starlark.Universe["repr"].(*starlark.Builtin), checkWrittenOut),
+		"str":         withSizeCheck(starlark.NewBuiltin("str", losslessStr), checkPrintable),
+		"repr":        withSizeCheck(starlark.Universe["repr"].(*starlark.Builtin), checkPrintable),
 		factorGuard:   guard("*", func(v starlark.Value) (starlark.Value, error) { return factor{v}, nil }),
 		addendGuard:   guard("+", func(v starlark.Value) (starlark.Value, error) { return asAddend(v, false), nil }),
 		inPlaceGuard:  guard("+=", func(v starlark.Value) (starlark.Value, error) { return asAddend(v, true), nil }),
@@ -92,7 +92,7 @@ func guardComparison(n *syntax.BinaryExpr, asserted bool) {
 	name, assertedName, op := equalGuard, assertedEqualGuard, n.Op
 	switch n.Op {
 	case syntax.EQL, syntax.NEQ:
-		if !asserted && (holdsNoBytes(n.X) || holdsNoBytes(n.Y)) {
+		if !asserted && (cannotBeBytes(n.X) || cannotBeBytes(n.Y)) {
 			return
 		}
 	case syntax.IN:
@@ -112,8 +112,9 @@ func guardCall(name string, pos syntax.Position, args ...syntax.Expr) *syntax.Ca
 	return &syntax.CallExpr{Fn: &syntax.Ident{Name: name, NamePos: pos}, Lparen: pos, Args: args, Rparen: pos}
 }
 
-// holdsNoBytes spares the commonest comparisons the cost of a guard: those with a number, None or the name of a type.
-func holdsNoBytes(x syntax.Expr) bool {
+// cannotBeBytes reports whether x is a number, None or a call of type(). Comparisons with those are
+// common, and need no guard.
+func cannotBeBytes(x syntax.Expr) bool {
 	switch x := x.(type) {
 	case *syntax.Literal:
 		return x.Token == syntax.INT || x.Token == syntax.FLOAT

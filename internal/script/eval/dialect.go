@@ -14,7 +14,7 @@ import (
 
 // checkDialect refuses valid Starlark that would pass without checking what its author meant.
 func (s *Script) checkDialect(file *syntax.File) error {
-	s.noteNames(file)
+	s.collectNames(file)
 	s.queries = map[event.Position]*syntax.CallExpr{}
 	var refusal *event.Failure
 	syntax.Walk(file, func(n syntax.Node) bool {
@@ -46,8 +46,8 @@ func (s *Script) checkDialect(file *syntax.File) error {
 	return nil
 }
 
-// noteNames fills in s.redefined and s.loadedTests.
-func (s *Script) noteNames(file *syntax.File) {
+// collectNames fills in s.redefined and s.loadedTests.
+func (s *Script) collectNames(file *syntax.File) {
 	s.redefined, s.loadedTests = map[string]bool{}, map[string]bool{}
 	for _, b := range topLevelBindings(file.Stmts) {
 		load, isLoad := b.by.(*syntax.LoadStmt)
@@ -73,25 +73,25 @@ func (s *Script) builtin(call *syntax.CallExpr) *declaration {
 	return nil
 }
 
-// query returns the name of the function that call calls, if that only answers a
-// question, with advice for one who drops the answer. Otherwise it returns "".
+// query returns the name of the function that call calls if its result must be used, as that of exists()
+// must, with advice for a caller that drops it. Otherwise it returns "".
 func (s *Script) query(call *syntax.CallExpr) (name, advice string) {
 	if d := s.builtin(call); d != nil && d.Unused != "" {
 		return d.Name, d.Unused
 	}
-	var questions []string
+	var predicates []string
 	switch fn := call.Fn.(type) {
 	case *syntax.Ident:
 		if !s.redefined[fn.Name] {
-			name, questions = fn.Name, []string{"all", "any", "bool", "hasattr"}
+			name, predicates = fn.Name, []string{"all", "any", "bool", "hasattr"}
 		}
 	case *syntax.DotExpr:
-		name, questions = fn.Name.Name, []string{
+		name, predicates = fn.Name.Name, []string{
 			"startswith", "endswith", "isalnum", "isalpha", "isdigit", "islower", "isspace", "istitle", "isupper",
 			"issubset", "issuperset",
 		}
 	}
-	if !slices.Contains(questions, name) {
+	if !slices.Contains(predicates, name) {
 		return "", ""
 	}
 	return name, "wrap it in assert_true()"
@@ -113,7 +113,7 @@ func isCondition(x syntax.Expr) bool {
 	return false
 }
 
-// checkCondition refuses an argument for a Condition that is true by its form.
+// checkCondition refuses an argument for a Condition parameter whose syntax makes it always true.
 func (s *Script) checkCondition(call *syntax.CallExpr) *event.Failure {
 	d := s.builtin(call)
 	if d == nil || d.Condition == "" {
@@ -132,7 +132,7 @@ func (s *Script) checkCondition(call *syntax.CallExpr) *event.Failure {
 			return s.refuseNode(arg, "a list of conditions is true even if they are false", wrapInAll)
 		}
 	case *syntax.Comprehension:
-		if what, _ := s.answer(x.Body); what != "" {
+		if what, _ := s.mustUse(x.Body); what != "" {
 			return s.refuseNode(arg, "a list of conditions is true even if they are false", wrapInAll)
 		}
 	case *syntax.BinaryExpr:
@@ -156,7 +156,7 @@ func (s *Script) noteQuery(function syntax.Position, result syntax.Expr) {
 	}
 }
 
-// checkStatement refuses an expression whose value is the point, where it is dropped.
+// checkStatement refuses an expression statement that computes a value and drops it, such as a bare comparison.
 func (s *Script) checkStatement(x syntax.Expr) *event.Failure {
 	switch x := x.(type) {
 	case *syntax.ParenExpr:
@@ -178,9 +178,11 @@ func (s *Script) checkStatement(x syntax.Expr) *event.Failure {
 		case syntax.EQL:
 			return s.refuseNode(x, droppedComparison, "use assert_eq(got, want)")
 		case syntax.NEQ:
-			return s.refuseNode(x, droppedComparison, "use assert_ne(got, other); assert_eq(got, want) checks the opposite")
+			return s.refuseNode(x, droppedComparison,
+				"use assert_ne(got, other); assert_eq(got, want) checks the opposite")
 		case syntax.IN:
-			return s.refuseNode(x, droppedComparison, "use assert_contains(whole, part); assert_eq(got, want) checks all of it")
+			return s.refuseNode(x, droppedComparison,
+				"use assert_contains(whole, part); assert_eq(got, want) checks all of it")
 		case syntax.LT, syntax.LE, syntax.GT, syntax.GE, syntax.NOT_IN:
 			return s.refuseNode(x, droppedComparison, "wrap it in assert_true(), or use assert_eq(got, want)")
 		}
@@ -190,7 +192,8 @@ func (s *Script) checkStatement(x syntax.Expr) *event.Failure {
 		}
 	case *syntax.Ident, *syntax.DotExpr, *syntax.IndexExpr, *syntax.LambdaExpr:
 		if !isName(x, "None") {
-			return s.refuseNode(x, "this does nothing on its own", "add () to call a function, or pass a value to a check such as assert_true()")
+			return s.refuseNode(x, "this does nothing on its own",
+				"add () to call a function, or pass a value to a check such as assert_true()")
 		}
 	case *syntax.CallExpr:
 		if name, advice := s.query(x); name != "" {
@@ -224,8 +227,8 @@ func calleeName(call *syntax.CallExpr) string {
 	return ""
 }
 
-// checkFormat refuses .format on a literal that is a pattern, by its look or by
-// where it goes. Elsewhere doubled braces are the way to format JSON or awk.
+// checkFormat refuses .format on a literal that looks like a pattern or is passed as one. Other literals
+// may have doubled braces, which are the way to format JSON or awk.
 func (s *Script) checkFormat(call *syntax.CallExpr) *event.Failure {
 	var found *syntax.DotExpr
 	if dot, text := formatted(call); dot != nil && looksLikePattern(text) {

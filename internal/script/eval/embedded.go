@@ -55,8 +55,8 @@ func (in *Interpreter) CompileEmbedded(name string, lines []EmbeddedLine, pauses
 		}
 		return nil, err
 	}
-	if s.host = lines; s.unread != nil {
-		pointIntoHost(s.unread, lines)
+	if s.host = lines; s.unreadGlobal != nil {
+		pointIntoHost(s.unreadGlobal, lines)
 	}
 	return &Embedded{s}, nil
 }

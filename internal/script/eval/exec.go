@@ -44,23 +44,24 @@ func (s *Script) RunLater() func(*world.World) error {
 	}
 }
 
-// checkGlobals refuses a table that is bound to no test's name, and so would never
-// run, and an answer that nothing reads.
+// checkGlobals refuses a table that is bound to no test's name, and so would never run, and the result of
+// a condition or query in a global that nothing reads.
 func (s *Script) checkGlobals(globals starlark.StringDict) error {
-	var strays []string
+	var unbound []string
 	for name, v := range globals {
 		if _, ok := v.(*value.Table); ok && !strings.HasPrefix(name, testPrefix) {
-			strays = append(strays, name)
+			unbound = append(unbound, name)
 		}
 	}
-	for _, name := range slices.Sorted(slices.Values(strays)) {
-		table := globals[name].(*value.Table)
-		if !slices.ContainsFunc(s.tests, func(test Test) bool { bound, _ := globals[test.Name].(*value.Table); return bound == table }) {
-			return s.refuseNode(s.index().topLevel[name].name, name+" is a table that would never run", "a case's name starts with test_")
+	for _, name := range slices.Sorted(slices.Values(unbound)) {
+		hasThisTable := func(test Test) bool { return globals[test.Name] == globals[name] }
+		if !slices.ContainsFunc(s.tests, hasThisTable) {
+			return s.refuseNode(s.index().topLevel[name].name, name+" is a table that would never run",
+				"a case's name starts with test_")
 		}
 	}
-	if s.unread != nil {
-		return new(*s.unread) // each case adds to its own failure
+	if s.unreadGlobal != nil {
+		return new(*s.unreadGlobal) // each case adds to its own failure
 	}
 	return nil
 }
@@ -99,8 +100,9 @@ func (s *Script) RunTest(w *world.World, test Test, row string) error {
 			return s.refuseTest(test, fmt.Sprintf("returned %v, which checks nothing", verdict), returnAdvice)
 		}
 		err = cmp.Or(err, s.checkReturn(fn))
-		if err == nil && test.inert {
-			return s.refuseTest(test, "itself runs no command and makes no check", "call run() or a check such as assert_eq(), or skip(reason)")
+		if err == nil && test.callsNothing {
+			return s.refuseTest(test, "itself runs no command and makes no check",
+				"call run() or a check such as assert_eq(), or skip(reason)")
 		}
 		return err
 	})
@@ -135,7 +137,8 @@ func (s *Script) bind(t *thread, test Test) (starlark.Value, error) {
 	}
 	switch bound := globals[test.Name].(type) {
 	case nil:
-		return nil, s.refuseTest(test, "was not defined when the top level ran", "define it always, and call skip(reason) inside it")
+		return nil, s.refuseTest(test, "was not defined when the top level ran",
+			"define it always, and call skip(reason) inside it")
 	case *value.Table:
 		return bound, nil
 	case starlark.Callable:

@@ -9,9 +9,9 @@ import (
 	"go.starlark.net/syntax"
 )
 
-// A flow follows one literal through the syntax of a script and its modules, to learn where it is
-// expected and whether it is used for anything else. It runs nothing, and takes no account of the
-// order of statements or of conditions, so it errs on the side of a use.
+// A flow is a data-flow analysis of one literal, over a script and its modules. It finds whether the
+// literal is used as an expectation, and whether it is used for anything else. It ignores conditions and
+// the order of statements, so it may report a use that never happens.
 type flow struct {
 	in      *Interpreter
 	literal syntax.Expr
@@ -21,7 +21,7 @@ type flow struct {
 	reached   map[syntax.Node]bool
 	held      map[syntax.Node]facts // by variables, by functions as their results, and by tables as each()'s arguments
 	changed   bool
-	inMessage int // how many texts for the reader, such as print()'s, enclose the expression
+	inMessage int // how many messages, such as print()'s arguments, enclose the expression
 
 	expected bool
 	use      syntax.Node // the first that is not as an expectation
@@ -83,9 +83,9 @@ func (f *flow) store(in syntax.Node, v facts) {
 	}
 }
 
-// used records a use at n, if the literal is concerned.
-func (f *flow) used(concerned bool, n syntax.Node, as string) {
-	if concerned && f.use == nil && f.inMessage == 0 {
+// used records n as a use other than as an expectation, if holdsLiteral is set and it is the first.
+func (f *flow) used(holdsLiteral bool, n syntax.Node, as string) {
+	if holdsLiteral && f.use == nil && f.inMessage == 0 {
 		f.use, f.usedAs = n, as
 	}
 }

@@ -52,7 +52,8 @@ func (f *flow) arguments(n *syntax.CallExpr, areMessage bool) (args facts) {
 		case spread != nil && spread.Op == syntax.STAR:
 			v := f.eval(spread.X)
 			f.used(v.isLiteral(), arg, inComputation)
-			before := slices.DeleteFunc(slices.Clone(n.Args[:i]), func(x syntax.Expr) bool { return keywordOf(x) != "" })
+			isNamed := func(x syntax.Expr) bool { return keywordOf(x) != "" }
+			before := slices.DeleteFunc(slices.Clone(n.Args[:i]), isNamed)
 			args = args.with(v.shifted(len(before)))
 		default:
 			args = args.with(f.eval(arg).under(indexStep(i)))
@@ -209,8 +210,8 @@ func (f *flow) method(n *syntax.CallExpr, dot *syntax.DotExpr, receiver, args fa
 	return nil
 }
 
-// opaque is a call of Go code, which may call the functions that it gets. It takes the literal as an
-// expectation, as a message, or for a use.
+// opaque follows a call of Go code, which may call the functions that it is passed. The parameter that
+// gets the literal decides whether it is an expectation, a message or another use.
 func (f *flow) opaque(n *syntax.CallExpr, callee string, args facts) (result facts) {
 	var names []string
 	if d := f.in.builtins[calleeName(n)]; d != nil && len(args) > 0 {

@@ -10,9 +10,10 @@ import (
 	"github.com/starcheck/starcheck/internal/script/value"
 )
 
-// checkWrittenOut guards str and repr. The guards of formats measure only the values
-// that are written, each as often as it is, and leave a bad format to Starlark.
-func checkWrittenOut(_ starlark.Value, args starlark.Tuple, _ []starlark.Tuple) error {
+// checkPrintable is the sizeCheck of str and repr. The checks for % and format, below, measure only the
+// values that the format writes, once for each time that it does. They leave a bad format for Starlark to
+// report.
+func checkPrintable(_ starlark.Value, args starlark.Tuple, _ []starlark.Tuple) error {
 	return value.CheckWritable(args)
 }
 
@@ -43,7 +44,7 @@ func (t template) Binary(op syntax.Token, right starlark.Value, _ starlark.Side)
 	return starlark.Binary(op, t.Value, right)
 }
 
-// written returns what of the right operand t writes out.
+// written returns the parts of the right operand that the template writes out.
 func (t template) written(operand starlark.Value) starlark.Value {
 	dict, ok := operand.(starlark.Mapping)
 	if !ok {

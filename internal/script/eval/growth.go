@@ -31,7 +31,9 @@ const (
 func isGuard(name string) bool { return strings.HasPrefix(name, "<") }
 
 func guard(name string, pass func(starlark.Value) (starlark.Value, error)) *starlark.Builtin {
-	return starlark.NewBuiltin(name, func(_ *starlark.Thread, _ *starlark.Builtin, args starlark.Tuple, _ []starlark.Tuple) (starlark.Value, error) {
+	return starlark.NewBuiltin(name, func(
+		_ *starlark.Thread, _ *starlark.Builtin, args starlark.Tuple, _ []starlark.Tuple,
+	) (starlark.Value, error) {
 		return pass(args[0])
 	})
 }
@@ -97,8 +99,8 @@ func checkLength(like starlark.Value, how string, length float64) error {
 
 func length(v starlark.Value) float64 { return float64(starlark.Len(v)) }
 
-// A factor is the right operand of a multiplication. Starlark does not know the
-// type, and so leaves the operation to it.
+// A factor wraps the right operand of a multiplication. Starlark does not know this type and so calls its
+// Binary method, which checks the size of the product first.
 type factor struct{ starlark.Value }
 
 func (f factor) Binary(op syntax.Token, left starlark.Value, _ starlark.Side) (starlark.Value, error) {
@@ -125,7 +127,8 @@ func bits(n starlark.Int) int {
 	return n.BigInt().BitLen()
 }
 
-// An addend is to + and += what a factor is to *.
+// An addend is the right operand of + or +=. Like a factor, it performs the operation itself, after a
+// check of the size.
 type addend struct {
 	starlark.Value
 	inPlace bool
@@ -157,8 +160,10 @@ func (a addend) Binary(op syntax.Token, left starlark.Value, _ starlark.Side) (s
 // arguments to the function itself.
 type sizeCheck func(receiver starlark.Value, args starlark.Tuple, kwargs []starlark.Tuple) error
 
-func checkedFirst(b *starlark.Builtin, check sizeCheck) *starlark.Builtin {
-	return starlark.NewBuiltin(b.Name(), func(st *starlark.Thread, _ *starlark.Builtin, args starlark.Tuple, kwargs []starlark.Tuple) (starlark.Value, error) {
+func withSizeCheck(b *starlark.Builtin, check sizeCheck) *starlark.Builtin {
+	return starlark.NewBuiltin(b.Name(), func(
+		st *starlark.Thread, _ *starlark.Builtin, args starlark.Tuple, kwargs []starlark.Tuple,
+	) (starlark.Value, error) {
 		if err := check(b.Receiver(), args, kwargs); err != nil {
 			return nil, err
 		}
@@ -169,7 +174,7 @@ func checkedFirst(b *starlark.Builtin, check sizeCheck) *starlark.Builtin {
 func limitedMethod(v starlark.Value) (starlark.Value, error) {
 	if b, ok := v.(*starlark.Builtin); ok && b.Receiver() != nil {
 		if check := methodCheck(b.Name()); check != nil {
-			return checkedFirst(b, check), nil
+			return withSizeCheck(b, check), nil
 		}
 	}
 	return v, nil
@@ -213,7 +218,7 @@ func checkReplace(receiver starlark.Value, args starlark.Tuple, _ []starlark.Tup
 	var old, replacement string
 	most := -1
 	text, isText := starlark.AsString(receiver)
-	if valid := starlark.UnpackPositionalArgs("replace", args, nil, 2, &old, &replacement, &most) == nil; !valid || !isText {
+	if starlark.UnpackPositionalArgs("replace", args, nil, 2, &old, &replacement, &most) != nil || !isText {
 		return nil
 	}
 	n := strings.Count(text, old)

@@ -13,9 +13,9 @@ import (
 	"github.com/starcheck/starcheck/internal/script/value"
 )
 
-// The compiler pools equal constants, so a value does not tell which literal it came from. A literal
-// that may become an expectation somewhere else is therefore compiled as an element of a table, in
-// which each has an address of its own. Operands and the arguments of built-ins stay constants.
+// The compiler merges equal constants, so a value does not tell which literal it came from. A literal that
+// may be used as an expectation elsewhere is therefore compiled as an element of a tuple, in which each
+// has an address of its own. Operands and the arguments of built-ins stay constants.
 const (
 	literalsName   = "<literals>"
 	emptyListGuard = "<empty list>"

@@ -117,7 +117,8 @@ func TestAFailurePointsAtTheByteInsideAnyLiteral(t *testing.T) {
 		prefix := []string{"", "r", "b", "rb"}[r.IntN(4)]
 		quote := []string{`"`, `'`, `"""`, `'''`}[r.IntN(4)]
 		pieces := [][2]string{ // as spelt, and as meant outside a raw literal
-			{"a", "a"}, {" ", " "}, {"é", "é"}, {"😀", "😀"}, {`\n`, "\n"}, {`\t`, "\t"}, {`\\`, `\`}, {`\"`, `"`}, {`\'`, `'`},
+			{"a", "a"}, {" ", " "}, {"é", "é"}, {"😀", "😀"},
+			{`\n`, "\n"}, {`\t`, "\t"}, {`\\`, `\`}, {`\"`, `"`}, {`\'`, `'`},
 			{`\x41`, "A"}, {`\101`, "A"}, {`\7`, "\a"}, {`\u00e9`, "é"}, {`\U0001F600`, "😀"}, {"\\\n", ""},
 		}
 		if len(quote) == 3 {
@@ -133,8 +134,11 @@ func TestAFailurePointsAtTheByteInsideAnyLiteral(t *testing.T) {
 		}
 		lastLine := func(text string) string { return text[strings.LastIndex(text, "\n")+1:] }
 		source := fmt.Sprintf("%s@z%s, %d, %d)\n", before, quote, strings.Count(meant, "\n"), len(lastLine(meant)))
-		source = []string{"", byteOrderMark}[r.IntN(2)] + strings.ReplaceAll(source, "\n", []string{"\n", "\r\n"}[r.IntN(2)])
-		want := event.Position{File: "a.star", Line: strings.Count(before, "\n") + 1, Col: len([]rune(lastLine(before))) + 1}
+		source = []string{"", byteOrderMark}[r.IntN(2)] +
+			strings.ReplaceAll(source, "\n", []string{"\n", "\r\n"}[r.IntN(2)])
+		want := event.Position{
+			File: "a.star", Line: strings.Count(before, "\n") + 1, Col: len([]rune(lastLine(before))) + 1,
+		}
 		if f := failureOf(t, source); f.Pos != want || f.Width != 1 || []rune(f.Source)[want.Col-1] != '@' {
 			t.Fatalf("%q: got %v, %d wide, want %v", source, f, f.Width, want)
 		}
@@ -142,7 +146,9 @@ func TestAFailurePointsAtTheByteInsideAnyLiteral(t *testing.T) {
 }
 
 func TestAFailureSurvivesAnArgumentThatHasNoSuchLine(t *testing.T) {
-	wantFailures(t, map[string]string{`point(["a"], 1, 0)`: "1:1: here", `point("a", 5, 0)`: "1:1: here", "point(7, 0, 0)": "1:1: here"})
+	wantFailures(t, map[string]string{
+		`point(["a"], 1, 0)`: "1:1: here", `point("a", 5, 0)`: "1:1: here", "point(7, 0, 0)": "1:1: here",
+	})
 }
 
 func TestDurationsAreSecondsOrTexts(t *testing.T) {

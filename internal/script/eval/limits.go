@@ -19,8 +19,8 @@ const (
 
 const tooDeep = "calls are nested past the limit of 1,000"
 
-// checkDepth runs whenever the thread has used the steps that it last allowed:
-// as many as cannot take it past the limit, since a step adds at most two frames.
+// checkDepth enforces maxCallDepth. It is the thread's OnMaxSteps hook, and allows as many further steps
+// as cannot exceed the limit, given that a step adds at most two frames.
 func (t *thread) checkDepth() {
 	room := maxCallDepth + 1 - t.CallStackDepth() // the first frame is the case itself
 	if room < 0 {
@@ -29,7 +29,9 @@ func (t *thread) checkDepth() {
 	t.SetMaxExecutionSteps(t.Steps + uint64(max(room/2, 1)))
 }
 
-func limitedRange(st *starlark.Thread, _ *starlark.Builtin, args starlark.Tuple, kwargs []starlark.Tuple) (starlark.Value, error) {
+func limitedRange(
+	st *starlark.Thread, _ *starlark.Builtin, args starlark.Tuple, kwargs []starlark.Tuple,
+) (starlark.Value, error) {
 	v, err := starlark.Universe["range"].(*starlark.Builtin).CallInternal(st, args, kwargs)
 	if err != nil {
 		return nil, err

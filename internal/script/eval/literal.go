@@ -26,7 +26,7 @@ func (s *Script) pointInside(f *event.Failure, literal *syntax.Literal, span Spa
 		span.Length = len(strings.TrimSpace(line))
 		span.Offset = strings.Index(line, strings.TrimSpace(line))
 	}
-	from, to := spelling(literal, start+span.Offset), spelling(literal, start+span.Offset+span.Length)
+	from, to := sourcePosition(literal, start+span.Offset), sourcePosition(literal, start+span.Offset+span.Length)
 	if to.Line != from.Line {
 		to.Col = int32(utf8.RuneCountInString(s.line(int(from.Line))) + 1)
 	}
@@ -34,8 +34,8 @@ func (s *Script) pointInside(f *event.Failure, literal *syntax.Literal, span Spa
 	return true
 }
 
-// spelling returns the position in the source of a byte of a literal's value.
-func spelling(lit *syntax.Literal, offset int) syntax.Position {
+// sourcePosition returns the position in the source of a byte of a literal's value.
+func sourcePosition(lit *syntax.Literal, offset int) syntax.Position {
 	source := lit.Raw
 	quoting := literal.QuotingOf(source)
 	at := len(quoting.Prefix) + len(quoting.Quote)

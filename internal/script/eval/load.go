@@ -105,8 +105,8 @@ func (in *Interpreter) module(name string) *module {
 	return m
 }
 
-// checkCycles follows the loads of the module name, which chain led to. Other
-// trouble is left for the load that meets it, which knows the place.
+// checkCycles looks for a cycle of loads from the module name, which was reached through chain. It ignores
+// other errors: the load statement that meets one reports it with its position.
 func (in *Interpreter) checkCycles(chain []string, name string) error {
 	if i := slices.Index(chain, name); i >= 0 {
 		return fmt.Errorf("the loads form a cycle: %s -> %s", strings.Join(chain[i:], " -> "), name)
@@ -159,7 +159,8 @@ func (s *Script) resolveLoad(spec string) (string, error) {
 func (s *Script) resolveInLibrary(library, file string) (string, error) {
 	libraries := s.in.options.Libraries
 	if libraries[library] == nil {
-		return "", fmt.Errorf("there is no library @%s%s", library, suggest.Hint(library, slices.Collect(maps.Keys(libraries))))
+		return "", fmt.Errorf("there is no library @%s%s",
+			library, suggest.Hint(library, slices.Collect(maps.Keys(libraries))))
 	}
 	own, err := s.in.projectFile(library + "/" + file)
 	if err != nil {

@@ -51,7 +51,8 @@ func (r *run) locate(f *event.Failure, stack starlark.CallStack) syntax.Node {
 		if i+1 < own && inLibrary(frame) && inLibrary(frames[i+1]) {
 			continue
 		}
-		if i != own && len(f.Trace) < maxTrace && other.Pos != position(frames[own].Pos) && !slices.Contains(f.Trace, other) {
+		if i != own && len(f.Trace) < maxTrace && other.Pos != position(frames[own].Pos) &&
+			!slices.Contains(f.Trace, other) {
 			f.Trace = append(f.Trace, other)
 		}
 	}
@@ -151,7 +152,8 @@ func noteCheckedAt(f *event.Failure, call event.Position) {
 	}
 }
 
-// literalFor finds the one literal that text can have come from, in the first of the given nodes that has any.
+// literalFor returns the literal with the value text in the first of the nodes that holds any. It returns
+// nil if there is none, or if that node holds several.
 func (s *Script) literalFor(text string, nearest ...syntax.Node) *syntax.Literal {
 	for _, node := range nearest {
 		near := slices.DeleteFunc(slices.Collect(nodesIn[*syntax.Literal](node)), func(literal *syntax.Literal) bool {

@@ -19,13 +19,14 @@ const (
 	assertAdvice = "use assert_eq(got, want), assert_true(condition) or check_lines()"
 )
 
-// A habit is a piece of Python that Starlark's parser refuses without saying why.
-type habit struct{ pattern, message, hint string }
+// A pythonism is Python syntax that Starlark's parser refuses with an unhelpful message.
+type pythonism struct{ pattern, message, hint string }
 
-func habits() []habit {
-	return []habit{
+func pythonisms() []pythonism {
+	return []pythonism{
 		{`(?:^|[:;])\s*(assert)\b`, noAssert, assertAdvice},
-		{`^\s*(import|from)\s`, "Starlark has no import", `use load("_helpers.star", "name"); json, math and re need no loading`},
+		{`^\s*(import|from)\s`, "Starlark has no import",
+			`use load("_helpers.star", "name"); json, math and re need no loading`},
 		{`^\s*(try|except|finally)\b`, "Starlark has no exceptions", "use assert_fails(fn, pattern) or defer(fn)"},
 		{`^\s*(raise)\b`, "Starlark has no exceptions", "use fail(message)"},
 		{`^\s*(with)\s`, "Starlark has no with statement", "use defer(fn) to clean up"},
@@ -41,11 +42,12 @@ func (s *Script) syntaxFailure(err syntax.Error) *event.Failure {
 			escape+" is not an escape in a plain string", `put r before the quote (r"...") or double the backslash`)
 	}
 	if strings.HasPrefix(err.Msg, "non-ASCII hex escape") {
-		return s.refuse(err.Pos, 1, err.Msg, `for a raw byte, put b before the quote; in a pattern, put r: r'{{"\xff"}}'`)
+		return s.refuse(err.Pos, 1, err.Msg,
+			`for a raw byte, put b before the quote; in a pattern, put r: r'{{"\xff"}}'`)
 	}
 	pos := err.Pos
 	line := s.line(int(pos.Line))
-	for _, h := range habits() {
+	for _, h := range pythonisms() {
 		if at := regexp.MustCompile(h.pattern).FindStringSubmatchIndex(line); at != nil {
 			pos.Col = int32(utf8.RuneCountInString(line[:at[2]]) + 1)
 			return s.refuse(pos, at[3]-at[2], h.message, h.hint)
@@ -113,7 +115,8 @@ func (in *Interpreter) moduleDefining(name string) string {
 	library := in.options.Libraries["stdlib"]
 	files, _ := fs.Glob(library, "[a-z]*.star") // the pattern is valid
 	for _, file := range files {
-		if source, err := fs.ReadFile(library, file); err == nil && name[0] != '_' && strings.Contains(string(source), "\ndef "+name+"(") {
+		source, err := fs.ReadFile(library, file)
+		if err == nil && name[0] != '_' && strings.Contains(string(source), "\ndef "+name+"(") {
 			return "@stdlib//" + file
 		}
 	}

@@ -51,8 +51,8 @@ func (c *Call) literalOf(v starlark.Value) (*Script, syntax.Expr) {
 	return nil, nil
 }
 
-// A heldKey names an expectation without the cost of finding its literal: by the call that
-// spells it out, or else by its address.
+// A heldKey identifies an expectation without the cost of finding its literal. It holds the position of
+// the call if the literal is written there, and otherwise the literal's address.
 type heldKey struct {
 	call  syntax.Position
 	param string
@@ -72,7 +72,7 @@ func (c *Call) heldKey(param string, direct bool) heldKey {
 	return heldKey{data: uintptr(at.data), size: at.size}
 }
 
-// NoteHeld records that the expectation for param has held.
+// NoteHeld records that the expectation for param has matched.
 func (c *Call) NoteHeld(param string) {
 	r := c.thread.run
 	if r.held == nil {
@@ -87,13 +87,13 @@ func (c *Call) NoteHeld(param string) {
 	}
 }
 
-// HeldBySetUp reports whether a fixture or a suite's set-up was content with the literal.
+// HeldBySetUp reports whether the literal has matched in a fixture or in a suite's set-up.
 func (o *Origin) HeldBySetUp() bool {
 	_, held := o.script.in.heldBySetUp.Load(o.call.heldKey(o.param, o.direct))
 	return held
 }
 
-// HasHeld reports whether an earlier check of this case was content with the literal.
+// HasHeld reports whether the literal has matched in an earlier check of this case.
 func (o *Origin) HasHeld() bool { return o.call.thread.run.held[o.call.heldKey(o.param, o.direct)] }
 
 // InProject reports whether the literal is in a file of the project, and not of a library.

@@ -8,7 +8,7 @@ import (
 	"go.starlark.net/syntax"
 )
 
-// longLiteral is the length from which a literal is worth keeping from the scanner.
+// longLiteral is the length from which parse hides a literal's body from the scanner.
 const longLiteral = 4 << 10
 
 // parse parses text, whose line ends are "\n". Starlark's scanner takes a literal
@@ -20,7 +20,7 @@ func parse(name, text string) (*syntax.File, error) {
 		return dialect().Parse(name, text, 0)
 	}
 	var blanked strings.Builder
-	byLine := map[int32]string{} // where a body has a line end, no other starts on its first line after it
+	bodyByLine := map[int32]string{} // by the line on which the body starts; no two start on one line
 	done, line := 0, 1
 	for _, at := range bodies {
 		before, body := text[done:at[0]], text[at[0]:at[1]]
@@ -28,7 +28,7 @@ func parse(name, text string) (*syntax.File, error) {
 		lines := strings.Count(body, "\n")
 		blanked.WriteString(before + strings.Repeat("\n", lines))
 		blanked.WriteString(strings.Repeat(" ", utf8.RuneCountInString(body[strings.LastIndexByte(body, '\n')+1:])))
-		byLine[int32(line)], done, line = body, at[1], line+lines
+		bodyByLine[int32(line)], done, line = body, at[1], line+lines
 	}
 	file, err := dialect().Parse(name, blanked.String()+text[done:], 0)
 	if err != nil {
@@ -38,7 +38,7 @@ func parse(name, text string) (*syntax.File, error) {
 		return file, nil // to be refused, and not walked
 	}
 	for literal := range nodesIn[*syntax.Literal](file) {
-		if body := byLine[literal.TokenPos.Line]; body != "" {
+		if body := bodyByLine[literal.TokenPos.Line]; body != "" {
 			if opening, _, spans := strings.Cut(literal.Raw, "\n"); spans {
 				literal.Raw, literal.Value = opening+body+opening[len(opening)-3:], body
 			}
@@ -47,8 +47,8 @@ func parse(name, text string) (*syntax.File, error) {
 	return file, nil
 }
 
-// longBodies finds the bodies of long triple-quoted literals that have several
-// lines and mean just what they spell.
+// longBodies returns the byte ranges of the bodies of long triple-quoted literals that have several lines
+// and no escape sequences.
 func longBodies(text string) (bodies [][2]int) {
 	if len(text) < longLiteral {
 		return nil
@@ -66,22 +66,23 @@ func longBodies(text string) (bodies [][2]int) {
 			closer = triple
 		}
 		start := at + len(closer)
-		end := closing(text, start, closer)
+		end := findCloser(text, start, closer)
 		if end < 0 {
 			return bodies
 		}
 		body := text[start:end]
-		// An r that ends a keyword, as in or"""...""", is no prefix; it only costs the shortcut to miss a real one.
+		// An r that ends a keyword, as in or"""...""", is no prefix. Missing a real prefix only costs time.
 		raw := strings.HasSuffix(text[:at], "r") && (at < 2 || !unicode.IsLetter(rune(text[at-2])))
-		if len(closer) == 3 && len(body) >= longLiteral && strings.Contains(body, "\n") && (raw || !strings.Contains(body, `\`)) {
+		if len(closer) == 3 && len(body) >= longLiteral && strings.Contains(body, "\n") &&
+			(raw || !strings.Contains(body, `\`)) {
 			bodies = append(bodies, [2]int{start, end})
 		}
 		at = end + len(closer)
 	}
 }
 
-// closing returns where closer ends the comment or literal whose body begins at start, or -1.
-func closing(text string, start int, closer string) int {
+// findCloser returns where closer ends the comment or literal whose body begins at start, or -1.
+func findCloser(text string, start int, closer string) int {
 	for from := start; ; from++ {
 		next := strings.Index(text[from:], closer)
 		if next < 0 {

@@ -11,8 +11,8 @@ import (
 	"github.com/starcheck/starcheck/internal/script/value"
 )
 
-// A preview runs a top level without its effects, to learn the rows of its tables. What
-// would have come from the world is an unknown, and the preview counts only if nothing looks into one.
+// A preview runs a top level without its effects, to learn the rows of its tables. Each value that would
+// have come from the world is an unknown. The preview is discarded if the script examines one.
 
 // An unknown stands for a value from the world. Whatever is made from it is unknown too.
 type unknown struct{ examined *atomic.Bool }

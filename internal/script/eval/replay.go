@@ -19,35 +19,35 @@ type setUp struct {
 
 // An effect is a call of a built-in that acts on the world.
 type effect struct {
-	decl   *declaration
-	args   starlark.Tuple
-	kwargs []starlark.Tuple
-	stack  starlark.CallStack
-	then   starlark.Value // a copy of the arguments as they were, since the script may go on to change a list
+	decl     *declaration
+	args     starlark.Tuple
+	kwargs   []starlark.Tuple
+	stack    starlark.CallStack
+	snapshot starlark.Value // a copy of the arguments, to detect later changes to a list
 }
 
-// maxEffects bounds a recording. A set-up with more spends its time on them, and not on being evaluated.
+// maxEffects bounds a recording. With more effects, replaying would save little of the set-up's time.
 const maxEffects = 10_000
 
 // A recording collects the effects of a top level, until something shows that they cannot be repeated.
 type recording struct {
-	effects []effect
-	spoilt  bool
+	effects      []effect
+	unrepeatable bool
 }
 
 // record notes a call that was not pure, and that returned v.
 func (t *thread) record(c *Call, args starlark.Tuple, kwargs []starlark.Tuple, v starlark.Value) {
 	r := t.run.recording
-	if r == nil || r.spoilt {
+	if r == nil || r.unrepeatable {
 		return
 	}
 	e := effect{decl: c.decl, args: slices.Clone(args), stack: t.CallStack()}
 	for _, pair := range kwargs {
 		e.kwargs = append(e.kwargs, slices.Clone(pair))
 	}
-	if r.spoilt = c.callsBack || v != nil && !t.dropsResult() || len(r.effects) == maxEffects ||
-		value.CheckWritable(e.arguments()) != nil; !r.spoilt {
-		e.then = value.MapTexts(e.arguments(), func(text string) string { return text },
+	if r.unrepeatable = c.callsBack || v != nil && !t.dropsResult() || len(r.effects) == maxEffects ||
+		value.CheckWritable(e.arguments()) != nil; !r.unrepeatable {
+		e.snapshot = value.MapTexts(e.arguments(), func(text string) string { return text },
 			func(v starlark.Value) starlark.Value { return v })
 		r.effects = append(r.effects, e)
 	}
@@ -89,7 +89,7 @@ func (s *Script) setUp(t *thread) (starlark.StringDict, error) {
 	if shared := s.shared.Load(); shared != nil {
 		return shared.globals, t.replay(shared.effects)
 	}
-	r := &recording{spoilt: s.worldly.Load()}
+	r := &recording{unrepeatable: s.usesWorld.Load()}
 	t.run.recording = r
 	globals, err := s.define(t)
 	t.run.recording = nil
@@ -100,10 +100,10 @@ func (s *Script) setUp(t *thread) (starlark.StringDict, error) {
 		return nil, err
 	}
 	for _, e := range r.effects {
-		same, _ := starlark.EqualDepth(e.arguments(), e.then, value.MaxDepth)
-		r.spoilt = r.spoilt || !same || value.Freeze(e.arguments()) != nil
+		same, _ := starlark.EqualDepth(e.arguments(), e.snapshot, value.MaxDepth)
+		r.unrepeatable = r.unrepeatable || !same || value.Freeze(e.arguments()) != nil
 	}
-	if s.worldly.Store(r.spoilt); !r.spoilt {
+	if s.usesWorld.Store(r.unrepeatable); !r.unrepeatable {
 		s.shared.Store(&setUp{globals, r.effects})
 	}
 	return globals, nil

@@ -28,16 +28,16 @@ type Script struct {
 	text    string // without a byte order mark, and with "\n" for every line end
 	program *starlark.Program
 	tests   []Test
-	// queries holds, by where they start, the functions that end by returning the
-	// result of a built-in that must be used. As a test, one would drop it.
+	// queries holds, by the function's position, the call in each function that ends with "return query(...)".
+	// If such a function is a test, that result is dropped.
 	queries map[event.Position]*syntax.CallExpr
 	// redefined holds the names of built-ins that the file gives to functions of its own.
 	redefined map[string]bool
 	// loadedTests holds the test_ names that the file takes from modules.
 	loadedTests map[string]bool
-	// unread refuses an answer in a global that nothing reads. It waits until the
-	// top level has run, which may show a better reason, such as a misnamed table.
-	unread *event.Failure
+	// unreadGlobal is the failure for a global that holds an unread result. It is reported only after the top
+	// level has run, which may find a better explanation, such as a misnamed table.
+	unreadGlobal *event.Failure
 
 	host []EmbeddedLine // the file as it is written, if the script is only a part of it
 
@@ -58,7 +58,7 @@ type Script struct {
 	tagCalls map[event.Position]bool // the calls whose tags were read
 
 	shared         atomic.Pointer[setUp]
-	worldly        atomic.Bool // its top level cannot be shared
+	usesWorld      atomic.Bool // its top level depends on the case, and so is not replayed
 	statementCalls map[[2]int32]bool
 }
 
@@ -93,13 +93,17 @@ func readSource(path, name string) (string, error) {
 		err = pathErr.Err
 	}
 	if err != nil {
-		return "", &event.Failure{Kind: event.KindError, Message: "cannot read the script: " + err.Error(), Pos: event.Position{File: name}}
+		return "", &event.Failure{
+			Kind: event.KindError, Message: "cannot read the script: " + err.Error(), Pos: event.Position{File: name},
+		}
 	}
 	return source, nil
 }
 
 func sourceTooLarge(name string) error {
-	return &event.Failure{Kind: event.KindLimit, Message: "the script is past the limit of 8 MiB", Pos: event.Position{File: name}}
+	return &event.Failure{
+		Kind: event.KindLimit, Message: "the script is past the limit of 8 MiB", Pos: event.Position{File: name},
+	}
 }
 
 // compile checks and compiles source. inspect, if not nil, sees the resolved tree.
@@ -167,7 +171,8 @@ func (s *Script) checkBytes() error {
 			r, size := utf8.DecodeRuneInString(line)
 			pos := syntax.MakePosition(&s.name, int32(i+1), int32(col))
 			if r == 0 {
-				return s.refuse(pos, 1, "the script holds a NUL byte", `save it as UTF-8, not UTF-16; in a string, write \x00`)
+				return s.refuse(pos, 1, "the script holds a NUL byte",
+					`save it as UTF-8, not UTF-16; in a string, write \x00`)
 			}
 			if r == utf8.RuneError && size == 1 {
 				return s.refuse(pos, 1, fmt.Sprintf("the script is not UTF-8: it holds the byte 0x%02x", line[0]),

@@ -32,7 +32,8 @@ func (s *Script) findTags(file *syntax.File) (err error) {
 		for _, arg := range args {
 			tag, isLiteral := literalText(arg)
 			if !isLiteral && err == nil {
-				err = s.refuseNode(arg, "a tag must be a string literal, since cases are chosen before anything runs", "")
+				err = s.refuseNode(arg, "a tag must be a string literal, "+
+					"since cases are chosen before anything runs", "")
 			} else if (tag == "" || tag[0] == '!' || strings.ContainsAny(tag, ", \t\n")) && err == nil {
 				err = s.refuseNode(arg, "a tag is one word, which does not start with !", "")
 			}

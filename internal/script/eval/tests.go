@@ -14,11 +14,11 @@ const testPrefix = "test_"
 
 // A Test is a global name that starts with test_: a function or a table.
 type Test struct {
-	Name  string
-	Tags  []string // its own and its file's
-	pos   syntax.Position
-	def   bool
-	inert bool // a def whose body calls nothing
+	Name         string
+	Tags         []string // its own and its file's
+	pos          syntax.Position
+	def          bool
+	callsNothing bool // a def whose body calls nothing
 }
 
 // IsFunction reports whether the syntax shows that the test is no table.
@@ -27,8 +27,7 @@ func (t Test) IsFunction() bool { return t.def }
 // Tests lists the script's tests in the order written. With none, the file is one case.
 func (s *Script) Tests() []Test { return s.tests }
 
-// findTests reads the tests off a resolved tree, and refuses what looks like a
-// test and would never run.
+// findTests collects the tests of a resolved tree, and refuses what looks like a test and would never run.
 func (s *Script) findTests(file *syntax.File) error {
 	first := map[string]*syntax.Ident{}
 	var helpers []*syntax.Ident
@@ -42,7 +41,9 @@ func (s *Script) findTests(file *syntax.File) error {
 			continue
 		}
 		if earlier := first[name]; earlier != nil {
-			f := s.refuseNode(b.name, fmt.Sprintf("%s is given twice, so the one on line %d would never run", name, earlier.NamePos.Line), "rename one of them")
+			message := fmt.Sprintf("%s is given twice, so the one on line %d would never run",
+				name, earlier.NamePos.Line)
+			f := s.refuseNode(b.name, message, "rename one of them")
 			f.Trace = []event.Frame{{Label: "first given at", Pos: position(earlier.NamePos)}}
 			return f
 		}
@@ -50,7 +51,8 @@ func (s *Script) findTests(file *syntax.File) error {
 			return refusal
 		}
 		first[name] = b.name
-		s.tests = append(s.tests, Test{Name: name, pos: b.name.NamePos, def: def != nil, inert: def != nil && !calls(def)})
+		s.tests = append(s.tests,
+			Test{Name: name, pos: b.name.NamePos, def: def != nil, callsNothing: def != nil && !calls(def)})
 	}
 	return cmp.Or(s.findTags(file), s.checkUnused(usageOf(file), helpers))
 }
@@ -64,7 +66,7 @@ func bindsFunction(stmt syntax.Stmt) bool {
 type binding struct {
 	name   *syntax.Ident
 	by     syntax.Stmt
-	looped bool
+	inLoop bool
 }
 
 func topLevelBindings(stmts []syntax.Stmt) (found []binding) {
@@ -106,15 +108,18 @@ func targets(x syntax.Expr) (names []*syntax.Ident) {
 
 func (s *Script) checkTest(b binding) *event.Failure {
 	name := b.name.Name
-	if b.looped {
-		return s.refuseNode(b.name, name+" is given in a loop, so only its last value would run", "write "+name+" = each(rows, fn)")
+	if b.inLoop {
+		return s.refuseNode(b.name, name+" is given in a loop, so only its last value would run",
+			"write "+name+" = each(rows, fn)")
 	}
 	switch stmt := b.by.(type) {
 	case *syntax.LoadStmt:
-		return s.refuseNode(b.name, name+" is loaded, so it would not run as a case", "load it under another name, and bind "+name+" to that")
+		return s.refuseNode(b.name, name+" is loaded, so it would not run as a case",
+			"load it under another name, and bind "+name+" to that")
 	case *syntax.DefStmt:
 		if len(stmt.Params) > 0 {
-			return s.refuseNode(b.name, name+" takes parameters, but a test is called with none", "rename the function, and write "+name+" = each(rows, fn)")
+			return s.refuseNode(b.name, name+" takes parameters, but a test is called with none",
+				"rename the function, and write "+name+" = each(rows, fn)")
 		}
 	case *syntax.AssignStmt:
 		switch stmt.RHS.(type) {

@@ -15,6 +15,7 @@ import (
 	"github.com/starcheck/starcheck/event"
 	"github.com/starcheck/starcheck/internal/run/world"
 	"github.com/starcheck/starcheck/internal/script/value"
+	"github.com/starcheck/starcheck/internal/text/phrase"
 )
 
 // How long a script may take to notice that its context has ended. Starlark's
@@ -75,8 +76,9 @@ func (r *run) doCase(ctx context.Context, body func(*thread) error) error {
 	t.checkDepth()
 
 	crashed := func(why string) error {
-		pos := event.Position{File: r.script.name}
-		return &event.Failure{Kind: event.KindError, Message: "a built-in crashed: " + why, Pos: pos}
+		f := Mistake("a built-in crashed: "+why, "")
+		f.Pos.File = r.script.name
+		return f
 	}
 	err := callAbandonable(ctx, func() (err error) {
 		growStack()
@@ -143,7 +145,8 @@ func (t *thread) abandoned() error {
 		return err
 	}
 	f.Pos = event.Position{File: t.run.script.name}
-	f.Notes = append(slices.Clip(f.Notes), event.Note{Label: "hint", Text: "the script is in one long operation that cannot be interrupted, as on a huge value"})
+	f.Notes = append(slices.Clip(f.Notes),
+		phrase.Hint("the script is in one long operation that cannot be interrupted, as on a huge value"))
 	if last := t.lastCall.Load(); last != nil && t.inBuiltin.Load() > 0 {
 		t.run.script.point(f, last.Line, last.Col, 1)
 	} else if last != nil {
@@ -196,7 +199,8 @@ func runtimeAdvice(message string) string {
 	case isNumber && strings.TrimSpace(text) != text:
 		return "the text has a newline or spaces round it; use .strip()"
 	case strings.Contains(message, "frozen"):
-		return "a test cannot change the file's globals, nor a parallel round what it shares; make a copy with list() or dict()"
+		return "a test cannot change the file's globals, nor a parallel round what it shares; " +
+			"make a copy with list() or dict()"
 	case strings.Contains(message, "comparison exceeded maximum recursion depth"):
 		return "== looks 10 levels deep; assert_eq() looks further"
 	case strings.Contains(message, "string value is not iterable"):

@@ -11,7 +11,7 @@ import (
 	"github.com/starcheck/starcheck/internal/run/world"
 )
 
-// A dependencies tells how the globals of a file come from one another.
+// A dependencies is the graph of which globals of a file are computed from which others.
 type dependencies struct {
 	defs    map[string]*syntax.DefStmt // the functions at the top level
 	setters map[string][]*statement    // by global, the statements that bind or change it

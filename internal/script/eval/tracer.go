@@ -17,7 +17,7 @@ const maxTraced = 200
 type source struct {
 	command   *event.Command
 	stream    string   // of command, if known
-	world     *reading // a look at what commands may have changed
+	world     *reading // a read of state, such as a file, that commands may have changed
 	ambiguous bool     // one of several commands
 }
 
@@ -149,7 +149,7 @@ func (t *tracer) isReplaced(in scope, use *syntax.Ident) bool {
 	})
 }
 
-// ofCall returns the source of what a call returned, if it made a reading itself.
+// ofCall returns the source of a call's result, if a reading was made during that call.
 func (t *tracer) ofCall(in scope, call *syntax.CallExpr) source {
 	isCall := func(site syntax.Position) bool { return position(site) == position(call.Lparen) }
 	made := slices.DeleteFunc(slices.Clone(t.call.thread.readings), func(r *reading) bool {

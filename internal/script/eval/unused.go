@@ -126,13 +126,13 @@ func blocksOf(n syntax.Node) [][]syntax.Stmt {
 	return nil
 }
 
-// checkUnused refuses a function, among the given top-level ones and all nested
-// ones, that nothing outside itself refers to, and an answer in a local variable
-// that nothing reads. One in a global variable is left in s.unread.
+// checkUnused refuses a function, among the given top-level ones and all nested ones, that nothing outside
+// itself refers to. It also refuses the result of a condition or query in a local variable that nothing
+// reads. For a global variable, that failure is left in s.unreadGlobal.
 func (s *Script) checkUnused(u *usage, functions []*syntax.Ident) error {
 	for _, name := range slices.Concat(functions, u.nested) {
 		if u.reads[variable(name)] > 0 {
-			if refusal := s.checkAnswerTaken(u, name); refusal != nil {
+			if refusal := s.checkResultUsed(u, name); refusal != nil {
 				return refusal
 			}
 			continue
@@ -146,24 +146,24 @@ func (s *Script) checkUnused(u *usage, functions []*syntax.Ident) error {
 		return s.refuseNode(name, "nothing refers to "+name.Name+", so it would never run", hint)
 	}
 	for _, block := range u.blocks {
-		for _, stmt := range s.unreadAnswers(u, block) {
+		for _, stmt := range s.unreadResults(u, block) {
 			name, rhs := assignedName(stmt)
-			what, advice := s.answer(rhs)
-			if isGlobal(name) && (s.unread != nil || strings.HasPrefix(name.Name, testPrefix)) {
+			what, advice := s.mustUse(rhs)
+			if isGlobal(name) && (s.unreadGlobal != nil || strings.HasPrefix(name.Name, testPrefix)) {
 				continue
 			}
 			refusal := s.refuseNode(name, "nothing reads this "+name.Name+", so "+what+" checks nothing", advice)
 			if !isGlobal(name) {
 				return refusal
 			}
-			s.unread = refusal
+			s.unreadGlobal = refusal
 		}
 	}
 	return nil
 }
 
-// checkAnswerTaken refuses a function that ends by returning an answer, if every use of it drops that.
-func (s *Script) checkAnswerTaken(u *usage, name *syntax.Ident) *event.Failure {
+// checkResultUsed refuses a function that ends by returning a must-use value, if every call of it drops the result.
+func (s *Script) checkResultUsed(u *usage, name *syntax.Ident) *event.Failure {
 	def, dropped := u.defs[name], u.dropped[variable(name)]
 	if def == nil || len(dropped) < u.reads[variable(name)] {
 		return nil
@@ -172,7 +172,7 @@ func (s *Script) checkAnswerTaken(u *usage, name *syntax.Ident) *event.Failure {
 	if !ok {
 		return nil
 	}
-	what, advice := s.answer(last.Result)
+	what, advice := s.mustUse(last.Result)
 	if what == "" {
 		return nil
 	}
@@ -182,8 +182,9 @@ func (s *Script) checkAnswerTaken(u *usage, name *syntax.Ident) *event.Failure {
 	return f
 }
 
-// answer describes x if its value is its whole point, as with a comparison, and otherwise returns "".
-func (s *Script) answer(x syntax.Expr) (what, advice string) {
+// mustUse describes x if it is a condition or a query, which is pointless unless its value is used.
+// Otherwise it returns "".
+func (s *Script) mustUse(x syntax.Expr) (what, advice string) {
 	if isCondition(x) {
 		return "the condition", "pass it to assert_true()"
 	}
@@ -195,51 +196,51 @@ func (s *Script) answer(x syntax.Expr) (what, advice string) {
 	return "", ""
 }
 
-// unreadAnswers returns the statements of a block that put an answer in a variable
-// that is never read, or that the block assigns again before it can be.
-func (s *Script) unreadAnswers(u *usage, block []syntax.Stmt) (found []syntax.Stmt) {
-	waiting := map[*syntax.Ident]syntax.Stmt{}
-	settle := func(n syntax.Node) bool {
+// unreadResults returns the statements of a block that put a must-use value in a variable that is never
+// read, or that the block overwrites before any read.
+func (s *Script) unreadResults(u *usage, block []syntax.Stmt) (found []syntax.Stmt) {
+	pending := map[*syntax.Ident]syntax.Stmt{}
+	markRead := func(n syntax.Node) bool {
 		switch n := n.(type) {
 		case *syntax.Ident:
-			delete(waiting, variable(n))
+			delete(pending, variable(n))
 		case *syntax.BranchStmt:
-			clear(waiting)
+			clear(pending)
 		}
-		return len(waiting) > 0
+		return len(pending) > 0
 	}
 	for _, stmt := range block {
 		name, rhs := assignedName(stmt)
 		if name == nil {
-			syntax.Walk(stmt, settle)
+			syntax.Walk(stmt, markRead)
 			continue
 		}
-		syntax.Walk(rhs, settle)
+		syntax.Walk(rhs, markRead)
 		v := variable(name)
-		if earlier := waiting[v]; earlier != nil {
+		if earlier := pending[v]; earlier != nil {
 			found = append(found, earlier)
-			delete(waiting, v)
+			delete(pending, v)
 		}
-		switch what, _ := s.answer(rhs); {
+		switch what, _ := s.mustUse(rhs); {
 		case what == "" || name.Name == "_":
 		case u.reads[v] == 0:
 			found = append(found, stmt)
 		case name.Binding.(*resolve.Binding).Scope == resolve.Local || !u.readInside[v]: // no call can read it
-			waiting[v] = stmt
+			pending[v] = stmt
 		}
 	}
 	return found
 }
 
-// checkReachable refuses a statement that follows a return, break or continue.
-// A closing pass, return or fail() is only a precaution, and may stay.
+// checkReachable refuses a statement that follows a return, break or continue. A trailing pass, return or
+// fail() is harmless, and is allowed.
 func (s *Script) checkReachable(block []syntax.Stmt) *event.Failure {
 	i := slices.IndexFunc(block, leavesBlock)
 	if i < 0 {
 		return nil
 	}
 	for _, stmt := range block[i+1:] {
-		if !isPrecaution(stmt) {
+		if !isHarmlessDeadCode(stmt) {
 			line := syntax.Start(block[i]).Line
 			return s.refuseNode(stmt, fmt.Sprintf("this would never run: line %d always leaves the block", line),
 				"move it up or delete it; to switch a case off, call skip(reason)")
@@ -260,7 +261,7 @@ func leavesBlock(stmt syntax.Stmt) bool {
 	return false
 }
 
-func isPrecaution(stmt syntax.Stmt) bool {
+func isHarmlessDeadCode(stmt syntax.Stmt) bool {
 	if call := statementCall(stmt); call != nil {
 		return calleeName(call) == "fail"
 	}
@@ -281,10 +282,10 @@ func (s *Script) inspectModule(file *syntax.File) error {
 // checkLoadedTests refuses a test in module that would run nowhere: the module is
 // no file of cases, and s does not load the test to give it a name of its own.
 func (s *Script) checkLoadedTests(module *Script, globals starlark.StringDict) error {
-	holdsNoCases := func(name string) bool {
+	isHelperPath := func(name string) bool {
 		return strings.IndexAny(name, "_.") == 0 || name == "testdata" || name == "stdlib"
 	}
-	if !slices.ContainsFunc(strings.Split(module.name, "/"), holdsNoCases) {
+	if !slices.ContainsFunc(strings.Split(module.name, "/"), isHelperPath) {
 		return nil
 	}
 	for _, test := range module.tests {

@@ -53,7 +53,7 @@ type Mismatch struct{ X, Y starlark.Value }
 // FindMismatch returns the first Mismatch between the parts of x and y, if they
 // differ in nothing but mismatches, and otherwise nil.
 func FindMismatch(x, y starlark.Value) *Mismatch {
-	c := comparison{passMismatches: true}
+	c := comparison{ignoreMismatches: true}
 	if equal, err := c.equal(x, y, MaxDepth); !equal || err != nil {
 		return nil
 	}
@@ -86,8 +86,8 @@ func (m *Mismatch) Advice() string {
 }
 
 type comparison struct {
-	passMismatches bool // count the two sides of a Mismatch as equal
-	first          *Mismatch
+	ignoreMismatches bool // count the two sides of a Mismatch as equal
+	first            *Mismatch
 }
 
 func (c *comparison) equal(x, y starlark.Value, depth int) (bool, error) {
@@ -97,13 +97,13 @@ func (c *comparison) equal(x, y starlark.Value, depth int) (bool, error) {
 	if IsText(x) && IsText(y) {
 		return Text(x) == Text(y), nil
 	}
-	if c.passMismatches && (needsConversion(x, y) || needsConversion(y, x)) {
+	if c.ignoreMismatches && (needsConversion(x, y) || needsConversion(y, x)) {
 		c.note(x, y)
 		return true, nil
 	}
 	switch x := x.(type) {
 	case starlark.Tuple, *starlark.List:
-		if isSequence(y) && (x.Type() == y.Type() || c.passMismatches) {
+		if isSequence(y) && (x.Type() == y.Type() || c.ignoreMismatches) {
 			if x.Type() != y.Type() {
 				c.note(x, y)
 			}
@@ -146,8 +146,8 @@ func (c *comparison) equalEntries(x, y starlark.Iterable, depth int) (bool, erro
 	}
 	for key := range starlark.Elements(x) {
 		other := get(y, key)
-		if other == nil && get(x, twinOf(key)) == nil { // one key of y must not answer for two of x
-			other = get(y, twinOf(key))
+		if other == nil && get(x, otherTextType(key)) == nil { // one key of y must not match two of x
+			other = get(y, otherTextType(key))
 		}
 		if other == nil {
 			return false, nil
@@ -179,11 +179,11 @@ func member(container, key starlark.Value) starlark.Value {
 	if v := get(container, key); v != nil {
 		return v
 	}
-	return get(container, twinOf(key))
+	return get(container, otherTextType(key))
 }
 
-// twinOf returns a string as bytes, bytes as a string, and nil for anything else.
-func twinOf(v starlark.Value) starlark.Value {
+// otherTextType converts a string to bytes and bytes to a string. It returns nil for anything else.
+func otherTextType(v starlark.Value) starlark.Value {
 	switch v := v.(type) {
 	case starlark.String:
 		return starlark.Bytes(v)

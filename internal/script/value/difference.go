@@ -81,9 +81,9 @@ func step(key starlark.Value) string {
 	if !ok {
 		return "[" + Repr(key) + "]"
 	}
-	isOdd := func(r rune) bool { return !unicode.IsLetter(r) && r != '_' && (r < '0' || r > '9') }
+	needsQuotes := func(r rune) bool { return !unicode.IsLetter(r) && r != '_' && (r < '0' || r > '9') }
 	if _, err := strconv.Atoi(string(name[:min(len(name), 1)])); err != nil && name != "" &&
-		!strings.ContainsFunc(string(name), isOdd) {
+		!strings.ContainsFunc(string(name), needsQuotes) {
 		return "." + string(name)
 	}
 	var e encoder

@@ -10,11 +10,14 @@ import (
 // Freeze makes everything that the roots can reach immutable, and so safe to
 // share between goroutines. A function's module globals are not reached.
 //
-// Starlark's own Freeze recurses for ever on a nested function that refers to
-// itself, and a list or dict freezes what it holds. So such a function is put
-// behind a shield wherever a container holds it, before the container is frozen.
+// Starlark's own Freeze recurses for ever on a nested function that refers to itself, and a list or dict
+// freezes what it holds. So wherever a container holds such a function, it is wrapped in a freezeBarrier
+// before the container is frozen.
 func Freeze(roots ...starlark.Value) error {
-	f := freezer{seen: map[starlark.Value]bool{}, endless: map[*starlark.Function]bool{}, sizes: map[tupleID]int{}, todo: slices.Clone(roots)}
+	f := freezer{
+		todo: slices.Clone(roots), seen: map[starlark.Value]bool{},
+		cyclic: map[*starlark.Function]bool{}, sizes: map[tupleID]int{},
+	}
 	for len(f.todo) > 0 {
 		v := f.todo[len(f.todo)-1]
 		f.todo = f.todo[:len(f.todo)-1]
@@ -30,11 +33,11 @@ func Freeze(roots ...starlark.Value) error {
 }
 
 type freezer struct {
-	todo    []starlark.Value
-	found   []starlark.Value // to be frozen, outer ones first
-	seen    map[starlark.Value]bool
-	endless map[*starlark.Function]bool
-	sizes   map[tupleID]int
+	todo   []starlark.Value
+	found  []starlark.Value // to be frozen, outer ones first
+	seen   map[starlark.Value]bool
+	cyclic map[*starlark.Function]bool
+	sizes  map[tupleID]int
 }
 
 type tupleID struct {
@@ -63,10 +66,10 @@ func (f *freezer) size(t starlark.Tuple) int {
 	return n
 }
 
-// A shield is a function that Starlark's Freeze does not enter.
-type shield struct{ *starlark.Function }
+// A freezeBarrier is a function that Starlark's Freeze does not enter.
+type freezeBarrier struct{ *starlark.Function }
 
-func (shield) Freeze() {}
+func (freezeBarrier) Freeze() {}
 
 func (f *freezer) visit(v starlark.Value) error {
 	switch v.(type) {
@@ -83,14 +86,14 @@ func (f *freezer) visit(v starlark.Value) error {
 			return ErrTooLarge
 		}
 		for i := range v {
-			if safe, changed := f.hold(v[i]); changed {
+			if safe, changed := f.enqueue(v[i]); changed {
 				v[i] = safe
 			}
 		}
 	case *starlark.List:
 		f.found = append(f.found, v)
 		for i := range v.Len() {
-			if safe, changed := f.hold(v.Index(i)); changed {
+			if safe, changed := f.enqueue(v.Index(i)); changed {
 				if err := v.SetIndex(i, safe); err != nil {
 					return err
 				}
@@ -99,19 +102,19 @@ func (f *freezer) visit(v starlark.Value) error {
 	case *starlark.Dict:
 		f.found = append(f.found, v)
 		for _, item := range v.Items() {
-			if safe, changed := f.hold(item[1]); changed {
+			if safe, changed := f.enqueue(item[1]); changed {
 				if err := v.SetKey(item[0], safe); err != nil {
 					return err
 				}
 			}
 		}
-		return f.holdKeys(v)
+		return f.enqueueKeys(v)
 	case *starlark.Set:
 		f.found = append(f.found, v)
-		return f.holdKeys(v)
+		return f.enqueueKeys(v)
 	case *starlark.Function:
 		f.todo = append(f.todo, captured(v)...)
-	case shield:
+	case freezeBarrier:
 		f.todo = append(f.todo, v.Function)
 	case *starlark.Builtin:
 		f.todo = append(f.todo, v.Receiver())
@@ -128,33 +131,33 @@ func (f *freezer) visit(v starlark.Value) error {
 	return nil
 }
 
-// hold queues a container's element, and returns what the container must hold in its place.
-func (f *freezer) hold(v starlark.Value) (safe starlark.Value, changed bool) {
+// enqueue schedules a visit of a container's element, and returns what the container must hold in its place.
+func (f *freezer) enqueue(v starlark.Value) (safe starlark.Value, changed bool) {
 	f.todo = append(f.todo, v)
-	if fn, ok := v.(*starlark.Function); ok && f.isEndless(fn) {
-		return shield{fn}, true
+	if fn, ok := v.(*starlark.Function); ok && f.isCyclic(fn) {
+		return freezeBarrier{fn}, true
 	}
 	return v, false
 }
 
-func (f *freezer) holdKeys(container starlark.Iterable) error {
+func (f *freezer) enqueueKeys(container starlark.Iterable) error {
 	for key := range starlark.Elements(container) {
-		if _, changed := f.hold(key); changed {
+		if _, changed := f.enqueue(key); changed {
 			return errors.New("a nested function that calls itself cannot be a key of a shared dict or set")
 		}
 	}
 	return nil
 }
 
-// isEndless reports whether fn leads to a cycle of functions that capture each other.
-func (f *freezer) isEndless(fn *starlark.Function) bool {
-	endless, known := f.endless[fn]
+// isCyclic reports whether fn leads to a cycle of functions that capture each other.
+func (f *freezer) isCyclic(fn *starlark.Function) bool {
+	cyclic, known := f.cyclic[fn]
 	if !known {
-		f.endless[fn] = true // meeting it again before the answer is in closes a cycle
-		endless = slices.ContainsFunc(captured(fn), f.leadsToCycle)
-		f.endless[fn] = endless
+		f.cyclic[fn] = true // provisional: reaching fn again during the search means a cycle
+		cyclic = slices.ContainsFunc(captured(fn), f.leadsToCycle)
+		f.cyclic[fn] = cyclic
 	}
-	return endless
+	return cyclic
 }
 
 // leadsToCycle looks through tuples too: like functions, they have no frozen
@@ -162,7 +165,7 @@ func (f *freezer) isEndless(fn *starlark.Function) bool {
 func (f *freezer) leadsToCycle(v starlark.Value) bool {
 	switch v := v.(type) {
 	case *starlark.Function:
-		return f.isEndless(v)
+		return f.isCyclic(v)
 	case starlark.Tuple:
 		return f.size(v) <= MaxElements && slices.ContainsFunc(v, f.leadsToCycle) // visit refuses a larger one
 	}

@@ -29,8 +29,8 @@ func CheckSize(v starlark.Value) error {
 // ErrTooNested says that a value is nested too deep for Starlark to write out.
 var ErrTooNested = errors.New("the value is nested past the limit of 1,000")
 
-// CheckWritable is CheckSize for Starlark's own printer, which has no bound on
-// depth, and takes time by its square.
+// CheckWritable is CheckSize with a limit on depth too. It guards Starlark's own printer, which has no
+// such limit and takes time quadratic in the depth.
 func CheckWritable(v starlark.Value) error {
 	m := measure{large: map[starlark.Value]size{}}
 	switch {
@@ -52,8 +52,8 @@ type measure struct {
 
 type size struct{ elements, bytes int }
 
-// worthKeeping is the number of elements from which a container is measured only once.
-const worthKeeping = 100
+// minCached is the number of elements from which a container is measured only once.
+const minCached = 100
 
 func (m *measure) fits(v starlark.Value) bool {
 	switch v := v.(type) {
@@ -61,21 +61,21 @@ func (m *measure) fits(v starlark.Value) bool {
 		m.bytes += starlark.Len(v)
 		return m.bytes <= MaxTextBytes
 	case starlark.Tuple:
-		return m.holds(nil, v.Len(), v.Index)
+		return m.containerFits(nil, v.Len(), v.Index)
 	case *starlark.List:
-		return m.holds(v, v.Len(), v.Index)
+		return m.containerFits(v, v.Len(), v.Index)
 	case *Struct:
-		return m.holds(v, v.values.Len(), v.values.Index)
+		return m.containerFits(v, v.values.Len(), v.values.Index)
 	case *starlark.Set:
 		return m.fits(starlark.Tuple(slices.Collect(v.Elements())))
 	case *starlark.Dict:
 		items := v.Items()
-		return m.holds(v, 2*len(items), func(i int) starlark.Value { return items[i/2][i%2] })
+		return m.containerFits(v, 2*len(items), func(i int) starlark.Value { return items[i/2][i%2] })
 	}
 	return true
 }
 
-func (m *measure) holds(container starlark.Value, n int, at func(int) starlark.Value) bool {
+func (m *measure) containerFits(container starlark.Value, n int, at func(int) starlark.Value) bool {
 	if container != nil && slices.Contains(m.open, container) {
 		return true
 	}
@@ -95,7 +95,7 @@ func (m *measure) holds(container starlark.Value, n int, at func(int) starlark.V
 		fits = m.fits(at(i))
 	}
 	m.open = m.open[:len(m.open)-1]
-	if container != nil && m.elements-before.elements >= worthKeeping {
+	if container != nil && m.elements-before.elements >= minCached {
 		m.large[container] = size{m.elements - before.elements, m.bytes - before.bytes}
 	}
 	return fits

@@ -38,7 +38,7 @@ func MapTexts(v starlark.Value, edit func(string) string, other func(starlark.Va
 	case *starlark.Dict:
 		dict := starlark.NewDict(v.Len())
 		for key, item := range v.Entries() {
-			_ = dict.SetKey(MapTexts(key, edit, other), MapTexts(item, edit, other)) // likewise
+			_ = dict.SetKey(MapTexts(key, edit, other), MapTexts(item, edit, other)) // it was a key before
 		}
 		return dict
 	}

@@ -16,7 +16,8 @@ import (
 func made(t *testing.T, body string) starlark.Value {
 	t.Helper()
 	source := "def make():\n " + strings.ReplaceAll(body, "\n", "\n ") + "\nv = make()"
-	_, program, err := starlark.SourceProgramOptions(&syntax.FileOptions{Set: true, Recursion: true}, "v.star", source, starlark.StringDict{}.Has)
+	_, program, err := starlark.SourceProgramOptions(&syntax.FileOptions{Set: true, Recursion: true},
+		"v.star", source, starlark.StringDict{}.Has)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -33,13 +34,15 @@ func TestFreezeReachesThroughFunctionsThatReferToThemselves(t *testing.T) {
 		"by a dict": "{1: f}", "by a default": "lambda g=(f,): g", "by a method": "[f].append",
 	} {
 		t.Run(name, func(t *testing.T) {
-			list := made(t, "state = []\ndef f():\n state.append(loop)\nloop = "+loop+"\nreturn [f, {0: (f,)}]").(*starlark.List)
+			source := "state = []\ndef f():\n state.append(loop)\nloop = " + loop + "\nreturn [f, {0: (f,)}]"
+			list := made(t, source).(*starlark.List)
 			for range 2 { // a loaded module's values are frozen again with the file that holds them
 				if err := Freeze(list); err != nil {
 					t.Fatal(err)
 				}
 			}
-			if _, err := starlark.Call(&starlark.Thread{}, list.Index(0), nil, nil); err == nil || !strings.Contains(err.Error(), "frozen") {
+			if _, err := starlark.Call(&starlark.Thread{}, list.Index(0), nil, nil); err == nil ||
+				!strings.Contains(err.Error(), "frozen") {
 				t.Errorf("changing captured state gave %v", err)
 			}
 		})
@@ -48,7 +51,8 @@ func TestFreezeReachesThroughFunctionsThatReferToThemselves(t *testing.T) {
 
 func TestFreezeReachesIntoStructsAndTables(t *testing.T) {
 	field, row := starlark.NewList(nil), starlark.NewList(nil)
-	if err := Freeze(NewStruct("struct", starlark.StringDict{"a": field}), &Table{Rows: map[string]starlark.Tuple{"r": {row}}}); err != nil {
+	table := &Table{Rows: map[string]starlark.Tuple{"r": {row}}}
+	if err := Freeze(NewStruct("struct", starlark.StringDict{"a": field}), table); err != nil {
 		t.Fatal(err)
 	}
 	if field.Append(starlark.None) == nil || row.Append(starlark.None) == nil {
@@ -119,7 +123,8 @@ func TestJSONAndReprAgreeWithTheLibraries(t *testing.T) {
 		v, want := random(r, 4)
 		text, err := EncodeJSON(v, strings.Clone)
 		var got any
-		if err = errors.Join(err, json.Unmarshal([]byte(text), &got), CheckJSONDepth(text)); err != nil || !reflect.DeepEqual(got, want) {
+		err = errors.Join(err, json.Unmarshal([]byte(text), &got), CheckJSONDepth(text))
+		if err != nil || !reflect.DeepEqual(got, want) {
 			t.Fatalf("%v became %s: %v", v, text, err)
 		}
 		if Repr(v) != v.String() {
@@ -136,7 +141,9 @@ func TestJSONTellsInvalidBytesApart(t *testing.T) {
 
 func TestJSONDepthCountsOnlyBracketsOutsideStrings(t *testing.T) {
 	deep := strings.Repeat("[", MaxDepth)
-	for text, want := range map[string]error{deep: nil, deep + "{": ErrTooDeep, `["\"` + deep + `"]`: nil, `["\\",` + deep: ErrTooDeep} {
+	for text, want := range map[string]error{
+		deep: nil, deep + "{": ErrTooDeep, `["\"` + deep + `"]`: nil, `["\\",` + deep: ErrTooDeep,
+	} {
 		if err := CheckJSONDepth(text); !errors.Is(err, want) {
 			t.Errorf("%.10s: got %v, want %v", text, err, want)
 		}

@@ -28,8 +28,8 @@ const (
 	trimInterval = time.Hour
 )
 
-// Beside a project's directory stand a file with this suffix, whose time is that of its last use,
-// and which is not empty while a build may be writing.
+// lockSuffix names the lock file beside each cache directory. Its modification time is that of the cache's
+// last use, and it is non-empty while a build may be writing.
 const lockSuffix = ".lock"
 
 // A Cache is one project's directory, which one build at a time holds.
@@ -76,7 +76,8 @@ func Open(ctx context.Context, home, root string) (*Cache, error) {
 	return c, nil
 }
 
-// tryLock opens the lock's file, and reports whether it has the lock of the file that is still there.
+// tryLock opens and locks the lock file. It reports false if another process holds the lock, or has
+// removed or replaced the file meanwhile.
 func (c *Cache) tryLock() bool {
 	c.lock, _ = os.OpenFile(c.Dir+lockSuffix, os.O_RDWR|os.O_CREATE, 0o600)
 	if c.lock == nil || !sys.TryLock(c.lock, sys.Exclusive) {
@@ -112,7 +113,8 @@ func (c *Cache) Close(finished bool) {
 	}
 }
 
-// trim removes the caches that are too old, and the least recently used of those past room. One in use stays.
+// trim removes the caches that are too old, and the least recently used ones beyond room bytes. It skips a
+// cache in use.
 func trim(home string, room int64) {
 	var locks []fs.FileInfo
 	for _, name := range fsutil.Names(home) {

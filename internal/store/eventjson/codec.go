@@ -150,7 +150,7 @@ func (c *codec) exact(name string, s *string) {
 	}
 }
 
-// text is exact for a string that may be cut. A decoded one says how much is missing.
+// text is for a string whose middle is cut out past the limit. A decoded one says how much is missing.
 func (c *codec) text(name string, s *string) {
 	if !c.decoding && len(*s) <= c.limit || c.decoding && !c.isObjectWith(name, "cut") {
 		c.exact(name, s)

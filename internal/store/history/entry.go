@@ -54,8 +54,8 @@ func newEntry(run int, end event.CaseEnd, golden []eventjson.Golden) Entry {
 	for _, f := range end.Failures {
 		switch {
 		case f.Golden != "":
-			sofar, seen := acceptable[f.Golden]
-			acceptable[f.Golden] = f.Acceptable && (sofar || !seen)
+			soFar, seen := acceptable[f.Golden]
+			acceptable[f.Golden] = f.Acceptable && (soFar || !seen)
 		case !f.Acceptable:
 			e.other = otherFailed
 		case e.other == otherNone:
@@ -138,15 +138,15 @@ const (
 func (e *Entry) appendTo(buf []byte) []byte {
 	fields := []string{
 		e.File, e.Name, e.Row, string(e.Verdict), strconv.Itoa(e.Run), strconv.Itoa(e.Since),
-		strconv.FormatInt(e.Duration.Microseconds(), 10), mark(e.Unfinished, "unfinished"), string(e.other),
+		strconv.FormatInt(e.Duration.Microseconds(), 10), boolField(e.Unfinished, "unfinished"), string(e.other),
 	}
 	for _, v := range e.values {
-		fields = append(fields, v.File, v.Old, v.New, mark(v.acceptable, "acceptable"))
+		fields = append(fields, v.File, v.Old, v.New, boolField(v.acceptable, "acceptable"))
 	}
 	return appendLine(buf, lineCase, fields...)
 }
 
-func mark(set bool, word string) string {
+func boolField(set bool, word string) string {
 	if set {
 		return word
 	}

@@ -141,9 +141,9 @@ func appendLatest(dir *os.Root, lines string) error {
 // compactSlack spares small projects a compaction in most runs.
 const compactSlack = 256 << 10
 
-// overgrown reports whether the latest verdicts have doubled since they were
-// compacted. So a run pays for compaction in proportion to its own size.
-func (s *Store) overgrown() bool {
+// needsCompaction reports whether the file of latest verdicts has doubled since it was compacted. This
+// amortises the cost of compaction over the runs.
+func (s *Store) needsCompaction() bool {
 	info, err := os.Stat(s.path(latestFile))
 	if err != nil || info.Size() < compactSlack {
 		return false

@@ -28,7 +28,7 @@ func (r *Recorder) KeepOutputs(e event.CaseEnd) event.CaseEnd {
 	noted := map[string]bool{}
 	for i := range e.Failures {
 		f := &e.Failures[i]
-		for _, text := range cutTexts(*f, e.Golden) {
+		for _, text := range truncatedTexts(*f, e.Golden) {
 			digest := eventjson.Digest(text.Text)
 			if noted[digest] || !r.stored[digest] && r.outputBytes+len(text.Text) > maxOutputs ||
 				!r.storeValue(digest, text.Text) {
@@ -45,8 +45,8 @@ func (r *Recorder) KeepOutputs(e event.CaseEnd) event.CaseEnd {
 	return e
 }
 
-// cutTexts returns, each under its name, the texts behind f of which a report leaves out something that may matter.
-func cutTexts(f event.Failure, golden []event.Golden) (texts []event.Note) {
+// truncatedTexts returns, as labelled notes, the texts of f that a report shows only in part.
+func truncatedTexts(f event.Failure, golden []event.Golden) (texts []event.Note) {
 	compared := event.Note{Label: cmp.Or(f.Stream, "text"), Text: f.Actual}
 	if c := f.Command; c != nil && f.Kind != event.KindLimit {
 		for _, stream := range []event.Note{{Label: "stdout", Text: c.Stdout}, {Label: "stderr", Text: c.Stderr}} {
@@ -61,7 +61,7 @@ func cutTexts(f event.Failure, golden []event.Golden) (texts []event.Note) {
 	if i >= 0 && f.Golden != "" {
 		compared.Text = golden[i].New
 	}
-	if compared.Text != "" && hidesMuch(f.Diff) {
+	if compared.Text != "" && isTruncated(f.Diff) {
 		texts = slices.Insert(texts, 0, compared)
 	}
 	return texts
@@ -77,8 +77,8 @@ func isLong(text string) bool {
 	return false
 }
 
-// hidesMuch reports whether d leaves out differences, or many lines with none shown as wrong.
-func hidesMuch(d event.Diff) bool {
+// isTruncated reports whether d omits differing lines, or omits many lines without marking any as wrong.
+func isTruncated(d event.Diff) bool {
 	hidden, showsWrong := 0, false
 	for _, l := range d {
 		if l.Differing > 0 {

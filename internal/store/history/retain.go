@@ -65,12 +65,12 @@ func (s *Store) trim(dir *os.Root, runs []Run) error {
 			onFile[r.Number] = true
 		}
 	}
-	if overgrown := s.overgrown(); overgrown || len(values) > 0 {
+	if needsCompaction := s.needsCompaction(); needsCompaction || len(values) > 0 {
 		l, err := s.readLatest()
 		if err == nil {
 			err = s.keepPending(dir, l, onFile, values)
 		}
-		if err == nil && overgrown {
+		if err == nil && needsCompaction {
 			err = compact(dir, l)
 		}
 		if err != nil {

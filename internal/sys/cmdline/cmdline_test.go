@@ -49,7 +49,8 @@ func TestSplitRefusesWhatNeedsAShellAndSaysWhatToDo(t *testing.T) {
 
 func TestSplitRefusesBrokenText(t *testing.T) {
 	for text, want := range map[string]string{
-		"": "empty", " \t\n\\\n": "empty", "a 'b": "single quote", `a "b\"`: "double quote", `a "\`: "double quote", "a\x00": "NUL",
+		"": "empty", " \t\n\\\n": "empty", "a 'b": "single quote",
+		`a "b\"`: "double quote", `a "\`: "double quote", "a\x00": "NUL",
 	} {
 		if _, err := Split(text); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: want %s in: %v", text, want, err)
@@ -91,7 +92,9 @@ func wordsByShell(t *testing.T, shell string, texts []string) [][]string {
 	const script = `show() { printf '%s\0' "$@"; printf '\2'; }; for text do eval "show $text"; done`
 	var g proc.Group
 	defer g.Close()
-	r, err := g.Run(t.Context(), proc.Spec{Path: shell, Args: append([]string{"sh", "-c", script, "sh"}, texts...), Dir: t.TempDir()})
+	r, err := g.Run(t.Context(), proc.Spec{
+		Path: shell, Args: append([]string{"sh", "-c", script, "sh"}, texts...), Dir: t.TempDir(),
+	})
 	lists := strings.Split(r.Stdout, "\x00\x02")
 	if err != nil || r.Stderr != "" || len(lists) != len(texts)+1 {
 		t.Fatalf("%d lists for %d texts; error %v; stderr %q", len(lists)-1, len(texts), err, r.Stderr)

@@ -11,7 +11,8 @@ import (
 )
 
 func FuzzWordsSurviveQuotingAndSplitting(f *testing.F) {
-	fuzztest.Text(f, 3000, []string{`grep "\d\"\$" 'a b' c\ d`, "a \\\n b#c '' x=~", `"A"=1 "it's" é`}, func(t *testing.T, text string) {
+	seeds := []string{`grep "\d\"\$" 'a b' c\ d`, "a \\\n b#c '' x=~", `"A"=1 "it's" é`}
+	fuzztest.Text(f, 3000, seeds, func(t *testing.T, text string) {
 		commands := [][]string{{text}, {"x", text, text}}
 		if words, err := Split(text); err == nil {
 			commands = append(commands, words)

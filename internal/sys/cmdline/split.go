@@ -29,7 +29,7 @@ func Split(text string) ([]string, error) {
 		return nil, errors.New("the command is empty")
 	}
 	for i, word := range words {
-		words[i] = narrow(word)
+		words[i] = runesToBytes(word)
 	}
 	return words, nil
 }
@@ -40,7 +40,7 @@ func Split(text string) ([]string, error) {
 type scanner struct {
 	text string
 	pos  int
-	out  strings.Builder // each byte as the rune of the same number; see narrow
+	out  strings.Builder // each byte as the rune of the same number; see runesToBytes
 }
 
 func (s *scanner) scan() error {
@@ -147,8 +147,8 @@ func (s *scanner) copyEscaped() {
 	s.copyByte()
 }
 
-// narrow turns each rune back into the byte that copyByte made it from.
-func narrow(word string) string {
+// runesToBytes turns each rune back into the byte that copyByte made it from.
+func runesToBytes(word string) string {
 	raw := make([]byte, 0, len(word))
 	for _, r := range word {
 		raw = append(raw, byte(r))

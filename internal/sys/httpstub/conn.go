@@ -13,15 +13,15 @@ import (
 )
 
 const (
-	// settleTime is how long a connection may be silent before its request is no longer waited for.
-	settleTime = 250 * time.Millisecond
-	// maxSettleTime ends the wait for clients that never stop sending.
-	maxSettleTime = time.Second
+	// drainIdleTime is how long a connection may be silent before its request is no longer waited for.
+	drainIdleTime = 250 * time.Millisecond
+	// maxDrainTime ends the wait for clients that never stop sending.
+	maxDrainTime = time.Second
 	// tlsHandshakeRecord is the first byte that a TLS client sends.
 	tlsHandshakeRecord = 0x16
 )
 
-// A listener hands net/http connections that are watched, and decrypted already.
+// A listener wraps each connection in a conn, after any TLS layer.
 type listener struct {
 	net.Listener
 	server *Server
@@ -38,20 +38,20 @@ func (l listener) Accept() (net.Conn, error) {
 	return &conn{Conn: accepted, server: l.server}, nil
 }
 
-// A conn notices what net/http deals with by itself, and so would never reach the log.
+// A conn logs the errors that net/http handles without calling the handler, such as a malformed request.
 type conn struct {
 	net.Conn
-	server    *Server
-	started   atomic.Bool               // Read has been called
-	handled   atomic.Bool               // the current request has reached the handler
-	recorded  atomic.Bool               // its body has been read too
-	lastHeard atomic.Pointer[time.Time] // nil unless a request may be on its way
+	server   *Server
+	started  atomic.Bool               // Read has been called
+	handled  atomic.Bool               // the current request has reached the handler
+	recorded atomic.Bool               // its body has been read too
+	lastRead atomic.Pointer[time.Time] // nil unless a request may be on its way
 }
 
 // connKey finds a request's conn in its context.
 type connKey struct{}
 
-func (c *conn) expectRequest() { c.lastHeard.Store(new(time.Now())) }
+func (c *conn) expectRequest() { c.lastRead.Store(new(time.Now())) }
 
 func (c *conn) Read(data []byte) (int, error) {
 	first := !c.started.Swap(true)
@@ -70,7 +70,8 @@ func (c *conn) Read(data []byte) (int, error) {
 	return n, err
 }
 
-// handshake reports whether TLS was agreed. A client that distrusts the certificate is no stray: it sends nothing.
+// handshake reports whether TLS was agreed. A client that rejects the certificate sends no request, so it
+// is logged but not counted as unmatched.
 func (c *conn) handshake(secure *tls.Conn) bool {
 	err := secure.Handshake()
 	if header, ok := errors.AsType[tls.RecordHeaderError](err); ok && header.Conn != nil {
@@ -81,7 +82,7 @@ func (c *conn) handshake(secure *tls.Conn) bool {
 	return err == nil
 }
 
-// Write takes an answer that comes from no handler for net/http's refusal of a request.
+// Write logs a response that no handler wrote, which is net/http's rejection of a malformed request.
 func (c *conn) Write(data []byte) (int, error) {
 	if !c.handled.Swap(true) {
 		statusLine, _, _ := strings.Cut(string(data), "\r\n")
@@ -93,7 +94,7 @@ func (c *conn) Write(data []byte) (int, error) {
 
 func (c *conn) refuse(what, why string) {
 	c.server.log.addEvent(what, why)
-	c.server.log.addStray(func() Stray { return Stray{What: what, Hint: why} })
+	c.server.log.addUnmatched(func() Unmatched { return Unmatched{What: what, Hint: why} })
 }
 
 func (s *Server) track(accepted net.Conn, state http.ConnState) {
@@ -114,9 +115,10 @@ func (s *Server) track(accepted net.Conn, state http.ConnState) {
 	}
 }
 
-// settle waits until what clients have sent is in the log: one may have ended without awaiting its answer.
-func (s *Server) settle() {
-	ctx, cancel := context.WithTimeout(context.Background(), maxSettleTime)
+// drain waits until all that clients have sent is in the log. A client may have exited without waiting for
+// its response.
+func (s *Server) drain() {
+	ctx, cancel := context.WithTimeout(context.Background(), maxDrainTime)
 	defer cancel()
 	// Connections are accepted in order, so once the server has closed this empty one, it knows all earlier ones.
 	if probe, err := new(net.Dialer).DialContext(ctx, "tcp4", s.address.String()); err == nil {
@@ -134,7 +136,7 @@ func (s *Server) isReceiving() bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for c := range s.conns {
-		if heard := c.lastHeard.Load(); heard != nil && time.Since(*heard) < settleTime {
+		if last := c.lastRead.Load(); last != nil && time.Since(*last) < drainIdleTime {
 			return true
 		}
 	}

@@ -13,7 +13,7 @@ const (
 	maxRequests  = 10_000
 	maxHeadBytes = 32 << 20
 	maxBodyBytes = 64 << 20
-	maxRecent    = 10 // as many as a reader will look at
+	maxRecent    = 10 // the entries that a report lists
 )
 
 // These say that a server has not kept all that it was sent. It still answers.
@@ -22,8 +22,8 @@ var (
 	ErrBodiesLost   = errors.New("the requests' bodies are past the limit of 64 MiB in all")
 )
 
-// A Stray is something that a client has sent and no route has answered.
-type Stray struct {
+// An Unmatched is a request or a connection that no route has answered.
+type Unmatched struct {
 	What string // a request's method and target, or a description
 	Hint string // why no route took it, if that is known
 	// Pattern would fit it. It is empty if none could.
@@ -32,11 +32,11 @@ type Stray struct {
 
 // A Summary says what a server has seen.
 type Summary struct {
-	Recent     []string // the last requests and failed connections, each with its outcome
-	Earlier    int      // how many came before those
-	Strays     int
-	FirstStray Stray
-	Lost       error // ErrRequestsLost, ErrBodiesLost or nil
+	Recent         []string // the last requests and failed connections, each with its outcome
+	Earlier        int      // how many came before those
+	UnmatchedCount int
+	FirstUnmatched Unmatched
+	Lost           error // ErrRequestsLost, ErrBodiesLost or nil
 }
 
 // A requestLog records requests in the order in which their headers arrived.
@@ -69,7 +69,7 @@ func (l *requestLog) add(r Request, outcome string) *entry {
 	return e
 }
 
-// addEvent records what is worth showing but is no request.
+// addEvent logs something other than a request, such as a failed handshake.
 func (l *requestLog) addEvent(what, outcome string) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
@@ -83,12 +83,12 @@ func (l *requestLog) remember(e *entry) {
 	}
 }
 
-// addStray counts a stray. Only the first is described.
-func (l *requestLog) addStray(describe func() Stray) {
+// addUnmatched counts an unmatched request. Only the first is described.
+func (l *requestLog) addUnmatched(describe func() Unmatched) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if l.summary.Strays++; l.summary.Strays == 1 {
-		l.summary.FirstStray = describe()
+	if l.summary.UnmatchedCount++; l.summary.UnmatchedCount == 1 {
+		l.summary.FirstUnmatched = describe()
 	}
 }
 

@@ -42,7 +42,7 @@ func ParsePattern(text string) (*Pattern, error) {
 
 func (p *Pattern) String() string { return p.text }
 
-// findMistake looks for what ServeMux would take in another sense than was meant.
+// findMistake detects patterns that ServeMux would read differently from what their author meant.
 func (p *Pattern) findMistake() error {
 	withPath := func(path string) string { return strings.TrimSpace(p.method + " " + path) }
 	switch method := intendedMethod(p.method); {
@@ -72,7 +72,7 @@ var methods = []string{"GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS
 
 func isMethod(word string) bool { return slices.Contains(methods, word) }
 
-// intendedMethod mends the case of a method, and a typo in a common one. Others, such as PROPFIND, stay.
+// intendedMethod corrects the case of a method, and a typo in a common one. Others, such as PROPFIND, stay.
 func intendedMethod(word string) string {
 	word = strings.ToUpper(word)
 	near := slices.IndexFunc(methods, func(method string) bool { return suggest.Distance(word, method) == 1 })
@@ -107,8 +107,8 @@ func (p *Pattern) fits(r *http.Request) bool {
 	return ok
 }
 
-// makeSamples returns requests that fit p, with a word that no pattern spells wherever p leaves a choice.
-// A pattern that fits them all therefore fits whatever p does.
+// makeSamples returns requests that fit p, in which each wildcard is filled with a word that no pattern
+// contains. A pattern that fits them all therefore fits whatever p does.
 func (p *Pattern) makeSamples() (samples []*http.Request) {
 	const other = "\x00other"
 	segments, open := strings.Split(p.path, "/"), strings.HasSuffix(p.path, "/")

@@ -76,7 +76,7 @@ func (s *Server) Authority() []byte { return s.authority }
 
 // Requests returns the requests so far, oldest first. With ErrBodiesLost, all but their bodies is complete.
 func (s *Server) Requests() ([]Request, error) {
-	s.settle()
+	s.drain()
 	return s.log.requests()
 }
 
@@ -85,7 +85,7 @@ func (s *Server) Summary() Summary { return s.log.summarize() }
 
 // Close records what has been sent, cuts all connections, and waits for the server's goroutines.
 func (s *Server) Close() {
-	s.settle()
+	s.drain()
 	_ = s.http.Close() // its only error is the listener's, which is gone either way
 	s.running.Wait()
 }
@@ -93,13 +93,13 @@ func (s *Server) Close() {
 func (s *Server) answer(w http.ResponseWriter, r *http.Request) {
 	c := r.Context().Value(connKey{}).(*conn)
 	c.handled.Store(true)
-	route, entry := s.take(r)
+	route, entry := s.dispatch(r)
 	_, err := io.Copy(entry, r.Body)
 	if err != nil {
 		entry.setOutcome("its body broke off: " + err.Error())
 	}
 	c.recorded.Store(true)
-	c.lastHeard.Store(nil)
+	c.lastRead.Store(nil)
 	switch {
 	case err != nil:
 	case route == nil:
@@ -112,8 +112,8 @@ func (s *Server) answer(w http.ResponseWriter, r *http.Request) {
 	panic(http.ErrAbortHandler) // net/http's way to cut a connection
 }
 
-// take chooses the route, which may be nil, and logs the request. One lock keeps the two in the same order.
-func (s *Server) take(r *http.Request) (*Route, *entry) {
+// dispatch chooses the route, which may be nil, and logs the request. One lock keeps the two in the same order.
+func (s *Server) dispatch(r *http.Request) (*Route, *entry) {
 	request := newRequest(r)
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -126,8 +126,8 @@ func (s *Server) take(r *http.Request) (*Route, *entry) {
 			return route, s.log.add(request, strconv.Itoa(route.Status))
 		}
 	}
-	s.log.addStray(func() Stray {
-		return Stray{What: request.String(), Hint: s.explainMiss(r), Pattern: patternFor(r)}
+	s.log.addUnmatched(func() Unmatched {
+		return Unmatched{What: request.String(), Hint: s.explainMiss(r), Pattern: patternFor(r)}
 	})
 	return nil, s.log.add(request, "no route")
 }

@@ -48,7 +48,7 @@ func TestItListensOnLoopbackUntilClosed(t *testing.T) {
 	}
 	idle := must(net.Dial("tcp4", s.address.String()))
 	s.Close()
-	if _, err := idle.Read(make([]byte, 1)); err == nil || s.Summary().Strays > 0 {
+	if _, err := idle.Read(make([]byte, 1)); err == nil || s.Summary().UnmatchedCount > 0 {
 		t.Errorf("an idle connection got %v, and left %+v", err, s.Summary())
 	}
 	_ = idle.Close()
@@ -67,7 +67,7 @@ func TestTimesIsExactForClientsAtOnce(t *testing.T) {
 			})
 		}
 		clients.Wait()
-		if got := len(must(s.Requests())); got != 30 || busy.Load() != 7 || s.Summary().Strays > 0 {
+		if got := len(must(s.Requests())); got != 30 || busy.Load() != 7 || s.Summary().UnmatchedCount > 0 {
 			t.Errorf("%d requests, %d of them busy: %+v", got, busy.Load(), s.Summary())
 		}
 	}
@@ -76,7 +76,7 @@ func TestTimesIsExactForClientsAtOnce(t *testing.T) {
 func TestServeMuxAnswersNothingByItself(t *testing.T) {
 	s, ask := start(t, false, route("GET /dir/", 200, 0), route("PUT /a", 200, 0))
 	for i, path := range []string{"/dir", "/dir//x", "/dir/../dir/", "/a", "/none"} {
-		if status := ask("GET", path); status != 501 || s.Summary().Strays != i+1 {
+		if status := ask("GET", path); status != 501 || s.Summary().UnmatchedCount != i+1 {
 			t.Errorf("%s: status %d, %+v", path, status, s.Summary())
 		}
 	}
@@ -95,13 +95,13 @@ func TestWhatNetHTTPRefusesIsAStray(t *testing.T) {
 		_, _ = io.WriteString(c, text)
 		_ = c.(*net.TCPConn).CloseWrite()
 		_, _ = io.Copy(io.Discard, c)
-		if _ = c.Close(); s.Summary().Strays != 1 {
+		if _ = c.Close(); s.Summary().UnmatchedCount != 1 {
 			t.Errorf("%s: %+v", name, s.Summary())
 		}
 	}
 	s, _ := start(t, true, route("/", 200, 0))
 	send(s, good+"\r\n")
-	if s.Close(); !strings.Contains(s.Summary().FirstStray.Hint, "only HTTPS") {
+	if s.Close(); !strings.Contains(s.Summary().FirstUnmatched.Hint, "only HTTPS") {
 		t.Errorf("plain HTTP: %+v", s.Summary())
 	}
 }

@@ -20,9 +20,9 @@ import (
 // ErrNothingToRerun is in the error of a request for which Failed or Unclassified selects no case.
 var ErrNothingToRerun = errors.New("nothing to run")
 
-// addRecalled adds the cases whose latest verdict r asks for: those under its targets, or
-// with none, wherever in the project they are.
-func (p *Plan) addRecalled(ctx context.Context, r Request) error {
+// addFromHistory adds the cases whose latest verdict r asks for. It looks under r's targets or, if there
+// are none, in the whole project.
+func (p *Plan) addFromHistory(ctx context.Context, r Request) error {
 	if p.HistoryErr != nil {
 		return p.HistoryErr
 	}
@@ -39,7 +39,7 @@ func (p *Plan) addRecalled(ctx context.Context, r Request) error {
 	}
 	targets := r.Targets
 	if len(targets) == 0 {
-		targets = p.recalledTargets(wanted)
+		targets = p.historyTargets(wanted)
 	}
 	for _, t := range targets {
 		if err := p.add(ctx, t); err != nil {
@@ -75,8 +75,8 @@ func (p *Plan) addRecalled(ctx context.Context, r Request) error {
 	return p.nothingToRerun(r, filtered || len(r.Targets) > 0, snapshot.Empty())
 }
 
-// recalledTargets returns the files of the wanted cases, and notes the cases whose file is gone.
-func (p *Plan) recalledTargets(wanted map[string][]event.Case) (targets []Target) {
+// historyTargets returns the files of the wanted cases, and notes the cases whose file is gone.
+func (p *Plan) historyTargets(wanted map[string][]event.Case) (targets []Target) {
 	for _, file := range slices.Sorted(maps.Keys(wanted)) {
 		t := Target{given: file, path: filepath.Join(p.Root, file)}
 		info, err := os.Stat(t.path)
@@ -113,7 +113,7 @@ func (p *Plan) checkRows(snapshot *history.Snapshot) error {
 	return nil
 }
 
-// narrow leaves in the plan only what is wanted, and notes what is gone.
+// narrow removes from the plan all but the wanted cases, and adds those that no longer exist to Gone.
 func (p *Plan) narrow(wanted map[string][]event.Case) {
 	rows := map[*Entry][]string{} // "" stands for all
 	for _, file := range slices.Sorted(maps.Keys(wanted)) {
@@ -141,7 +141,7 @@ func (p *Plan) narrow(wanted map[string][]event.Case) {
 		case slices.Contains(rows[e], ""):
 			return false
 		case e.allRows:
-			e.allRows, e.rows, e.recalled = false, rows[e], true
+			e.allRows, e.rows, e.fromHistory = false, rows[e], true
 		default:
 			e.rows = slices.DeleteFunc(e.rows, func(row string) bool { return !slices.Contains(rows[e], row) })
 		}
