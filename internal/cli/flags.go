@@ -126,3 +126,16 @@ func exists(path string) bool {
 	_, err := os.Lstat(path)
 	return err == nil
 }
+
+func confineFlags(flags *pflag.FlagSet, cfg *project.Config) {
+	flags.BoolVar(&cfg.Confine, "confine", cfg.Confine,
+		"let programs write only in their case's directories and /dev (Linux)")
+	flags.Func("writable", "let confined programs write in `PATH` too; can be repeated", func(path string) error {
+		if path == "" {
+			return errors.New("the path is empty")
+		}
+		path, err := filepath.Abs(path)
+		cfg.Writable = append(cfg.Writable, path)
+		return err
+	})
+}

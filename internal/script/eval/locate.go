@@ -183,14 +183,3 @@ func templateOf(text string, arg syntax.Expr) *syntax.Literal {
 	}
 	return nil
 }
-
-func within(outer, inner syntax.Node) bool {
-	if outer == nil {
-		return false
-	}
-	start, end := outer.Span()
-	pos := syntax.Start(inner)
-	return pos.Filename() == start.Filename() && !isAfter(start, pos) && !isAfter(pos, end)
-}
-
-func isAfter(a, b syntax.Position) bool { return a.Line > b.Line || a.Line == b.Line && a.Col > b.Col }

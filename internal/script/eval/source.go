@@ -1,7 +1,6 @@
 package eval
 
 import (
-	"iter"
 	"slices"
 	"unicode/utf8"
 
@@ -94,112 +93,6 @@ func operatorPosition(n syntax.Node) syntax.Position {
 		return n.Load
 	}
 	return syntax.Position{}
-}
-
-// argument returns the expression given for a parameter, by keyword or at
-// position (negative for none), or nil.
-func argument(call *syntax.CallExpr, keyword string, position int) syntax.Expr {
-	if named := keywordArgument(call, keyword); named != nil {
-		return named.Y
-	}
-	for i, arg := range call.Args {
-		if keywordOf(arg) != "" || isStarred(arg) {
-			break
-		}
-		if i == position {
-			return arg
-		}
-	}
-	return nil
-}
-
-func isStarred(arg syntax.Expr) bool {
-	x, ok := arg.(*syntax.UnaryExpr)
-	return ok && (x.Op == syntax.STAR || x.Op == syntax.STARSTAR)
-}
-
-func keywordArgument(call *syntax.CallExpr, keyword string) *syntax.BinaryExpr {
-	for _, arg := range call.Args {
-		if keyword != "" && keywordOf(arg) == keyword {
-			return arg.(*syntax.BinaryExpr)
-		}
-	}
-	return nil
-}
-
-func keywordOf(arg syntax.Expr) string {
-	if named, ok := arg.(*syntax.BinaryExpr); ok && named.Op == syntax.EQ {
-		if name, ok := named.X.(*syntax.Ident); ok {
-			return name.Name
-		}
-	}
-	return ""
-}
-
-func unparen(x syntax.Expr) syntax.Expr {
-	for {
-		paren, ok := x.(*syntax.ParenExpr)
-		if !ok {
-			return x
-		}
-		x = paren.X
-	}
-}
-
-func literalText(x syntax.Expr) (string, bool) {
-	if literal, ok := unparen(x).(*syntax.Literal); ok {
-		text, ok := literal.Value.(string)
-		return text, ok
-	}
-	return "", false
-}
-
-// is reports whether n is a T.
-func is[T syntax.Node](n syntax.Node) bool {
-	_, ok := n.(T)
-	return ok
-}
-
-func isName(x syntax.Expr, name string) bool {
-	id, ok := x.(*syntax.Ident)
-	return ok && id.Name == name
-}
-
-// nodesIn yields the nodes of type T in root, which may be nil, in the order of syntax.Walk.
-// The passes that visit every node of every script use syntax.Walk itself, which is faster.
-func nodesIn[T syntax.Node](root syntax.Node) iter.Seq[T] {
-	return func(yield func(T) bool) {
-		more := root != nil
-		if more {
-			syntax.Walk(root, func(n syntax.Node) bool {
-				if node, ok := n.(T); ok && more {
-					more = yield(node)
-				}
-				return more
-			})
-		}
-	}
-}
-
-// hasNode reports whether root holds a node of type T that passes test.
-func hasNode[T syntax.Node](root syntax.Node, test func(T) bool) bool {
-	for n := range nodesIn[T](root) {
-		if test(n) {
-			return true
-		}
-	}
-	return false
-}
-
-// flatten lists stmts and the statements nested in them, in the order written, but not the bodies of defs.
-func flatten(stmts ...syntax.Stmt) (all []syntax.Stmt) {
-	for _, stmt := range stmts {
-		all = append(all, stmt)
-		if !is[*syntax.DefStmt](stmt) {
-			all = append(all, flatten(slices.Concat(blocksOf(stmt)...)...)...)
-		}
-	}
-	return all
 }
 
 func position(pos syntax.Position) event.Position {

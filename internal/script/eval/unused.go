@@ -23,18 +23,6 @@ type usage struct {
 	blocks     [][]syntax.Stmt
 }
 
-func variable(id *syntax.Ident) *syntax.Ident {
-	if b, ok := id.Binding.(*resolve.Binding); ok {
-		return b.First
-	}
-	return nil
-}
-
-func isGlobal(id *syntax.Ident) bool {
-	b, ok := id.Binding.(*resolve.Binding)
-	return ok && b.Scope == resolve.Global
-}
-
 // assignedName returns x for the statement x = ..., and otherwise nil.
 func assignedName(stmt syntax.Node) (name *syntax.Ident, rhs syntax.Expr) {
 	if assign, ok := stmt.(*syntax.AssignStmt); ok && assign.Op == syntax.EQ {
@@ -43,14 +31,6 @@ func assignedName(stmt syntax.Node) (name *syntax.Ident, rhs syntax.Expr) {
 		}
 	}
 	return nil, nil
-}
-
-// statementCall returns the call that is the whole of the statement n, or nil.
-func statementCall(n syntax.Node) (call *syntax.CallExpr) {
-	if stmt, ok := n.(*syntax.ExprStmt); ok {
-		call, _ = stmt.X.(*syntax.CallExpr)
-	}
-	return call
 }
 
 func usageOf(file *syntax.File) *usage {
@@ -107,23 +87,6 @@ func usageOf(file *syntax.File) *usage {
 	}
 	syntax.Walk(file, visit)
 	return u
-}
-
-// blocksOf returns the lists of statements directly under n.
-func blocksOf(n syntax.Node) [][]syntax.Stmt {
-	switch n := n.(type) {
-	case *syntax.File:
-		return [][]syntax.Stmt{n.Stmts}
-	case *syntax.DefStmt:
-		return [][]syntax.Stmt{n.Body}
-	case *syntax.ForStmt:
-		return [][]syntax.Stmt{n.Body}
-	case *syntax.WhileStmt:
-		return [][]syntax.Stmt{n.Body}
-	case *syntax.IfStmt:
-		return [][]syntax.Stmt{n.True, n.False}
-	}
-	return nil
 }
 
 // checkUnused refuses a function, among the given top-level ones and all nested ones, that nothing outside

@@ -1,33 +1,16 @@
 package cli
 
 import (
-	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
-
-	"github.com/spf13/pflag"
 
 	"github.com/starcheck/starcheck/event"
 	"github.com/starcheck/starcheck/internal/run/project"
 	"github.com/starcheck/starcheck/internal/sys/cmdline"
 	"github.com/starcheck/starcheck/internal/text/secret"
 )
-
-func confineFlags(flags *pflag.FlagSet, cfg *project.Config) {
-	flags.BoolVar(&cfg.Confine, "confine", cfg.Confine,
-		"let programs write only in their case's directories and /dev (Linux)")
-	flags.Func("writable", "let confined programs write in `PATH` too; can be repeated", func(path string) error {
-		if path == "" {
-			return errors.New("the path is empty")
-		}
-		path, err := filepath.Abs(path)
-		cfg.Writable = append(cfg.Writable, path)
-		return err
-	})
-}
 
 type rerunFunc = func(c event.Case, target string) (rerun, accept string)
 
