@@ -200,7 +200,7 @@ func makeRoomForJobs(jobs int) {
 	if os.Getenv("GOMAXPROCS") == "" {
 		// The change stops the world, so it is delayed until a very short run has ended.
 		time.AfterFunc(10*time.Millisecond, func() {
-			runtime.GOMAXPROCS(2 * max(min(jobs, 4*runtime.NumCPU()), runtime.NumCPU()))
+			runtime.GOMAXPROCS(3 * max(min(jobs, 4*runtime.NumCPU()), runtime.NumCPU()))
 		})
 	}
 }
