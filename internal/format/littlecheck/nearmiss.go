@@ -42,7 +42,8 @@ func (f *file) missNotes() (notes []event.Note) {
 // missFailure points at the first near miss, and lists the others.
 func (f *file) missFailure() *event.Failure {
 	failure := f.failure(event.KindError, f.misses[0].directive, "%s", f.misses[0].why)
-	failure.Notes = append(f.missNotes()[1:],
+	failure.Notes = f.missNotes()[1:]
+	failure.Notes = append(failure.Notes,
 		phrase.Hint("such a line does nothing; if it is meant as a comment, start it with another word"))
 	return failure
 }

@@ -67,7 +67,7 @@ func MkdirAll(path string, perm fs.FileMode) error {
 		case stat.Mode&unix.S_IFMT != unix.S_IFDIR:
 			return unix.ENOTDIR
 		case made == nil && fs.FileMode(stat.Mode).Perm() != perm:
-			return chmodAt(dir, name, uint32(perm)|uint32(stat.Mode&unix.S_ISGID))
+			return chmodAt(dir, name, uint32(perm|fs.FileMode(stat.Mode&unix.S_ISGID)))
 		}
 		return nil
 	}

@@ -154,12 +154,12 @@ func findLoop(script string, commands []string) string {
 func canStart(call *syntax.CallExpr, title string) bool {
 	words := strings.Fields(strings.TrimSuffix(title, " ..."))
 	for i, arg := range call.Args[:min(len(call.Args), len(words))] {
-		literal := arg.Lit()
-		if i == 0 && filepath.Base(literal) != words[0] {
+		switch literal := arg.Lit(); {
+		case i == 0 && filepath.Base(literal) != words[0]:
 			return false
-		} else if literal == "" || strings.ContainsAny(literal, `*?[~\`) {
-			break
-		} else if i > 0 && literal != words[i] {
+		case literal == "" || strings.ContainsAny(literal, `*?[~\`):
+			return true
+		case i > 0 && literal != words[i]:
 			return false
 		}
 	}
