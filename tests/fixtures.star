@@ -61,6 +61,17 @@ test_no_case_reaches_another_through = each({
     ),
 }, isolates)
 
+def test_a_sparse_file_keeps_its_holes_and_its_data():
+    make = 'echo a > f; echo "$WORK" | dd of=f bs=1048576 seek=100 2>/dev/null; dd if=/dev/null of=f bs=1048576 seek=200 2>/dev/null'
+    is_sparse = "[ $(du -k f | cut -f1) -lt 10000 ]"
+    if sh(make + "; " + is_sparse, status = [0, 1]).status:
+        skip("this file system has no holes")
+    isolates(struct(
+        needs = ["dd"],
+        make = make,
+        change = is_sparse + """; [ $(wc -c < f) = 209715200 ]; [ "$(tr -d '\\0' < f | xargs)" = "a $WORK" ]""",
+    ))
+
 def test_a_virtual_environment_moves():
     require("python3")
     if run("python3 -m venv --without-pip probe", status = "any").status:

@@ -1,10 +1,10 @@
 package fsutil
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -13,9 +13,6 @@ import (
 	"syscall"
 	"time"
 )
-
-// copyChunk is how many bytes are copied between looks at the context.
-const copyChunk = 8 << 20
 
 // Copy copies the file src to dst, or into dst if that is a directory or ends in
 // a slash. Of a directory it copies the contents into dst. It makes parents, keeps
@@ -213,13 +210,6 @@ func copyFile(ctx context.Context, from, to string) error {
 	}
 	defer in.Close()
 	return writeLocked(to, os.O_EXCL, 0o600, func(out *os.File, _ fs.FileMode) error {
-		for ctx.Err() == nil {
-			if _, err := io.CopyN(out, in, copyChunk); errors.Is(err, io.EOF) {
-				return out.Chmod(info.Mode().Perm() | 0o600)
-			} else if err != nil {
-				return err
-			}
-		}
-		return context.Cause(ctx)
+		return cmp.Or(copyContent(ctx, out, in, info.Size()), out.Chmod(info.Mode().Perm()|0o600))
 	})
 }

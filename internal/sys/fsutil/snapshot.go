@@ -92,8 +92,8 @@ func (s *Snapshot) scan(name string, size int64, e *snapshotEntry) error {
 	const block = 1 << 20
 	buf := make([]byte, min(size, block)+int64(len(s.path))-1)
 	isLog := false
-	for start := int64(0); ; start += block {
-		n, err := f.ReadAt(buf, start)
+	for start, length := range dataChunks(f, size, block) {
+		n, err := f.ReadAt(buf[:min(length+int64(len(s.path))-1, int64(len(buf)))], start)
 		if err != nil && !errors.Is(err, io.EOF) {
 			return err
 		}
@@ -115,10 +115,8 @@ func (s *Snapshot) scan(name string, size int64, e *snapshotEntry) error {
 		if size <= maxHeldFile && s.held < maxHeldTotal {
 			e.content, s.held = buf[:n], s.held+n
 		}
-		if start+block >= size {
-			return nil
-		}
 	}
+	return nil
 }
 
 // Restore copies the snapshot into dir, with modes, links and times, replacing what has the same
@@ -138,12 +136,12 @@ func (s *Snapshot) Restore(ctx context.Context, dir, path string, bases ...*Snap
 		}
 	}
 	for _, e := range changed {
-		err := cmp.Or(ctx.Err(), s.restore(e, dir, path))
+		err := cmp.Or(ctx.Err(), s.restore(ctx, e, dir, path))
 		if errors.Is(err, fs.ErrExist) {
 			if info, _ := os.Lstat(dir + e.name); e.mode.IsDir() && info != nil && info.IsDir() {
 				err = os.Chmod(dir+e.name, 0o700)
 			} else if err = RemoveAll(dir + e.name); err == nil {
-				err = s.restore(e, dir, path)
+				err = s.restore(ctx, e, dir, path)
 			}
 		}
 		if err != nil {
@@ -189,7 +187,7 @@ func (s *Snapshot) since(bases []*Snapshot) (changed []snapshotEntry, removed []
 }
 
 // restore makes one entry, and fails with fs.ErrExist if the name is taken.
-func (s *Snapshot) restore(e snapshotEntry, dir, path string) error {
+func (s *Snapshot) restore(ctx context.Context, e snapshotEntry, dir, path string) error {
 	name := dir + e.name
 	switch {
 	case e.mode.IsDir():
@@ -204,13 +202,13 @@ func (s *Snapshot) restore(e snapshotEntry, dir, path string) error {
 	case e.sameAs != "":
 		return os.Link(dir+e.sameAs, name)
 	}
-	if err := s.restoreFile(e, name, path); err != nil {
+	if err := s.restoreFile(ctx, e, name, path); err != nil {
 		return err
 	}
 	return os.Chtimes(name, e.modified, e.modified)
 }
 
-func (s *Snapshot) restoreFile(e snapshotEntry, name, path string) error {
+func (s *Snapshot) restoreFile(ctx context.Context, e snapshotEntry, name, path string) error {
 	// A child that is forked meanwhile would keep the file open, so that a program could not be executed.
 	if e.mode&0o111 != 0 {
 		syscall.ForkLock.RLock()
@@ -223,8 +221,8 @@ func (s *Snapshot) restoreFile(e snapshotEntry, name, path string) error {
 	f := os.NewFile(uintptr(fd), name)
 	if e.content != nil {
 		_, err = f.Write(e.content)
-	} else {
-		err = copyFrom(f, s.dir+e.name)
+	} else if e.size > 0 {
+		err = copyFrom(ctx, f, s.dir+e.name, e.size)
 	}
 	for _, offset := range e.offsets {
 		if err == nil {
@@ -234,13 +232,12 @@ func (s *Snapshot) restoreFile(e snapshotEntry, name, path string) error {
 	return cmp.Or(err, f.Chmod(e.mode), f.Close())
 }
 
-// copyFrom fills f from a file. On Linux, io.Copy shares their blocks where the file system can.
-func copyFrom(f *os.File, name string) error {
+// copyFrom fills f from a file of the given size.
+func copyFrom(ctx context.Context, f *os.File, name string, size int64) error {
 	source, err := os.Open(name)
 	if err != nil {
 		return err
 	}
 	defer source.Close()
-	_, err = io.Copy(f, source)
-	return err
+	return copyContent(ctx, f, source, size)
 }
