@@ -1,7 +1,6 @@
 package fsutil
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -25,9 +24,6 @@ const (
 	maxHeldTotal = 32 << 20
 )
 
-// sqliteLogMagic starts a write-ahead log of SQLite's, in either byte order.
-const sqliteLogMagic = "\x37\x7f\x06"
-
 // A Snapshot lists a directory that no longer changes, to make many copies of it. In each copy,
 // one path is replaced by another of the same length, which leaves binary files sound.
 // It is safe for concurrent use.
@@ -45,10 +41,11 @@ type snapshotEntry struct {
 	link     string  // a symbolic link's target
 	sameAs   string  // an earlier name of the same file
 	content  []byte  // nil unless it is held
-	offsets  []int64 // where the path occurs in the file
+	patches  []patch // where the path occurs in the file
 }
 
 // TakeSnapshot lists dir, and finds where path occurs in its files. Sockets and devices are left out.
+// What its owner cannot read is made readable, though not in the copies.
 func TakeSnapshot(ctx context.Context, dir, path string) (*Snapshot, error) {
 	s := &Snapshot{dir: dir, path: path}
 	firstNames := map[uint64]string{} // by inode, for files with several
@@ -61,13 +58,16 @@ func TakeSnapshot(ctx context.Context, dir, path string) (*Snapshot, error) {
 			return err
 		}
 		e := snapshotEntry{name: name[len(dir):], mode: info.Mode(), modified: info.ModTime(), size: info.Size()}
+		if need := map[fs.FileMode]fs.FileMode{0: 0o400, fs.ModeDir: 0o500}[e.mode.Type()]; e.mode&need != need {
+			_ = os.Chmod(name, e.mode|need) // if this matters, the reading says so
+		}
 		switch stat := info.Sys().(*syscall.Stat_t); info.Mode().Type() {
 		case fs.ModeDir, fs.ModeNamedPipe:
 		case fs.ModeSymlink:
 			e.link, err = os.Readlink(name)
 		case 0:
 			if e.sameAs = firstNames[stat.Ino]; e.sameAs == "" {
-				err = s.scan(name, info.Size(), &e)
+				err = s.scan(name, &e)
 			}
 			if e.sameAs == "" && stat.Nlink > 1 {
 				firstNames[stat.Ino] = e.name
@@ -82,41 +82,20 @@ func TakeSnapshot(ctx context.Context, dir, path string) (*Snapshot, error) {
 }
 
 // scan reads a file for the places of the path, and holds it if it is small.
-func (s *Snapshot) scan(name string, size int64, e *snapshotEntry) error {
+func (s *Snapshot) scan(name string, e *snapshotEntry) error {
 	f, err := os.Open(name)
 	if err != nil {
 		return err
 	}
 	defer f.Close()
-	// Blocks overlap by one byte less than the path, so that each occurrence lies whole in just one.
-	const block = 1 << 20
-	buf := make([]byte, min(size, block)+int64(len(s.path))-1)
-	isLog := false
-	for start, length := range dataChunks(f, size, block) {
-		n, err := f.ReadAt(buf[:min(length+int64(len(s.path))-1, int64(len(buf)))], start)
-		if err != nil && !errors.Is(err, io.EOF) {
-			return err
-		}
-		for at := 0; ; at += len(s.path) {
-			next := bytes.Index(buf[at:n], []byte(s.path))
-			if next < 0 {
-				break
-			}
-			at += next
-			e.offsets = append(e.offsets, start+int64(at))
-		}
-		if start == 0 {
-			isLog = bytes.HasPrefix(buf[:n], []byte(sqliteLogMagic)) && strings.HasSuffix(name, "-wal")
-		}
-		if isLog && len(e.offsets) > 0 {
-			return fmt.Errorf("%s holds a path of the fixture under a checksum, so SQLite would drop the copy's rows; "+
-				"end the fixture with PRAGMA wal_checkpoint(TRUNCATE)", e.name[1:])
-		}
-		if size <= maxHeldFile && s.held < maxHeldTotal {
-			e.content, s.held = buf[:n], s.held+n
-		}
+	if e.patches, err = findPath(f, e.size, s.path); errors.Is(err, errPathInLog) {
+		return fmt.Errorf("%s %w", e.name[1:], err)
 	}
-	return nil
+	if err == nil && e.size <= maxHeldFile && s.held < maxHeldTotal {
+		e.content, err = io.ReadAll(f)
+		s.held += len(e.content)
+	}
+	return err
 }
 
 // Restore copies the snapshot into dir, with modes, links and times, replacing what has the same
@@ -224,9 +203,9 @@ func (s *Snapshot) restoreFile(ctx context.Context, e snapshotEntry, name, path 
 	} else if e.size > 0 {
 		err = copyFrom(ctx, f, s.dir+e.name, e.size)
 	}
-	for _, offset := range e.offsets {
+	for _, p := range e.patches {
 		if err == nil {
-			_, err = f.WriteAt([]byte(path), offset)
+			_, err = f.WriteAt([]byte(path[p.from:p.to]), p.at)
 		}
 	}
 	return cmp.Or(err, f.Chmod(e.mode), f.Close())
