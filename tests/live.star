@@ -41,6 +41,8 @@ test_a_line_editors_echo_satisfies_no_wait = each({
     "sent": 'p.send(": hello\\r")\np.wait_for',
     "on the screen": 'p.send(": hello\\r")\np.wait_screen',
     "with a key for Enter": 'p.send(": hello")\np.press("enter")\np.wait_for',
+    "after a key that answered another prompt": 'p.send("read -sn1 -p ke\'\'y:\\r")\np.wait_for("key:")\np.send("y")\n' +
+                                                'p.wait_for("ready> ")\np.send(": hello\\r")\np.wait_for',
     "a second line": 'p.send(": one\\r: hello\\r")\np.wait_for',
 }, readline_echo)
 
@@ -53,6 +55,12 @@ def test_what_a_program_in_raw_mode_writes_itself_satisfies_a_wait():
     p.wait_for("got ann")
     p.send("again\r")
     p.wait_for("again")
+
+def test_an_answer_that_starts_like_the_typed_line_satisfies_a_wait():
+    p = start(["sh", "-c", "stty -icanon -echo; printf 'pin: '; read pin; printf ok; exec sleep 600"], tty = True)
+    p.wait_for("pin: ")
+    p.send("okay\r")
+    p.wait_for("ok")
 
 def test_a_password_is_not_echoed():
     login = start(["sh", "-c", 'printf "name: "; read n; stty -echo; printf "password: "; read p; echo; echo "$n has ${#p}"'], tty = True)

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"maps"
 	"strings"
+	"time"
 
 	"github.com/starcheck/starcheck/internal/text/ansi"
 )
@@ -91,7 +92,12 @@ func (o *Output) Await(ctx context.Context, pattern Finder) (map[string]string, 
 		case ended:
 			return nil, miss, ErrEnded
 		default:
+			var settled <-chan time.Time
+			if o.cursors[o.terminal].read < sizes[o.terminal] { // it may be the start of an echo
+				settled = time.After(editorPause)
+			}
 			select {
+			case <-settled:
 			case <-changed:
 			case <-ctx.Done():
 			}

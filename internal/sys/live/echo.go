@@ -3,6 +3,7 @@ package live
 import (
 	"slices"
 	"strings"
+	"time"
 	"unicode"
 )
 
@@ -16,6 +17,9 @@ type echo struct {
 const (
 	maxPrompt     = 512 // bytes of a line editor's prompt, with its escape codes
 	maxPassedOver = 100 // echoes in a row that can fail to come
+
+	// editorPause is the silence after which the start of a line editor's echo is the program's own output.
+	editorPause = 300 * time.Millisecond
 )
 
 // The readers of the terminal's stream, each of which meets the echoes at its own pace.
@@ -47,8 +51,9 @@ func (o *Output) ExpectLineEditor(text string) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	for line := &o.editedLine; text != ""; {
-		if line.text == "" {
-			line.from, line.prompt = o.streams[o.terminal].size, o.prompt()
+		// A key that answered an earlier prompt, such as a pager's q, starts no line.
+		if shown := o.prompt(); line.text == "" || !strings.HasPrefix(line.prompt+line.text, shown) {
+			*line = echo{from: o.streams[o.terminal].size, prompt: shown}
 		}
 		var plainText string
 		var control byte
@@ -130,6 +135,7 @@ func (o *Output) findEchoes(reader int, raw string, at int, whole bool) (spans [
 		if slices.ContainsFunc(later, func(e echo) bool { return index(e, from) >= 0 }) {
 			continue
 		}
+		whole = whole || e.prompt != "" && time.Since(o.latest) >= editorPause
 		end := max(from, len(raw)-len(e.text)+1)
 		for end < len(raw) && (whole || !strings.HasPrefix(e.text, raw[end:]) || !followsPrompt(e, end)) {
 			end++
