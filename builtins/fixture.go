@@ -27,15 +27,15 @@ fn is a def at the top level of a file. What it starts lasts until the run ends,
 deferred functions run. Waiting for it is not counted against the case.
 
 - shared: copy and move nothing, as for a server that all cases use.`,
-	}, engine("fake", eval.Builtin{Name: "defer_in_copies", Params: "fn", Fn: deferInCopies})}
+	}, engine("fake", eval.Builtin{Name: "check_last", Params: "fn", Fn: checkLast})}
 }
 
-// deferInCopies is defer() for a check of files, which each case that has a copy of them must make too.
-func deferInCopies(c *eval.Call) (starlark.Value, error) {
+// checkLast gives @stdlib [world.World.CheckLast].
+func checkLast(c *eval.Call) (starlark.Value, error) {
 	fn := c.Func("fn", 0)
 	call := c.Later(fn)
 	return act(c, func(w *world.World) error {
-		w.DeferInCopies(func(w *world.World) error { return call(w) })
+		w.CheckLast(func(w *world.World) error { return call(w) })
 		return value.Freeze(fn)
 	})
 }

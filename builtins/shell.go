@@ -95,6 +95,7 @@ func (s *session) run(c *eval.Call) (starlark.Value, error) {
 	written, want := c.Text("text"), wantedStatus(c, true)
 	cmd := world.SessionCommand{
 		Script: match.Dedent(written), Strict: c.Bool("strict"), Merge: c.Bool("merge"), Timeout: c.Limit("timeout"),
+		AllowCrash: want.allowCrash,
 	}
 	if err := c.Err(); err != nil {
 		return nil, err

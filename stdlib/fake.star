@@ -91,7 +91,7 @@ def fake(name, *replies, stdin = False):
     write(origin + "/bin/" + name, "\n".join(script) + _UNSCRIPTED, executable = True)
     setenv("PATH", ":".join([dir for dir in [origin + "/bin", getenv("PATH")] if dir]))
     stand_in = struct(name = name, place = place, origin = origin, replies = replies, stdin = stdin)
-    _engine.defer_in_copies(lambda: _no_unscripted_call(stand_in))
+    _engine.check_last(lambda: _no_unscripted_call(stand_in))
     return stand_in
 
 def calls(stand_in):
@@ -180,7 +180,7 @@ def _records(stem):
 def _calls(function, stand_in):
     if not hasattr(stand_in, "origin"):
         refuse(function, "stand_in", "must come from fake(), not be a " + type(stand_in))
-    state = _state(stand_in)
+    state = _state(stand_in, may_be_shared = True)
     records = _records(state + "/call")
     if state != stand_in.origin:
         inherited = [record for record in records if record.state != state]
@@ -192,13 +192,13 @@ def _calls(function, stand_in):
 def _input(record):
     return read(record.file + ".stdin") if exists(record.file + ".stdin") else ""
 
-def _state(stand_in):
+def _state(stand_in, may_be_shared = False):
     """Returns the directory in which this case or round has the stand-in's calls."""
     state = case_dir() + stand_in.place
     if not exists(state):
         shared = "\nor it comes from a fixture with shared = True, whose calls belong to no one case"
-        fail("the calls of %s are lost: something removed %s" % (stand_in.name, stand_in.origin) +
-             (shared if exists(stand_in.origin) else ""))
+        fail("the calls of %s are lost: something removed %s" % (stand_in.name, state) +
+             (shared if may_be_shared and exists(stand_in.origin) else ""))
     return state
 
 def _no_unscripted_call(stand_in):

@@ -172,12 +172,15 @@ def test_a_variable_that_the_case_did_not_get_is_named():
     check_lines(without, "FAIL t.star", mode = "contains")
     check_lines(without, "does not reach", mode = "absent")
 
-def test_a_report_in_a_sanitizers_log_fails_the_case_that_caused_it():
+def build_add():
     require("cc")
     write("add.c", "int main(int argc, char **argv) { volatile int n = 2147483646; n += argc; return 0; }\n")
     if run("cc -fsanitize=undefined -o add add.c", status = "any").status:
         skip("cc has no UBSan")
     setenv("PATH", getenv("WORK") + ":" + getenv("PATH"))
+
+def test_a_report_in_a_sanitizers_log_fails_the_case_that_caused_it():
+    build_add()
     mkdir("the logs")
     r = case("""
         def test_sound():
@@ -201,3 +204,25 @@ def test_a_report_in_a_sanitizers_log_fails_the_case_that_caused_it():
         "SUMMARY pass=2 fail=3",
     ], mode = "ordered")
     check_lines(run(["ls", "the logs"]), ["ub.{{number}}"] * 3)
+
+def test_a_sanitizers_log_is_judged_with_its_command():
+    build_add()
+    r = case("""
+        setenv("UBSAN_OPTIONS", "log_path=ub")
+        def test_elsewhere():
+            sh("mkdir sub; cd sub; add 1")
+        def test_removed():
+            run("add 1")
+            sh("rm ub.*")
+        def test_in_a_shell():
+            s = start_shell()
+            s.run("add 1", allow_crash = True)
+            s.run("add 2")
+        def test_expected():
+            assert_fails(lambda: run("add 1"), "crashed")
+            start_shell().run("add 1", allow_crash = True)
+    """, "-q", status = 1, allow_crash = True)
+    crashed = ["t.star:%d:{{number}}: the command crashed with undefined behaviour{{any}}" % n for n in [3, 5, 10]]
+    check_lines(r, crashed + ["SUMMARY pass=1 fail=3"], mode = "ordered")
+    r = starcheck("repeat", "--binary", "./add", "-n", "2", "--", "1", env = {"UBSAN_OPTIONS": "log_path=ub"}, status = 1, allow_crash = True)
+    check_lines(r, "though the exit status is 0", mode = "contains")

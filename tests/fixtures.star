@@ -53,6 +53,13 @@ test_no_case_reaches_another_through = each({
         make = """sqlite3 db "create table t(p primary key); insert into t values('$WORK')" """,
         change = """[ "$(sqlite3 db 'pragma integrity_check; select p from t; delete from t' | xargs)" = "ok $WORK" ]""",
     ),
+    "a value across the pages of a SQLite file": struct(
+        needs = ["sqlite3"],
+        make = """sqlite3 db "pragma page_size = 512; create table t(p);
+            insert into t select json_group_array('$WORK/' || a.value) from generate_series(1, 60) a, generate_series(1, 400) b
+            where a.value <= b.value % 60 group by b.value" """,
+        change = """[ "$(sqlite3 db "pragma integrity_check; select count(*) from t, json_each(p) where value not like '$WORK/%'" | xargs)" = "ok 0" ]""",
+    ),
     "an absolute link": struct(needs = ["ln"], make = 'echo a > f; ln -s "$WORK/f" l', change = "echo b >> l; [ $(wc -l < f) = 2 ]"),
     "a path across two blocks of a large file": struct(
         needs = ["head"],
@@ -60,6 +67,58 @@ test_no_case_reaches_another_through = each({
         change = '[ "$(tail -c +1048571 f)" = "$WORK" ]',
     ),
 }, isolates)
+
+def test_a_file_with_checksums_is_copied_unchanged():
+    isolates(struct(
+        needs = ["tar", "git"],
+        make = 'ln -s "$WORK/f" l; tar cf a.tar l; git init -q; git config core.untrackedCache true; git add l; git status',
+        change = '[ "$(tar tf a.tar)" = l ]; git fsck',
+    ))
+
+def test_a_path_that_cannot_be_moved_reaches_no_other_case():
+    require("gzip")
+    if platform.os != "linux":
+        skip("the fixture's directory stays in place here")
+    r = case('''
+        def packed():
+            sh("echo first > f; pwd | gzip > where.gz")
+            defer(lambda: run("cat f", stdout = "first"))
+        def test_writes():
+            fixture(packed)
+            sh('dir=$(gunzip < where.gz); mkdir -p "$dir"; echo second > "$dir/f"')
+    ''', status = 1)
+    check_lines(r, ["was the directory of the fixture packed()", "SUMMARY pass=0 fail=1"], mode = "contains")
+
+def test_what_its_owner_cannot_read_is_copied_with_its_mode():
+    isolates(struct(
+        needs = ["chmod"],
+        make = "mkdir d; echo s > d/f; chmod 0 d/f d",
+        change = 'ls -ld d | grep -q "^d---------"; chmod 700 d; ls -l d/f | grep -q "^----------"; chmod 600 d/f; grep -q s d/f',
+    ))
+
+def test_a_shared_process_in_one_cases_directory_is_not_in_the_next_ones():
+    passes('''
+        def shell():
+            return start_shell()
+        def test_a():
+            fixture(shell, shared = True).run("cd " + getenv("WORK"))
+        def test_b():
+            write("input", "")
+            fixture(shell, shared = True).run("rm -f input; true > stray", status = "any")
+            run("ls", stdout = "input")
+    ''', 2, "-j1")
+
+def test_a_daemon_that_a_shared_server_starts_later_outlives_the_case():
+    require("setsid")
+    passes('''
+        def shell():
+            return start_shell()
+        def test_a():
+            fixture(shell, shared = True).run("(setsid sleep 600 >/dev/null 2>&1 & echo $! > pid)")
+            run("sleep 0.1")
+        def test_b():
+            fixture(shell, shared = True).run("kill $(cat pid)")
+    ''', 2, "-j1")
 
 def test_a_sparse_file_keeps_its_holes_and_its_data():
     make = 'echo a > f; echo "$WORK" | dd of=f bs=1048576 seek=100 2>/dev/null; dd if=/dev/null of=f bs=1048576 seek=200 2>/dev/null'
@@ -118,13 +177,26 @@ def test_an_unscripted_call_of_a_fixtures_fake_fails_the_case_that_made_it():
         "SUMMARY pass=1 fail=2",
     ], mode = "ordered")
 
+def late_call(row):
+    fails('load("@stdlib//fake.star", "fake")\ndef f():\n  fake("zz")\n' + row, "zz has no reply for the call: zz late")
+
+test_a_late_unscripted_call_fails_the_case = each({
+    "deferred earlier": 'defer(lambda: sh("zz late || true"))\nf()',
+    "in a trap": 'fixture(f)\nstart_shell().run("trap \'zz late; exit 0\' EXIT")',
+    "while it is stopped": """fixture(f)
+start(["sh", "-c", "trap 'zz late; exit 0' TERM; echo up; sleep 600 & wait"]).wait_for("up")""",
+}, late_call)
+
+def test_a_case_that_removes_the_calls_of_a_fixtures_fake_is_told_so():
+    fails('load("@stdlib//fake.star", "fake")\ndef f():\n  fake("zz")\nfixture(f)\nremove("$TMPDIR/.fakes")', "the calls of zz are lost")
+
 def test_an_unscripted_call_of_a_shared_fixtures_fake_fails_the_run():
     r = case('load("@stdlib//fake.star", "fake")\ndef f():\n  fake("rm")\nfixture(f, shared = True)\nsh("rm x || true")', status = 2)
     check_lines(r, ["at the end of the fixture f()", "rm has no reply"], mode = "contains")
 
 SERVER = '''
     def server():
-        p = start(["sh", "-c", 'echo $$ > "$ROOT/pid"; echo up | tee log; exec sleep 600'])
+        p = start(["sh", "-c", 'echo $$ > "$ROOT/pid"; echo up > log; echo up; exec sleep 600'])
         p.wait_for("up")
         defer(lambda: sh('kill -0 $1; touch "$ROOT/torn"', str(p.pid)))
         return struct(pid = p.pid, log = abspath("log"))

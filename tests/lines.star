@@ -54,6 +54,11 @@ test_a_bad_expectation_is_an_error_even_for_match_lines = each({
     "a misspelt mode": ('"a", mode = "orderd"', "did you mean ordered?"),
 }, lambda row: fails('x = match_lines("a", %s)' % row[0], row[1]))
 
+def test_a_failed_attempt_captures_nothing():
+    check_lines("1", "{{x:number}}")
+    assert_fails(lambda: (check_lines("2", "{{x:number}}"), fail("no")), "no")
+    check_lines("1", "{{x}}")
+
 def test_a_capture_lasts_for_the_rest_of_the_case():
     run("echo job 12", stdout = "job {{id:number}}")
     check_lines("end 12", "end {{id}}")

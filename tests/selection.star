@@ -129,13 +129,20 @@ def test_the_suites_paths_and_variables_expand():
         write("starcheck.star", "suite(%s)" % setting)
         check_lines(starcheck("t.star", status = 2).stderr, ["starcheck.star:1:", message], mode = "contains")
 
-def test_verbose_output_shows_as_it_comes_once_and_without_secrets():
-    write("t.star", """sh('echo one$((1)) $A_TOKEN; until [ -e "$ROOT/seen" ]; do sleep 0.01; done; printf two$((2))')""")
-    p = start(["starcheck", "t.star", "-v", "--env", "A_TOKEN=" + "hush" * 3])
+def shows_as_it_comes(file, text):
+    write(file, text % 'echo one$((1)) $A_TOKEN; until [ -e "$ROOT/seen" ]; do sleep 0.01; done; echo two$((2))')
+    p = start(["starcheck", file, "-v", "--env", "A_TOKEN=" + "hush" * 3])
     p.wait_for("stdout: one1 ***")
     write("seen", "")
     out = p.wait().stdout
     assert_eq((out.count("one1"), out.count("two2"), out.count("(exit 0")), (1, 1, 1))
+
+test_verbose_output_shows_as_it_comes_once_and_without_secrets = each({
+    "sh": ("t.star", "sh(%r)"),
+    "a lasting shell": ("t.star", "start_shell().run(%r)"),
+    "cram": ("t.t", "  $ %s\n  one* (glob)\n  two* (glob)\n"),
+    "Markdown": ("t.md", "```console\n$ %s\none{{any}}\ntwo{{any}}\n```\n"),
+}, shows_as_it_comes)
 
 def test_one_run_mixes_all_six_formats():
     project = {

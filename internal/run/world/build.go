@@ -27,7 +27,11 @@ func (h *Host) Build(ctx context.Context, script, cache string) (event.Command, 
 	if err != nil {
 		return event.Command{Text: cmd.Text}, nil, err
 	}
-	defer h.procs.Rest()
+	defer func() {
+		if !h.procs.Rest() {
+			h.dirs.noReuse.Store(true)
+		}
+	}()
 	return h.runShell(text, spec, func(spec proc.Spec) (event.Command, error) {
 		return runSpec(ctx, h.procs, spec, cmd.Text)
 	})

@@ -126,3 +126,18 @@ func fromLatin1(text string) string {
 	}
 	return string(runes)
 }
+
+// unmovedPathHint says why a failure shows a path of a fixture of which the case has a copy.
+func (w *World) unmovedPathHint(f *event.Failure, done *event.Command) string {
+	texts := []string{f.Message}
+	if done != nil {
+		texts = append(texts, done.Stdout, done.Stderr)
+	}
+	for _, used := range w.owner().fixtures {
+		if dirs := string(used.world.dirs); used.movedAside && containsAny(texts, []string{dirs}) {
+			return dirs + " was the directory of the fixture " + used.Name + "; the case's copy still has that " +
+				"path where it is compressed, encoded or under a checksum, so use a relative one there"
+		}
+	}
+	return ""
+}

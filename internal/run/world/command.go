@@ -54,16 +54,17 @@ type Command struct {
 type Terminal = proc.Terminal
 
 // Run runs a command to its end and reports it as a step. How it exited is the
-// caller's to judge. The error says that it could not start or had to be
-// stopped; it is a *event.Failure unless the run itself is ending.
+// caller's to judge. The error says that it could not start, had to be stopped or
+// left a sanitizer's log; it is a *event.Failure unless the run itself is ending.
 func (w *World) Run(cmd Command) (event.Command, error) {
 	cmd = w.placed(cmd)
+	earlier := len(w.sanitizerLogs)
 	spec, err := w.spec(cmd)
 	if err != nil {
 		return event.Command{Text: cmd.shown()}, err
 	}
 	done, err := w.execute(spec, cmd)
-	w.ranIfStarted(&done, err)
+	err = w.concludeRun(&done, err, w.sanitizerLogs[earlier:])
 	return done, err
 }
 
@@ -77,10 +78,15 @@ func (w *World) execute(spec proc.Spec, cmd Command) (event.Command, error) {
 	return w.streams.finished(w.ctx, spec, cmd.shown(), result, err)
 }
 
-func (w *World) ranIfStarted(done *event.Command, err error) {
+// concludeRun reports a command unless it could not start. It returns err, or else the crash that logs show.
+func (w *World) concludeRun(done *event.Command, err error, logs sanitizerLogs) error {
 	if err == nil || done.Stopped != "" {
 		w.Ran(done)
 	}
+	if err != nil {
+		return err
+	}
+	return w.crashIn(logs, *done)
 }
 
 // Ran reports a command that has ended, as Run does itself.

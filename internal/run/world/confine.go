@@ -96,7 +96,7 @@ func (w *World) spec(cmd Command) (proc.Spec, error) {
 	if len(cmd.Args) > 0 {
 		cmd.Args = slices.Concat([]string{w.ExpandPath(cmd.Args[0])}, cmd.Args[1:])
 	}
-	env := w.tagSanitizerLogs(w.commandEnv(cmd), cmd)
+	env := w.sanitizerLogs.tag(w.commandEnv(cmd), cmd, w.pos)
 	if w.host.writable == nil {
 		return w.host.spec(cmd, env)
 	}

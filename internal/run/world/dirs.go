@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/starcheck/starcheck/internal/sys"
 	"github.com/starcheck/starcheck/internal/sys/fsutil"
@@ -34,6 +35,21 @@ func (d caseDirs) tmp() string  { return string(d) + "/tmp" }
 
 func (d caseDirs) all() []string { return []string{d.work(), d.home(), d.tmp()} }
 
+// asideSuffix ends the name of a fixture's directory while cases run.
+const asideSuffix = ".fixture"
+
+// moveAside renames d, and leaves a file in its place, below which no program can make a directory.
+func (d caseDirs) moveAside() (caseDirs, error) {
+	if err := sys.Rename(string(d), string(d)+asideSuffix); err != nil {
+		return d, err
+	}
+	return d + asideSuffix, os.WriteFile(string(d), nil, 0o400)
+}
+
+func (d caseDirs) moveBack() error {
+	return cmp.Or(fsutil.RemoveAll(string(d)), sys.Rename(string(d)+asideSuffix, string(d)))
+}
+
 // A dirPool hands out case directories below the run's temporary directory.
 // Making and removing four directories costs about as much as running a small
 // program, so those that can pass for new, once emptied, are renamed for the next case.
@@ -43,6 +59,9 @@ type dirPool struct {
 
 	model           fsutil.DirModel
 	belowRepository bool
+	// noReuse is set once a process or a server may outlast the cases. It could enter one case's
+	// directory, and would then be in the next case's.
+	noReuse atomic.Bool
 
 	mu    sync.Mutex
 	count int64
@@ -190,7 +209,7 @@ func (p *dirPool) forget(dirs caseDirs) *dirSet {
 // no process still has them.
 func (p *dirPool) release(dirs caseDirs, reuse bool) error {
 	set := p.forget(dirs)
-	if !reuse || set == nil || !set.reset(p.model) {
+	if !reuse || p.noReuse.Load() || set == nil || !set.reset(p.model) {
 		// A daemon may be filling them. It is gone by close, which tries again.
 		hasDaemons := proc.HasDaemons()
 		if err := fsutil.RemoveAll(string(dirs)); !hasDaemons {

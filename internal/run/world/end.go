@@ -63,8 +63,7 @@ func (w *World) End(err error) Outcome {
 	pos := cmp.Or(w.pos, event.Position{File: w.of.File})
 	excused := w.xfail != nil && w.excuse(&err)
 	w.diagnoseBackground(unjoined(err))
-	errs := append(unjoined(err), w.runDeferred()...)
-	w.clock.stop() // deferred work can have set its timer again
+	errs := append(unjoined(err), w.runDeferred(w.deferred)...)
 	errs = append(errs, w.judgeBackground()...)
 	background := w.backgroundNotes(errs)
 	w.procs.Dir = string(w.dirs)
@@ -72,7 +71,7 @@ func (w *World) End(err error) Outcome {
 	w.reportLeftRunning()
 	background = append(background, w.backgroundGoroutines()...)
 	errs = append(append(errs, w.judgeStopped()...), w.judgeWatched())
-	errs = append(errs, w.judgeSanitizerLogs()...)
+	errs = slices.Concat(errs, w.judgeSanitizerLogs(), w.runDeferred(w.lastChecks))
 	servers := w.servers()
 	errs = append(errs, w.closeServers()...)
 	w.releaseBackground()
@@ -143,10 +142,10 @@ func (w *World) excuse(err *error) (excused bool) {
 	return excused
 }
 
-func (w *World) runDeferred() (errs []error) {
+func (w *World) runDeferred(works []func() error) (errs []error) {
+	defer w.clock.stop() // the work can have set its timer again
 	w.ending = true
-	outer := w.deferred
-	for _, work := range slices.Backward(outer) {
+	for _, work := range slices.Backward(works) {
 		ctx, cancel := w.deferredContext()
 		// Work that is deferred from here shares this time limit, so the loop ends.
 		w.ctx, w.deferred = ctx, []func() error{work}

@@ -175,8 +175,8 @@ func CheckExpansion(text string, inEnv bool) error {
 	}
 	if _, name := known.expand(text); name != "" {
 		names := slices.Sorted(maps.Keys(known))
-		return fmt.Errorf("$%s does not expand%s: only $%s do; write $$%[1]s for that very text, or use pass_env",
-			name, suggest.Hint(name, names), strings.Join(names, ", $"))
+		return fmt.Errorf("$%s does not expand: only $%s do; write $$%[1]s for that very text, or use pass_env%[3]s",
+			name, strings.Join(names, ", $"), suggest.Hint(name, names))
 	}
 	return nil
 }

@@ -37,7 +37,8 @@ type fixture struct {
 	files []*fsutil.Snapshot
 	err   error
 
-	deferredInCopies []func(*World) error
+	movedAside bool                 // see seal
+	lastChecks []func(*World) error // see CheckLast
 }
 
 // A fixtureTable holds the fixtures of a run.
@@ -186,29 +187,55 @@ func (w *World) buildFixture(f *fixture, build func(*World) error) {
 	if err = build(own); err == nil {
 		err = errors.Join(own.judgeSanitizerLogs()...)
 	}
-	if err == nil && !f.Shared {
-		err = own.takeSnapshots(f)
+	if err == nil {
+		err = own.seal(f)
 	}
 	if err != nil {
-		f.err = errorOf(own.End(err), err)
+		f.err = errorOf(f.end(own, err), err)
 		return
 	}
 	own.clock.stop()
-	own.procs.Rest()
 	table.mu.Lock()
 	defer table.mu.Unlock()
 	f.world, table.built = own, append(table.built, f)
 }
 
-func (w *World) takeSnapshots(f *fixture) error {
-	for _, dir := range w.dirs.all() {
-		snapshot, err := fsutil.TakeSnapshot(w.ctx, dir, string(w.dirs))
-		if err != nil {
-			return cmp.Or(Cause(w.ctx), error(&event.Failure{Kind: event.KindError, Message: "cannot copy it: " + err.Error()}))
+// seal readies the fixture's directories for the cases. Those of one that is copied are moved aside, unless its
+// processes need them, so that a path which a copy hides, as in a compressed file, leads to nothing.
+func (w *World) seal(f *fixture) error {
+	isEmpty := w.procs.Rest()
+	if f.Shared || !isEmpty {
+		w.host.dirs.noReuse.Store(true)
+	}
+	if f.Shared {
+		return nil
+	}
+	source, err := w.dirs, error(nil)
+	if isEmpty {
+		source, err = w.dirs.moveAside()
+		f.movedAside = err == nil
+	}
+	for _, dir := range source.all() {
+		if err == nil {
+			var snapshot *fsutil.Snapshot
+			snapshot, err = fsutil.TakeSnapshot(w.ctx, dir, string(w.dirs))
+			f.files = append(f.files, snapshot)
 		}
-		f.files = append(f.files, snapshot)
+	}
+	if err != nil {
+		return cmp.Or(Cause(w.ctx), error(&event.Failure{Kind: event.KindError, Message: "cannot copy it: " + err.Error()}))
 	}
 	return nil
+}
+
+// end is End for the fixture's own world, whose deferred work needs its directories back.
+func (f *fixture) end(own *World, err error) Outcome {
+	if f.movedAside {
+		if lost := own.dirs.moveBack(); lost != nil {
+			err = errors.Join(err, &event.Failure{Kind: event.KindError, Message: lost.Error()})
+		}
+	}
+	return own.End(err)
 }
 
 // errorOf is the first failure of a fixture that has ended with err, or else err.
@@ -285,17 +312,17 @@ func (w *World) adopt(f *fixture, relocate func(string) string) error {
 
 func (w *World) addFixture(f *fixture) {
 	w.fixtures = append(w.fixtures, f)
-	for _, work := range f.deferredInCopies {
-		w.Defer(func() error { return work(w) })
+	for _, check := range f.lastChecks {
+		w.lastChecks = append(w.lastChecks, func() error { return check(w) })
 	}
 }
 
-// DeferInCopies defers work in w and, if w is a fixture's, in each world that gets a copy of that.
-// Several of those may call it at once.
-func (w *World) DeferInCopies(work func(*World) error) {
-	w.Defer(func() error { return work(w) })
+// CheckLast adds a check of files that End makes once no process is left to change them. If w is a
+// fixture's, so does each world that gets a copy of that, and several may call it at once.
+func (w *World) CheckLast(check func(*World) error) {
+	w.lastChecks = append(w.lastChecks, func() error { return check(w) })
 	if f := w.fixture; f != nil && !f.Shared {
-		f.deferredInCopies = append(f.deferredInCopies, work)
+		f.lastChecks = append(f.lastChecks, check)
 	}
 }
 
@@ -357,7 +384,7 @@ func (h *Host) TearDown() (failures []event.Failure) {
 	t.built, t.byRequest = nil, nil
 	t.mu.Unlock()
 	for _, f := range slices.Backward(built) {
-		for _, failure := range f.world.End(nil).Failures {
+		for _, failure := range f.end(f.world, nil).Failures {
 			failure.Message = "at the end of the fixture " + f.Name + ": " + failure.Message
 			failures = append(failures, h.MaskFailure(failure))
 		}

@@ -45,7 +45,7 @@ func (w *World) showScreen(f *event.Failure) {
 	if f.Command == nil {
 		return
 	}
-	done := *f.Command
+	done, checked := *f.Command, f.Stream
 	for name, text := range map[string]*string{"stdout": &done.Stdout, "stderr": &done.Stderr} {
 		frame, ok := w.screenOf(*text)
 		if !ok {
@@ -56,7 +56,7 @@ func (w *World) showScreen(f *event.Failure) {
 		if f.Stream == name && f.Golden == "" {
 			f.Diff, f.Stream = withoutActual(f.Diff), ""
 		}
-		if f.Kind == event.KindCheck {
+		if f.Kind == event.KindCheck && cmp.Or(checked, name) == name {
 			f.Notes = append(f.Notes, phrase.Hint("the check saw the codes that draw this screen; "+
 				"to check the screen itself, use start() with p.wait_screen() or p.screen()"))
 		}

@@ -29,7 +29,7 @@ func (w *World) explainFailures(failures []event.Failure) {
 			notes := slices.Concat(w.crashNotes(f), w.strayNotes(f), w.missingFileNotes(f))
 			for _, hint := range []string{
 				w.homeHint(f, done), w.rootHint(f, done), w.longLineHint(), w.withheldHint(f),
-				w.misspeltVariableHint(f), w.echoHint(f), encodingHint(f),
+				w.misspeltVariableHint(f), w.unmovedPathHint(f, done), w.echoHint(f), encodingHint(f),
 			} {
 				notes = append(notes, phrase.Hint(hint))
 			}

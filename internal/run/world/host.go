@@ -90,7 +90,7 @@ func (h *Host) Bin() string { return h.dirs.bin() }
 
 // Program prepares a command that is to run many times outside any case, with
 // the caller's environment and umask, and a $TMPDIR that Close removes. Each call of
-// run ends what it left running. Errors are as for World.Run.
+// run ends what it left running, and adds the report of a sanitizer's log to its stderr. Errors are as for World.Run.
 func (h *Host) Program(cmd Command) (run func(context.Context) (event.Command, error), err error) {
 	tmp, err := h.dirs.take()
 	if err != nil {
@@ -101,9 +101,17 @@ func (h *Host) Program(cmd Command) (run func(context.Context) (event.Command, e
 	spec, err := h.spec(cmd, env)
 	text := cmd.shown()
 	return func(ctx context.Context) (event.Command, error) {
+		spec, logs := spec, sanitizerLogs{}
+		if tagged := logs.tag(env, cmd, event.Position{}); len(logs) > 0 {
+			spec.Env = tagged.list()
+		}
 		group := proc.Group{InheritUmask: true}
-		defer group.Close()
-		return runSpec(ctx, &group, spec, text)
+		done, err := runSpec(ctx, &group, spec, text)
+		group.Close()
+		for _, report := range logs.take(true) {
+			done.Stderr += report.Text
+		}
+		return done, err
 	}, err
 }
 

@@ -24,8 +24,11 @@ type sanitizerLog struct {
 	pos       event.Position
 }
 
-// tagSanitizerLogs returns env with a tag at the end of each log_path, for judgeSanitizerLogs.
-func (w *World) tagSanitizerLogs(env environment, cmd Command) environment {
+// sanitizerLogs lists the logs of commands in the order of their start.
+type sanitizerLogs []sanitizerLog
+
+// tag returns env with each log_path made absolute and tagged, and adds those logs.
+func (logs *sanitizerLogs) tag(env environment, cmd Command, pos event.Position) environment {
 	for _, name := range sanitizerVariables {
 		if cmd.AllowCrash || cmd.AsCaller || !strings.Contains(env[name], "log_path=") {
 			continue
@@ -35,21 +38,29 @@ func (w *World) tagSanitizerLogs(env environment, cmd Command) environment {
 			if key != "log_path" {
 				return path
 			}
-			log := sanitizerLog{path: path, tag: "." + rand.Text()[:12], command: cmd.shown(), pos: w.pos}
+			log := sanitizerLog{path: path, tag: "." + rand.Text()[:12], command: cmd.shown(), pos: pos}
 			if !filepath.IsAbs(path) {
 				log.path = cmd.Dir + "/" + path
 			}
-			w.sanitizerLogs = append(w.sanitizerLogs, log)
-			return path + log.tag
+			*logs = append(*logs, log)
+			return log.path + log.tag
 		})
 	}
 	return env
 }
 
-// judgeSanitizerLogs takes the tags out of the logs' names, and returns a failure for each command that has a report.
-func (w *World) judgeSanitizerLogs() (errs []error) {
+// A loggedReport is the first report in a command's logs.
+type loggedReport struct {
+	sanitizerLog
+	crash.Report
+	file string
+}
+
+// take returns the reports, and takes the tag out of their files' names, so that each is found once.
+// With all, it does that for files without a report too, which no process may still be writing.
+func (logs sanitizerLogs) take(all bool) (reports []loggedReport) {
 	listings := map[string][]string{}
-	for _, log := range w.sanitizerLogs {
+	for _, log := range logs {
 		dir, stem := filepath.Split(log.path)
 		if _, listed := listings[dir]; !listed {
 			listings[dir] = fsutil.Names(dir)
@@ -61,29 +72,49 @@ func (w *World) judgeSanitizerLogs() (errs []error) {
 				continue
 			}
 			file := dir + name
-			if os.Link(file, log.path+suffix) == nil && os.Remove(file) == nil { // a rename could replace an older log
+			text, _ := fsutil.ReadHead(file, maxLogBytes) // one that has gone holds no report
+			report, found := crash.Find(0, text)
+			// A rename could replace an older log.
+			if (found || all) && os.Link(file, log.path+suffix) == nil && os.Remove(file) == nil {
 				file = log.path + suffix
 			}
-			text, _ := fsutil.ReadHead(file, maxLogBytes) // one that has gone holds no report
-			if report, found := crash.Find(0, text); found && !reported {
-				errs, reported = append(errs, w.loggedCrash(log, report, file)), true
+			if found && !reported {
+				reports, reported = append(reports, loggedReport{log, report, file}), true
 			}
 		}
+	}
+	return reports
+}
+
+// judgeSanitizerLogs returns a failure for each command that has a report which is not yet judged.
+func (w *World) judgeSanitizerLogs() (errs []error) {
+	for _, r := range w.sanitizerLogs.take(true) {
+		errs = append(errs, w.loggedCrash(r))
 	}
 	return errs
 }
 
-func (w *World) loggedCrash(log sanitizerLog, report crash.Report, file string) *event.Failure {
-	f := &event.Failure{Kind: event.KindCrash, Pos: log.pos, Message: "the command crashed with " + report.String()}
-	if last := w.lastCommand(); last != nil && last.Text == log.command {
+// crashIn returns the failure of done, which has just ended, if its logs hold a report.
+func (w *World) crashIn(logs sanitizerLogs, done event.Command) error {
+	reports := logs.take(false)
+	if len(reports) == 0 {
+		return nil
+	}
+	reports[0].command, reports[0].pos = done.Text, w.pos
+	return w.loggedCrash(reports[0])
+}
+
+func (w *World) loggedCrash(r loggedReport) *event.Failure {
+	f := &event.Failure{Kind: event.KindCrash, Pos: r.pos, Message: "the command crashed with " + r.String()}
+	if last := w.lastCommand(); last != nil && last.Text == r.command {
 		f.Command = last
 	} else {
-		f.Notes = noteIf("command", log.command)
+		f.Notes = noteIf("command", r.command)
 	}
-	if strings.TrimSpace(report.Text) != report.Headline {
-		f.Notes = append(f.Notes, event.Note{Label: "report", Text: report.Text})
+	if strings.TrimSpace(r.Text) != r.Headline {
+		f.Notes = append(f.Notes, event.Note{Label: "report", Text: r.Text})
 	}
-	f.Notes = append(f.Notes, event.Note{Label: "log", Text: file})
+	f.Notes = append(f.Notes, event.Note{Label: "log", Text: r.file})
 	if w.runsStarlark() {
 		f.Notes = append(f.Notes, phrase.Hint("if the crash is meant, add allow_crash = True"))
 	}

@@ -32,6 +32,7 @@ type Session struct {
 	text    string
 	process *proc.Process
 	pipes   *shell.Pipes
+	logs    sanitizerLogs
 	exited  chan struct{} // closed once pipes has been told
 
 	turn    chan struct{} // held while a command runs; it guards the rest
@@ -46,6 +47,8 @@ type SessionCommand struct {
 	Strict  bool          // stop at the first statement that fails; not in an Inline session
 	Merge   bool          // send stderr into stdout; not in an Inline session
 	Timeout time.Duration // after which the shell is stopped; 0 leaves only the case's limit
+
+	AllowCrash bool // as in Command
 }
 
 // A SessionResult is what a SessionCommand did.
@@ -63,6 +66,7 @@ type SessionResult struct {
 func (w *World) StartSession(o SessionOptions) (*Session, error) {
 	cmd := w.placed(o.Command)
 	cmd.Args = w.host.withShell(ShellText{Shell: cmd.Args}).Shell
+	earlier := len(w.sanitizerLogs)
 	spec, err := w.spec(cmd)
 	if err != nil {
 		return nil, err
@@ -72,6 +76,7 @@ func (w *World) StartSession(o SessionOptions) (*Session, error) {
 	s := &Session{
 		driver: shell.Driver{Shell: cmd.Args[0], Stem: stem, Merge: cmd.Merge, Inline: o.Inline},
 		text:   cmd.shown(), exited: make(chan struct{}), turn: make(chan struct{}, 1),
+		logs: w.sanitizerLogs[earlier:],
 	}
 	// It outlasts the case's time limit, so that deferred work can still use it.
 	ctx, stop := context.WithCancel(context.WithoutCancel(w.ctx))
@@ -145,7 +150,10 @@ func (s *Session) Run(w *World, cmd SessionCommand) (SessionResult, error) {
 	if r.ExitMeant = script.EndsShell; err == nil && r.Signal == "" {
 		r.Hidden = explain(script, s.driver.Notes(), &r.Command)
 	}
-	w.ranIfStarted(&r.Command, err)
+	if cmd.AllowCrash {
+		s.logs.take(false)
+	}
+	err = w.concludeRun(&r.Command, err, s.logs)
 	return r, err
 }
 
@@ -183,7 +191,11 @@ func (s *Session) exchange(w *World, text, input string, cmd SessionCommand) (Se
 		_ = s.process.Send(ctx, input) // if that fails, the shell or ctx has ended
 	}
 	var result proc.Result
-	reply, replied := s.pipes.Await(ctx)
+	spec, endFollow := proc.Spec{Merge: cmd.Merge || s.driver.Merge, Timeout: cmd.Timeout}, func() {}
+	if cmd.Script != "" {
+		endFollow = w.follow(&spec, text)
+	}
+	reply, replied := s.pipes.Await(ctx, spec.Observe)
 	if !replied {
 		if result.Stop = proc.Cancelled; errors.Is(context.Cause(ctx), overdue) {
 			result.Stop = proc.TimedOut
@@ -200,7 +212,7 @@ func (s *Session) exchange(w *World, text, input string, cmd SessionCommand) (Se
 	if exited {
 		s.process.Stop()
 		for !reply.Last {
-			reply, _ = s.pipes.Await(context.Background())
+			reply, _ = s.pipes.Await(context.Background(), spec.Observe)
 			result.Stdout, result.Stderr = result.Stdout+reply.Stdout, result.Stderr+reply.Stderr
 		}
 		var own proc.Result // has output only from before the greeting took effect
@@ -214,7 +226,7 @@ func (s *Session) exchange(w *World, text, input string, cmd SessionCommand) (Se
 		}
 	}
 	result.Duration = time.Since(began)
-	spec := proc.Spec{Merge: cmd.Merge || s.driver.Merge, Timeout: cmd.Timeout}
+	endFollow()
 	if spec.Merge { // what a background job or a trap wrote to the shell's own stderr
 		result.Stdout += result.Stderr
 	}

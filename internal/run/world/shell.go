@@ -43,6 +43,7 @@ func (t ShellText) in(cmd Command) Command {
 func (w *World) RunShell(text ShellText, cmd Command) (event.Command, *shell.Finding, error) {
 	text = w.host.withShell(text)
 	cmd = w.placed(text.in(cmd))
+	earlier := len(w.sanitizerLogs)
 	spec, err := w.spec(cmd)
 	if err != nil {
 		return event.Command{Text: cmd.Text}, nil, err
@@ -50,7 +51,7 @@ func (w *World) RunShell(text ShellText, cmd Command) (event.Command, *shell.Fin
 	done, hidden, err := w.host.runShell(text, spec, func(spec proc.Spec) (event.Command, error) {
 		return w.execute(spec, cmd)
 	})
-	w.ranIfStarted(&done, err)
+	err = w.concludeRun(&done, err, w.sanitizerLogs[earlier:])
 	return done, hidden, err
 }
 

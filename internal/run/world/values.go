@@ -65,17 +65,18 @@ func (w *World) Captures() map[string]string {
 	return all
 }
 
-// Attempt calls try and returns its error for the caller to handle. If try fails, its values are dropped.
+// Attempt calls try and returns its error for the caller to handle. If try fails, its values and
+// captures are dropped.
 func (w *World) Attempt(try func() error) error {
 	w.attempts++
 	defer func() { w.attempts-- }()
-	before := len(w.values)
+	before, captures := len(w.values), maps.Clone(w.captures)
 	err := try()
 	if err != nil { // so that another try can compare them again
 		for _, v := range w.values[before:] {
 			delete(w.compared, v.Place())
 		}
-		w.values = w.values[:before]
+		w.values, w.captures = w.values[:before], captures
 	}
 	return err
 }

@@ -32,6 +32,7 @@ type World struct {
 	ports      []int
 	background []background
 	deferred   []func() error
+	lastChecks []func() error
 	pos        event.Position
 	recent     []*event.Command
 	streams    streamTable
@@ -42,7 +43,7 @@ type World struct {
 	fixtures   []*fixture // those that it has got
 	printed    []string   // a round's latest prints
 
-	sanitizerLogs []sanitizerLog
+	sanitizerLogs sanitizerLogs
 
 	busy              bool // it has run a command or made a check
 	steps, latestHeld int

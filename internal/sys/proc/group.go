@@ -28,6 +28,8 @@ type Group struct {
 	closed  atomic.Bool
 	running sync.WaitGroup
 
+	background atomic.Int32 // how many commands of Start are running
+
 	mu        sync.Mutex // orders running.Add before Close, and guards the rest
 	leftovers []*leftover
 	pruneAt   int
@@ -103,15 +105,16 @@ func (g *Group) adopt(l *leftover) {
 	g.leftovers = append(g.leftovers, l)
 }
 
-// Rest says that no command is running in a long-lived group. If none left
-// anything behind, later daemons are known not to be g's, and can be ended sooner.
-func (g *Group) Rest() {
+// Rest says that a long-lived group is starting no more commands for now, and reports whether it has no
+// process left. If so, later daemons are known not to be g's, and can be ended sooner.
+func (g *Group) Rest() (isEmpty bool) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	g.leftovers = slices.DeleteFunc(g.leftovers, (*leftover).releaseIfOver)
-	if !HasDaemons() && len(g.leftovers) == 0 {
+	if isEmpty = g.background.Load() == 0 && len(g.leftovers) == 0 && !g.mayHaveDaemons(); isEmpty {
 		g.dropClaim()
 	}
+	return isEmpty
 }
 
 // Close cancels the commands still in Run, then ends what commands left

@@ -63,9 +63,11 @@ func (g *Group) Start(ctx context.Context, s Spec) (*Process, error) {
 	live := &Process{p: p, wake: os.NewFile(uintptr(wake), "wake"), done: make(chan struct{})}
 	p.wakeFD = woken
 	live.takeInputs(&s)
+	g.background.Add(1)
 	go func() {
 		defer g.running.Done()
 		defer close(live.done)
+		defer g.background.Add(-1)
 		defer live.wake.Close()
 		defer live.stdin.close()
 		defer live.keyboard.close()

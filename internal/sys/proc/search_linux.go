@@ -134,17 +134,10 @@ func markPIDs() pidMark { return pidMark{time.Now(), bootTicks(), newestPID()} }
 // searchForDaemons is endDaemons outside [Supervise]. Any young process in a session
 // of its own may be g's, and those that show g's directory are ended.
 func (g *Group) searchForDaemons() (mayHaveAny bool) {
-	if g.Dir == "" || g.first.at.IsZero() {
+	if g.Dir == "" {
 		return false
 	}
-	suspects, none, _ := startedSince(g.first.newest, g.first.at, func(pid int) bool {
-		if id, err := unix.Getsid(pid); err != nil || !isForeignSession(id) {
-			return false
-		}
-		p, ok := readStat(pid)
-		// A child of the host's own is its watchdog, or a command that is just starting.
-		return ok && p.live && p.started >= g.first.ticks && (p.parent != os.Getpid() || adoptsOrphans())
-	})
+	suspects, none := g.suspects()
 	if none {
 		return false
 	}
@@ -156,6 +149,28 @@ func (g *Group) searchForDaemons() (mayHaveAny bool) {
 		s.end(grace)
 	}
 	return true
+}
+
+// suspects lists the processes that may be g's daemons. none says that there is provably no such process.
+func (g *Group) suspects() (pids []int, none bool) {
+	if g.first.at.IsZero() {
+		return nil, true
+	}
+	pids, none, _ = startedSince(g.first.newest, g.first.at, func(pid int) bool {
+		if id, err := unix.Getsid(pid); err != nil || !isForeignSession(id) {
+			return false
+		}
+		p, ok := readStat(pid)
+		// A child of the host's own is its watchdog, or a command that is just starting.
+		return ok && p.live && p.started >= g.first.ticks && (p.parent != os.Getpid() || adoptsOrphans())
+	})
+	return pids, none
+}
+
+// mayHaveDaemons reports whether a process that left its command's session may be g's.
+func (g *Group) mayHaveDaemons() bool {
+	_, none := g.suspects()
+	return !none || HasDaemons()
 }
 
 // adoptsOrphans reports whether the host is init, or has made itself a subreaper.

@@ -26,3 +26,5 @@ type pidMark struct{}
 func (*Group) claimDaemons()    {}
 func (*Group) dropClaim() int64 { return 0 }
 func (*Group) endDaemons() bool { return false }
+
+func (*Group) mayHaveDaemons() bool { return true }

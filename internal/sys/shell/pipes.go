@@ -68,6 +68,7 @@ type Pipes struct {
 	timer    *time.Timer
 	closed   bool
 	streams  [stderrPipe + 1]strings.Builder
+	observed [stderrPipe + 1]int // how much of each Await has passed on
 	statuses string
 	flooded  bool
 }
@@ -103,6 +104,7 @@ func (p *Pipes) readWhileIdle() {
 	}
 	pause := idleInterval
 	if p.drain() > 0 {
+		poll(p.fds[stdoutPipe:], quickReply) // for the writer to go on, or it would wait for a whole interval
 		pause = 0
 	}
 	p.timer.Reset(pause)
@@ -127,11 +129,18 @@ func (p *Pipes) Close() {
 }
 
 // Await returns the reply to a command, or the last one after End. It returns false if ctx ends first.
-func (p *Pipes) Await(ctx context.Context) (Reply, bool) {
+// observe, if set, sees each piece of stdout (0) and stderr (1) as it comes.
+func (p *Pipes) Await(ctx context.Context, observe func(stream int, data []byte)) (Reply, bool) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	watched, wait := p.fds[:statusPipe+1], quickReply
 	for {
+		for pipe := stdoutPipe; pipe <= stderrPipe && observe != nil; pipe++ {
+			if text := p.streams[pipe].String(); len(text) > p.observed[pipe] {
+				observe(pipe-stdoutPipe, []byte(text[p.observed[pipe]:]))
+				p.observed[pipe] = len(text)
+			}
+		}
 		if reply, ok := p.nextReply(); ok || ctx.Err() != nil {
 			return reply, ok
 		}
@@ -154,7 +163,8 @@ func (p *Pipes) nextReply() (Reply, bool) {
 		if status, err := strconv.Atoi(number); err == nil || line == lastLine {
 			reply := Reply{Stdout: p.streams[stdoutPipe].String(), Stderr: p.streams[stderrPipe].String(),
 				Status: status, Options: options, Last: line == lastLine, Flooded: p.flooded}
-			p.streams = [stderrPipe + 1]strings.Builder{}
+			clear(p.streams[:])
+			clear(p.observed[:])
 			return reply, true
 		}
 	}
