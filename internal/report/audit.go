@@ -92,15 +92,15 @@ func (a *Audit) End(r AuditResult, complete bool) error {
 
 func (a *Audit) sumUp(p *page, r AuditResult) {
 	for _, end := range r.LeftOut {
-		why := paint(a.warning, "is expected to fail") + ": " + short(end.Reason)
+		why := a.warning("is expected to fail") + ": " + short(end.Reason)
 		if len(end.Failures) > 0 {
-			why = paint(a.bad, "fails") + ": " + short(end.Failures[0].Message)
+			why = a.bad("fails") + ": " + short(end.Failures[0].Message)
 		} else if end.Verdict == event.Skip {
-			why = paint(a.warning, "is skipped") + ": " + short(end.Reason)
+			why = a.warning("is skipped") + ": " + short(end.Reason)
 		}
 		p.line("not audited: ", short(a.id(end.Case)), " ", why)
 	}
-	note := func(text string) { p.line(paint(a.faint, "note:"), " ", short(text)) }
+	note := func(text string) { p.line(a.faint("note:"), " ", short(text)) }
 	unjudged := func(heading string, names []string) {
 		if len(names) > 0 {
 			note(heading)
@@ -122,11 +122,11 @@ func (a *Audit) sumUp(p *page, r AuditResult) {
 	if len(r.Findings) > 0 {
 		note(`to accept a finding, put "# audit: ok" and the reason on its line`)
 	}
-	ink := a.good
+	paint := a.good
 	if len(r.Findings) > 0 || r.Failed() > 0 || r.Cases == 0 {
-		ink = a.badHead
+		paint = a.badHead
 	}
-	p.line(paint(ink, fmt.Sprintf("AUDIT findings=%d accepted=%d audited=%d not_audited=%d reruns=%d",
+	p.line(paint(fmt.Sprintf("AUDIT findings=%d accepted=%d audited=%d not_audited=%d reruns=%d",
 		len(r.Findings), r.Accepted, r.Cases, len(r.LeftOut), r.Reruns)))
 }
 

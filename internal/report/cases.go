@@ -40,26 +40,23 @@ func (m *formatter) verdict(e event.CaseEnd) string {
 		}
 		return what + ": " + short(e.Reason)
 	}
-	mark, detail := paint(m.bad, "x"), seconds(e.Duration)
+	mark, detail := m.mark(e.Verdict), seconds(e.Duration)
 	switch e.Verdict {
 	case event.Pass:
-		mark = paint(m.good, "✔")
 		if e.Reason != "" {
 			detail += ", " + because("expected failure")
 		}
 		if e.Flaky {
-			mark = paint(m.warning, "✔")
+			mark = m.warning("✔")
 			detail += fmt.Sprintf(", flaky: passed at attempt %d", len(e.Retried)+1)
 		}
 	case event.Skip:
-		mark, detail = paint(m.warning, "-"), because("skipped")
-	case event.Unclassified:
-		mark = paint(m.warning, "?")
+		detail = because("skipped")
 	case event.NotRun:
-		mark, detail = paint(m.warning, "!"), detail+", "+because("cut off")
+		detail += ", " + because("cut off")
 	}
 	var p page
-	p.line(" ", mark, " ", m.title(e.Case), " ", paint(m.faint, "("+detail+")"))
+	p.line(" ", mark, " ", m.title(e.Case), " ", m.faint("("+detail+")"))
 	if !needsRecap(e.Verdict) {
 		m.advice(&p, 3, "kept:", e.Kept)
 	}
@@ -79,7 +76,7 @@ func (m *formatter) step(s event.Step, file string) string {
 	} else if s.Pos.Line > 0 {
 		place = strconv.Itoa(s.Pos.Line)
 	}
-	lead := paint(m.faint, fmt.Sprintf("%*s", stepIndent-2, place)) + "  "
+	lead := m.faint(fmt.Sprintf("%*s", stepIndent-2, place)) + "  "
 
 	var p page
 	switch {
@@ -89,9 +86,9 @@ func (m *formatter) step(s event.Step, file string) string {
 		m.command(&p, lead, stepIndent, s.Command.Text, timedOutcome(s.Command))
 		m.streams(&p, stepIndent, s.Command, "", longLimit())
 	case s.Check != "":
-		p.hanging(lead+paint(m.good, "ok:")+" ", stepIndent+len("ok: "), visible.Lines(s.Check, shortLimit()))
+		p.hanging(lead+m.good("ok:")+" ", stepIndent+len("ok: "), visible.Lines(s.Check, shortLimit()))
 	default:
-		p.hanging(lead+paint(m.faint, "print:")+" ", stepIndent+len("print: "), visible.Lines(s.Print, longLimit()))
+		p.hanging(lead+m.faint("print:")+" ", stepIndent+len("print: "), visible.Lines(s.Print, longLimit()))
 	}
 	return p.String()
 }
@@ -101,13 +98,13 @@ func timedOutcome(c *event.Command) string { return outcome(c) + ", " + seconds(
 // buildStart and buildEnd give the verbose text of a build command.
 func (m *formatter) buildStart(e event.BuildStart) string {
 	var p page
-	m.command(&p, paint(m.strong, "build:")+" ", len("build: "), e.Script, "")
+	m.command(&p, m.strong("build:")+" ", len("build: "), e.Script, "")
 	return p.String()
 }
 
 func (m *formatter) buildEnd(e event.BuildEnd) string {
 	var p page
 	m.streams(&p, 3, &e.Command, "", longLimit())
-	p.line(" ", paint(m.good, "✔"), " Built ", paint(m.faint, "("+seconds(e.Command.Duration)+")"))
+	p.line(" ", m.good("✔"), " Built ", m.faint("("+seconds(e.Command.Duration)+")"))
 	return p.String()
 }

@@ -21,7 +21,7 @@ func (m *formatter) diff(p *page, d event.Diff) {
 	digits := len(strconv.Itoa(last))
 	width := len("got ") + digits
 	remark := func(text string) {
-		p.line("  ", strings.Repeat(" ", width), " ", paint(m.warning, `\ `+text))
+		p.line("  ", strings.Repeat(" ", width), " ", m.warning(`\ `+text))
 	}
 
 	differences, partners := pairUp(d)
@@ -31,20 +31,20 @@ func (m *formatter) diff(p *page, d event.Diff) {
 		switch l.Op {
 		case event.Same:
 			number := fmt.Sprintf("%*s", width, lineNumber(l))
-			p.line("  ", paint(m.faint, number), "   ", visible.Line(l.Text, contextBytes))
+			p.line("  ", m.faint(number), "   ", visible.Line(l.Text, contextBytes))
 		case event.Elided:
-			p.line("  ", paint(m.faint, fmt.Sprintf("%*s   %s", width, "", elision(l))))
+			p.line("  ", m.faint(fmt.Sprintf("%*s   %s", width, "", elision(l))))
 		case event.Want, event.Got:
-			label, whole, part := fmt.Sprintf("%-*s -", width, "want"), m.want, m.wantPart
+			label, whole, part := fmt.Sprintf("%-*s -", width, "want"), m.bad, m.badPart
 			if l.Op == event.Got {
-				label, whole, part = fmt.Sprintf("got %*s +", digits, lineNumber(l)), m.got, m.gotPart
+				label, whole, part = fmt.Sprintf("got %*s +", digits, lineNumber(l)), m.good, m.goodPart
 			}
 			s := shown[next]
 			if partners[next] < 0 || s.Before == "" && s.After == "" {
 				s = visible.Contrasted{Before: s.String()} // no part stands out
 			}
-			text := paint(whole, s.Before) + paint(part, s.Differing) + paint(whole, s.After)
-			p.line("  ", paint(whole, label), " ", text)
+			text := whole(s.Before) + part(s.Differing) + whole(s.After)
+			p.line("  ", whole(label), " ", text)
 			// Carets go under what came, or under what was wanted if something is only missing.
 			if other := partners[next]; other >= 0 && !m.options.Color && caretRows < maxCaretRows &&
 				(l.Op == event.Got || shown[other].Differing == "") {

@@ -15,20 +15,11 @@ import (
 // Dox lays out the results of Go tests as sentences.
 type Dox struct {
 	style
-	pass, fail, skip string // what leads a sentence
-	bare             bool   // no times and no output
+	bare bool // no times and no output
 }
 
 // NewDox returns the layout with times, and with the output of what failed.
-func NewDox(color bool) *Dox {
-	s := newStyle(color)
-	return &Dox{
-		style: s,
-		pass:  " " + paint(s.good, "✔") + " ",
-		fail:  " " + paint(s.bad, "x") + " ",
-		skip:  " " + paint(s.warning, "-") + " ",
-	}
-}
+func NewDox(color bool) *Dox { return &Dox{style: newStyle(color)} }
 
 // Package gives a package's heading, its sentences and a blank line, or ""
 // if it has nothing to show.
@@ -65,7 +56,7 @@ func (d *Dox) Verdict(s dox.Summary) string {
 	if s.OK() {
 		return ""
 	}
-	return paint(d.badHead, "FAIL") + " " + s.Problem() + "\n"
+	return d.badHead("FAIL") + " " + s.Problem() + "\n"
 }
 
 // DoxDiagnostic gives a line of text that came beside the events, fit to show.
@@ -73,8 +64,7 @@ func DoxDiagnostic(line string) string { return wholeLine(line) + "\n" }
 
 // DoxSentences gives the packages without times and output, which vary from run to run.
 func DoxSentences(packages []dox.Package) string {
-	d := NewDox(false)
-	d.bare = true
+	d := Dox{style: newStyle(false), bare: true}
 	var text strings.Builder
 	for _, pkg := range packages {
 		text.WriteString(d.Package(pkg))
@@ -118,14 +108,7 @@ func doxHeading(pkg dox.Package) string {
 }
 
 func (d *Dox) test(p *page, t dox.Test) {
-	switch t.Status {
-	case dox.Pass:
-		p.WriteString(d.pass)
-	case dox.Skip:
-		p.WriteString(d.skip)
-	default:
-		p.WriteString(d.fail)
-	}
+	p.WriteString(" " + d.mark(event.Verdict(t.Status)) + " ") // each status is also a verdict
 	p.WriteString(visible.Escape(cmp.Or(t.Sentence, t.Name)))
 	facts := make([]string, 0, 3)
 	if !d.bare && (!t.Unfinished || t.Runs > 1) {
@@ -159,9 +142,9 @@ func (d *Dox) failedRuns(p *page, t dox.Test) {
 		case n == 0 || f.Output == "":
 			continue
 		case n > 1:
-			p.line("   ", paint(d.faint, fmt.Sprintf("run %d and %d more:", f.Run, n-1)))
+			p.line("   ", d.faint(fmt.Sprintf("run %d and %d more:", f.Run, n-1)))
 		case t.Runs > 1:
-			p.line("   ", paint(d.faint, fmt.Sprintf("run %d:", f.Run)))
+			p.line("   ", d.faint(fmt.Sprintf("run %d:", f.Run)))
 		}
 		doxOutput(p, f.Output)
 	}
@@ -171,7 +154,7 @@ func (d *Dox) problem(p *page, pkg dox.Package) {
 	if pkg.Problem == "" {
 		return
 	}
-	p.line(" ", paint(d.bad, "!"), " ", visible.Escape(pkg.Problem))
+	p.line(" ", d.bad("!"), " ", visible.Escape(pkg.Problem))
 	if !d.bare {
 		doxOutput(p, pkg.Output)
 	}

@@ -57,7 +57,7 @@ func (m *formatter) failure(p *page, f event.Failure, shown []event.Command, out
 	if len(message) == 0 {
 		message = []string{short(string(f.Kind))}
 	}
-	message[0] = paint(m.strong, message[0])
+	message[0] = m.strong(message[0])
 	place := ""
 	if f.Pos.File != "" {
 		place = m.position(f.Pos) + ": "
@@ -93,11 +93,11 @@ func (m *formatter) source(p *page, f event.Failure) {
 	}
 	text, carets := visible.Underline(f.Source, f.Pos.Col, f.Width)
 	number := fmt.Sprintf("  %3d", f.Pos.Line)
-	p.line(paint(m.faint, number+" |"), " ", text)
+	p.line(m.faint(number+" |"), " ", text)
 	if f.Pos.Col > 0 {
 		pad := strings.Count(carets, " ")
 		margin := strings.Repeat(" ", len(number))
-		p.line(margin, paint(m.faint, " |"), " ", carets[:pad], paint(m.badHead, carets[pad:]))
+		p.line(margin, m.faint(" |"), " ", carets[:pad], m.badHead(carets[pad:]))
 	}
 }
 
@@ -111,7 +111,7 @@ func (m *formatter) trace(p *page, frames []event.Frame) {
 		frames = frames[traceEnds+hidden:]
 	}
 	for _, f := range frames {
-		p.line("  ", paint(m.faint, short(f.Label)), " ", m.position(f.Pos))
+		p.line("  ", m.faint(short(f.Label)), " ", m.position(f.Pos))
 	}
 }
 
@@ -121,9 +121,9 @@ func notShown(n int, noun string) string { return "[... " + phrase.Count(n, noun
 func (m *formatter) command(p *page, lead string, indent int, text, status string) {
 	lines := visible.Lines(cmp.Or(text, "\n"), visible.Limit{Head: 20, Tail: 10, LineBytes: 2000})
 	if status != "" {
-		lines[len(lines)-1] += "   " + paint(m.faint, "("+status+")")
+		lines[len(lines)-1] += "   " + m.faint("("+status+")")
 	}
-	p.hanging(lead+paint(m.strong, "$")+" ", indent+2, lines)
+	p.hanging(lead+m.strong("$")+" ", indent+2, lines)
 }
 
 func outcome(c *event.Command) string {
@@ -150,7 +150,7 @@ func (m *formatter) streams(p *page, indent int, c *event.Command, omit string, 
 func (m *formatter) labelled(p *page, indent int, label string, lines []string) {
 	lead := strings.Repeat(" ", indent)
 	if label != "" {
-		lead += paint(m.faint, label+":") + " "
+		lead += m.faint(label+":") + " "
 		indent += utf8.RuneCountInString(label) + len(": ")
 	}
 	p.hanging(lead, indent, lines)

@@ -43,7 +43,7 @@ const running = "running"
 // streamStep writes a step of the case whose steps are written as they come.
 func (t *Text) streamStep(s event.Step) {
 	if c := s.Command; c != nil && t.followed {
-		t.out.print(strings.Repeat(" ", stepIndent) + paint(t.faint, "("+timedOutcome(c)+")") + "\n")
+		t.out.print(strings.Repeat(" ", stepIndent) + t.faint("("+timedOutcome(c)+")") + "\n")
 	} else {
 		t.out.print(t.step(s, t.streaming.File))
 	}

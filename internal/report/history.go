@@ -28,7 +28,7 @@ func date(t time.Time) string { return t.Local().Format(time.DateTime) }
 
 // Heading is the line that introduces a recorded run.
 func (h *History) Heading(r history.Run) string {
-	return paint(h.faint, fmt.Sprintf("run %d, %s", r.Number, date(r.Time))) + "\n"
+	return h.faint(fmt.Sprintf("run %d, %s", r.Number, date(r.Time))) + "\n"
 }
 
 // Overview gives a table of the runs, and then the cases that most need attention.
@@ -36,21 +36,21 @@ func (h *History) Overview(runs []history.Summary, trends []history.Trend) strin
 	var p page
 	const layout = "%5v  %-19v  %9v  %6v  %6v  %6v  %12v  %7v"
 	head := fmt.Sprintf(layout, "run", "started", "time", "pass", "fail", "skip", "unclassified", "not_run")
-	p.line(paint(h.strong, head))
+	p.line(h.strong(head))
 	for _, r := range runs {
-		took, ink := seconds(r.Duration), h.good
+		took, paint := seconds(r.Duration), h.good
 		if r.Live {
 			took = "running"
 		} else if r.Duration == 0 {
 			took = "cut off"
 		}
 		if r.Fail > 0 {
-			ink = h.bad
+			paint = h.bad
 		} else if r.Unclassified+r.NotRun > 0 {
-			ink = h.warning
+			paint = h.warning
 		}
 		row := fmt.Sprintf(layout, r.Number, date(r.Time), took, r.Pass, r.Fail, r.Skip, r.Unclassified, r.NotRun)
-		p.line(paint(ink, row))
+		p.line(paint(row))
 	}
 	h.rank(&p, "failing", trends, func(t history.Trend) (float64, string) {
 		if t.Verdict != event.Fail {
@@ -89,7 +89,7 @@ func (h *History) rank(p *page, title string, trends []history.Trend, score func
 		labels, strips = max(labels, len(r.label)), max(strips, len(r.Points))
 	}
 	p.line()
-	p.line(paint(h.strong, title+":"))
+	p.line(h.strong(title + ":"))
 	for _, r := range top {
 		p.line(fmt.Sprintf("  %*s  %*s", labels, r.label, strips-len(r.Points), ""), h.strip(r.Points), "  ",
 			short(h.id(r.Case)))
@@ -101,36 +101,26 @@ func (h *History) rank(p *page, title string, trends []history.Trend, score func
 
 func percent(share float64) string { return fmt.Sprintf("%.0f%%", 100*share) }
 
-func (h *History) strip(points []history.Point) string {
-	var strip strings.Builder
+func (h *History) strip(points []history.Point) (marks string) {
 	for _, p := range points {
-		mark, ink := "!", h.warning
-		switch p.Verdict {
-		case event.Pass:
-			if mark = "~"; !p.Flaky {
-				mark, ink = "✔", h.good
-			}
-		case event.Fail:
-			mark, ink = "x", h.bad
-		case event.Skip:
-			mark = "-"
-		case event.Unclassified:
-			mark = "?"
+		if p.Verdict == event.Pass && p.Flaky {
+			marks += h.warning("~")
+		} else {
+			marks += h.mark(p.Verdict)
 		}
-		strip.WriteString(paint(ink, mark))
 	}
-	return strip.String()
+	return marks
 }
 
 // Cases gives each case's verdicts, flake rate and timing.
 func (h *History) Cases(runs []history.Summary, trends []history.Trend) string {
 	var p page
-	fact := func(label, text string) { p.line("  ", paint(h.faint, fmt.Sprintf("%-11s", label+":")), " ", text) }
+	fact := func(label, text string) { p.line("  ", h.faint(fmt.Sprintf("%-11s", label+":")), " ", text) }
 	for i, t := range trends {
 		if i > 0 {
 			p.line()
 		}
-		p.line(paint(h.strong, short(h.id(t.Case))))
+		p.line(h.strong(short(h.id(t.Case))))
 		since := fmt.Sprintf("%s since run %d", t.Verdict, t.Since)
 		if at := slices.IndexFunc(runs, func(r history.Summary) bool { return r.Number == t.Since }); at >= 0 {
 			since += ", " + date(runs[at].Time)
@@ -140,7 +130,7 @@ func (h *History) Cases(runs []history.Summary, trends []history.Trend) string {
 			continue
 		}
 		span := fmt.Sprintf("  (runs %d to %d)", t.Points[0].Run, t.Points[len(t.Points)-1].Run)
-		fact("verdicts", h.strip(t.Points)+paint(h.faint, span))
+		fact("verdicts", h.strip(t.Points)+h.faint(span))
 		fact("flake rate", percent(t.FlakeRate()))
 		if times := t.Durations(); len(times) > 0 {
 			fact("timing", timing(times))

@@ -35,5 +35,5 @@ func (m *formatter) statusLine(line string) string {
 		columns = defaultColumns
 	}
 	// A line that wrapped could not be erased. Leave room for an echoed "^C".
-	return paint(m.faint, visible.Fit(line, columns-len("^C")-1))
+	return m.faint(visible.Fit(line, columns-len("^C")-1))
 }

@@ -17,9 +17,9 @@ const recapFailures = 20
 // recap gives the details of a case that failed or is unclassified.
 func (m *formatter) recap(e event.CaseEnd, log *CaseLog) string {
 	var p page
-	head := paint(m.badHead, "FAIL")
+	head := m.badHead("FAIL")
 	if e.Verdict == event.Unclassified {
-		head = paint(m.warningHead, "UNCLASSIFIED")
+		head = m.warningHead("UNCLASSIFIED")
 	}
 	took := seconds(e.Duration)
 	if len(e.Retried) > 0 {
@@ -54,19 +54,19 @@ func (m *formatter) recap(e event.CaseEnd, log *CaseLog) string {
 // lastCommand adds a command that is not known to be at fault, with what it complained of.
 func (m *formatter) lastCommand(p *page, c *event.Command) {
 	const label = "last command:"
-	m.command(p, "  "+paint(m.faint, label)+" ", len(label)+3, c.Text, outcome(c))
+	m.command(p, "  "+m.faint(label)+" ", len(label)+3, c.Text, outcome(c))
 	m.streams(p, 2, c, "stdout", shortLimit())
 }
 
 func (m *formatter) headline(p *page, status, name, remark string) {
-	p.line(status, " ", paint(m.strong, name), " ", paint(m.faint, "("+remark+")"))
+	p.line(status, " ", m.strong(name), " ", m.faint("("+remark+")"))
 }
 
 // flaky shows how a case failed before it passed.
 func (m *formatter) flaky(e event.CaseEnd) string {
 	var p page
 	times := phrase.Count(len(e.Retried), "time")
-	m.headline(&p, paint(m.warningHead, "FLAKY"), short(m.id(e.Case)), "failed "+times+" first")
+	m.headline(&p, m.warningHead("FLAKY"), short(m.id(e.Case)), "failed "+times+" first")
 	for _, f := range e.Retried[:min(len(e.Retried), 1)] {
 		m.failure(&p, f, nil, shortLimit())
 	}
@@ -96,14 +96,14 @@ func (m *formatter) advise(p *page, e event.CaseEnd) {
 func (m *formatter) advice(p *page, indent int, label, text string) {
 	if text != "" {
 		pad := strings.Repeat(" ", len("accept: ")-len(label))
-		p.line(strings.Repeat(" ", indent), paint(m.faint, label), pad, visible.Escape(text))
+		p.line(strings.Repeat(" ", indent), m.faint(label), pad, visible.Escape(text))
 	}
 }
 
 // build gives the details of a failed build.
 func (m *formatter) build(e event.BuildEnd) string {
 	var p page
-	m.headline(&p, paint(m.badHead, "FAIL"), "build", seconds(e.Command.Duration))
+	m.headline(&p, m.badHead("FAIL"), "build", seconds(e.Command.Duration))
 	f := *e.Failure
 	if f.Command == nil && e.Command.Text != "" {
 		f.Command = &e.Command
@@ -114,9 +114,9 @@ func (m *formatter) build(e event.BuildEnd) string {
 
 func (m *formatter) notice(e event.Notice) string {
 	var p page
-	lead := paint(m.badHead, "starcheck:") + " "
+	lead := m.badHead("starcheck:") + " "
 	if e.Warning {
-		lead = paint(m.warningHead, "starcheck: warning:") + " "
+		lead = m.warningHead("starcheck: warning:") + " "
 	}
 	p.hanging(lead, 2, visible.Lines(e.Text, longLimit()))
 	return p.String()
@@ -126,7 +126,7 @@ func (m *formatter) notice(e event.Notice) string {
 func (m *formatter) closing(e event.RunEnd) string {
 	var p page
 	if e.Stopped != "" {
-		p.hanging(paint(m.warningHead, "stopped:")+" ", 2, visible.Lines(e.Stopped, shortLimit()))
+		p.hanging(m.warningHead("stopped:")+" ", 2, visible.Lines(e.Stopped, shortLimit()))
 	}
 	for _, file := range e.Updated {
 		p.line("updated: ", visible.Escape(m.file(file)))
@@ -143,12 +143,12 @@ func (m *formatter) closing(e event.RunEnd) string {
 	optional("unclassified", c.Unclassified)
 	optional("flaky", c.Flaky)
 	optional("not_run", c.NotRun)
-	ink := m.good
+	paint := m.good
 	if c.Fail > 0 {
-		ink = m.badHead
+		paint = m.badHead
 	} else if c.Pass == 0 || c.Unclassified+c.NotRun > 0 || e.Stopped != "" {
-		ink = m.warningHead
+		paint = m.warningHead
 	}
-	p.line(paint(ink, summary))
+	p.line(paint(summary))
 	return p.String()
 }

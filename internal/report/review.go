@@ -25,7 +25,7 @@ func NewReview(root string, o TextOptions) *Review { return &Review{newFormatter
 
 // Heading introduces the nth value.
 func (r *Review) Heading(n, total int, c event.Case) string {
-	return paint(r.faint, fmt.Sprintf("[%d/%d]", n, total)) + " " + paint(r.strong, short(r.id(c))) + "\n"
+	return r.faint(fmt.Sprintf("[%d/%d]", n, total)) + " " + r.strong(short(r.id(c))) + "\n"
 }
 
 // Value shows a value as a diff from its golden file. obstacle says why it cannot be accepted, or is nil.
@@ -34,19 +34,19 @@ func (r *Review) Value(v event.Golden, obstacle error) string {
 	d, file := explain.Lines(v.Old, v.New), short(r.file(v.File))
 	switch {
 	case !v.Exists && v.New == "":
-		p.line(paint(r.warning, "new, and empty:"), " ", file)
+		p.line(r.warning("new, and empty:"), " ", file)
 	case !v.Exists:
-		p.line(paint(r.warning, "new:"), " ", file)
+		p.line(r.warning("new:"), " ", file)
 	case v.Old == v.New:
-		p.line(paint(r.good, "accepted already, for another case:"), " ", file)
+		p.line(r.good("accepted already, for another case:"), " ", file)
 	case d.Only != "":
-		p.line(paint(r.bad, "changed only in "+d.Only+":"), " ", file)
+		p.line(r.bad("changed only in "+d.Only+":"), " ", file)
 	default:
-		p.line(paint(r.bad, "changed:"), " ", file)
+		p.line(r.bad("changed:"), " ", file)
 	}
 	r.diff(&p, d.Diff)
 	if obstacle != nil {
-		p.line(paint(r.warningHead, "cannot be accepted:"), " ", short(obstacle.Error()))
+		p.line(r.warningHead("cannot be accepted:"), " ", short(obstacle.Error()))
 	}
 	return p.String()
 }
@@ -55,7 +55,7 @@ func (r *Review) Value(v event.Golden, obstacle error) string {
 func (r *Review) Whole(v event.Golden) string {
 	var p page
 	for _, line := range visible.Lines(v.New, visible.Limit{Head: math.MaxInt32, LineBytes: math.MaxInt32}) {
-		p.line("  ", paint(r.faint, "|"), " ", line)
+		p.line("  ", r.faint("|"), " ", line)
 	}
 	return p.String()
 }
@@ -64,7 +64,7 @@ func (r *Review) Whole(v event.Golden) string {
 func (r *Review) Prompt() string {
 	var text strings.Builder
 	for _, action := range []string{"accept", "reject", "skip", "view all", "quit"} {
-		text.WriteString("[" + paint(r.strong, action[:1]) + "] " + action + "  ")
+		text.WriteString("[" + r.strong(action[:1]) + "] " + action + "  ")
 	}
 	return text.String() + "> "
 }

@@ -62,13 +62,13 @@ func (r *Rounds) round(round repeat.Round) string {
 	var p page
 	title := fmt.Sprintf(" round %d (%s)", round.Number, seconds(round.Duration))
 	if round.Verdict == event.Pass {
-		p.line(paint(r.good, "ok"), title)
+		p.line(r.good("ok"), title)
 	} else {
-		p.line(paint(r.badHead, "FAIL"), title, ": ", short(round.Failures[0].Message))
+		p.line(r.badHead("FAIL"), title, ": ", short(round.Failures[0].Message))
 	}
 	for _, stream := range [][2]string{{"stdout", round.Stdout}, {"stderr", round.Stderr}} {
 		if stream[1] != "" {
-			p.line(paint(r.faint, stream[0]+":"))
+			p.line(r.faint(stream[0] + ":"))
 			p.hanging("  ", 2, visible.Lines(stream[1], visible.Limit{Head: 5000, Tail: 5000, LineBytes: 2000}))
 		}
 	}
@@ -90,10 +90,10 @@ func (r *Rounds) End(s *repeat.Summary, stopped string) error {
 		p.line("skipped: ", short(s.SkipReason))
 	}
 	if len(s.Groups) > 0 && !r.options.Quiet {
-		p.line(paint(r.strong, phrase.Count(len(s.Groups), "cause")+" of failure:"))
+		p.line(r.strong(phrase.Count(len(s.Groups), "cause") + " of failure:"))
 		width := len(fmt.Sprint(s.Groups[0].Count))
 		for _, g := range s.Groups {
-			count := paint(r.bad, fmt.Sprintf("  %*dx", width, g.Count))
+			count := r.bad(fmt.Sprintf("  %*dx", width, g.Count))
 			p.line(count, fmt.Sprintf(" first in round %d: ", g.First), short(g.Cause))
 		}
 	}
@@ -105,11 +105,11 @@ func (r *Rounds) End(s *repeat.Summary, stopped string) error {
 	if s.CutOff > 0 {
 		p.line("cut off: ", phrase.Count(s.CutOff, "round"))
 	}
-	ink := r.good
+	paint := r.good
 	if s.Failed > 0 || s.Passed == 0 {
-		ink = r.badHead
+		paint = r.badHead
 	}
-	p.line(paint(ink, fmt.Sprintf("%d/%d PASSED", s.Passed, s.Runs())))
+	p.line(paint(fmt.Sprintf("%d/%d PASSED", s.Passed, s.Runs())))
 	return r.out.close(p.String())
 }
 

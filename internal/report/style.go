@@ -7,48 +7,56 @@ import (
 
 	"github.com/fatih/color"
 
+	"github.com/starcheck/starcheck/event"
 	"github.com/starcheck/starcheck/internal/text/visible"
 )
 
+// An ink colours a text. An empty text gets no escape codes.
+type ink func(string) string
+
 // A style holds one reporter's colours.
 type style struct {
-	good, bad, warning, faint, strong *color.Color
-	badHead, warningHead              *color.Color
-	want, got, wantPart, gotPart      *color.Color
+	good, bad, warning, faint, strong       ink
+	badHead, warningHead, goodPart, badPart ink
 }
 
 func newStyle(enabled bool) style {
-	ink := func(attributes ...color.Attribute) *color.Color {
-		// By default the package would decide by looking at os.Stdout.
+	newInk := func(attributes ...color.Attribute) ink {
 		c := color.New(attributes...)
-		if enabled {
-			c.EnableColor()
-		} else {
-			c.DisableColor()
+		c.EnableColor() // by default the package would decide by looking at os.Stdout
+		return func(s string) string {
+			if !enabled || s == "" {
+				return s
+			}
+			return c.Sprint(s)
 		}
-		return c
 	}
 	return style{
-		good:        ink(color.FgGreen),
-		bad:         ink(color.FgRed),
-		warning:     ink(color.FgYellow),
-		faint:       ink(color.Faint),
-		strong:      ink(color.Bold),
-		badHead:     ink(color.FgRed, color.Bold),
-		warningHead: ink(color.FgYellow, color.Bold),
-		want:        ink(color.FgRed),
-		got:         ink(color.FgGreen),
-		wantPart:    ink(color.FgRed, color.ReverseVideo),
-		gotPart:     ink(color.FgGreen, color.ReverseVideo),
+		good:        newInk(color.FgGreen),
+		bad:         newInk(color.FgRed),
+		warning:     newInk(color.FgYellow),
+		faint:       newInk(color.Faint),
+		strong:      newInk(color.Bold),
+		badHead:     newInk(color.FgRed, color.Bold),
+		warningHead: newInk(color.FgYellow, color.Bold),
+		goodPart:    newInk(color.FgGreen, color.ReverseVideo),
+		badPart:     newInk(color.FgRed, color.ReverseVideo),
 	}
 }
 
-// paint colours s. An empty s gets no escape codes.
-func paint(c *color.Color, s string) string {
-	if s == "" {
-		return ""
+// mark is the sign that stands for a verdict in a list.
+func (s *style) mark(v event.Verdict) string {
+	switch v {
+	case event.Pass:
+		return s.good("✔")
+	case event.Skip:
+		return s.warning("-")
+	case event.Unclassified:
+		return s.warning("?")
+	case event.NotRun:
+		return s.warning("!")
 	}
-	return c.Sprint(s)
+	return s.bad("x")
 }
 
 // nameBytes bounds names, paths, reasons and other text that shares a line.

@@ -95,7 +95,7 @@ func (t *Text) startCase(log *CaseLog) {
 	alone := t.jobs == 1 || t.counts.Total()+len(t.cases.pending) == 1
 	if t.options.Verbose && alone && t.cases.isNext(log.ID) {
 		t.streaming = log
-		line := " " + paint(t.faint, ">") + " " + t.title(log.Case) + "\n"
+		line := " " + t.faint(">") + " " + t.title(log.Case) + "\n"
 		t.show(textEntry{heading: headingOf(log.Case), lines: line})
 	}
 }
@@ -126,7 +126,7 @@ func headingOf(c event.Case) string {
 func (t *Text) show(entry textEntry) {
 	if entry.lines != "" {
 		if entry.heading != t.heading && entry.heading != "" {
-			t.out.print(paint(t.strong, short(t.file(entry.heading))+":") + "\n")
+			t.out.print(t.strong(short(t.file(entry.heading))+":") + "\n")
 		}
 		t.heading = entry.heading
 		t.out.print(entry.lines)
