@@ -38,7 +38,6 @@ type Past func(cases []event.Case) ([]history.Trend, error)
 func NewHTML(w io.Writer, o TextOptions, past Past) event.Reporter {
 	return &html{
 		formatter: newFormatter(TextOptions{Color: true, Dir: o.Dir, Rerun: o.Rerun}), w: w, past: past,
-		started:     map[string]time.Time{},
 		evidence:    byteBudget{left: htmlAllEvidenceBytes, each: htmlEvidenceBytes},
 		failedSteps: byteBudget{left: htmlAllStepsBytes, each: htmlFailedStepsBytes},
 		otherSteps:  byteBudget{left: htmlAllStepsBytes, each: htmlOtherStepsBytes},
@@ -48,12 +47,10 @@ func NewHTML(w io.Writer, o TextOptions, past Past) event.Reporter {
 
 type html struct {
 	*formatter
-	w       io.Writer
-	past    Past
-	cases   queue[htmlCase]
-	started map[string]time.Time // by running case
-	run     htmlpage.Run
-	names   []event.Case // of run.Cases
+	w     io.Writer
+	past  Past
+	cases queue[htmlCase]
+	run   htmlpage.Run
 
 	evidence, failedSteps, otherSteps, warnings byteBudget
 }
@@ -70,17 +67,12 @@ func (h *html) Report(e event.Event) error {
 		h.begin(e)
 	case event.BuildEnd:
 		h.endBuild(e)
-	case event.CaseStart:
-		h.started[e.ID] = e.Time
-	case event.Table:
-		delete(h.started, e.ID)
 	case event.Step:
 		if log != nil {
 			log.steps.add(h.step(e, log.File))
 		}
 	case event.CaseEnd:
 		h.cases.put(e.ID, htmlCase{e.Case, h.endCase(e, log)})
-		h.cases.drain(false, h.add)
 	case event.Notice:
 		if !e.Warning {
 			h.addRunError("The run failed", h.notice(e))
@@ -139,11 +131,10 @@ func (h *html) endCase(e event.CaseEnd, log *CaseLog) htmlpage.Case {
 	if c.Status == htmlpage.Pass && e.Reason != "" {
 		c.Status = htmlpage.XFail
 	}
-	if start := h.started[e.ID]; !start.IsZero() && !e.Time.IsZero() {
+	if start := log.startTime; !start.IsZero() && !e.Time.IsZero() {
 		from := max(start.Sub(h.run.Began), 0)
 		c.Ran = &htmlpage.Interval{From: from, To: from + max(e.Time.Sub(start), 0)}
 	}
-	delete(h.started, e.ID)
 
 	var advice page
 	steps := &h.otherSteps
@@ -217,12 +208,9 @@ func withoutScreens(failures []event.Failure, n int) (rest []event.Failure, scre
 	return rest, screens
 }
 
-func (h *html) add(c htmlCase) {
-	h.names, h.run.Cases = append(h.names, c.name), append(h.run.Cases, c.Case)
-}
-
 func (h *html) end(e event.RunEnd) {
-	h.cases.drain(true, h.add)
+	var names []event.Case
+	h.cases.drain(true, func(c htmlCase) { names, h.run.Cases = append(names, c.name), append(h.run.Cases, c.Case) })
 	h.run.Duration, h.run.Stopped = e.Duration, e.Stopped != ""
 	// The text report's last lines, but for the counts.
 	closing := strings.TrimSuffix(h.closing(e), "\n")
@@ -238,14 +226,14 @@ func (h *html) end(e event.RunEnd) {
 	cut(h.failedSteps.refused+h.otherSteps.refused, "case", "the steps of ")
 	cut(h.failedSteps.shortened+h.otherSteps.shortened, "case", "the middle of the steps of ")
 	cut(h.warnings.refused, "warning", "")
-	h.addPast()
+	h.addPast(names)
 }
 
-func (h *html) addPast() {
-	if h.past == nil || len(h.names) == 0 {
+func (h *html) addPast(names []event.Case) {
+	if h.past == nil || len(names) == 0 {
 		return
 	}
-	trends, err := h.past(h.names)
+	trends, err := h.past(names)
 	if err != nil {
 		h.run.Cut = append(h.run.Cut, "Earlier verdicts are not shown: "+short(err.Error()))
 		return

@@ -31,7 +31,7 @@ const runSuite = "(starcheck)"
 // run ends. Of o, only Dir and Rerun matter.
 func NewJUnit(w io.Writer, o TextOptions) event.Reporter {
 	return &junit{
-		formatter: plainFormatter(o), w: w, suites: map[string]*junitSuite{},
+		formatter: plainFormatter(o), w: w,
 		detailsRoom: junitAllDetailsBytes, outputRoom: junitAllOutputBytes,
 	}
 }
@@ -43,9 +43,7 @@ type junit struct {
 	w                       io.Writer
 	began                   time.Time
 	seed                    *uint64
-	suites                  map[string]*junitSuite // by file
-	order                   []*junitSuite
-	total                   junitCounts
+	ended                   []junitCase // in the order of the report
 	runErrors               int
 	detailsRoom, outputRoom int
 }
@@ -55,35 +53,6 @@ type junitCase struct {
 	outcome string // the name of its failure, error or skipped element, if it has one
 	took    time.Duration
 	xml     string
-}
-
-type junitSuite struct {
-	junitCounts
-	file  string
-	cases []string
-}
-
-type junitCounts struct {
-	tests, failures, errors, skipped int
-	time                             time.Duration
-}
-
-func (c *junitCounts) add(test junitCase) {
-	c.tests++
-	c.time += test.took
-	switch test.outcome {
-	case "failure":
-		c.failures++
-	case "error":
-		c.errors++
-	case "skipped":
-		c.skipped++
-	}
-}
-
-// attributes leaves out skipped, which the junit-10 schema allows on a testsuite but not on the root.
-func (c junitCounts) attributes() string {
-	return fmt.Sprintf(` tests="%d" failures="%d" errors="%d"`, c.tests, c.failures, c.errors)
 }
 
 func (j *junit) Report(e event.Event) error {
@@ -193,35 +162,46 @@ func (j *junit) addRunError(name, message, details string) {
 	j.add(junitCase{runSuite, "error", 0, testCase(attributes, j.problem("error", "error", message, details))})
 }
 
-func (j *junit) add(test junitCase) {
-	suite := j.suites[test.file]
-	if suite == nil {
-		suite = &junitSuite{file: test.file}
-		j.suites[test.file], j.order = suite, append(j.order, suite)
-	}
-	suite.cases = append(suite.cases, test.xml)
-	suite.add(test)
-	j.total.add(test)
-}
+func (j *junit) add(test junitCase) { j.ended = append(j.ended, test) }
 
 func (j *junit) write(e event.RunEnd) error {
 	j.cases.drain(true, j.add)
+	var files []string
+	suites := map[string][]junitCase{}
+	for _, test := range j.ended {
+		if suites[test.file] == nil {
+			files = append(files, test.file)
+		}
+		suites[test.file] = append(suites[test.file], test)
+	}
 	out := bufio.NewWriter(j.w)
 	put := func(text string) { _, _ = out.WriteString(text) } // Flush returns the error
-	put(xml.Header + `<testsuites name="starcheck"` + j.total.attributes() + junitTime(e.Duration) + ">\n")
+	counts, _, _ := tally(j.ended)
+	put(xml.Header + `<testsuites name="starcheck"` + counts + junitTime(e.Duration) + ">\n")
 	stamp := attribute("timestamp", j.began.UTC().Format("2006-01-02T15:04:05"))
-	for _, suite := range j.order {
-		counts := suite.attributes() + attribute("skipped", strconv.Itoa(suite.skipped)) + junitTime(suite.time)
-		put("  <testsuite" + attribute("name", uniqueName(suite.file)) + counts + stamp + ">\n")
+	for _, file := range files {
+		counts, skipped, took := tally(suites[file])
+		put("  <testsuite" + attribute("name", uniqueName(file)) + counts + skipped + junitTime(took) + stamp + ">\n")
 		put(j.properties())
-		for _, element := range suite.cases {
-			put(element)
+		for _, test := range suites[file] {
+			put(test.xml)
 		}
 		put("  </testsuite>\n")
-		suite.cases = nil
 	}
 	put("</testsuites>\n")
 	return out.Flush()
+}
+
+// tally gives the attributes that count tests, and their total time. skipped is apart from the others, as the
+// junit-10 schema allows it on a testsuite but not on the root.
+func tally(tests []junitCase) (counts, skipped string, took time.Duration) {
+	n := map[string]int{}
+	for _, test := range tests {
+		n[test.outcome]++
+		took += test.took
+	}
+	counts = fmt.Sprintf(` tests="%d" failures="%d" errors="%d"`, len(tests), n["failure"], n["error"])
+	return counts, attribute("skipped", strconv.Itoa(n["skipped"])), took
 }
 
 // maxJUnitWarnings bounds the warnings, which every suite repeats.

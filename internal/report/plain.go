@@ -33,14 +33,9 @@ func whyNotRun(e event.CaseEnd) string {
 }
 
 // escapeForXMLAndYAML escapes the characters that visible.Escape leaves but XML or YAML forbids or reads as a line end.
-func escapeForXMLAndYAML(s string) string {
-	for _, pair := range [...][2]string{
-		{"\ufffe", `\ufffe`}, {"\uffff", `\uffff`}, {"\u2028", `\u2028`}, {"\u2029", `\u2029`},
-	} {
-		s = strings.ReplaceAll(s, pair[0], pair[1])
-	}
-	return s
-}
+var escapeForXMLAndYAML = strings.NewReplacer(
+	"\ufffe", `\ufffe`, "\uffff", `\uffff`, "\u2028", `\u2028`, "\u2029", `\u2029`,
+).Replace
 
 // firstLines cuts whole lines to about limit bytes, saying how many it leaves out.
 func firstLines(text string, limit int) string {

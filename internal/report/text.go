@@ -61,7 +61,12 @@ func (t *Text) Report(e event.Event) error {
 			t.out.print(t.buildStart(e))
 		}
 	case event.BuildEnd:
-		t.endBuild(e)
+		t.building = ""
+		if e.Failure != nil {
+			t.recaps = append(t.recaps, t.build(e))
+		} else if t.options.Verbose {
+			t.out.print(t.buildEnd(e))
+		}
 	case event.Table:
 		t.cases.drain(false, t.show)
 	case event.CaseStart:
@@ -80,15 +85,6 @@ func (t *Text) Report(e event.Event) error {
 		t.endRun(e)
 	}
 	return t.out.err
-}
-
-func (t *Text) endBuild(e event.BuildEnd) {
-	t.building = ""
-	if e.Failure != nil {
-		t.recaps = append(t.recaps, t.build(e))
-	} else if t.options.Verbose {
-		t.out.print(t.buildEnd(e))
-	}
 }
 
 func (t *Text) startCase(log *CaseLog) {

@@ -17,6 +17,7 @@ type Tracker struct{ running map[string]*CaseLog }
 type CaseLog struct {
 	event.Case
 	began       time.Time // zero if the case never started
+	startTime   time.Time // as its CaseStart gave it, which in a replay is long before began
 	lastCommand *event.Command
 	prints      headTail
 	steps       headTail // filled by the reporters that show steps, each in its own layout
@@ -31,7 +32,7 @@ func (t *Tracker) Track(e event.Event) (log *CaseLog) {
 			t.running = map[string]*CaseLog{}
 		}
 		log = &CaseLog{
-			Case: e.Case, began: time.Now(),
+			Case: e.Case, began: time.Now(), startTime: e.Time,
 			prints: headTail{headRoom: 15, tailRoom: 25}, steps: headTail{headRoom: 5000, tailRoom: 2000},
 		}
 		t.running[e.ID] = log

@@ -3,6 +3,7 @@ package htmlpage
 
 import (
 	"bufio"
+	"cmp"
 	_ "embed" // for the page's assets
 	"encoding/base64"
 	"fmt"
@@ -48,22 +49,15 @@ const (
 // statuses is in the order of the page: the most pressing first.
 var statuses = [...]Status{Fail, Unclassified, Flaky, NotRun, Skip, XFail, Pass}
 
-// Label is the status in words.
-func (s Status) Label() string {
-	switch s {
-	case Fail:
-		return "failed"
-	case NotRun:
-		return "not run"
-	case Skip:
-		return "skipped"
-	case XFail:
-		return "failed as expected"
-	case Pass:
-		return "passed"
-	}
-	return string(s)
+var labels = map[Status]string{
+	Fail: "failed", NotRun: "not run", Skip: "skipped", XFail: "failed as expected", Pass: "passed",
 }
+
+// Label is the status in words.
+func (s Status) Label() string { return cmp.Or(labels[s], string(s)) }
+
+// rank is the place of s in statuses.
+func (s Status) rank() int { return slices.Index(statuses[:], s) }
 
 // HasEvidence reports whether such a case has a failure to show.
 func (s Status) HasEvidence() bool { return s == Fail || s == Unclassified || s == Flaky }
@@ -181,9 +175,7 @@ func (v *view) arrange() {
 		}
 		v.Groups[last].Cases = append(v.Groups[last].Cases, e)
 	}
-	slices.SortStableFunc(v.Problems, func(a, b entry) int {
-		return slices.Index(statuses[:], a.Status) - slices.Index(statuses[:], b.Status)
-	})
+	slices.SortStableFunc(v.Problems, func(a, b entry) int { return a.Status.rank() - b.Status.rank() })
 	for i := range min(len(v.Problems), openProblems) {
 		v.Problems[i].Open = true
 	}

@@ -71,7 +71,7 @@ func newTimeline(run *Run) *timeline {
 			l.last, t.Bars = len(t.Bars), append(t.Bars, b)
 		}
 	}
-	t.finish(run, len(lanes), whole)
+	t.finish(len(run.Builds), len(lanes), whole)
 	return t
 }
 
@@ -86,7 +86,7 @@ func (b *bar) absorb(next bar) bool {
 	return true
 }
 
-func (t *timeline) finish(run *Run, lanes int, whole time.Duration) {
+func (t *timeline) finish(builds, lanes int, whole time.Duration) {
 	for i := range t.Bars {
 		b := &t.Bars[i]
 		b.Width = max(b.Width, thinnestBar)
@@ -95,13 +95,8 @@ func (t *timeline) finish(run *Run, lanes int, whole time.Duration) {
 		}
 	}
 	// The most pressing come last, so that no other bar covers them.
-	rank := func(b bar) int {
-		if b.Case < 0 {
-			return len(statuses)
-		}
-		return slices.Index(statuses[:], run.Cases[b.Case].Status)
-	}
-	slices.SortStableFunc(t.Bars, func(a, b bar) int { return rank(b) - rank(a) })
+	cases := t.Bars[builds:]
+	slices.SortStableFunc(cases, func(a, b bar) int { return Status(b.Class).rank() - Status(a.Class).rank() })
 	const laneHeight, mostHeight, ticks = 16, 256, 4
 	t.Lanes, t.Height, t.Ticks = lanes, min(lanes*laneHeight, mostHeight), []string{"0"}
 	for i := range time.Duration(ticks) {
