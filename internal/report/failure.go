@@ -40,15 +40,11 @@ type formatter struct {
 	options TextOptions
 }
 
-func newFormatter(o TextOptions) *formatter {
-	return &formatter{style: newStyle(o.Color), paths: paths{dir: o.Dir}, options: o}
-}
+func newFormatter(o TextOptions) *formatter { return newFormatterAt("", o) }
 
 // newFormatterAt is newFormatter for a report that has no RunStart to give it the project's root.
 func newFormatterAt(root string, o TextOptions) *formatter {
-	m := newFormatter(o)
-	m.root = root
-	return m
+	return &formatter{style: newStyle(o.Color), paths: paths{root: root, dir: o.Dir}, options: o}
 }
 
 // failure adds f to the page. shown lists the commands of the failures above it.

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/starcheck/starcheck/event"
@@ -25,12 +26,7 @@ func primaryFailure(e event.CaseEnd) event.Failure {
 }
 
 // whyNotRun explains the verdict NotRun.
-func whyNotRun(e event.CaseEnd) string {
-	if e.Reason == "" {
-		return "not run: the run ended first"
-	}
-	return "not run: " + e.Reason
-}
+func whyNotRun(e event.CaseEnd) string { return "not run: " + cmp.Or(e.Reason, "the run ended first") }
 
 // escapeForXMLAndYAML escapes the characters that visible.Escape leaves but XML or YAML forbids or reads as a line end.
 var escapeForXMLAndYAML = strings.NewReplacer(
