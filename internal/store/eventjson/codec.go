@@ -39,12 +39,14 @@ func (c *codec) check(err error) { c.err = cmp.Or(c.err, err) }
 // has reports whether a member is present: in the input when decoding, and otherwise if set.
 func (c *codec) has(name string, set bool) bool { return set || c.decoding && c.members[name] != nil }
 
-// optional is has for a pointer. When decoding, it allocates the value.
-func optional[T any](c *codec, name string, p **T) bool {
+// optional is for an object that is left out if nil.
+func optional[T any](c *codec, name string, p **T, members func(*T)) {
 	if c.has(name, false) {
 		*p = new(T)
 	}
-	return *p != nil
+	if *p != nil {
+		c.object(name, func() { members(*p) })
+	}
 }
 
 // write starts a member, and adds text as it is.
@@ -109,11 +111,11 @@ func (c *codec) nonZero(name string, n *int) {
 
 // uint64 uses a string, as many readers would round such a number.
 func (c *codec) uint64(name string, n **uint64) {
-	if present := optional(c, name, n); present && c.decoding {
+	if c.has(name, false) {
 		value, err := strconv.ParseUint(member[string](c, name), 10, 64)
-		**n = value
+		*n = &value
 		c.check(err)
-	} else if present {
+	} else if *n != nil {
 		c.string(name, new(strconv.FormatUint(**n, 10)))
 	}
 }

@@ -36,9 +36,7 @@ func (c *codec) event(e event.Event) event.Event {
 		return decoded(c, e)
 	case event.BuildEnd:
 		c.object("command", func() { c.command(&e.Command) })
-		if optional(c, "failure", &e.Failure) {
-			c.object("failure", func() { c.failure(e.Failure) })
-		}
+		optional(c, "failure", &e.Failure, c.failure)
 		return decoded(c, e)
 	case event.Table:
 		c.exact("id", &e.ID)
@@ -51,7 +49,7 @@ func (c *codec) event(e event.Event) event.Event {
 	case event.Step:
 		c.exact("id", &e.ID)
 		c.position(&e.Pos)
-		c.optionalCommand(&e.Command)
+		optional(c, "command", &e.Command, c.command)
 		c.text("check", &e.Check)
 		c.text("print", &e.Print)
 		return decoded(c, e)
@@ -127,12 +125,6 @@ func (c *codec) optionalTime(t *time.Time) {
 	}
 }
 
-func (c *codec) optionalCommand(cmd **event.Command) {
-	if optional(c, "command", cmd) {
-		c.object("command", func() { c.command(*cmd) })
-	}
-}
-
 func (c *codec) command(cmd *event.Command) {
 	c.text("text", &cmd.Text)
 	c.text("stdout", &cmd.Stdout)
@@ -161,7 +153,7 @@ func (c *codec) failure(f *event.Failure) {
 		c.nonZero("differing", &l.Differing)
 		c.flag("no_newline", &l.NoNewline)
 	})
-	c.optionalCommand(&f.Command)
+	optional(c, "command", &f.Command, c.command)
 	c.exact("stream", &f.Stream)
 	c.exact("from", (*string)(&f.From))
 	objects(c, "notes", &f.Notes, func(n *event.Note) {

@@ -5,7 +5,9 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"path"
+	"regexp"
 	"strings"
+	"sync"
 
 	"github.com/starcheck/starcheck/event"
 )
@@ -96,25 +98,17 @@ func standsForItself(text string, i int) bool {
 	case b == '.':
 		// Not hidden, not dropped by Windows, and no directory named like a golden file.
 		return i > 0 && i < len(text)-1 && !strings.EqualFold(text[i:], extension)
-	case i == 0 && isWindowsDevice(text):
+	case i == 0 && windowsDevice().MatchString(text):
 		return false
 	default:
-		return isLetter(b) || isDigit(b) || b == '_' || b == '-'
+		return 'a' <= b && b <= 'z' || 'A' <= b && b <= 'Z' || '0' <= b && b <= '9' || b == '_' || b == '-'
 	}
 }
 
-// isWindowsDevice reports whether Windows reserves the name, as it does with any extension.
-func isWindowsDevice(name string) bool {
-	stem, _, _ := strings.Cut(strings.ToLower(name), ".")
-	if len(stem) == 4 && isDigit(stem[3]) {
-		return stem[:3] == "com" || stem[:3] == "lpt"
-	}
-	return stem == "con" || stem == "prn" || stem == "aux" || stem == "nul"
-}
-
-func isLetter(b byte) bool { return 'a' <= b && b <= 'z' || 'A' <= b && b <= 'Z' }
-
-func isDigit(b byte) bool { return '0' <= b && b <= '9' }
+// windowsDevice matches the names that Windows reserves, as it does with any extension.
+var windowsDevice = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i)^(con|prn|aux|nul|com\d|lpt\d)(\.|$)`)
+})
 
 // IsScript reports whether a real path under root may be a script, which no golden value may overwrite.
 func IsScript(root, path string) bool {

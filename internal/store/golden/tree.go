@@ -1,6 +1,7 @@
 package golden
 
 import (
+	"cmp"
 	"context"
 	"encoding/hex"
 	"errors"
@@ -137,24 +138,17 @@ func (w *treeWriter) entry(ctx context.Context, name, path string) error {
 	return err
 }
 
+// kinds names the types of entry. The only other type is the block device.
+var kinds = map[fs.FileMode]string{
+	0: "file", fs.ModeDir: "dir ", fs.ModeSymlink: "link", fs.ModeNamedPipe: "fifo", fs.ModeSocket: "sock",
+	fs.ModeDevice | fs.ModeCharDevice: "cdev",
+}
+
 func kind(mode fs.FileMode) string {
-	switch {
-	case mode.IsRegular() && mode&0o100 != 0:
+	if mode.IsRegular() && mode&0o100 != 0 {
 		return "exec"
-	case mode.IsRegular():
-		return "file"
-	case mode.IsDir():
-		return "dir "
-	case mode&fs.ModeSymlink != 0:
-		return "link"
-	case mode&fs.ModeNamedPipe != 0:
-		return "fifo"
-	case mode&fs.ModeSocket != 0:
-		return "sock"
-	case mode&fs.ModeCharDevice != 0:
-		return "cdev"
 	}
-	return "bdev"
+	return cmp.Or(kinds[mode.Type()], "bdev")
 }
 
 func (w *treeWriter) binary(data string) {

@@ -2,6 +2,7 @@ package update
 
 import (
 	"context"
+	"maps"
 	"slices"
 
 	"github.com/starcheck/starcheck/event"
@@ -26,10 +27,7 @@ func Reconcile(ctx context.Context, first, second []Value, period learn.Period) 
 		}
 	}
 	applyLessons(ctx, first, second, lessons)
-	sameChecks := len(firsts) == len(seconds)
-	for place := range firsts {
-		sameChecks = sameChecks && seconds[place] != nil
-	}
+	sameChecks := maps.EqualFunc(firsts, seconds, func(_, _ []*Value) bool { return true })
 	refused := func(v Value) bool { return v.Mismatch != nil && !v.Mismatch.Acceptable }
 	if !sameChecks && !slices.ContainsFunc(first, refused) {
 		for i := range first {
