@@ -16,11 +16,9 @@ func (q *quoted) UnmarshalJSON(data []byte) error {
 		return err
 	}
 	// Encoded afresh, so that a text has the spelling that go would give it.
-	data, err := json.Marshal(text)
-	if err == nil {
-		*q = data[1 : len(data)-1]
-	}
-	return err
+	data, _ = json.Marshal(text) // any string can be encoded
+	*q = data[1 : len(data)-1]
+	return nil
 }
 
 // decode gives the text, or its raw form if an escape is wrong.

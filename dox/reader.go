@@ -2,6 +2,7 @@ package dox
 
 import (
 	"bytes"
+	"cmp"
 	"io"
 	"maps"
 	"slices"
@@ -21,10 +22,7 @@ func Read(in io.Reader, h Handler) (Summary, error) {
 	r := NewReader(h)
 	_, readErr := io.Copy(r, in)
 	summary, err := r.Finish()
-	if readErr != nil {
-		err = readErr
-	}
-	return summary, err
+	return summary, cmp.Or(readErr, err)
 }
 
 // A Reader takes in the stream that is written to it, in pieces of any size. It
@@ -115,11 +113,7 @@ func (r *Reader) takeLine(line []byte) {
 	r.text(string(line))
 }
 
-func (r *Reader) damaged() {
-	if r.summary.DamagedLine == 0 {
-		r.summary.DamagedLine = r.line
-	}
-}
+func (r *Reader) damaged() { r.summary.DamagedLine = cmp.Or(r.summary.DamagedLine, r.line) }
 
 func (r *Reader) takeEvent(e *event) {
 	switch string(e.Action) {
@@ -133,12 +127,8 @@ func (r *Reader) takeEvent(e *event) {
 	case "cont":
 		p := r.packageOf(e)
 		p.shared.resume(p.test(e.Test))
-	case "pass":
-		r.result(e, Pass)
-	case "fail":
-		r.result(e, Fail)
-	case "skip":
-		r.result(e, Skip)
+	case "pass", "fail", "skip":
+		r.result(e, Status(e.Action))
 	case "start":
 		if r.running[string(e.Package)] != nil {
 			r.cutShort(string(e.Package))
