@@ -2,7 +2,9 @@ package littlecheck
 
 import (
 	"errors"
+	"regexp"
 	"strings"
+	"sync"
 
 	"github.com/starcheck/starcheck/event"
 	"github.com/starcheck/starcheck/internal/sys/crash"
@@ -13,34 +15,23 @@ func isNameChar(r rune) bool {
 	return 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' || '0' <= r && r <= '9' || r == '_' || r == '-'
 }
 
+var variable = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`%(%|[\w-]+)`) })
+
 // substitute replaces each %NAME by the value of the longest key that NAME starts
 // with, and the rest of NAME, as one quoted word. Without a key, only the % goes.
 func substitute(command string, values map[string]string) string {
-	var out strings.Builder
-	for {
-		before, after, found := strings.Cut(command, "%")
-		out.WriteString(before)
-		if !found {
-			return out.String()
-		}
-		if command = strings.TrimLeftFunc(after, isNameChar); strings.HasPrefix(after, "%") {
-			command = after[1:]
-		}
-		name, longest := after[:len(after)-len(command)], ""
+	return variable().ReplaceAllStringFunc(command, func(found string) string {
+		name, longest := found[1:], ""
 		for key := range values {
 			if len(key) > len(longest) && strings.HasPrefix(name, key) {
 				longest = key
 			}
 		}
-		switch {
-		case name == "":
-			out.WriteByte('%')
-		case longest == "":
-			out.WriteString(name)
-		default:
-			out.WriteString(quote(values[longest] + name[len(longest):]))
+		if longest == "" {
+			return name
 		}
-	}
+		return quote(values[longest] + name[len(longest):])
+	})
 }
 
 // quote quotes a word exactly as Python's shlex.quote does. The exact form matters, since files put substitutions

@@ -7,17 +7,11 @@ import (
 	"unicode/utf8"
 )
 
-// A check is a CHECK or CHECKERR line.
-type check struct {
-	*directive
-	pattern *pattern // nil if the text is all literal
-}
-
 // A comparison is one stream of a command, and the checks for it.
 type comparison struct {
 	*matcher
 	ctx    context.Context
-	checks []check
+	checks []directive
 	// output has one more newline than the stream had. So a stream that ends in
 	// one has a last, blank line, and a pattern can match that.
 	output string
@@ -32,14 +26,12 @@ func decode(stream string) string {
 		return stream
 	}
 	var text strings.Builder
-	for stream != "" {
-		r, size := utf8.DecodeRuneInString(stream)
-		if r == utf8.RuneError && size == 1 {
-			fmt.Fprintf(&text, `\x%02x`, stream[0])
+	for i, r := range stream {
+		if r == utf8.RuneError && !strings.HasPrefix(stream[i:], "\uFFFD") {
+			fmt.Fprintf(&text, `\x%02x`, stream[i])
 		} else {
-			text.WriteString(stream[:size])
+			text.WriteRune(r)
 		}
-		stream = stream[size:]
 	}
 	return text.String()
 }

@@ -17,7 +17,7 @@ const searchWork = 2_000_000
 func (c *comparison) explain(f *file, k kind, stream string, command directive, at place) *event.Failure {
 	blamed, number := command, c.lineNumber(at.offset)
 	if len(c.checks) > 0 {
-		blamed = *c.checks[min(at.check, len(c.checks)-1)].directive
+		blamed = c.checks[min(at.check, len(c.checks)-1)]
 	}
 	first, rows := c.align(at)
 	var message string
@@ -49,7 +49,7 @@ func (c *comparison) explain(f *file, k kind, stream string, command directive, 
 func (c *comparison) syntaxHints(text, line string) []event.Note {
 	trimmed := strings.TrimSpace(text)
 	if trimmed != text {
-		if p, err := c.pattern(trimmed); err == nil && c.matches(&check{&directive{text: trimmed}, p}, line) {
+		if p, err := c.pattern(trimmed); err == nil && c.matches(&directive{text: trimmed, pattern: p}, line) {
 			return phrase.Hints("the check ends in white space, which the line must have too")
 		}
 	}
@@ -68,7 +68,7 @@ func (c *comparison) align(at place) (first explain.Hunk, _ event.Diff) {
 	}
 	line := func(j int) string { return c.line(starts[j]) }
 	// Blank lines need no check, so they are aligned only if some check could match one.
-	blanks := slices.ContainsFunc(c.checks[at.check:], func(k check) bool { return c.matches(&k, "\n") })
+	blanks := slices.ContainsFunc(c.checks[at.check:], func(d directive) bool { return c.matches(&d, "\n") })
 	shown := c.lineNumber(at.offset) - 1
 	aligned := make([]int32, 0, len(starts)-shown) // indexes of starts
 	for j := shown; j < len(starts); j++ {

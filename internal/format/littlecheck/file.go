@@ -28,9 +28,10 @@ func (k kind) String() string { return [kinds]string{"RUN", "REQUIRES", "CHECK",
 
 // A directive is the text after a name such as "CHECK:", and its place.
 type directive struct {
-	text   string // the end of source
-	source string
-	line   int
+	text    string // the end of source
+	source  string
+	line    int
+	pattern *pattern // of a CHECK or CHECKERR; nil if the text is all literal
 }
 
 // A file is what a littlecheck file says.
@@ -70,7 +71,7 @@ func parse(name, text string, anyComments bool) (*file, error) {
 			failure.Notes = append(f.missNotes(), phrase.Hint("say how to run it, as in: # RUN: sh %s"))
 			return nil, failure
 		}
-		f.directives[kindRun], f.shebang = []directive{{interpreter, first, 1}}, true
+		f.directives[kindRun], f.shebang = []directive{{text: interpreter, source: first, line: 1}}, true
 	}
 	for _, d := range slices.Concat(f.directives[kindRun], f.directives[kindRequires]) {
 		if _, err := words(d.text); err != nil {
@@ -105,7 +106,7 @@ func (f *file) read(line string, number int, markers []string) {
 		for comment := range comments(source, marker) {
 			for k := range kinds {
 				if text, ok := argument(comment, k); ok && complete && !found[k] {
-					f.directives[k], found[k] = append(f.directives[k], directive{text, source, number}), true
+					f.directives[k], found[k] = append(f.directives[k], directive{text, source, number, nil}), true
 				}
 			}
 		}

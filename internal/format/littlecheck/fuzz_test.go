@@ -54,7 +54,7 @@ func FuzzACheckMatchesAsOneExpressionWould(f *testing.F) {
 		testkit.Must(t, err)
 		line = decode(line) + "\n"
 		want, err := defined.FullMatch(line)
-		if got := m.matches(&check{&directive{text: text}, p}, line); err == nil && m.err == nil && got != want {
+		if got := m.matches(&directive{text: text, pattern: p}, line); err == nil && m.err == nil && got != want {
 			t.Errorf("got %v", got)
 		}
 	})

@@ -187,7 +187,7 @@ func TestMatchingByPartsAgreesWithOneExpression(t *testing.T) {
 			}
 			want, err := defined.FullMatch(line)
 			testkit.Must(t, err)
-			if got := m.matches(&check{&directive{text: text}, p}, line); got != want {
+			if got := m.matches(&directive{text: text, pattern: p}, line); got != want {
 				t.Fatalf("%q on %q: got %v", text, line, got)
 			}
 		}
@@ -200,7 +200,7 @@ func compare(t testing.TB, checks []string, output string) *event.Failure {
 	for i, text := range checks {
 		p, err := c.pattern(text)
 		testkit.Must(t, err)
-		c.checks = append(c.checks, check{&directive{text, text, i + 1}, p})
+		c.checks = append(c.checks, directive{text, text, i + 1, p})
 	}
 	if at := c.advance(place{}); at != c.end() {
 		return c.explain(&file{}, kindCheck, "stdout", directive{}, at)

@@ -25,7 +25,7 @@ func (f *file) noteNearMiss(source string, number int, markers []string) {
 	for _, marker := range markers {
 		for comment := range comments(source, marker) {
 			if why := whyIgnored(comment); why != "" && len(f.misses) < maxMisses {
-				f.misses = append(f.misses, nearMiss{directive{comment, source, number}, why})
+				f.misses = append(f.misses, nearMiss{directive{text: comment, source: source, line: number}, why})
 				return
 			}
 		}

@@ -117,7 +117,7 @@ func (m *matcher) pattern(text string) (*pattern, error) {
 }
 
 // matches reports whether line, with its newline, is what c wants.
-func (m *matcher) matches(c *check, line string) bool {
+func (m *matcher) matches(c *directive, line string) bool {
 	m.work += 1 + len(line)/256
 	p := c.pattern
 	if p == nil {

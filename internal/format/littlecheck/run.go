@@ -37,8 +37,7 @@ type runner struct {
 	Options
 	*file
 	matcher
-	w      *world.World
-	checks [kinds][]check
+	w *world.World
 }
 
 // Run runs one file as the case of w. It returns nil, a *event.Failure or several
@@ -94,12 +93,9 @@ func (r *runner) load() error {
 		return err
 	}
 	for _, k := range []kind{kindCheck, kindCheckErr} {
-		r.checks[k] = make([]check, len(r.directives[k]))
-		for i := range r.checks[k] {
-			c := &r.checks[k][i]
-			c.directive = &r.directives[k][i]
-			if c.pattern, err = r.pattern(c.text); err != nil {
-				return r.failure(event.KindError, *c.directive, "%v", err)
+		for i, d := range r.directives[k] {
+			if r.directives[k][i].pattern, err = r.pattern(d.text); err != nil {
+				return r.failure(event.KindError, d, "%v", err)
 			}
 		}
 	}
@@ -190,14 +186,14 @@ func (r *runner) judgeStream(k kind, d directive, done *event.Command) error {
 		}
 	}
 	r.err = nil
-	c := &comparison{matcher: &r.matcher, ctx: r.w.Context(), checks: r.checks[k], output: decode(output) + "\n"}
+	c := &comparison{matcher: &r.matcher, ctx: r.w.Context(), checks: r.directives[k], output: decode(output) + "\n"}
 	var failure *event.Failure
 	switch at := c.advance(place{}); {
 	case at == c.end():
 		r.w.Checked(fmt.Sprintf("%s is as the %s lines say", stream, k))
 		return nil
 	case c.err != nil:
-		failure = r.failure(event.KindLimit, *c.checks[at.check].directive,
+		failure = r.failure(event.KindLimit, c.checks[at.check],
 			"cannot tell whether %s line %d matches: %v", stream, c.lineNumber(at.offset), c.err)
 	case c.stopped():
 		return r.locate(world.Cause(c.ctx), d)
