@@ -37,11 +37,11 @@ type Options struct {
 	Caller func(name string) (string, bool)
 }
 
-// IsCase reports whether dir holds act.sh and assert.txt.
-func IsCase(dir string) bool { return hasFile(dir, actFile) && hasFile(dir, assertFile) }
+// isCase reports whether dir holds act.sh and assert.txt.
+func isCase(dir string) bool { return hasFile(dir, actFile) && hasFile(dir, assertFile) }
 
-// Incomplete says which of the two files dir lacks if it holds only one, or returns "".
-func Incomplete(dir string) string {
+// incomplete says which of the two files dir lacks if it holds only one, or returns "".
+func incomplete(dir string) string {
 	has, lacks := actFile, assertFile
 	if !hasFile(dir, has) {
 		has, lacks = lacks, has

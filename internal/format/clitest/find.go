@@ -87,11 +87,11 @@ func (s *search) visit(ctx context.Context, dir string) {
 		return
 	}
 	s.seen[dir] = true
-	if IsCase(dir) {
+	if isCase(dir) {
 		s.Cases = append(s.Cases, dir)
 		return
 	}
-	if why := Incomplete(dir); why != "" {
+	if why := incomplete(dir); why != "" {
 		s.warn(dir, why)
 	}
 	if !s.recursive {

@@ -51,14 +51,14 @@ func (d Directories) Claim(path format.Path) string {
 	isOurs := func(name string) bool { return name == actFile || name == assertFile }
 	switch dir := path.Abs; {
 	case !path.IsDir:
-		if dir = filepath.Dir(dir); path.Named && isOurs(filepath.Base(path.Abs)) && IsCase(dir) {
+		if dir = filepath.Dir(dir); path.Named && isOurs(filepath.Base(path.Abs)) && isCase(dir) {
 			return dir
 		}
 	case !slices.ContainsFunc(path.Entries, func(e fs.DirEntry) bool { return isOurs(e.Name()) }):
-	case IsCase(dir):
+	case isCase(dir):
 		return dir
 	default:
-		path.Warn(strings.TrimPrefix(dir, d.Root+"/") + ": " + Incomplete(dir))
+		path.Warn(strings.TrimPrefix(dir, d.Root+"/") + ": " + incomplete(dir))
 	}
 	return ""
 }
