@@ -3,8 +3,10 @@ package filecheck
 import (
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/starcheck/starcheck/event"
 )
@@ -159,10 +161,11 @@ func (p *parser) readBlock(pat *pattern, part *part, text string, line int) (reg
 	case name == "":
 		return "", errors.New("[[ must be followed by a variable's name or by #")
 	case name[0] == '@':
-		if !isLineOffset(rest) {
+		offset := lineOffset().FindStringSubmatch(rest)
+		if offset == nil {
 			return "", errors.New("without #, only a number can be added to @LINE or taken from it, with no spaces")
 		}
-		return p.readNumeric(part, name+withoutLeadingZeros(rest), line)
+		return p.readNumeric(part, name+offset[1]+offset[2], line)
 	case consume(&rest, ":"):
 		part.defines = name
 		return rest, p.declareText(name)
@@ -183,21 +186,5 @@ func (p *parser) readBlock(pat *pattern, part *part, text string, line int) (reg
 	return "", nil
 }
 
-// isLineOffset reports whether text can follow @LINE in [[@LINE+1]].
-func isLineOffset(text string) bool {
-	if !consume(&text, "+") && !consume(&text, "-") {
-		return text == ""
-	}
-	consume(&text, "-")
-	return text != "" && leading(text, isDigit) == len(text)
-}
-
-// withoutLeadingZeros strips the leading zeros of a signed decimal, so that it is not read as octal.
-func withoutLeadingZeros(offset string) string {
-	digits := strings.TrimLeft(offset, "+-")
-	sign := offset[:len(offset)-len(digits)]
-	for len(digits) > 1 && digits[0] == '0' {
-		digits = digits[1:]
-	}
-	return sign + digits
-}
+// lineOffset matches what can follow @LINE in [[@LINE+1]]. Its groups leave out leading zeros, which would mean octal.
+var lineOffset = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(?:([-+]-?)0*(\d+))?$`) })

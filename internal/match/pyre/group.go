@@ -1,9 +1,10 @@
 package pyre
 
 import (
+	"regexp"
 	"strconv"
 	"strings"
-	"unicode"
+	"sync"
 )
 
 // maxDepth is about where Python runs out of stack.
@@ -97,26 +98,19 @@ func (p *parser) lookaround(kind string) part {
 	return part{text: p.backtracking("(?"+kind, inner.text, Before)}
 }
 
+var identifier = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^[_\pL][\pL\p{Nd}\p{Mn}\p{Mc}\p{Pc}]*$`)
+})
+
 // define names the next group.
 func (p *parser) define(name string) {
-	first := true
-	invalid := strings.ContainsFunc(name, func(r rune) bool {
-		ok := r == '_' || unicode.IsLetter(r) || !first && unicode.In(r, unicode.Nd, unicode.Mn, unicode.Mc, unicode.Pc)
-		first = false
-		return !ok
-	})
-	switch {
-	case name == "" || invalid:
+	if !identifier().MatchString(name) {
 		p.fail("%q cannot name a group", name)
-	case p.names[name] != 0:
+	} else if p.names[name] != 0 {
 		p.fail("two groups are named %s", name)
-	case p.names == nil:
-		p.names = map[string]int{}
-		fallthrough
-	default:
-		p.names[name] = len(p.groups) + 1
-		p.needs |= Groups
 	}
+	p.names[name] = len(p.groups) + 1
+	p.needs |= Groups
 }
 
 func (p *parser) named(name string) int {

@@ -45,7 +45,7 @@ type part struct {
 type width struct{ least, most int64 }
 
 func translate(source string, highest rune) (translation, error) {
-	p := parser{rest: source, highest: highest, visible: unbounded}
+	p := parser{rest: source, highest: highest, names: map[string]int{}, visible: unbounded}
 	p.globalFlags()
 	p.text = p.alternatives().text
 	if p.rest != "" {

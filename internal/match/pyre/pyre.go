@@ -78,11 +78,8 @@ func (re *Regexp) FullMatch(line string) (bool, error) {
 	return matched, err
 }
 
-func (e *engine) compile(source string, highest rune) error {
-	t, err := translate(source, highest)
-	if err != nil {
-		return err
-	}
+func (e *engine) compile(source string, highest rune) (err error) {
+	t, _ := translate(source, highest) // Parse has found it valid
 	whole := `\A(?:` + t.text + `)\z`
 	if !t.backtracks {
 		// It refuses what is too large for it, such as a count over 1000.

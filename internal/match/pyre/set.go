@@ -2,6 +2,7 @@ package pyre
 
 import (
 	"cmp"
+	"regexp/syntax"
 	"slices"
 	"strconv"
 	"strings"
@@ -19,28 +20,20 @@ type span struct{ lo, hi rune }
 func IsSpace(r rune) bool { return unicode.IsSpace(r) || 0x1c <= r && r <= 0x1f }
 
 var (
-	unicodeDigits = sync.OnceValue(func() set { return set{}.with(unicode.Nd) })
-	unicodeSpaces = sync.OnceValue(func() set { return set{{0x1c, 0x1f}}.with(unicode.White_Space) })
-	unicodeWords  = sync.OnceValue(func() set { return set{{'_', '_'}}.with(unicode.L).with(unicode.N) })
+	unicodeDigits = lazySet(`\p{Nd}`)
+	unicodeSpaces = lazySet(`[\t-\r\x1c-\x1f\x85\pZ]`)
+	unicodeWords  = lazySet(`[_\pL\pN]`)
 )
 
-func (s set) with(table *unicode.RangeTable) set {
-	add := func(lo, hi, stride rune) {
-		if stride == 1 {
-			s = append(s, span{lo, hi})
-			return
+// lazySet gives the set of a class in Go's syntax, which is parsed at first use.
+func lazySet(class string) func() set {
+	return sync.OnceValue(func() (s set) {
+		parsed, _ := syntax.Parse(class, syntax.Perl) // the classes above are valid
+		for ends := range slices.Chunk(parsed.Rune, 2) {
+			s = append(s, span{ends[0], ends[1]})
 		}
-		for r := lo; r <= hi; r += stride {
-			s = append(s, span{r, r})
-		}
-	}
-	for _, r := range table.R16 {
-		add(rune(r.Lo), rune(r.Hi), rune(r.Stride))
-	}
-	for _, r := range table.R32 {
-		add(rune(r.Lo), rune(r.Hi), rune(r.Stride))
-	}
-	return s.merged()
+		return s
+	})
 }
 
 // category returns the set that \d, \s or \w stands for, or with a capital, its opposite.
