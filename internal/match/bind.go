@@ -199,16 +199,4 @@ func mergeText(pieces []piece) []piece {
 
 func trimLeft(text string) string { return strings.TrimLeftFunc(text, unicode.IsSpace) }
 
-func trimRight(text string) string {
-	for text != "" {
-		switch c := text[len(text)-1]; {
-		case c == '\n':
-			text = text[:len(text)-1]
-		case c > ' ' && c < 0x80:
-			return text
-		default:
-			return strings.TrimRightFunc(text, unicode.IsSpace)
-		}
-	}
-	return text
-}
+func trimRight(text string) string { return strings.TrimRightFunc(text, unicode.IsSpace) }

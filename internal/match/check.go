@@ -1,6 +1,7 @@
 package match
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math"
@@ -54,10 +55,7 @@ func (s Scope) newMatcher(ctx context.Context, actual string, want Expectation, 
 	}
 	switch {
 	case !slices.Contains(Modes(), string(o.Mode)):
-		hint := suggest.Hint(string(o.Mode), Modes())
-		if hint == "" {
-			hint = "; the modes are " + strings.Join(Modes(), ", ")
-		}
+		hint := cmp.Or(suggest.Hint(string(o.Mode), Modes()), "; the modes are "+strings.Join(Modes(), ", "))
 		return nil, fmt.Errorf("unknown mode %q%s", o.Mode, hint)
 	case o.Window < 0:
 		return nil, fmt.Errorf("window must be at least 1, not %d", o.Window)

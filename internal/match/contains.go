@@ -65,12 +65,6 @@ func (m *matcher) linkedGroups() map[int][]int {
 		return nil
 	}
 	parent := make([]int, len(m.wants))
-	root := func(i int) int {
-		for ; parent[i] != i; i = parent[i] {
-			parent[i] = parent[parent[i]]
-		}
-		return i
-	}
 	binder := map[string]int{}
 	for i, w := range m.wants {
 		parent[i] = i
@@ -81,14 +75,14 @@ func (m *matcher) linkedGroups() map[int][]int {
 			binder[name] = i
 		}
 		for _, name := range w.template.needs {
-			a, b := root(i), root(binder[name])
+			a, b := root(parent, i), root(parent, binder[name])
 			parent[max(a, b)] = min(a, b)
 		}
 	}
 	groups := map[int][]int{}
 	for i := range m.wants {
 		if w := &m.wants[i]; len(w.needs()) > 0 || m.capturesForLater(w) {
-			groups[root(i)] = append(groups[root(i)], i)
+			groups[root(parent, i)] = append(groups[root(parent, i)], i)
 		}
 	}
 	return groups
@@ -111,7 +105,7 @@ func (m *matcher) checkAbsent() explanation {
 	return func() *Mismatch {
 		mismatch := explain()
 		mismatch.Notes = append(mismatch.Notes,
-			phrase.Hints("the line is shown without the escape codes or other bytes that hide this text")...)
+			phrase.Hint("the line is shown without the escape codes or other bytes that hide this text"))
 		return mismatch
 	}
 }

@@ -128,8 +128,8 @@ func isContextual(tree *syntax.Regexp) bool {
 }
 
 func explainSyntax(err error) error {
-	var bad *syntax.Error
-	if !errors.As(err, &bad) {
+	bad, ok := errors.AsType[*syntax.Error](err)
+	if !ok {
 		return err
 	}
 	for _, lookaround := range []string{"(?=", "(?!", "(?<=", "(?<!"} {

@@ -47,7 +47,7 @@ func FuzzARevisedExpectationHolds(f *testing.F) {
 		{"", " a\n\n"},
 	}, func(t *testing.T, expected, actual string) {
 		want := Expectation{Lines: strings.Split(expected, "\n"), IsList: true}
-		revision, err := s.Revise(t.Context(), actual, want, false, true)
+		revision, err := s.revise(t.Context(), actual, want, false, true)
 		if err != nil {
 			return
 		}
@@ -58,7 +58,7 @@ func FuzzARevisedExpectationHolds(f *testing.F) {
 			}
 			want.Lines = slices.Replace(want.Lines, at, end, edit.Lines...)
 		}
-		indents, _ := s.Reindent(t.Context(), actual, want, revision.Nest)
+		indents, _ := s.reindent(t.Context(), actual, want, revision.Nest)
 		for _, indent := range indents {
 			want.Lines[indent.At] = indent.Text + trimLeft(want.Lines[indent.At])
 		}

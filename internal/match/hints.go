@@ -81,11 +81,7 @@ func (m *matcher) hintDifference(w *wanted, j int) []event.Note {
 	}
 	asIs := regexp.QuoteMeta
 	anySpace := func(text string) string {
-		words := strings.Fields("." + text + ".")
-		for i := range words {
-			words[i] = asIs(words[i])
-		}
-		joined := strings.Join(words, `[\s\pZ]+`)
+		joined := strings.Join(strings.Fields(asIs("."+text+".")), `[\s\pZ]+`)
 		return joined[len(`\.`) : len(joined)-len(`\.`)]
 	}
 	matches := func(edited string) bool {

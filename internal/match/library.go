@@ -28,28 +28,28 @@ const (
 	semverID = `[0-9A-Za-z-]+(?:\.[0-9A-Za-z-]+)*`
 )
 
-var builtIn = [...]struct{ name, expr string }{
-	{"any", `.+`},
-	{"number", `-?\d+`},
-	{"float", `-?(?:\d+(?:\.\d+)?|\.\d+)(?:[eE][-+]?\d+)?`},
-	{"word", `[\pL\pM\pN_]+`},
-	{"hex", `(?:0[xX])?` + hexDigit + `+`},
-	{"hash8", hexDigit + `{8}`},
-	{"hash64", hexDigit + `{64}`},
-	{"uuid", hexDigit + `{8}(?:-` + hexDigit + `{4}){3}-` + hexDigit + `{12}`},
-	{"path", pathByte + `*(?:/` + pathByte + `*|\.[A-Za-z]\w*)`},
-	{"url", `[A-Za-z][A-Za-z0-9+.-]*://[^\s"<>]+`},
-	{"duration", `-?(?:\d+(?:\.\d+)?(?:ns|us|µs|μs|ms|s|m|h|d))+`},
-	{"date", date},
-	{"timestamp", date + `[Tt ]` + clock + `:(?:[0-5]\d|60)(?:\.\d+)?(?:[Zz]|[-+]` + clock + `)`},
-	{"timestamp_ms", `\d{13,}`},
-	{"time", dayTime},
-	{"month", month},
-	{"month_day", month + ` +\d\d?`},
-	{"weekday", weekday},
-	{"ctime", weekday + ` ` + month + ` +\d\d? ` + dayTime + `(?: ` + zone + `)? \d{4}(?: [-+]\d{4})?`},
-	{"rfc1123", weekday + `, \d\d? ` + month + ` \d{4} ` + dayTime + ` ` + zone},
-	{"semver", `v?\d+\.\d+\.\d+(?:-` + semverID + `)?(?:\+` + semverID + `)?`},
+var builtIn = map[string]string{
+	"any":          `.+`,
+	"number":       `-?\d+`,
+	"float":        `-?(?:\d+(?:\.\d+)?|\.\d+)(?:[eE][-+]?\d+)?`,
+	"word":         `[\pL\pM\pN_]+`,
+	"hex":          `(?:0[xX])?` + hexDigit + `+`,
+	"hash8":        hexDigit + `{8}`,
+	"hash64":       hexDigit + `{64}`,
+	"uuid":         hexDigit + `{8}(?:-` + hexDigit + `{4}){3}-` + hexDigit + `{12}`,
+	"path":         pathByte + `*(?:/` + pathByte + `*|\.[A-Za-z]\w*)`,
+	"url":          `[A-Za-z][A-Za-z0-9+.-]*://[^\s"<>]+`,
+	"duration":     `-?(?:\d+(?:\.\d+)?(?:ns|us|µs|μs|ms|s|m|h|d))+`,
+	"date":         date,
+	"timestamp":    date + `[Tt ]` + clock + `:(?:[0-5]\d|60)(?:\.\d+)?(?:[Zz]|[-+]` + clock + `)`,
+	"timestamp_ms": `\d{13,}`,
+	"time":         dayTime,
+	"month":        month,
+	"month_day":    month + ` +\d\d?`,
+	"weekday":      weekday,
+	"ctime":        weekday + ` ` + month + ` +\d\d? ` + dayTime + `(?: ` + zone + `)? \d{4}(?: [-+]\d{4})?`,
+	"rfc1123":      weekday + `, \d\d? ` + month + ` \d{4} ` + dayTime + ` ` + zone,
+	"semver":       `v?\d+\.\d+\.\d+(?:-` + semverID + `)?(?:\+` + semverID + `)?`,
 }
 
 // A Library holds the named patterns and caches compiled regular expressions.
@@ -64,10 +64,7 @@ type Library struct {
 // NewLibrary returns the built-in named patterns together with the configured
 // ones, which replace built-in ones of the same name.
 func NewLibrary(configured map[string]string) (*Library, error) {
-	l := &Library{named: make(map[string]string, len(builtIn)+len(configured))}
-	for _, pattern := range builtIn {
-		l.named[pattern.name] = pattern.expr
-	}
+	l := &Library{named: maps.Clone(builtIn)}
 	for _, name := range slices.Sorted(maps.Keys(configured)) {
 		expr := configured[name]
 		switch {

@@ -18,11 +18,9 @@ func (m *matcher) take(w *wanted, j int) bool {
 // newlineMatches reports whether w and line j agree about the final newline, where that counts.
 func (m *matcher) newlineMatches(w *wanted, j int) bool {
 	switch {
-	case !m.Strict:
-		return true
-	case m.Mode == Exact:
+	case m.Strict && m.Mode == Exact:
 		return w.newline != m.out.unterminated(j)
-	case m.Mode == Ordered:
+	case m.Strict && m.Mode == Ordered:
 		return !w.newline || !m.out.unterminated(j)
 	}
 	return true

@@ -41,7 +41,6 @@ func requiredLiterals(tree *syntax.Regexp) (literals []literalSet) {
 			either = append(either, longest...)
 		}
 		return []literalSet{either}
-	default:
 	}
 	return literals
 }

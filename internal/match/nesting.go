@@ -181,10 +181,10 @@ type Indent struct {
 	Text string
 }
 
-// Reindent returns the indentation that gives want the nesting of actual, which it
+// reindent returns the indentation that gives want the nesting of actual, which it
 // must match in all else, in mode Exact. It returns none if want holds as it is,
 // unless want is flat and nest asks for nesting.
-func (s Scope) Reindent(ctx context.Context, actual string, want Expectation, nest bool) ([]Indent, error) {
+func (s Scope) reindent(ctx context.Context, actual string, want Expectation, nest bool) ([]Indent, error) {
 	m, err := s.newMatcher(ctx, actual, want, Options{})
 	if err != nil || !m.nested && !nest {
 		return nil, err

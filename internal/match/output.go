@@ -43,7 +43,7 @@ func (o *output) line(j int) string {
 	if o.strict {
 		return strings.TrimSuffix(line, "\n")
 	}
-	return trimRight(line)
+	return strings.TrimSpace(line) // it starts with no space, but this is quicker than trimRight
 }
 
 // padded returns line j with up to lead and trail bytes of its trimmed whitespace.

@@ -28,7 +28,7 @@ type slot struct {
 	via     int32 // the claim from which that search came
 }
 
-// claim makes a claim for each member, and returns their classes.
+// A claim is an expected line that competes for a slot.
 type claim struct {
 	i     int
 	class *class
@@ -98,6 +98,7 @@ func (p *pairing) pairTexts(members []int) (rest []int) {
 	return rest
 }
 
+// claim makes a claim for each member, and returns their classes.
 func (p *pairing) claim(members []int) (classes []*class) {
 	type key struct {
 		text  string
@@ -289,7 +290,7 @@ func (p *pairing) freeSlot(k *class) int32 {
 // nextFreeIndex returns the first index in k.slots, at or after from, whose slot is free. It may be past the end.
 func (p *pairing) nextFreeIndex(k *class, from int) int {
 	if n := len(k.slots); from < n && int(k.slots[n-1]-k.slots[0]) == n-1 { // its slots are consecutive
-		return int(p.firstFree(k.slots[from]) - k.slots[0])
+		return int(root(p.nextFree, k.slots[from]) - k.slots[0])
 	}
 	for from < len(k.slots) && p.slots[k.slots[from]].owner >= 0 {
 		from++
@@ -297,11 +298,12 @@ func (p *pairing) nextFreeIndex(k *class, from int) int {
 	return from
 }
 
-func (p *pairing) firstFree(at int32) int32 {
-	for ; p.nextFree[at] != at; at = p.nextFree[at] {
-		p.nextFree[at] = p.nextFree[p.nextFree[at]]
+// root returns the root of a node in a union-find forest, and shortens the path to it.
+func root[T int | int32](parent []T, node T) T {
+	for ; parent[node] != node; node = parent[node] {
+		parent[node] = parent[parent[node]]
 	}
-	return at
+	return node
 }
 
 func (p *pairing) occupy(c, at int32) {

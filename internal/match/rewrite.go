@@ -24,7 +24,7 @@ type Revision struct {
 	// Taken is the lines of the output that the edits bring in, as they came.
 	Taken []string
 	// Nest says that the result is to have the nesting of the output, as the
-	// expectation had some, or had no lines. The edits leave that to Reindent.
+	// expectation had some, or had no lines. The edits leave that to reindent.
 	Nest bool
 }
 
@@ -36,10 +36,10 @@ type Edit struct {
 	Lines   []string // patterns, holding only printable characters and tabs
 }
 
-// Revise returns the edits that make want match actual in mode Exact, apart from nesting. Lines that still match stay,
+// revise returns the edits that make want match actual in mode Exact, apart from nesting. Lines that still match stay,
 // and so does "...". A changed line keeps the patterns whose words still line up. With careful it keeps none, and
 // quotes, backslashes and whitespace that a literal could lose become quoted patterns.
-func (s Scope) Revise(ctx context.Context, actual string, want Expectation, strict, careful bool) (Revision, error) {
+func (s Scope) revise(ctx context.Context, actual string, want Expectation, strict, careful bool) (Revision, error) {
 	unterminated := actual != "" && !strings.HasSuffix(actual, "\n")
 	if unterminated {
 		actual += "\n"

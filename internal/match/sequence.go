@@ -167,7 +167,10 @@ func (s *sequenceSearch) remember(tried span) {
 		return
 	}
 	if len(s.failed) > maxMemoized {
-		s.forget()
+		maps.DeleteFunc(s.failed, func(key attempt, _ span) bool { return key.values != "" })
+		if len(s.failed) > maxMemoized/2 {
+			clear(s.failed)
+		}
 	}
 	key := s.attempt()
 	if known, ok := s.failed[key]; ok && known.From <= tried.To && tried.From <= known.To {
@@ -178,13 +181,6 @@ func (s *sequenceSearch) remember(tried span) {
 
 // maxMemoized bounds the search's memory. Dropping entries costs only time.
 const maxMemoized = 1 << 20
-
-func (s *sequenceSearch) forget() {
-	maps.DeleteFunc(s.failed, func(key attempt, _ span) bool { return key.values != "" })
-	if len(s.failed) > maxMemoized/2 {
-		clear(s.failed)
-	}
-}
 
 func (s *sequenceSearch) attempt() attempt {
 	i := len(s.path)

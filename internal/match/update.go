@@ -10,7 +10,7 @@ import (
 // An Editor changes an expectation in the syntax of the file that holds it. Its methods return the value of the new
 // source, or false if that is not valid.
 type Editor interface {
-	// Revise starts again from the original and applies r. careful is as in Scope.Revise.
+	// Revise starts again from the original and applies r. careful is as in Scope.revise.
 	Revise(r Revision, careful bool) (Expectation, bool)
 	// Reindent changes the indentation of the result of Revise, which was want.
 	Reindent(want Expectation, indents []Indent) (Expectation, bool)
@@ -29,14 +29,14 @@ func (s Scope) Update(
 ) (Updated, error) {
 	why := errors.New("no spelling of the output matches it")
 	for _, careful := range []bool{false, true} {
-		revision, err := s.Revise(ctx, actual, want, strict, careful)
+		revision, err := s.revise(ctx, actual, want, strict, careful)
 		if err != nil {
 			return Updated{}, err
 		}
 		revised, ok := editor.Revise(revision, careful)
 		if ok && !strict {
 			// An error here is one in the check below, too.
-			if indents, _ := s.Reindent(ctx, actual, revised, revision.Nest); len(indents) > 0 {
+			if indents, _ := s.reindent(ctx, actual, revised, revision.Nest); len(indents) > 0 {
 				revised, ok = editor.Reindent(revised, indents)
 			}
 		}

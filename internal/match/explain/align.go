@@ -169,10 +169,6 @@ func (a *Aligner) alignBest(pairs Alignment, wants, lines Span) {
 func (a *Aligner) alignGreedily(wants, lines Span, pair pairFunc) {
 	inGap := false // the line that ends a gap has yet to be found
 	for wants.From < wants.To && lines.From < lines.To {
-		if !a.CanSearch() && a.Gap == nil {
-			a.pairByPosition(wants, lines, pair)
-			return
-		}
 		if inGap = inGap || a.gap(wants.From); inGap && a.CanSearch() {
 			j := a.bestStart(wants, lines)
 			if j < 0 {
@@ -194,14 +190,6 @@ func (a *Aligner) alignGreedily(wants, lines Span, pair pairFunc) {
 			skipWants, skipLines = a.resync(wants, lines)
 		}
 		wants.From, lines.From = wants.From+skipWants, lines.From+skipLines
-	}
-}
-
-func (a *Aligner) pairByPosition(wants, lines Span, pair pairFunc) {
-	for i, j := wants.From, lines.From; i < wants.To && j < lines.To; i, j = i+1, j+1 {
-		if a.Matches(i, j) {
-			pair(i, j, 1)
-		}
 	}
 }
 
