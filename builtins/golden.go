@@ -70,7 +70,7 @@ func (s *set) golden(c *eval.Call, collisions *golden.Collisions) (starlark.Valu
 		v.Mismatch = actual.blame(goldenMismatch(v, actual.name(), shown))
 		c.Locate(v.Mismatch)
 		f := v.Mismatch
-		hint := wrongStreamHint(w, actual, "value", func(text string, partly bool) bool {
+		hint := wrongStreamHint(w, actual, "value", f.Diff, func(text string, partly bool) bool {
 			text, _ = s.scrub(c, w.Portable(text))
 			return v.Old != "" && (text == v.Old || partly && strings.Contains(text, v.Old))
 		})

@@ -91,7 +91,7 @@ func (k lineCheck) lines(subjects ...subject) (starlark.Value, error) {
 		}
 		if m := outcome.Mismatch; m != nil && k.must {
 			f := k.failed(actual.name() + " " + m.Message)
-			hint := k.streamHint(actual)
+			hint := k.streamHint(actual, m.Diff)
 			f.Diff, f.Notes = m.Diff, slices.Concat(m.Notes, hint)
 			c.LocateText(f, k.param, eval.Span{Line: m.Index})
 			if hint != nil {
@@ -122,11 +122,11 @@ func (k lineCheck) withEarlierCaptures() map[string]string {
 }
 
 // streamHint says so if the check would have held for the command's other stream.
-func (k lineCheck) streamHint(actual subject) []event.Note {
+func (k lineCheck) streamHint(actual subject, diff event.Diff) []event.Note {
 	if k.options.Mode == match.Absent {
 		return nil
 	}
-	return wrongStreamHint(k.call.World(), actual, k.param, func(text string, partly bool) bool {
+	return wrongStreamHint(k.call.World(), actual, k.param, diff, func(text string, partly bool) bool {
 		options := k.options
 		if partly && options.Mode == match.Exact {
 			options.Mode = match.Ordered

@@ -1,6 +1,7 @@
 package builtins
 
 import (
+	"strconv"
 	"strings"
 
 	"github.com/starcheck/starcheck/event"
@@ -10,9 +11,10 @@ import (
 
 // wrongStreamHint returns a hint if what a check expects of actual is on the command's other stream.
 // An update must then leave the expectation alone. matches makes the check on a text, or with partly
-// on a part of it, which counts only if actual is empty. param is the parameter that holds the expectation.
+// on a part of it, which counts only if actual is empty. param is the parameter that holds the expectation,
+// and diff is the check's.
 func wrongStreamHint(
-	w *world.World, actual subject, param string, matches func(text string, partly bool) bool,
+	w *world.World, actual subject, param string, diff event.Diff, matches func(text string, partly bool) bool,
 ) []event.Note {
 	isEmpty := strings.TrimSpace(actual.text) == ""
 	command, stream := actual.command, actual.stream
@@ -34,7 +36,11 @@ func wrongStreamHint(
 	case isEmpty && matches(text, true):
 		found = other + " has the expected lines"
 	default:
-		return nil
+		line := movedLine(diff, actual.text, text)
+		if line == "" {
+			return nil
+		}
+		found = other + " has the missing line " + strconv.Quote(line)
 	}
 	advice := "check the result's ." + other
 	if param == stream {
@@ -44,4 +50,23 @@ func wrongStreamHint(
 		advice += ", or run with merge = True"
 	}
 	return []event.Note{phrase.Hint(found + "; " + advice)}
+}
+
+// movedLine returns an expected line that diff misses, and that other has and actual has not, or "".
+func movedLine(diff event.Diff, actual, other string) string {
+	missing := map[string]bool{}
+	for _, line := range diff {
+		if line.Op == event.Want {
+			missing[strings.TrimSpace(line.Text)] = true
+		}
+	}
+	for line := range strings.Lines(actual) {
+		delete(missing, strings.TrimSpace(line))
+	}
+	for line := range strings.Lines(other) {
+		if line = strings.TrimSpace(line); line != "" && missing[line] {
+			return line
+		}
+	}
+	return ""
 }

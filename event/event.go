@@ -100,6 +100,8 @@ type CaseEnd struct {
 	Kept string
 	// Time is when its last attempt ended. It is zero if CaseStart has none, or there was no CaseStart.
 	Time time.Time
+	// Tags are the case's own and its file's.
+	Tags []string
 }
 
 // A Golden is a value that a case compared with a file.

@@ -54,6 +54,12 @@ test_a_bad_expectation_is_an_error_even_for_match_lines = each({
     "a misspelt mode": ('"a", mode = "orderd"', "did you mean ordered?"),
 }, lambda row: fails('x = match_lines("a", %s)' % row[0], row[1]))
 
+def test_a_line_that_moved_to_the_other_stream_is_not_dropped():
+    script = 'sh("echo one; echo hello >&2", stdout = ["one", "hello"])'
+    check_lines(fails(script, 'stderr has the missing line "hello"'), "accept:", mode = "absent")
+    case(script, "--update", status = 1)
+    assert_eq(read("t.star"), script)
+
 def test_a_failed_attempt_captures_nothing():
     check_lines("1", "{{x:number}}")
     assert_fails(lambda: (check_lines("2", "{{x:number}}"), fail("no")), "no")

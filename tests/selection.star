@@ -46,6 +46,18 @@ def test_tags_select():
     check_lines(starcheck("b.star", "--tag", "slow", status = 2).stderr, "no case selected", mode = "contains")
     check_lines(starcheck("__complete", "--tag", ""), ["net", "slow", ":4"])
 
+def shows_tags(flags, shown):
+    write("t.star", 'tags("net")\ndef test_a():\n  tags("slow")\n  run("true")')
+    assert_contains(starcheck("t.star", *flags).stdout, shown)
+
+test_a_report_shows_tags = each({
+    "text": ([], "[net, slow]"),
+    "JSON": (["--format", "json"], '"tags":["net","slow"]'),
+    "TAP": (["--format", "tap"], "test_a\n# tags: net, slow\n"),
+    "JUnit": (["-q", "--junit", "/dev/stdout"], "<system-out>tags: net, slow"),
+    "HTML": (["-q", "--html", "/dev/stdout"], "[net, slow]"),
+}, shows_tags)
+
 def tables():
     files({"data/x.txt": "", "t.star": '''
         load("@stdlib//files.star", "check_missing")

@@ -56,11 +56,19 @@ func (m *formatter) verdict(e event.CaseEnd) string {
 		detail += ", " + because("cut off")
 	}
 	var p page
-	p.line(" ", mark, " ", m.title(e.Case), " ", m.faint("("+detail+")"))
+	p.line(" ", mark, " ", m.title(e.Case), " ", m.faint("("+detail+")"+tagList(" [", e.Tags, "]")))
 	if !needsRecap(e.Verdict) {
 		m.advice(&p, 3, "kept:", e.Kept)
 	}
 	return p.String()
+}
+
+// tagList gives tags between two texts, or "" if there are none.
+func tagList(before string, tags []string, after string) string {
+	if len(tags) == 0 {
+		return ""
+	}
+	return before + short(strings.Join(tags, ", ")) + after
 }
 
 func needsRecap(v event.Verdict) bool { return v == event.Fail || v == event.Unclassified }

@@ -125,7 +125,8 @@ func htmlStatus(v event.Verdict, flaky bool) htmlpage.Status {
 
 func (h *html) endCase(e event.CaseEnd, log *CaseLog) htmlpage.Case {
 	c := htmlpage.Case{
-		ID: visible.Short(h.id(e.Case), 2*nameBytes), File: short(h.file(e.File)), Title: h.title(e.Case),
+		ID: visible.Short(h.id(e.Case), 2*nameBytes), File: short(h.file(e.File)),
+		Title:  h.title(e.Case) + tagList(" [", e.Tags, "]"),
 		Status: htmlStatus(e.Verdict, e.Flaky), Remark: short(e.Reason), Duration: e.Duration,
 	}
 	if c.Status == htmlpage.Pass && e.Reason != "" {

@@ -113,7 +113,7 @@ func (j *junit) endCase(e event.CaseEnd, log *CaseLog) {
 		output = log.steps.join(0, "step")
 	}
 	body += j.attempts(e)
-	if output != "" {
+	if output = tagList("tags: ", e.Tags, "\n") + output; output != "" {
 		body += "      <system-out>" + xmlWithin(&j.outputRoom, output, junitOutputBytes) + "</system-out>\n"
 	}
 	j.cases.put(e.ID, junitCase{e.File, element, e.Duration, testCase(attributes+junitTime(e.Duration), body)})

@@ -49,7 +49,9 @@ func (t *tap) Report(e event.Event) error {
 			t.bail("the build failed")
 		}
 	case event.CaseEnd:
-		t.cases.put(e.ID, t.point(e, log))
+		point := t.point(e, log)
+		point.rest += tagList("# tags: ", e.Tags, "\n")
+		t.cases.put(e.ID, point)
 		t.cases.drain(false, t.printPoint)
 	case event.Notice:
 		t.comment(t.notice(e))

@@ -63,7 +63,7 @@ func (r *run) runTask(ctx context.Context, t task) progress {
 
 // conclude reports how a case ended, unless that depends on an update.
 func (r *run) conclude(t task, out world.Outcome) progress {
-	out.Time = time.Now()
+	out.Time, out.Tags = time.Now(), t.entry.Code.Tags
 	if out.Verdict == event.Skip && r.FailOnSkip {
 		out.Failures = append(out.Failures, event.Failure{
 			Kind: event.KindError, Message: "skipped, under --fail-on-skip: " + out.Reason, Pos: out.Pos,

@@ -70,6 +70,7 @@ func (c *codec) event(e event.Event) event.Event {
 		})
 		c.exact("kept", &e.Kept)
 		c.optionalTime(&e.Time)
+		list(c, "tags", &e.Tags, func(tag *string) { c.string("", tag) })
 		return decoded(c, e)
 	case event.Notice:
 		c.text("text", &e.Text)
