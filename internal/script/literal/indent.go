@@ -6,12 +6,13 @@ import (
 	"github.com/starcheck/starcheck/internal/match"
 )
 
-// reindent gives the lines of a literal, whose value is want, their new indentation.
-func (w writer) reindent(source string, want match.Expectation, indents []match.Indent) string {
+// Reindent gives the lines of the revised literal, whose value is want, their new indentation.
+func (d *editor) Reindent(want match.Expectation, indents []match.Indent) (match.Expectation, bool) {
 	if want.IsList {
-		return reindentList(source, indents)
+		d.source = reindentList(d.source, indents)
+		return valueOf(d.source)
 	}
-	t := w.splitText(source, want.Text)
+	t := d.splitText(d.source, want.Text)
 	for _, indent := range indents {
 		if t.opener != nil {
 			indent.At--
@@ -19,7 +20,8 @@ func (w writer) reindent(source string, want match.Expectation, indents []match.
 		l := &t.lines[indent.At]
 		l.body = t.indent + t.spell(indent.Text) + l.body[t.indentLength(l.body):]
 	}
-	return t.String()
+	d.source = t.String()
+	return valueOf(d.source)
 }
 
 func reindentList(source string, indents []match.Indent) string {

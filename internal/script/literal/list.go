@@ -24,8 +24,8 @@ func itemsOf(list string) (items []item) {
 }
 
 // list applies edits to a list literal.
-func (w writer) list(source string, edits []match.Edit) string {
-	items := itemsOf(source)
+func (d *editor) list(edits []match.Edit) string {
+	source, items := d.old, itemsOf(d.old)
 	style := Quoting{Quote: `"`}
 	if len(items) > 0 {
 		style.Quote = QuotingOf(source[items[0].start:]).Quote[:1]
@@ -38,14 +38,14 @@ func (w writer) list(source string, edits []match.Edit) string {
 			edits[i].At = len(items)
 		}
 		for j, pattern := range edit.Lines {
-			if !w.strict {
+			if !d.strict {
 				pattern = strings.TrimLeft(pattern, " ")
 			}
 			edit.Lines[j] = q.quote(pattern)
 		}
 	}
 	if strings.ContainsAny(source, "\r\n") {
-		return w.tallList(source, items, edits)
+		return d.tallList(source, items, edits)
 	}
 	var spelt []string
 	for _, it := range items {
@@ -55,16 +55,15 @@ func (w writer) list(source string, edits []match.Edit) string {
 	if inline := "[" + strings.Join(spelt, ", ") + "]"; len(inline) <= maxInline || len(spelt) <= max(len(items), 1) {
 		return inline
 	}
-	lead := w.newline + w.deeper()
-	return "[" + lead + strings.Join(spelt, ","+lead) + "," + w.newline + w.indent + "]"
+	lead := d.newline + d.deeper()
+	return "[" + lead + strings.Join(spelt, ","+lead) + "," + d.newline + d.indent + "]"
 }
 
 // tallList edits a list of several lines in place, which keeps its comments.
-func (w writer) tallList(source string, items []item, edits []match.Edit) string {
-	lead := w.newline + w.deeper()
+func (d *editor) tallList(source string, items []item, edits []match.Edit) string {
+	lead := d.newline + d.deeper()
 	if len(items) > 0 {
-		last := items[len(items)-1].start
-		lead = w.newline + indentOf(source[strings.LastIndexAny(source[:last], "\r\n")+1:])
+		lead = d.newline + indentAt(source, items[len(items)-1].start)
 	}
 	var out strings.Builder
 	done := 0

@@ -42,7 +42,8 @@ func Rewrite(ctx context.Context, site Site, scope match.Scope, actual string, s
 		old = syntax.Quote(strings.Join(append(want.Lines, ""), "\n"), false)
 		want, _ = valueOf(old)
 	}
-	d := editor{writer: writer{newline: site.newline(), indent: site.indent(), strict: strict}, old: old, want: want}
+	indent := indentAt(site.Source, site.Start)
+	d := editor{newline: site.newline(), indent: indent, strict: strict, old: old, want: want}
 	updated, err := scope.Update(ctx, actual, want, strict, &d)
 	if err != nil {
 		return Rewritten{}, err
@@ -50,9 +51,11 @@ func Rewrite(ctx context.Context, site Site, scope match.Scope, actual string, s
 	return Rewritten{d.source, updated}, nil
 }
 
-// An editor is the match.Editor of a Starlark literal.
+// An editor is the match.Editor of a Starlark literal. It spells in the style of the literal's place in its file.
 type editor struct {
-	writer
+	newline     string
+	indent      string // of the line on which the literal starts
+	strict      bool
 	old, source string            // the literal before and after
 	want        match.Expectation // the value of old
 }
@@ -62,27 +65,16 @@ func (d *editor) Revise(r match.Revision, careful bool) (match.Expectation, bool
 	case len(r.Edits) == 0 && !d.strict:
 		d.source = d.old
 	case d.want.IsList:
-		d.source = d.list(d.old, r.Edits)
+		d.source = d.list(r.Edits)
 	default:
-		d.source = d.text(d.old, d.want.Text, r, careful)
+		d.source = d.text(r, careful)
 	}
 	return valueOf(d.source)
 }
 
-func (d *editor) Reindent(want match.Expectation, indents []match.Indent) (match.Expectation, bool) {
-	d.source = d.reindent(d.source, want, indents)
-	return valueOf(d.source)
-}
-
-// A writer spells literals in the style of one place in a file.
-type writer struct {
-	newline string
-	indent  string // of the line on which the literal starts
-	strict  bool
-}
-
-func (s Site) indent() string {
-	return indentOf(s.Source[strings.LastIndexAny(s.Source[:s.Start], "\r\n")+1 : s.Start])
+// indentAt returns the indentation of the line that holds the offset at.
+func indentAt(source string, at int) string {
+	return indentOf(source[strings.LastIndexAny(source[:at], "\r\n")+1 : at])
 }
 
 // newline is the line end of the literal's own line, or of the one before.
@@ -99,11 +91,11 @@ func (s Site) newline() string {
 	return "\n"
 }
 
-func (w writer) deeper() string {
-	if strings.HasPrefix(w.indent, "\t") {
-		return w.indent + "\t"
+func (d *editor) deeper() string {
+	if strings.HasPrefix(d.indent, "\t") {
+		return d.indent + "\t"
 	}
-	return w.indent + indentStep
+	return d.indent + indentStep
 }
 
 func indentOf(line string) string { return line[:len(line)-len(strings.TrimLeft(line, " \t"))] }

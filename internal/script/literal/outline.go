@@ -1,6 +1,7 @@
 package literal
 
 import (
+	"maps"
 	"path"
 	"path/filepath"
 	"slices"
@@ -53,9 +54,7 @@ func (o *Outline) load(file string) {
 			if o.statements = append(o.statements, c); file == o.file {
 				o.setUp = append(o.setUp, c)
 			}
-			for name := range c.assigned {
-				o.variables[name] = true
-			}
+			maps.Copy(o.variables, c.assigned)
 		}
 	}
 }

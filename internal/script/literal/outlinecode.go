@@ -40,12 +40,6 @@ func (c *code) visit(n syntax.Node) bool {
 		maps.Copy(c.assigned, codeOf(n.LHS).names)
 	case *syntax.ForStmt:
 		maps.Copy(c.assigned, codeOf(n.Vars).names)
-	case *syntax.WhileStmt: // which syntax.Walk may not know
-		syntax.Walk(n.Cond, c.visit)
-		for _, stmt := range n.Body {
-			syntax.Walk(stmt, c.visit)
-		}
-		return false
 	case *syntax.DotExpr:
 		syntax.Walk(n.X, c.visit)
 		return false

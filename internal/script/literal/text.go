@@ -1,6 +1,7 @@
 package literal
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -34,16 +35,16 @@ type text struct {
 	end    string // of a new line
 }
 
-func (w writer) splitText(source, value string) text {
+func (d *editor) splitText(source, value string) text {
 	t := text{Quoting: QuotingOf(source), end: `\n`}
 	t.lines = splitLines(t.Quoting, source[len(t.Prefix)+len(t.Quote):len(source)-len(t.Quote)])
 	if t.triple() {
-		t.end = w.newline
+		t.end = d.newline
 	}
 	values := strings.Split(value, "\n")
 	block := len(values) > 1 && strings.TrimPrefix(values[0], "\r") == ""
 	last := len(values) - 1
-	if values[last] == "" || (block || !w.strict) && strings.Trim(values[last], " \t") == "" {
+	if values[last] == "" || (block || !d.strict) && strings.Trim(values[last], " \t") == "" {
 		t.closer, t.lines, values = &t.lines[last], t.lines[:last], values[:last]
 	}
 	if !block {
@@ -52,7 +53,7 @@ func (w writer) splitText(source, value string) text {
 	t.opener, t.lines, values = &t.lines[0], t.lines[1:], values[1:]
 	values = slices.DeleteFunc(values, func(v string) bool { return strings.TrimSpace(v) == "" })
 	if len(values) == 0 && t.triple() {
-		t.indent = w.deeper()
+		t.indent = d.deeper()
 	}
 	for i, v := range values {
 		if i == 0 || len(indentOf(v)) < len(t.indent) {
@@ -64,8 +65,8 @@ func (w writer) splitText(source, value string) text {
 
 // text applies a revision to a text literal. With careful, one that is not in
 // triple quotes is put in them, where anything can be spelt.
-func (w writer) text(source, value string, r match.Revision, careful bool) string {
-	t := w.splitText(source, value)
+func (d *editor) text(r match.Revision, careful bool) string {
+	t := d.splitText(d.old, d.want.Text)
 	count, joined := len(t.lines), len(t.lines) > 1 || len(t.lines) == 1 && t.closer != nil
 	for _, edit := range r.Edits {
 		if count += len(edit.Lines); edit.Replace {
@@ -75,7 +76,7 @@ func (w writer) text(source, value string, r match.Revision, careful bool) strin
 	oneLine := count <= 1 && (!r.Terminated || count == 0)
 	if oneLine && !joined && t.opener == nil && len(r.Edits) == 1 && len(r.Edits[0].Lines) == 1 &&
 		(!careful || !t.raw()) {
-		if only := r.Edits[0].Lines[0]; w.strict {
+		if only := r.Edits[0].Lines[0]; d.strict {
 			return t.quote(only)
 		} else if !t.triple() {
 			return t.quote(strings.TrimLeft(only, " "))
@@ -89,17 +90,17 @@ func (w writer) text(source, value string, r match.Revision, careful bool) strin
 	keepsForm := joined && !t.raw() || t.opener != nil || t.triple() && len(t.lines) > 0 ||
 		count <= 1 && (oneLine || !t.raw())
 	if !keepsForm || careful && t.raw() && !t.triple() {
-		w.makeBlock(&t)
+		d.makeBlock(&t)
 	}
-	t.apply(r.Edits, shift, w.strict)
-	if careful && w.strict {
+	t.apply(r.Edits, shift, d.strict)
+	if careful && d.strict {
 		t.pinWhitespace()
 	}
 	switch {
 	case r.Unterminated:
 		t.closer = nil
 	case r.Terminated && t.closer == nil && t.opener != nil:
-		t.closer = &line{body: w.indent}
+		t.closer = &line{body: d.indent}
 	case r.Terminated && t.closer == nil:
 		t.closer = &line{}
 	}
@@ -107,9 +108,9 @@ func (w writer) text(source, value string, r match.Revision, careful bool) strin
 }
 
 // makeBlock puts the lines in triple quotes, each on a line of its own.
-func (w writer) makeBlock(t *text) {
-	t.Quote, t.indent, t.end = strings.Repeat(t.Quote[:1], 3), w.deeper(), w.newline
-	t.opener, t.closer = &line{end: t.end}, &line{body: w.indent}
+func (d *editor) makeBlock(t *text) {
+	t.Quote, t.indent, t.end = strings.Repeat(t.Quote[:1], 3), d.deeper(), d.newline
+	t.opener, t.closer = &line{end: t.end}, &line{body: d.indent}
 	for i, l := range t.lines {
 		t.lines[i] = line{t.indent + l.body, t.end}
 	}
@@ -142,9 +143,7 @@ func (t *text) apply(edits []match.Edit, shift int, strict bool) {
 			if !strict {
 				like.body = indentOf(t.lines[at].body)
 			}
-			if end := t.lines[at].end; end != "" {
-				like.end = end
-			}
+			like.end = cmp.Or(t.lines[at].end, t.end)
 		}
 		for _, pattern := range edit.Lines {
 			if pattern == "" {
@@ -168,13 +167,10 @@ func (t *text) String() string {
 	var out strings.Builder
 	out.WriteString(t.Prefix + t.Quote)
 	for i, l := range all {
-		if out.WriteString(l.body); i == len(all)-1 {
-			break
+		out.WriteString(l.body)
+		if i < len(all)-1 {
+			out.WriteString(cmp.Or(l.end, t.end))
 		}
-		if l.end == "" {
-			l.end = t.end
-		}
-		out.WriteString(l.end)
 	}
 	return out.String() + t.Quote
 }

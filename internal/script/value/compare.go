@@ -1,18 +1,26 @@
 package value
 
 import (
+	"strings"
+
 	"go.starlark.net/starlark"
 	"go.starlark.net/syntax"
 )
 
-// IsText reports whether v is a string or bytes.
-func IsText(v starlark.Value) bool {
-	switch v.(type) {
-	case starlark.String, starlark.Bytes:
-		return true
-	}
-	return false
+// Is reports whether v is a T.
+func Is[T starlark.Value](v starlark.Value) bool {
+	_, ok := v.(T)
+	return ok
 }
+
+// IsText reports whether v is a string or bytes.
+func IsText(v starlark.Value) bool { return Is[starlark.String](v) || Is[starlark.Bytes](v) }
+
+// IsList reports whether v is a list or a tuple.
+func IsList(v starlark.Value) bool { return Is[*starlark.List](v) || Is[starlark.Tuple](v) }
+
+// IsFunction reports whether v can be called.
+func IsFunction(v starlark.Value) bool { return Is[starlark.Callable](v) }
 
 // Equal is Starlark's equality to the given depth, except that a string equals
 // bytes that hold the same bytes, inside containers too.
@@ -23,13 +31,9 @@ func Equal(x, y starlark.Value, depth int) (bool, error) {
 // Contains is Starlark's "part in whole", with the equality of Equal.
 func Contains(whole, part starlark.Value, depth int) (bool, error) {
 	switch whole := whole.(type) {
-	case starlark.String:
-		if piece, ok := part.(starlark.Bytes); ok {
-			part = starlark.String(piece)
-		}
-	case starlark.Bytes:
-		if piece, ok := part.(starlark.String); ok {
-			part = starlark.Bytes(piece)
+	case starlark.String, starlark.Bytes:
+		if IsText(part) {
+			return strings.Contains(Text(whole), Text(part)), nil
 		}
 	case *starlark.Dict, *starlark.Set:
 		return member(whole, part) != nil, nil
@@ -68,7 +72,7 @@ func (m *Mismatch) String() string {
 // Advice says how to make the two comparable.
 func (m *Mismatch) Advice() string {
 	other := m.X
-	if IsText(other) || isFunction(m.Y) {
+	if IsText(other) || IsFunction(m.Y) {
 		other = m.Y
 	}
 	switch other.(type) {
@@ -103,7 +107,7 @@ func (c *comparison) equal(x, y starlark.Value, depth int) (bool, error) {
 	}
 	switch x := x.(type) {
 	case starlark.Tuple, *starlark.List:
-		if isSequence(y) && (x.Type() == y.Type() || c.ignoreMismatches) {
+		if IsList(y) && (x.Type() == y.Type() || c.ignoreMismatches) {
 			if x.Type() != y.Type() {
 				c.note(x, y)
 			}
@@ -198,18 +202,5 @@ func needsConversion(x, y starlark.Value) bool {
 	case starlark.Int, starlark.Float, starlark.Bool, starlark.Tuple, *starlark.List:
 		return IsText(y)
 	}
-	return isFunction(x) && !isFunction(y) && y != starlark.None
-}
-
-func isFunction(v starlark.Value) bool {
-	_, ok := v.(starlark.Callable)
-	return ok
-}
-
-func isSequence(v starlark.Value) bool {
-	switch v.(type) {
-	case starlark.Tuple, *starlark.List:
-		return true
-	}
-	return false
+	return IsFunction(x) && !IsFunction(y) && y != starlark.None
 }
