@@ -140,13 +140,7 @@ func Ahead[T any](items []T, first []event.Case, id func(T) string) []T {
 	for _, c := range first {
 		wanted[c.ID], wanted[caseid.Of(c).Test().String()] = true, true
 	}
-	var front, back []T
-	for _, item := range items {
-		if wanted[id(item)] {
-			front = append(front, item)
-		} else {
-			back = append(back, item)
-		}
-	}
-	return slices.Concat(front, back)
+	front := slices.DeleteFunc(slices.Clone(items), func(item T) bool { return !wanted[id(item)] })
+	back := slices.DeleteFunc(slices.Clone(items), func(item T) bool { return wanted[id(item)] })
+	return append(front, back...)
 }

@@ -23,44 +23,42 @@ type Cause struct {
 	Text string
 }
 
-type expressions struct {
-	volatile, stable, numbers, errorWord *regexp.Regexp
-}
+var (
+	stable    = lazyRegexp(`^(?i:error|errno|code|status).*|/[a-z]+(?:\.[a-z]+)?$`)
+	numbers   = lazyRegexp(`-?\d+|"[^"]*"`)
+	errorWord = lazyRegexp(`(?i)error|fail|fatal|panic|exception|assert|denied|refused|not ok`)
+	volatile  = lazyRegexp(
+		`(?i:error|errno|code|status)[ =:#]*\d+`, // matched so that normalize can keep it
+		// Temporary paths.
+		`(?:/var/folders|/private|/var/tmp|/dev/shm|(?:/[\w.-]+)*/(?:tmp|temp))/[^\s:'"]*`,
+		`\b(?:tmp\.\w{6,}|go-build\d+)`,
+		`==\d+==`, // a sanitizer's process id
+		`\b0x[0-9a-fA-F]+\b`,
+		`\b[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}\b`,
+		`\b[0-9a-f]{7,}\b`, // hashes
+		`\b\d{4}[-/]\d\d[-/]\d\d`,
+		`\d\d?:\d\d:\d\d(?:[.,]\d+)?`,
+		`\b(?:\d+(?:\.\d+)? ?(?:ns|µs|us|ms|s|m|h|secs?|seconds?))+\b`,
+		`(?i:goroutine|thread|pid|process|port|round|attempt|seed)[ =:#]*\d+`,
+		`\d+\.\d+`,
+		`\d{4,}`, // process ids, ports and timestamps; shorter numbers may be codes
+	)
+)
 
-var compiled = sync.OnceValue(func() expressions {
-	return expressions{
-		volatile: regexp.MustCompile(strings.Join([]string{
-			`(?i:error|errno|code|status)[ =:#]*\d+`, // matched so that normalize can keep it
-			// Temporary paths.
-			`(?:/var/folders|/private|/var/tmp|/dev/shm|(?:/[\w.-]+)*/(?:tmp|temp))/[^\s:'"]*`,
-			`\b(?:tmp\.\w{6,}|go-build\d+)`,
-			`==\d+==`, // a sanitizer's process id
-			`\b0x[0-9a-fA-F]+\b`,
-			`\b[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}\b`,
-			`\b[0-9a-f]{7,}\b`, // hashes
-			`\b\d{4}[-/]\d\d[-/]\d\d`,
-			`\d\d?:\d\d:\d\d(?:[.,]\d+)?`,
-			`\b(?:\d+(?:\.\d+)? ?(?:ns|µs|us|ms|s|m|h|secs?|seconds?))+\b`,
-			`(?i:goroutine|thread|pid|process|port|round|attempt|seed)[ =:#]*\d+`,
-			`\d+\.\d+`,
-			`\d{4,}`, // process ids, ports and timestamps; shorter numbers may be codes
-		}, "|")),
-		stable:    regexp.MustCompile(`^(?i:error|errno|code|status).*|/[a-z]+(?:\.[a-z]+)?$`),
-		numbers:   regexp.MustCompile(`-?\d+|"[^"]*"`),
-		errorWord: regexp.MustCompile(`(?i)error|fail|fatal|panic|exception|assert|denied|refused|not ok`),
-	}
-})
+// lazyRegexp returns a function that compiles the alternatives into one expression, at its first call.
+func lazyRegexp(alternatives ...string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(strings.Join(alternatives, "|")) })
+}
 
 // normalize masks the parts of a line that vary between rounds, such as times and addresses.
 // Error codes stay, and so does the plain name at the end of a temporary path.
 func normalize(line string) string {
-	re := compiled()
-	return re.volatile.ReplaceAllStringFunc(line, func(part string) string { return "#" + re.stable.FindString(part) })
+	return volatile().ReplaceAllStringFunc(line, func(part string) string { return "#" + stable().FindString(part) })
 }
 
 // maskValues is normalize that also masks all numbers and quoted values. It is for messages that their
 // source position already tells apart.
-func maskValues(line string) string { return compiled().numbers.ReplaceAllString(normalize(line), "#") }
+func maskValues(line string) string { return numbers().ReplaceAllString(normalize(line), "#") }
 
 func clip(line string) string {
 	if line = strings.TrimSpace(line); len(line) > maxLine {
@@ -104,7 +102,7 @@ func outputCause(stdout, stderr string) Cause {
 	if cause, ok := goCause(slices.Concat(out, errs)); ok {
 		return cause
 	}
-	isPlain := func(line string) bool { return !compiled().errorWord.MatchString(line) }
+	isPlain := func(line string) bool { return !errorWord().MatchString(line) }
 	errorLines := func(lines []string) []string { return slices.DeleteFunc(slices.Clone(lines), isPlain) }
 	for _, details := range [][]string{errorLines(errs), errs, errorLines(out), out} {
 		if len(details) == 0 {
@@ -112,10 +110,10 @@ func outputCause(stdout, stderr string) Cause {
 		}
 		var keys []string
 		for _, line := range slices.Backward(details) {
-			if key := normalize(line); !slices.Contains(keys, key) {
-				if keys = append(keys, key); len(keys) == maxCauseLines {
-					break
-				}
+			if len(keys) == maxCauseLines {
+				break
+			} else if key := normalize(line); !slices.Contains(keys, key) {
+				keys = append(keys, key)
 			}
 		}
 		return Cause{Key: strings.Join(keys, "\n"), Text: details[len(details)-1]}

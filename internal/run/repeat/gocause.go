@@ -2,16 +2,14 @@ package repeat
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 )
 
 var (
-	testLog = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^([\w.-]+\.go:\d+): ?(.*)`) })
+	testLog = lazyRegexp(`^([\w.-]+\.go:\d+): ?(.*)`)
 	// A frame of a stack trace is a function's line, then this one.
-	frameFile = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(.+\.go:\d+)(?: \+0x|$)`) })
+	frameFile = lazyRegexp(`^(.+\.go:\d+)(?: \+0x|$)`)
 )
 
 // goCause reads the output of a Go test or program: a data race or a panic and

@@ -3,9 +3,12 @@
 package repeat
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/starcheck/starcheck/event"
@@ -47,16 +50,21 @@ func Run(ctx context.Context, o Options, try func(ctx context.Context, number in
 	if o.Duration > 0 {
 		defer time.AfterFunc(o.Duration, func() { stop(errCutOff) }).Stop()
 	}
-	l := &loop{Options: o, ctx: ctx, stop: stop}
+	l := &loop{Options: o, stop: stop, summary: Summary{byKey: map[string]*Group{}}}
 	workers := proc.RoomFor(max(o.Parallel, 1))
 	if o.N > 0 {
 		workers = min(workers, o.N)
 	}
 	began := time.Now()
+	var started atomic.Int64
 	var all sync.WaitGroup
 	for range workers {
 		all.Go(func() {
-			for number := l.next(); number > 0; number = l.next() {
+			for ctx.Err() == nil {
+				number := int(started.Add(1))
+				if o.N > 0 && number > o.N {
+					return
+				}
 				round := try(ctx, number)
 				round.Number = number
 				l.record(round)
@@ -65,30 +73,17 @@ func Run(ctx context.Context, o Options, try func(ctx context.Context, number in
 	}
 	all.Wait()
 	l.summary.Elapsed = time.Since(began)
-	l.summary.sortGroups()
+	slices.SortFunc(l.summary.Groups, func(a, b *Group) int { return cmp.Or(b.Count-a.Count, a.First-b.First) })
 	return &l.summary, l.err
 }
 
 type loop struct {
 	Options
-	ctx  context.Context
 	stop context.CancelCauseFunc
 
 	mu      sync.Mutex
-	started int
 	summary Summary
 	err     error
-}
-
-// next returns the number of the next round, or 0 if there is none.
-func (l *loop) next() int {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	if l.ctx.Err() != nil || l.N > 0 && l.started == l.N {
-		return 0
-	}
-	l.started++
-	return l.started
 }
 
 func (l *loop) record(round Round) {

@@ -1,7 +1,6 @@
 package repeat
 
 import (
-	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -44,9 +43,6 @@ func (s *Summary) Runs() int { return s.Passed + s.Failed }
 
 func (s *Summary) addFailure(cause Cause, round Round) *Group {
 	s.Failed++
-	if s.byKey == nil {
-		s.byKey = map[string]*Group{}
-	}
 	if s.byKey[cause.Key] == nil && len(s.Groups) >= maxGroups {
 		cause = Cause{Text: fmt.Sprintf("causes beyond the first %d", maxGroups)}
 	}
@@ -78,10 +74,6 @@ func truncateOutputs(failures []event.Failure) []event.Failure {
 		}
 	}
 	return failures
-}
-
-func (s *Summary) sortGroups() {
-	slices.SortFunc(s.Groups, func(a, b *Group) int { return cmp.Or(b.Count-a.Count, a.First-b.First) })
 }
 
 // interval returns the 95% Wilson score interval of the failure rate. Some round must have run.

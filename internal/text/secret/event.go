@@ -1,6 +1,8 @@
 package secret
 
 import (
+	"slices"
+
 	"github.com/starcheck/starcheck/event"
 	"github.com/starcheck/starcheck/internal/text/ansi"
 	"github.com/starcheck/starcheck/internal/text/caseid"
@@ -86,13 +88,11 @@ func (set Set) id(id string) string {
 	return id
 }
 
+// mapped returns a copy of items with each one changed. The copy of nil is nil.
 func mapped[S ~[]E, E any](items S, change func(E) E) S {
-	if items == nil {
-		return nil
-	}
-	out := make(S, len(items))
+	items = slices.Clone(items)
 	for i, item := range items {
-		out[i] = change(item)
+		items[i] = change(item)
 	}
-	return out
+	return items
 }

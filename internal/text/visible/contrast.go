@@ -1,6 +1,7 @@
 package visible
 
 import (
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -101,20 +102,12 @@ func lookalike(a, b string) bool {
 	if norm.NFKC.String(a) == norm.NFKC.String(b) {
 		return true
 	}
-	as, bs := []rune(a), []rune(b)
-	if len(as) != len(bs) {
-		return false
-	}
-	for i := range as {
-		low, high := min(as[i], bs[i]), max(as[i], bs[i])
+	return slices.EqualFunc([]rune(a), []rune(b), func(x, y rune) bool {
+		low, high := min(x, y), max(x, y)
 		letters := unicode.IsLetter(low) && unicode.In(high, unicode.Cyrillic, unicode.Greek)
 		marks := unicode.IsPunct(low) && (unicode.IsPunct(high) || high == '−')
-		confusable := low < utf8.RuneSelf && high >= utf8.RuneSelf && (letters || marks)
-		if low != high && !confusable {
-			return false
-		}
-	}
-	return true
+		return x == y || low < utf8.RuneSelf && high >= utf8.RuneSelf && (letters || marks)
+	})
 }
 
 // escapeIsAmbiguous reports whether the escape for the first differing character equals the other line's text there.

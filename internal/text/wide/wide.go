@@ -4,6 +4,7 @@ package wide
 import (
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 )
@@ -54,13 +55,9 @@ func isAlphabetic(text string, low int) bool {
 // \x00, since that pattern is meant for the raw bytes.
 func Refuse(text string, patterns ...string) error {
 	encoding := Encoding(text)
-	if encoding == "" {
+	hasNUL := func(p string) bool { return strings.Contains(p, "\x00") || strings.Contains(p, `\x00`) }
+	if encoding == "" || slices.ContainsFunc(patterns, hasNUL) {
 		return nil
-	}
-	for _, pattern := range patterns {
-		if strings.Contains(pattern, "\x00") || strings.Contains(pattern, `\x00`) {
-			return nil
-		}
 	}
 	return fmt.Errorf("the text to check is %s, in which no UTF-8 text can be found; "+
 		"convert it first, as with iconv -f %[1]s -t UTF-8", encoding)
