@@ -26,6 +26,14 @@ func (c *Call) Value(param string) starlark.Value {
 // Given reports whether an argument is anything but None.
 func (c *Call) Given(param string) bool { return c.Value(param) != starlark.None }
 
+// Optional is Value for a parameter that the built-in may not have, which is then None.
+func (c *Call) Optional(param string) starlark.Value {
+	if i := slices.Index(c.params.names, param); i >= 0 {
+		return c.args[i]
+	}
+	return starlark.None
+}
+
 // Rest returns the arguments that *args took.
 func (c *Call) Rest() starlark.Tuple { return c.rest }
 

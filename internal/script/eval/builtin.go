@@ -128,9 +128,11 @@ func (d *declaration) call(
 	if err := c.bind(args, kwargs); err != nil {
 		return nil, err
 	}
-	if w := t.run.world; w != nil && w.Auditor() != nil {
-		if err := c.observe(); err != nil {
-			return nil, err
+	if w := t.run.world; w != nil {
+		if observer, ok := w.Auditor().(Observer); ok {
+			if err := observer.Observe(c); err != nil {
+				return nil, err
+			}
 		}
 	}
 	if !d.Pure && t.run.preview != nil {

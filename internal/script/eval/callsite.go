@@ -15,22 +15,27 @@ func (t *thread) callPosition() syntax.Position {
 	return t.CallFrame(1).Pos
 }
 
-// scriptNamed returns the running file or a module, or nil if file is neither.
-func (c *Call) scriptNamed(file string) *Script { return c.thread.run.scriptNamed(file) }
+// scriptAt returns the run's file or the module that pos is in. It is nil for any other place, such as Go code.
+func (r *run) scriptAt(pos syntax.Position) (script *Script) {
+	if pos.Filename() == r.script.name {
+		script = r.script
+	} else if pos.Line > 0 {
+		script, _ = r.script.in.module(pos.Filename()).script()
+	}
+	return script
+}
 
-// callSyntax returns the script that made this call, and the call in it. Both are nil if Go code made it.
-func (c *Call) callSyntax() (script *Script, call *syntax.CallExpr) {
-	if pos := c.thread.callPosition(); pos.Line > 0 {
-		if script = c.scriptNamed(pos.Filename()); script != nil {
-			call, _ = script.nodeAt(pos).(*syntax.CallExpr)
-		}
+// callAt returns the call whose "(" is at pos, or nil, and the script that it is in.
+func (r *run) callAt(pos syntax.Position) (script *Script, call *syntax.CallExpr) {
+	if script = r.scriptAt(pos); script != nil {
+		call, _ = script.nodeAt(pos).(*syntax.CallExpr)
 	}
 	return script, call
 }
 
 // argumentSyntax returns the expression that this call gives for param, or nil, and the script that it is in.
 func (c *Call) argumentSyntax(param string) (*Script, syntax.Expr) {
-	script, call := c.callSyntax()
+	script, call := c.thread.run.callAt(c.thread.callPosition())
 	if call == nil {
 		return nil, nil
 	}
@@ -61,7 +66,7 @@ func (c *Call) Negates(param string) bool {
 // FeedsLoop reports whether the result of this call goes straight into a for
 // statement, or into a comprehension that is a statement.
 func (c *Call) FeedsLoop() bool {
-	script, call := c.callSyntax()
+	script, call := c.thread.run.callAt(c.thread.callPosition())
 	return call != nil && slices.ContainsFunc(script.pathTo(call), func(n syntax.Node) bool {
 		if loop, ok := n.(*syntax.ForStmt); ok {
 			return iteratesOver(loop.X, call)

@@ -75,11 +75,12 @@ func (s *Script) endsCase(block []syntax.Stmt) bool {
 		return false
 	}
 	call := wholeCall(block[len(block)-1])
-	if call == nil || s.builtinOf(call) == nil {
+	if call == nil {
 		return false
 	}
 	d := s.builtinOf(call)
-	return d.Name == "skip" || d.Name == "fail" || d.Name == "assert_true" && isName(d.argument(call, "value"), "False")
+	return d != nil &&
+		(d.Name == "skip" || d.Name == "fail" || d.Name == "assert_true" && isName(d.argument(call, "value"), "False"))
 }
 
 // wholeCall returns the call that a statement makes, assigns or returns, or nil.
@@ -161,7 +162,7 @@ func (s *Script) alwaysChecks(name string, depth int) bool {
 
 // PointAtCall points f at the call whose "(" is at pos, and returns the first and last lines of its statement.
 func (s *Script) PointAtCall(f *event.Failure, pos event.Position) (first, last int) {
-	call := s.index().nodes[[2]int32{int32(pos.Line), int32(pos.Col)}]
+	call := s.index().nodes[lineCol{int32(pos.Line), int32(pos.Col)}]
 	if call == nil {
 		s.point(f, pos.Line, pos.Col, 1)
 		return pos.Line, pos.Line

@@ -13,10 +13,9 @@ import (
 )
 
 // checkDialect refuses valid Starlark that would pass without checking what its author meant.
-func (s *Script) checkDialect(file *syntax.File) error {
+func (s *Script) checkDialect(file *syntax.File) (refusal *event.Failure) {
 	s.collectNames(file)
 	s.queries = map[event.Position]*syntax.CallExpr{}
-	var refusal *event.Failure
 	syntax.Walk(file, func(n syntax.Node) bool {
 		if refusal != nil {
 			return false
@@ -40,27 +39,20 @@ func (s *Script) checkDialect(file *syntax.File) error {
 		}
 		return true
 	})
-	if refusal != nil {
-		return refusal
-	}
-	return nil
+	return refusal
 }
 
-// collectNames fills in s.redefined and s.loadedTests.
+// collectNames fills in s.redefined and s.imported.
 func (s *Script) collectNames(file *syntax.File) {
-	s.redefined, s.loadedTests = map[string]bool{}, map[string]bool{}
+	s.redefined, s.imported = map[string]bool{}, map[string]bool{}
 	for _, b := range topLevelBindings(file.Stmts) {
 		load, isLoad := b.by.(*syntax.LoadStmt)
 		name := b.name.Name
 		if (isLoad || bindsFunction(b.by)) && (s.in.predeclared.Has(name) || starlark.Universe.Has(name)) {
 			s.redefined[name] = true
 		}
-		if isLoad && b.name == load.To[0] { // once for each statement
-			for _, from := range load.From {
-				if strings.HasPrefix(from.Name, testPrefix) {
-					s.loadedTests[from.Name] = true
-				}
-			}
+		if isLoad {
+			s.imported[load.From[slices.Index(load.To, b.name)].Name] = true
 		}
 	}
 }
@@ -158,9 +150,7 @@ func (s *Script) noteQuery(function syntax.Position, result syntax.Expr) {
 
 // checkStatement refuses an expression statement that computes a value and drops it, such as a bare comparison.
 func (s *Script) checkStatement(x syntax.Expr) *event.Failure {
-	switch x := x.(type) {
-	case *syntax.ParenExpr:
-		return s.checkStatement(x.X)
+	switch x := unparen(x).(type) {
 	case *syntax.Comprehension:
 		return s.checkStatement(x.Body)
 	case *syntax.DictEntry:
@@ -168,9 +158,13 @@ func (s *Script) checkStatement(x syntax.Expr) *event.Failure {
 			return s.checkStatement(x.Value)
 		}
 	case *syntax.TupleExpr, *syntax.ListExpr:
-		return s.checkStatements(listItems(x)...)
+		for _, item := range listItems(x) {
+			if refusal := s.checkStatement(item); refusal != nil {
+				return refusal
+			}
+		}
 	case *syntax.CondExpr:
-		return s.checkStatements(x.True, x.False)
+		return cmp.Or(s.checkStatement(x.True), s.checkStatement(x.False))
 	case *syntax.BinaryExpr:
 		switch x.Op {
 		case syntax.AND, syntax.OR:
@@ -205,15 +199,6 @@ func (s *Script) checkStatement(x syntax.Expr) *event.Failure {
 
 const droppedComparison = "this comparison checks nothing: its result is dropped"
 
-func (s *Script) checkStatements(list ...syntax.Expr) *event.Failure {
-	for _, x := range list {
-		if refusal := s.checkStatement(x); refusal != nil {
-			return refusal
-		}
-	}
-	return nil
-}
-
 // calleeName returns "f" for f(...) and "m.f" for m.f(...), and otherwise "".
 func calleeName(call *syntax.CallExpr) string {
 	switch fn := call.Fn.(type) {
@@ -230,17 +215,19 @@ func calleeName(call *syntax.CallExpr) string {
 // checkFormat refuses .format on a literal that looks like a pattern or is passed as one. Other literals
 // may have doubled braces, which are the way to format JSON or awk.
 func (s *Script) checkFormat(call *syntax.CallExpr) *event.Failure {
-	var found *syntax.DotExpr
+	const message = ".format would turn this pattern's {{ and }} into single braces"
+	const hint = `write {{name}} in the pattern and pass vars = {"name": value}, or use %`
 	if dot, text := formatted(call); dot != nil && looksLikePattern(text) {
-		found = dot
-	} else if d := s.builtin(call); d != nil && d.Pattern != "" {
-		found = formattedWithin(d.argument(call, d.Pattern))
+		return s.refuseNode(dot.Name, message, hint)
 	}
-	if found == nil {
-		return nil
+	if d := s.builtin(call); d != nil && d.Pattern != "" {
+		for inner := range nodesIn[*syntax.CallExpr](d.argument(call, d.Pattern)) {
+			if dot, _ := formatted(inner); dot != nil {
+				return s.refuseNode(dot.Name, message, hint)
+			}
+		}
 	}
-	return s.refuseNode(found.Name, ".format would turn this pattern's {{ and }} into single braces",
-		`write {{name}} in the pattern and pass vars = {"name": value}, or use %`)
+	return nil
 }
 
 // formatted returns the literal of `"...".format(...)`, if it has doubled braces that format would undo.
@@ -253,15 +240,6 @@ func formatted(call *syntax.CallExpr) (*syntax.DotExpr, string) {
 		}
 	}
 	return nil, ""
-}
-
-func formattedWithin(x syntax.Expr) *syntax.DotExpr {
-	for call := range nodesIn[*syntax.CallExpr](x) {
-		if dot, _ := formatted(call); dot != nil {
-			return dot
-		}
-	}
-	return nil
 }
 
 func looksLikePattern(text string) bool {

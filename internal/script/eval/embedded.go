@@ -1,11 +1,9 @@
 package eval
 
 import (
-	"errors"
 	"maps"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"go.starlark.net/starlark"
 	"go.starlark.net/syntax"
@@ -38,7 +36,9 @@ func (in *Interpreter) CompileEmbedded(name string, lines []EmbeddedLine, pauses
 		s.predeclared[pauseGuard] = starlark.NewBuiltin(pauseGuard, pause)
 		split = s.insertPauses(file, pauses)
 	}
-	s, err := in.compileEdited(name, source.String(), edit, func(s *Script, file *syntax.File) error {
+	s := in.newScript(name, source.String())
+	s.host = lines
+	s, err := s.compile(edit, func(s *Script, file *syntax.File) error {
 		if split != nil {
 			return split
 		}
@@ -50,24 +50,9 @@ func (in *Interpreter) CompileEmbedded(name string, lines []EmbeddedLine, pauses
 		return err
 	})
 	if err != nil {
-		if f, ok := errors.AsType[*event.Failure](err); ok {
-			pointIntoHost(f, lines)
-		}
 		return nil, err
 	}
-	if s.host = lines; s.unreadGlobal != nil {
-		pointIntoHost(s.unreadGlobal, lines)
-	}
 	return &Embedded{s}, nil
-}
-
-// pointIntoHost moves a failure from a line's Starlark to the line as it is written.
-func pointIntoHost(f *event.Failure, lines []EmbeddedLine) {
-	if n := f.Pos.Line; 1 <= n && n <= len(lines) {
-		line := lines[n-1]
-		f.Source = line.Text
-		f.Pos.Col += utf8.RuneCountInString(line.Text[:line.Start])
-	}
 }
 
 // insertPauses puts a call of pause among the top-level statements for each of the lines.

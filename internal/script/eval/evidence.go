@@ -83,10 +83,6 @@ func (c *Call) checksValue() bool {
 func (c *Call) unseenArguments(frames []frame, i int) (names []*syntax.Ident) {
 	fr, call := frames[i], frames[i+1].call
 	callIsShown := slices.IndexFunc(frames, func(f frame) bool { return f.script == c.thread.run.script }) == i+1
-	spreads := slices.ContainsFunc(call.Args, func(arg syntax.Expr) bool {
-		starred, ok := arg.(*syntax.UnaryExpr)
-		return ok && (starred.Op == syntax.STAR || starred.Op == syntax.STARSTAR)
-	})
 	loops, named := frames[i+1].loopVariables(), paramsOf(fr.fn)
 	for _, name := range fr.parameters() {
 		v, position := fr.value(name), slices.Index(named.names, name.Name)
@@ -102,8 +98,8 @@ func (c *Call) unseenArguments(frames []frame, i int) (names []*syntax.Ident) {
 		arg := argument(call, name.Name, position)
 		from, _ := arg.(*syntax.Ident)
 		switch {
-		case arg == nil && !spreads: // it has its default
-		case arg != nil && callIsShown && len(namesIn(arg)) == 0 && onOneLine(call, arg):
+		case arg == nil && !slices.ContainsFunc(call.Args, isStarred): // it has its default
+		case arg != nil && callIsShown && len(namesIn(arg)) == 0 && syntax.Start(call).Line == syntax.End(arg).Line:
 		case from != nil && slices.ContainsFunc(loops, func(l *syntax.Ident) bool { return l.Name == from.Name }):
 		case c.isCompared(v):
 		default:
@@ -111,10 +107,6 @@ func (c *Call) unseenArguments(frames []frame, i int) (names []*syntax.Ident) {
 		}
 	}
 	return names
-}
-
-func onOneLine(first, last syntax.Node) bool {
-	return syntax.Start(first).Line == syntax.End(last).Line
 }
 
 // isCompared reports whether v is a text that the running check was given, and so shows itself.
@@ -129,7 +121,7 @@ func (c *Call) variables(f *event.Failure, fr frame, names []*syntax.Ident) stri
 	var shown []string
 	for _, name := range names {
 		v := fr.value(name)
-		if _, isFunction := v.(starlark.Callable); v == nil || isFunction || name.Name == "_" {
+		if v == nil || value.IsFunction(v) || name.Name == "_" {
 			continue
 		}
 		if r, ok := v.(commandResult); ok && f.Command != nil && r.Command() == *f.Command {
@@ -212,7 +204,7 @@ func (c *Call) neighbours(missing string) []event.Note {
 // It leaves out those that the report shows otherwise.
 func (c *Call) operands(f *event.Failure, fr frame) (names []*syntax.Ident) {
 	condition := c.decl.argument(fr.call, c.decl.Condition)
-	if _, isName := unparen(condition).(*syntax.Ident); condition == nil || isName {
+	if condition == nil || is[*syntax.Ident](unparen(condition)) {
 		return nil
 	}
 	shown := fr.loopVariables()

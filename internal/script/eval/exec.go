@@ -49,7 +49,7 @@ func (s *Script) RunLater() func(*world.World) error {
 func (s *Script) checkGlobals(globals starlark.StringDict) error {
 	var unbound []string
 	for name, v := range globals {
-		if _, ok := v.(*value.Table); ok && !strings.HasPrefix(name, testPrefix) {
+		if value.Is[*value.Table](v) && !strings.HasPrefix(name, testPrefix) {
 			unbound = append(unbound, name)
 		}
 	}
@@ -166,7 +166,7 @@ func (in *Interpreter) Configure(ctx context.Context, name string) error {
 	if err != nil {
 		return err
 	}
-	s, err := in.compile(name, source, nil)
+	s, err := in.newScript(name, source).compile((*Script).identifyLiterals, nil)
 	if err != nil {
 		return err
 	}

@@ -32,12 +32,8 @@ func (c *Call) liveFrames() (frames []frame) {
 		if !ok {
 			continue
 		}
-		script := c.scriptNamed(debug.Position().Filename())
-		if script == nil {
-			break
-		}
-		call, ok := script.nodeAt(debug.Position()).(*syntax.CallExpr)
-		if !ok {
+		script, call := t.run.callAt(debug.Position())
+		if call == nil {
 			break
 		}
 		direct := depth+1 < t.CallStackDepth() && t.CallFrame(depth+1).Pos.Line > 0

@@ -49,7 +49,7 @@ func limitGrowth(file *syntax.File) {
 	syntax.Walk(file, func(n syntax.Node) bool {
 		switch n := n.(type) {
 		case *syntax.BinaryExpr:
-			wrap(&n.Y, operandGuard(n.Op), n.OpPos)
+			wrap(&n.Y, operandGuards[n.Op], n.OpPos)
 			if n.Op == syntax.PERCENT && !is[*syntax.Literal](n.Y) {
 				wrap(&n.X, templateGuard, syntax.Start(n.X)) // a text on the left never asks the right
 			}
@@ -57,9 +57,9 @@ func limitGrowth(file *syntax.File) {
 			if name, ok := n.LHS.(*syntax.Ident); ok && n.Op == syntax.PERCENT_EQ {
 				n.Op, n.RHS = syntax.EQ, &syntax.BinaryExpr{X: new(*name), OpPos: n.OpPos, Op: syntax.PERCENT, Y: n.RHS}
 			}
-			wrap(&n.RHS, operandGuard(n.Op), n.OpPos)
+			wrap(&n.RHS, operandGuards[n.Op], n.OpPos)
 		case *syntax.CallExpr:
-			if dot, ok := n.Fn.(*syntax.DotExpr); ok && methodCheck(dot.Name.Name) != nil {
+			if dot, ok := n.Fn.(*syntax.DotExpr); ok && methodChecks[dot.Name.Name] != nil {
 				wrap(&n.Fn, methodGuard, n.Lparen)
 			}
 		}
@@ -67,18 +67,11 @@ func limitGrowth(file *syntax.File) {
 	})
 }
 
-func operandGuard(op syntax.Token) string {
-	switch op {
-	case syntax.STAR, syntax.STAR_EQ:
-		return factorGuard
-	case syntax.PLUS:
-		return addendGuard
-	case syntax.PLUS_EQ:
-		return inPlaceGuard
-	case syntax.PERCENT_EQ:
-		return formatGuard
-	}
-	return ""
+// operandGuards names the guard of each operator's right operand.
+var operandGuards = map[syntax.Token]string{
+	syntax.STAR: factorGuard, syntax.STAR_EQ: factorGuard,
+	syntax.PLUS: addendGuard, syntax.PLUS_EQ: inPlaceGuard,
+	syntax.PERCENT_EQ: formatGuard,
 }
 
 // checkLength refuses to make a value of like's type that is too long. how says
@@ -173,25 +166,16 @@ func withSizeCheck(b *starlark.Builtin, check sizeCheck) *starlark.Builtin {
 
 func limitedMethod(v starlark.Value) (starlark.Value, error) {
 	if b, ok := v.(*starlark.Builtin); ok && b.Receiver() != nil {
-		if check := methodCheck(b.Name()); check != nil {
+		if check := methodChecks[b.Name()]; check != nil {
 			return withSizeCheck(b, check), nil
 		}
 	}
 	return v, nil
 }
 
-func methodCheck(name string) sizeCheck {
-	switch name {
-	case "extend":
-		return checkExtend
-	case "format":
-		return checkFormat
-	case "join":
-		return checkJoin
-	case "replace":
-		return checkReplace
-	}
-	return nil
+// methodChecks holds the checks of the methods whose result can be far larger than their arguments.
+var methodChecks = map[string]sizeCheck{
+	"extend": checkExtend, "format": checkFormat, "join": checkJoin, "replace": checkReplace,
 }
 
 func checkExtend(receiver starlark.Value, args starlark.Tuple, _ []starlark.Tuple) error {

@@ -6,7 +6,6 @@ package eval
 import (
 	"io/fs"
 	"maps"
-	"slices"
 	"strings"
 	"sync"
 
@@ -78,10 +77,4 @@ func New(o Options) *Interpreter {
 		in.predeclared[group] = &starlarkstruct.Module{Name: group, Members: members}
 	}
 	return in
-}
-
-// globalNames lists the names that every script can use.
-func (in *Interpreter) globalNames() []string {
-	names := slices.Concat(in.predeclared.Keys(), starlark.Universe.Keys())
-	return slices.DeleteFunc(names, isGuard)
 }

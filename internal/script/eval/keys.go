@@ -2,6 +2,7 @@ package eval
 
 import (
 	"fmt"
+	"slices"
 
 	"go.starlark.net/starlark"
 	"go.starlark.net/syntax"
@@ -69,21 +70,14 @@ func distinctDict(pairs starlark.Value) (starlark.Value, error) {
 	if err != nil || starlark.Len(dict) >= starlark.Len(pairs) {
 		return dict, err
 	}
-	// The dict's keys are in the order of first use, so the first pair out of step with them is a repeat.
-	keys, i := dict.(*starlark.Dict).Keys(), 0
-	var key starlark.Value
+	var seen starlark.Set
 	for pair := range starlark.Elements(pairs.(starlark.Iterable)) {
-		for key = range starlark.Elements(pair.(starlark.Iterable)) {
-			break
+		key := slices.Collect(starlark.Elements(pair.(starlark.Iterable)))[0]
+		if repeated, _ := seen.Has(key); repeated { // dict() has taken every key without an error
+			message := fmt.Sprintf("the key %s is given twice, so its first row would never run", value.Repr(key))
+			return nil, Mistake(message, "give each row a key of its own")
 		}
-		if i == len(keys) {
-			break
-		}
-		if same, _ := starlark.Equal(key, keys[i]); !same { // dict() has compared them without an error
-			break
-		}
-		i++
+		_ = seen.Insert(key)
 	}
-	return nil, Mistake(fmt.Sprintf("the key %s is given twice, so its first row would never run", value.Repr(key)),
-		"give each row a key of its own")
+	return dict, nil
 }

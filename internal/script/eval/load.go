@@ -97,7 +97,7 @@ func (in *Interpreter) module(name string) *module {
 			if err != nil {
 				return nil, err
 			}
-			return in.compile(name, source, (*Script).inspectModule)
+			return in.newScript(name, source).compile((*Script).identifyLiterals, (*Script).inspectModule)
 		})}
 		m.cases = sync.OnceValues(func() (*Script, error) { return in.Open(name) })
 		in.modules[name] = m

@@ -37,7 +37,7 @@ func (r *run) locate(f *event.Failure, stack starlark.CallStack) syntax.Node {
 	script, own := r.script, r.ownFrame(frames)
 	if own < 0 { // as when a table's function is a loaded one
 		own = len(frames) - 1
-		if script = r.scriptNamed(frames[own].Pos.Filename()); script == nil {
+		if script = r.scriptAt(frames[own].Pos); script == nil {
 			f.Pos = position(frames[own].Pos)
 			return nil
 		}

@@ -4,10 +4,12 @@ import (
 	"fmt"
 	"io/fs"
 	"regexp"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
 	"go.starlark.net/resolve"
+	"go.starlark.net/starlark"
 	"go.starlark.net/syntax"
 
 	"github.com/starcheck/starcheck/event"
@@ -19,21 +21,17 @@ const (
 	assertAdvice = "use assert_eq(got, want), assert_true(condition) or check_lines()"
 )
 
-// A pythonism is Python syntax that Starlark's parser refuses with an unhelpful message.
-type pythonism struct{ pattern, message, hint string }
-
-func pythonisms() []pythonism {
-	return []pythonism{
-		{`(?:^|[:;])\s*(assert)\b`, noAssert, assertAdvice},
-		{`^\s*(import|from)\s`, "Starlark has no import",
-			`use load("_helpers.star", "name"); json, math and re need no loading`},
-		{`^\s*(try|except|finally)\b`, "Starlark has no exceptions", "use assert_fails(fn, pattern) or defer(fn)"},
-		{`^\s*(raise)\b`, "Starlark has no exceptions", "use fail(message)"},
-		{`^\s*(with)\s`, "Starlark has no with statement", "use defer(fn) to clean up"},
-		{`^\s*(class)\s`, "Starlark has no classes", "use struct() and functions"},
-		{`^[^"'#]*\b(f)["']`, "Starlark has no f-strings", `use "%s" % value, or +`},
-		{`^[^"'#]*\s(is)\s`, "Starlark has no is operator", "use == or !="},
-	}
+// pythonisms lists Python syntax that Starlark's parser refuses with an unhelpful message.
+var pythonisms = []struct{ pattern, message, hint string }{
+	{`(?:^|[:;])\s*(assert)\b`, noAssert, assertAdvice},
+	{`^\s*(import|from)\s`, "Starlark has no import",
+		`use load("_helpers.star", "name"); json, math and re need no loading`},
+	{`^\s*(try|except|finally)\b`, "Starlark has no exceptions", "use assert_fails(fn, pattern) or defer(fn)"},
+	{`^\s*(raise)\b`, "Starlark has no exceptions", "use fail(message)"},
+	{`^\s*(with)\s`, "Starlark has no with statement", "use defer(fn) to clean up"},
+	{`^\s*(class)\s`, "Starlark has no classes", "use struct() and functions"},
+	{`^[^"'#]*\b(f)["']`, "Starlark has no f-strings", `use "%s" % value, or +`},
+	{`^[^"'#]*\s(is)\s`, "Starlark has no is operator", "use == or !="},
 }
 
 func (s *Script) syntaxFailure(err syntax.Error) *event.Failure {
@@ -47,7 +45,7 @@ func (s *Script) syntaxFailure(err syntax.Error) *event.Failure {
 	}
 	pos := err.Pos
 	line := s.line(int(pos.Line))
-	for _, h := range pythonisms() {
+	for _, h := range pythonisms {
 		if at := regexp.MustCompile(h.pattern).FindStringSubmatchIndex(line); at != nil {
 			pos.Col = int32(utf8.RuneCountInString(line[:at[2]]) + 1)
 			return s.refuse(pos, at[3]-at[2], h.message, h.hint)
@@ -106,7 +104,8 @@ func (s *Script) resolveFailure(err resolve.Error) *event.Failure {
 		return s.refuse(err.Pos, len(name), name+" is not defined", fmt.Sprintf("add load(%q, %q)", module, name))
 	}
 	// Starlark suggests only the script's own names.
-	candidates := append(s.in.globalNames(), strings.TrimSuffix(nearby, "?)"))
+	candidates := slices.DeleteFunc(slices.Concat(s.in.predeclared.Keys(), starlark.Universe.Keys()), isGuard)
+	candidates = append(candidates, strings.TrimSuffix(nearby, "?)"))
 	return s.refuse(err.Pos, utf8.RuneCountInString(name), name+" is not defined"+suggest.Hint(name, candidates), "")
 }
 

@@ -19,13 +19,6 @@ type Observer interface {
 	Observe(*Call) error
 }
 
-func (c *Call) observe() error {
-	if observer, ok := c.World().Auditor().(Observer); ok {
-		return observer.Observe(c)
-	}
-	return nil
-}
-
 // A Site says where a script is.
 type Site struct {
 	Stack     []event.Position // innermost first; a call is at its "("
@@ -59,25 +52,9 @@ func (t *thread) site() (site Site) {
 		site.Place = site.Stack[own]
 	}
 	site.MustFail = slices.ContainsFunc(stack, func(f starlark.CallFrame) bool { return f.Name == "assert_fails" })
-	switch t.run.scriptNamed(site.Stack[0].File).attributeUses()[site.Stack[0]] {
-	case shown:
-		site.Idle = true
-	case returned:
-		if len(frames) > 1 {
-			caller := site.Stack[1]
-			site.Idle = t.run.scriptNamed(caller.File).attributeUses()[caller] == dropped
-		}
-	}
+	useAt := func(i int) use { return t.run.scriptAt(frames[i].Pos).attributeUses()[site.Stack[i]] }
+	site.Idle = useAt(0) == shown || useAt(0) == returned && len(frames) > 1 && useAt(1) == dropped
 	return site
-}
-
-// scriptNamed returns the run's file or a module, or nil.
-func (r *run) scriptNamed(file string) *Script {
-	if file == r.script.name {
-		return r.script
-	}
-	script, _ := r.script.in.module(file).script()
-	return script
 }
 
 // A use is what becomes of an attribute's value, or of a call's.
@@ -140,7 +117,7 @@ func lastDot(x syntax.Expr) *syntax.DotExpr {
 // Expects lists the streams that the call checks by itself, as run(stdout=) does.
 func (c *Call) Expects() []string {
 	return slices.DeleteFunc([]string{"stdout", "stderr"}, func(stream string) bool {
-		return !slices.Contains(c.params.names, stream) || !c.Given(stream)
+		return c.Optional(stream) == starlark.None
 	})
 }
 
@@ -165,7 +142,7 @@ var onlyPatterns = sync.OnceValue(func() *regexp.Regexp {
 // CheckedByPatterns returns the text that the call checks, if it expects only patterns or scrubs with a bare one.
 func (c *Call) CheckedByPatterns() (text string, ok bool) {
 	if c.decl.Pattern == "" || !c.checksValue() || !c.ExpectsOnlyPatterns(c.decl.Pattern) ||
-		c.hasArgument("mode", "absent") {
+		c.Optional("mode") == starlark.String("absent") {
 		return "", false
 	} else if result, ok := c.args[0].(commandResult); ok {
 		return result.Command().Stdout, true
@@ -175,12 +152,10 @@ func (c *Call) CheckedByPatterns() (text string, ok bool) {
 	return value.Text(c.args[0]), true
 }
 
-func (c *Call) hasArgument(param, text string) bool {
-	return slices.Contains(c.params.names, param) && c.Value(param) == starlark.String(text)
-}
-
 // AcceptsAnyEnd reports whether the call runs a command, and asks nothing of its status or its output.
-func (c *Call) AcceptsAnyEnd() bool { return c.hasArgument("status", "any") && len(c.Expects()) == 0 }
+func (c *Call) AcceptsAnyEnd() bool {
+	return c.Optional("status") == starlark.String("any") && len(c.Expects()) == 0
+}
 
 // OnlyPrepares reports whether the call is known to say nothing of what a program does.
 func (c *Call) OnlyPrepares() bool {
@@ -198,21 +173,15 @@ func (c *Call) Effect() (text string, acts bool) {
 	if d := c.decl; d.Pure || d.ReadsFiles || d.Group == checksGroup || slices.Contains(onlyLooks, d.Name) {
 		return "", false
 	}
-	args := slices.Concat(c.args, c.rest)
-	for _, pair := range c.extra {
-		args = append(args, pair)
-	}
 	parts := []string{c.decl.Name}
-	for i, arg := range args {
+	for i, arg := range withPairs(slices.Concat(c.args, c.rest), c.extra) {
 		switch result, isResult := arg.(commandResult); {
 		case i < len(c.args) && (c.params.names[i] == "stdout" || c.params.names[i] == "stderr"):
 		case isResult:
 			parts = append(parts, result.Command().Stdout)
 		case value.CheckWritable(arg) != nil: // the built-in will refuse it
-		default:
-			if _, isFunction := arg.(starlark.Callable); !isFunction {
-				parts = append(parts, value.Text(arg))
-			}
+		case !value.IsFunction(arg):
+			parts = append(parts, value.Text(arg))
 		}
 	}
 	return strings.Join(parts, "\x00"), true

@@ -44,7 +44,7 @@ func (u unknown) CompareSameType(syntax.Token, starlark.Value, int) (bool, error
 
 // previewCall is a call of a built-in that is not Pure. Only one that reads the project has a result.
 func (d *declaration) previewCall(c *Call) starlark.Value {
-	if d.ReadsFiles && !slices.ContainsFunc(c.args, isUnknown) {
+	if d.ReadsFiles && !slices.ContainsFunc(c.args, value.Is[unknown]) {
 		if v, err := d.run(c); err == nil && c.err == nil && c.pure && v != nil {
 			return v
 		}
@@ -55,7 +55,7 @@ func (d *declaration) previewCall(c *Call) starlark.Value {
 // Preview returns, by test, the rows that are the same in every world: none for a function. It
 // has no effects, so w need have no directories. A test whose rows depend on the world is left out.
 func (s *Script) Preview(w *world.World) map[string][]string {
-	pruned, err := s.in.compileEdited(s.name, s.raw, (*Script).dropEffects, nil)
+	pruned, err := s.in.newScript(s.name, s.raw).compile((*Script).dropEffects, nil)
 	if err != nil {
 		return nil
 	}
@@ -96,9 +96,4 @@ func namesVariable(arg syntax.Expr) bool {
 		arg = arg.(*syntax.BinaryExpr).Y
 	}
 	return hasNode(arg, func(id *syntax.Ident) bool { return !starlark.Universe.Has(id.Name) })
-}
-
-func isUnknown(v starlark.Value) bool {
-	_, ok := v.(unknown)
-	return ok
 }

@@ -64,15 +64,12 @@ func (c *Call) ranCommand(r *reading) bool {
 	if r.command == nil || len(r.sites) == 0 {
 		return r.command != nil
 	}
-	script := c.scriptNamed(r.sites[0].Filename())
-	if _, _, inLibrary := libraryFile(r.sites[0].Filename()); !inLibrary || script == nil {
-		return true
-	}
-	call := script.nodeAt(r.sites[0])
-	return call == nil || !slices.ContainsFunc(script.pathTo(call), func(n syntax.Node) bool {
+	script, call := c.thread.run.callAt(r.sites[0])
+	takesField := func(n syntax.Node) bool {
 		dot, ok := n.(*syntax.DotExpr)
 		return ok && dot.X == call
-	})
+	}
+	return call == nil || !isLibraryFile(script.name) || !slices.ContainsFunc(script.pathTo(call), takesField)
 }
 
 // commandBefore returns the case's latest command before a reading, or nil. One that is not on record is made now.

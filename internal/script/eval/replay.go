@@ -53,9 +53,12 @@ func (t *thread) record(c *Call, args starlark.Tuple, kwargs []starlark.Tuple, v
 	}
 }
 
-func (e effect) arguments() starlark.Tuple {
-	all := slices.Clone(e.args)
-	for _, pair := range e.kwargs {
+func (e effect) arguments() starlark.Tuple { return withPairs(e.args, e.kwargs) }
+
+// withPairs returns a new tuple of args, followed by each pair of name and value.
+func withPairs(args starlark.Tuple, kwargs []starlark.Tuple) starlark.Tuple {
+	all := slices.Clone(args)
+	for _, pair := range kwargs {
 		all = append(all, pair)
 	}
 	return all
@@ -64,19 +67,16 @@ func (e effect) arguments() starlark.Tuple {
 // dropsResult reports whether the built-in that is running was called as a statement.
 func (t *thread) dropsResult() bool {
 	pos := t.callPosition()
-	if pos.Line == 0 {
-		return false
-	}
-	script := t.run.scriptNamed(pos.Filename())
-	return script != nil && script.statementCalls[[2]int32{pos.Line, pos.Col}]
+	script := t.run.scriptAt(pos)
+	return script != nil && script.statementCalls[lineColOf(pos)]
 }
 
 // statementCalls returns the positions of the calls that are whole statements, outside the tests.
-func statementCalls(file *syntax.File) map[[2]int32]bool {
-	calls := map[[2]int32]bool{}
+func statementCalls(file *syntax.File) map[lineCol]bool {
+	calls := map[lineCol]bool{}
 	syntax.Walk(file, func(n syntax.Node) bool {
 		if call := statementCall(n); call != nil {
-			calls[[2]int32{call.Lparen.Line, call.Lparen.Col}] = true
+			calls[lineColOf(call.Lparen)] = true
 		}
 		def, isDef := n.(*syntax.DefStmt)
 		return blocksOf(n) != nil && (!isDef || !strings.HasPrefix(def.Name.Name, testPrefix))

@@ -33,8 +33,8 @@ type Script struct {
 	queries map[event.Position]*syntax.CallExpr
 	// redefined holds the names of built-ins that the file gives to functions of its own.
 	redefined map[string]bool
-	// loadedTests holds the test_ names that the file takes from modules.
-	loadedTests map[string]bool
+	// imported holds the names that the file takes from modules, as they are spelt there.
+	imported map[string]bool
 	// unreadGlobal is the failure for a global that holds an unread result. It is reported only after the top
 	// level has run, which may find a better explanation, such as a misnamed table.
 	unreadGlobal *event.Failure
@@ -59,7 +59,7 @@ type Script struct {
 
 	shared         atomic.Pointer[setUp]
 	usesWorld      atomic.Bool // its top level depends on the case, and so is not replayed
-	statementCalls map[[2]int32]bool
+	statementCalls map[lineCol]bool
 }
 
 // Name is the script's slash-separated path from the root.
@@ -81,7 +81,7 @@ func (in *Interpreter) Open(name string) (*Script, error) {
 
 // Compile is Open for a file of cases that is in memory.
 func (in *Interpreter) Compile(name, source string) (*Script, error) {
-	return in.compile(name, source, (*Script).findTests)
+	return in.newScript(name, source).compile((*Script).identifyLiterals, (*Script).findTests)
 }
 
 func readSource(path, name string) (string, error) {
@@ -106,28 +106,27 @@ func sourceTooLarge(name string) error {
 	}
 }
 
-// compile checks and compiles source. inspect, if not nil, sees the resolved tree.
-func (in *Interpreter) compile(name, source string, inspect func(*Script, *syntax.File) error) (*Script, error) {
-	return in.compileEdited(name, source, (*Script).identifyLiterals, inspect)
-}
-
-// compileEdited is compile with another edit of the parsed tree.
-func (in *Interpreter) compileEdited(
-	name, source string, edit func(*Script, *syntax.File), inspect func(*Script, *syntax.File) error,
-) (*Script, error) {
-	if len(source) > maxSource {
-		return nil, sourceTooLarge(name)
-	}
+// newScript returns a script that has yet to be compiled.
+func (in *Interpreter) newScript(name, source string) *Script {
 	// Starlark reads a lone CR as a line end too.
 	text := strings.ReplaceAll(strings.ReplaceAll(strings.TrimPrefix(source, byteOrderMark), "\r\n", "\n"), "\r", "\n")
 	s := &Script{in: in, name: name, raw: source, text: text, predeclared: in.predeclared}
 	s.loads = sync.OnceValue(s.findLoads)
 	s.lines = sync.OnceValue(func() []string { return strings.Split(text, "\n") })
 	s.index, s.dependencies = sync.OnceValue(s.buildIndex), sync.OnceValue(s.buildDependencies)
+	return s
+}
+
+// compile checks and compiles s, and returns it. edit changes the parsed tree. inspect, if not nil, sees the
+// resolved one.
+func (s *Script) compile(edit func(*Script, *syntax.File), inspect func(*Script, *syntax.File) error) (*Script, error) {
+	if len(s.raw) > maxSource {
+		return nil, sourceTooLarge(s.name)
+	}
 	if err := s.checkBytes(); err != nil {
 		return nil, err
 	}
-	file, err := parse(name, text)
+	file, err := parse(s.name, s.text)
 	if syntaxErr, ok := errors.AsType[syntax.Error](err); ok {
 		return nil, s.syntaxFailure(syntaxErr)
 	} else if err != nil {
@@ -138,8 +137,8 @@ func (in *Interpreter) compileEdited(
 		f.Kind = event.KindLimit
 		return nil, f
 	}
-	if err := s.checkDialect(file); err != nil {
-		return nil, err
+	if refusal := s.checkDialect(file); refusal != nil {
+		return nil, refusal
 	}
 	edit(s, file)
 	s.statementCalls = statementCalls(file)

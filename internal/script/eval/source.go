@@ -15,8 +15,8 @@ import (
 // A sourceIndex finds syntax from what is known while running: a position, a name or a value.
 type sourceIndex struct {
 	file        *syntax.File
-	nodes       map[[2]int32]syntax.Node // by operatorPosition
-	topLevel    map[string]binding       // the last binding of each top-level name
+	nodes       map[lineCol]syntax.Node // by operatorPosition
+	topLevel    map[string]binding      // the last binding of each top-level name
 	defs        map[string]*syntax.DefStmt
 	returnsTrue map[event.Position]bool // of defs
 	offsets     *literal.Offsets
@@ -36,7 +36,7 @@ func (s *Script) reparse() *syntax.File {
 func (s *Script) buildIndex() *sourceIndex {
 	index := &sourceIndex{
 		file: s.reparse(), offsets: literal.NewOffsets(s.raw),
-		nodes: map[[2]int32]syntax.Node{}, topLevel: map[string]binding{}, defs: map[string]*syntax.DefStmt{},
+		nodes: map[lineCol]syntax.Node{}, topLevel: map[string]binding{}, defs: map[string]*syntax.DefStmt{},
 		returnsTrue: map[event.Position]bool{}, varying: map[syntax.Node][]int{},
 	}
 	s.indexIdentities(index)
@@ -46,7 +46,7 @@ func (s *Script) buildIndex() *sourceIndex {
 	}
 	for n := range nodesIn[syntax.Node](index.file) {
 		if pos := operatorPosition(n); pos.IsValid() {
-			index.nodes[[2]int32{pos.Line, pos.Col}] = n
+			index.nodes[lineColOf(pos)] = n
 		}
 		if def, ok := n.(*syntax.DefStmt); ok {
 			index.returnsTrue[position(def.Def)] = slices.ContainsFunc(flatten(def.Body...), returnsTrue)
@@ -64,7 +64,7 @@ func returnsTrue(stmt syntax.Stmt) bool {
 }
 
 func (s *Script) nodeAt(pos syntax.Position) syntax.Node {
-	return s.index().nodes[[2]int32{pos.Line, pos.Col}]
+	return s.index().nodes[lineColOf(pos)]
 }
 
 // operatorPosition is the position that Starlark gives an error in n: a call's
@@ -95,6 +95,11 @@ func operatorPosition(n syntax.Node) syntax.Position {
 	return syntax.Position{}
 }
 
+// A lineCol is a position in a file that is known.
+type lineCol struct{ line, col int32 }
+
+func lineColOf(pos syntax.Position) lineCol { return lineCol{pos.Line, pos.Col} }
+
 func position(pos syntax.Position) event.Position {
 	return event.Position{File: pos.Filename(), Line: int(pos.Line), Col: int(pos.Col)}
 }
@@ -110,7 +115,10 @@ func (s *Script) line(n int) string {
 func (s *Script) point(f *event.Failure, line, col, width int) {
 	f.Pos = event.Position{File: s.name, Line: line, Col: col}
 	f.Source, f.Width = s.line(line), width
-	pointIntoHost(f, s.host)
+	if 1 <= line && line <= len(s.host) { // show the whole line, not only its Starlark
+		written := s.host[line-1]
+		f.Source, f.Pos.Col = written.Text, col+utf8.RuneCountInString(written.Text[:written.Start])
+	}
 }
 
 // pointAt underlines n, or as much of it as is on its first line.

@@ -148,7 +148,7 @@ func (c *Call) Independent(param string) *starlark.Function {
 		c.WrongType(param, "a function made with def (pass it without calling it)", c.Value(param))
 		return nil
 	}
-	script := c.scriptNamed(fn.Position().Filename())
+	script := c.thread.run.scriptAt(fn.Position())
 	if script == nil || script.dependencies().defs[fn.Name()] == nil ||
 		position(script.dependencies().defs[fn.Name()].Def) != position(fn.Position()) {
 		_ = c.Invalid(param, "must be a def at the top level of a file, which a lambda or an inner function is not; "+
@@ -165,7 +165,7 @@ func (c *Call) Independent(param string) *starlark.Function {
 func (c *Call) Detach(fn starlark.Callable) func(*world.World, ...starlark.Value) (starlark.Value, error) {
 	script := c.thread.run.script
 	if def, ok := fn.(*starlark.Function); ok {
-		script = cmp.Or(c.scriptNamed(def.Position().Filename()), script)
+		script = cmp.Or(c.thread.run.scriptAt(def.Position()), script)
 	}
 	return func(w *world.World, args ...starlark.Value) (starlark.Value, error) {
 		r := &run{script: script, world: w, detached: true}

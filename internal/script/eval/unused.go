@@ -59,7 +59,7 @@ func usageOf(file *syntax.File) *usage {
 				u.readInside[v] = u.readInside[v] || len(inside) > 0
 			}
 		case *syntax.ExprStmt:
-			if call, ok := n.X.(*syntax.CallExpr); ok {
+			if call := statementCall(n); call != nil {
 				if fn, ok := call.Fn.(*syntax.Ident); ok && !slices.Contains(inside, variable(fn)) {
 					u.dropped[variable(fn)] = append(u.dropped[variable(fn)], call)
 				}
@@ -252,9 +252,9 @@ func (s *Script) checkLoadedTests(module *Script, globals starlark.StringDict) e
 		return nil
 	}
 	for _, test := range module.tests {
-		_, isTable := globals[test.Name].(*value.Table)
+		isTable := value.Is[*value.Table](globals[test.Name])
 		fn, isFunction := globals[test.Name].(starlark.Callable)
-		if (isTable || isFunction && Accepts(fn, 0)) && !s.loadedTests[test.Name] {
+		if (isTable || isFunction && Accepts(fn, 0)) && !s.imported[test.Name] {
 			return module.refuseTest(test, "is in a loaded file, so it would never run",
 				"move it to a file of cases, or give it a name that does not start with test_")
 		}
