@@ -153,8 +153,7 @@ func valueMismatch(c *eval.Call, got, want starlark.Value) (f *event.Failure) {
 }
 
 func textMismatch(c *eval.Call, got, want string) *event.Failure {
-	actual := subject{text: got}
-	actual.command, actual.stream = c.World().Origin(got)
+	actual := textSubject(c, got)
 	d := explain.Lines(want, got)
 	message := fmt.Sprintf("%s differs at line %d", actual.name(), d.Line)
 	if d.Only != "" {
@@ -190,7 +189,7 @@ func assertNe(c *eval.Call) (starlark.Value, error) {
 
 func assertTrue(c *eval.Call) (starlark.Value, error) {
 	v := plain(c, "value")
-	if _, ok := v.(starlark.Callable); ok {
+	if value.IsFunction(v) {
 		return nil, c.Invalid("value", "is a function, which is always true; call it")
 	}
 	if err := c.Err(); err != nil {
@@ -235,7 +234,7 @@ func assertContains(c *eval.Call) (starlark.Value, error) {
 		return nil, nil
 	}
 	hint := nearMiss(shown.text, value.Text(part))
-	if shown.command, shown.stream = c.World().Origin(shown.text); shown.command != nil {
+	if shown = textSubject(c, shown.text); shown.command != nil {
 		f := failed(c, shown.name()+" does not contain "+brief(part))
 		f.Notes = hint
 		return nil, shown.blame(f)

@@ -12,6 +12,7 @@ import (
 	"github.com/starcheck/starcheck/internal/match"
 	"github.com/starcheck/starcheck/internal/script/eval"
 	"github.com/starcheck/starcheck/internal/script/value"
+	"github.com/starcheck/starcheck/internal/store/golden"
 	"github.com/starcheck/starcheck/internal/sys/fsutil"
 	"github.com/starcheck/starcheck/interp"
 )
@@ -24,8 +25,9 @@ type builtinFunc = func(*eval.Call) (starlark.Value, error)
 
 // A set is the built-ins of one run, which share its patterns.
 type set struct {
-	patterns *match.Library
-	sources  sources
+	patterns   *match.Library
+	sources    sources
+	collisions golden.Collisions
 }
 
 // Standard returns the built-ins that every case has. patterns adds named
@@ -82,8 +84,8 @@ func textValue(text string) starlark.Value { return starlark.String(text) }
 
 // failed makes the failure of a check, led by the call's msg argument if it has one.
 func failed(c *eval.Call, message string) *event.Failure {
-	if c.Given("msg") {
-		message = value.Text(c.Value("msg")) + ": " + message
+	if msg := c.Optional("msg"); msg != starlark.None {
+		message = value.Text(msg) + ": " + message
 	}
 	return &event.Failure{Kind: event.KindCheck, Message: message}
 }

@@ -69,7 +69,7 @@ func (k lineCheck) directives(actual subject) (starlark.Value, error) {
 		c.World().Asked("match_lines: " + message)
 		return starlark.None, nil
 	}
-	return k.offerRewrite(actual.blame(atDirective(c, k.failed(message), p)), actual.text)
+	return k.offerRewrite(actual.blame(atDirective(c, failed(c, message), p)), actual.text)
 }
 
 func directiveError(c *eval.Call, err error) error {

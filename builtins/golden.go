@@ -26,7 +26,6 @@ import (
 )
 
 func (s *set) goldenChecks() []eval.Builtin {
-	collisions := new(golden.Collisions)
 	return []eval.Builtin{{
 		Name: "golden", Deep: true, Params: "value, name=None, scrub={}, file=None", Pattern: "scrub",
 		Doc: `Compares a value, byte for byte, with a file under testdata/golden/ beside the case file.
@@ -39,11 +38,11 @@ case goes on. --update writes the file, unless the value varies from run to run.
 - name: tells apart the values of one case.
 - scrub: a dict from pattern to the text that replaces each match, applied in order.
 - file: another file to compare with, from the case file and inside the project.`,
-		Fn: func(c *eval.Call) (starlark.Value, error) { return s.golden(c, collisions) },
+		Fn: s.golden,
 	}}
 }
 
-func (s *set) golden(c *eval.Call, collisions *golden.Collisions) (starlark.Value, error) {
+func (s *set) golden(c *eval.Call) (starlark.Value, error) {
 	w := c.World()
 	if err := w.RefuseInFixture(); err != nil {
 		return nil, err
@@ -54,7 +53,7 @@ func (s *set) golden(c *eval.Call, collisions *golden.Collisions) (starlark.Valu
 	}
 	var scrub *learn.Scrub
 	actual.text, scrub = s.scrub(c, actual.text)
-	file := goldenFile(c, collisions)
+	file := s.goldenFile(c)
 	if err := c.Err(); err != nil {
 		return nil, err
 	}
@@ -98,8 +97,8 @@ func goldenMismatch(v world.Value, subject, file string) *event.Failure {
 		f.Message = subject + " differs from its golden file only in " + d.Only
 	default:
 		at := fmt.Sprintf("line %d", d.Line)
-		if path := differingPath(v.New, v.Old); path != "" {
-			at = path + " (" + at + ")"
+		if inJSON := value.FirstDifference(jsonContainer(v.New), jsonContainer(v.Old)); inJSON.Depth > 0 {
+			at = inJSON.Path + " (" + at + ")"
 		}
 		f.Message = subject + " differs from its golden file at " + at
 	}
@@ -111,18 +110,6 @@ func goldenMismatch(v world.Value, subject, file string) *event.Failure {
 				"add `%s -text` to .gitattributes and check it out again", files))
 	}
 	return f
-}
-
-// differingPath returns the path at which two JSON texts first differ, or "" if that is no deeper than their top.
-func differingPath(got, want string) string {
-	gotValue, wantValue := jsonContainer(got), jsonContainer(want)
-	if gotValue == nil || wantValue == nil {
-		return ""
-	}
-	if d := value.FirstDifference(gotValue, wantValue); d.Depth > 0 {
-		return d.Path
-	}
-	return ""
 }
 
 // goldenSubject returns the value as it is stored, before scrubbing.
@@ -170,7 +157,7 @@ func (s *set) scrub(c *eval.Call, text string) (string, *learn.Scrub) {
 }
 
 // goldenFile returns the real path of the file to compare with.
-func goldenFile(c *eval.Call, collisions *golden.Collisions) string {
+func (s *set) goldenFile(c *eval.Call) string {
 	w := c.World()
 	name, param := c.Text("name"), "name"
 	file := w.Root() + "/" + golden.Path(w.Case(), name)
@@ -193,7 +180,7 @@ func goldenFile(c *eval.Call, collisions *golden.Collisions) string {
 	case param == "name" && w.Compared(resolved):
 		_ = c.Invalid(param, "%q is used twice in this case", name)
 	case param == "file": // default names cannot clash
-		if other := collisions.Of(w.Root(), strings.TrimPrefix(resolved, w.Root()+"/")); other != "" {
+		if other := s.collisions.Of(w.Root(), strings.TrimPrefix(resolved, w.Root()+"/")); other != "" {
 			_ = c.Invalid(param, "differs only in case from %s, so on macOS they are one file; rename one", other)
 		}
 	}

@@ -55,14 +55,13 @@ type lineCheck struct {
 	scope   match.Scope
 	options match.Options
 	must    bool // a mismatch fails the case
-	failed  func(message string) *event.Failure
 }
 
 func (s *set) checkLines(c *eval.Call, must bool) (starlark.Value, error) {
 	subjects := []subject{subjectOf(c, "actual")}
 	check := lineCheck{
 		call: c, param: "expected", want: expectation(c, "expected"), options: lineOptions(c), scope: s.scope(c),
-		must: must, failed: func(message string) *event.Failure { return failed(c, message) },
+		must: must,
 	}
 	check.scope.Vars = vars(c)
 	if err := c.Err(); err != nil {
@@ -72,9 +71,7 @@ func (s *set) checkLines(c *eval.Call, must bool) (starlark.Value, error) {
 		return check.directives(subjects[0])
 	}
 	if r, ok := c.Value("actual").(*result); ok && check.options.Mode == match.Absent {
-		subjects = append(subjects, subject{
-			text: r.world.AwaitedStream(r.command.Stderr), command: &r.command, stream: "stderr",
-		})
+		subjects = append(subjects, r.subject("stderr"))
 	}
 	return check.lines(subjects...)
 }
@@ -90,7 +87,7 @@ func (k lineCheck) lines(subjects ...subject) (starlark.Value, error) {
 			return nil, patternFailure(c, k.param, err)
 		}
 		if m := outcome.Mismatch; m != nil && k.must {
-			f := k.failed(actual.name() + " " + m.Message)
+			f := failed(c, actual.name()+" "+m.Message)
 			hint := k.streamHint(actual, m.Diff)
 			f.Diff, f.Notes = m.Diff, slices.Concat(m.Notes, hint)
 			c.LocateText(f, k.param, eval.Span{Line: m.Index})
@@ -170,7 +167,7 @@ func held(actual subject, mode match.Mode, lines int) string {
 }
 
 func expectation(c *eval.Call, param string) match.Expectation {
-	if _, isList := eval.Items(c.Value(param)); isList {
+	if value.IsList(c.Value(param)) {
 		return match.Expectation{Lines: c.Texts(param), IsList: true}
 	}
 	return match.Expectation{Text: c.Text(param)}
@@ -189,12 +186,8 @@ func lineOptions(c *eval.Call) match.Options {
 }
 
 func vars(c *eval.Call) map[string]string {
-	entries := c.Entries("vars")
-	if len(entries) == 0 {
-		return nil
-	}
 	texts := map[string]string{}
-	for _, entry := range entries {
+	for _, entry := range c.Entries("vars") {
 		switch entry.Value.(type) {
 		case starlark.String, starlark.Bytes, starlark.Int, starlark.Float:
 			texts[entry.Key] = value.Text(entry.Value)

@@ -15,23 +15,15 @@ func (s *set) checkedResult(c *eval.Call, done event.Command) (*result, error) {
 	if c.Given("stderr") && world.IsMergedAway(r.command.Stderr) {
 		return r, c.Invalid("stderr", "cannot be checked: under tty or merge, all output goes to stdout")
 	}
-	for _, stream := range [][2]string{{"stdout", r.command.Stdout}, {"stderr", r.command.Stderr}} {
-		name := stream[0]
-		if !c.Given(name) {
-			continue
-		}
+	for _, name := range c.Expects() {
 		check := lineCheck{
 			call: c, param: name, want: expectation(c, name), scope: s.scope(c), must: true,
 			options: match.Options{Mode: match.Exact},
-			failed: func(message string) *event.Failure {
-				return &event.Failure{Kind: event.KindCheck, Message: message}
-			},
 		}
 		if err := c.Err(); err != nil {
 			return r, err
 		}
-		actual := subject{text: r.world.AwaitedStream(stream[1]), command: &r.command, stream: name}
-		if _, err := check.lines(actual); err != nil {
+		if _, err := check.lines(r.subject(name)); err != nil {
 			return r, err
 		}
 	}

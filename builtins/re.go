@@ -1,6 +1,7 @@
 package builtins
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"strconv"
@@ -10,6 +11,8 @@ import (
 
 	"github.com/starcheck/starcheck/internal/script/eval"
 )
+
+const allMatches = -1
 
 func (s *set) reModule() []eval.Builtin {
 	const unused = "wrap it in assert_true(), or use check_lines()"
@@ -63,17 +66,9 @@ func (s *set) withRegexp(use func(*eval.Call, *regexp.Regexp, string) (starlark.
 	}
 }
 
-// matches returns up to as many matches as param says, where 0 means all.
-func matches(c *eval.Call, param string, re *regexp.Regexp, text string) [][]int {
-	if n := c.Int(param, 0); n > 0 {
-		return re.FindAllStringSubmatchIndex(text, n)
-	}
-	return re.FindAllStringSubmatchIndex(text, -1)
-}
-
 func findAll(_ *eval.Call, re *regexp.Regexp, text string) (starlark.Value, error) {
 	var found []starlark.Value
-	for _, groups := range re.FindAllStringSubmatch(text, -1) {
+	for _, groups := range re.FindAllStringSubmatch(text, allMatches) {
 		if len(groups) <= 2 {
 			found = append(found, starlark.String(groups[len(groups)-1]))
 		} else {
@@ -86,7 +81,7 @@ func findAll(_ *eval.Call, re *regexp.Regexp, text string) (starlark.Value, erro
 func split(c *eval.Call, re *regexp.Regexp, text string) (starlark.Value, error) {
 	var pieces []starlark.Value
 	done := 0
-	for _, at := range matches(c, "maxsplit", re, text) {
+	for _, at := range re.FindAllStringSubmatchIndex(text, cmp.Or(c.Int("maxsplit", 0), allMatches)) {
 		pieces = append(pieces, starlark.String(text[done:at[0]]))
 		pieces = append(pieces, (&reMatch{re: re, text: text, at: at}).groups()...)
 		done = at[1]
@@ -105,7 +100,7 @@ func substitute(c *eval.Call, re *regexp.Regexp, text string) (starlark.Value, e
 	}
 	var out []byte
 	done := 0
-	for _, at := range matches(c, "count", re, text) {
+	for _, at := range re.FindAllStringSubmatchIndex(text, cmp.Or(c.Int("count", 0), allMatches)) {
 		out, done = append(out, text[done:at[0]]...), at[1]
 		if !isFunction {
 			out = re.ExpandString(out, template, text, at)

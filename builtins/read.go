@@ -58,8 +58,10 @@ func exists(c *eval.Call) (starlark.Value, error) {
 	if err != nil && c.Err() == nil {
 		// A link in the sandbox may lead out of it, as a virtual environment's python does.
 		dir, name := filepath.Split(strings.TrimRight(c.World().ExpandPath(path), "/"))
-		if parent, refusal := c.World().Readable(dir + "."); refusal == nil && isLink(parent+"/"+name) {
-			resolved, err = parent+"/"+name, nil
+		if parent, refusal := c.World().Readable(dir + "."); refusal == nil {
+			if _, notLink := os.Readlink(parent + "/" + name); notLink == nil {
+				resolved, err = parent+"/"+name, nil
+			}
 		}
 	}
 	if err != nil {
@@ -69,11 +71,6 @@ func exists(c *eval.Call) (starlark.Value, error) {
 		return starlark.False, nil
 	}
 	return starlark.True, err
-}
-
-func isLink(path string) bool {
-	_, err := os.Readlink(path)
-	return err == nil
 }
 
 // reading makes the function of a built-in that reads at one path.

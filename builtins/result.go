@@ -18,8 +18,8 @@ import (
 type result struct {
 	value.Opaque
 	command event.Command
-	world   *world.World        // that ran it
-	onRead  func(stream string) // nil outside an audit
+	world   *world.World           // that ran it
+	onRead  func(attribute string) // nil outside an audit
 }
 
 func newResult(w *world.World, done event.Command) *result {
@@ -30,12 +30,20 @@ func newResult(w *world.World, done event.Command) *result {
 	return r
 }
 
-// read returns the named stream, whose text is given, for the script to use.
-func (r *result) read(stream, text string) string {
+// noteRead tells an audit that the script uses an attribute.
+func (r *result) noteRead(attribute string) {
 	if r.onRead != nil {
-		r.onRead(stream)
+		r.onRead(attribute)
 	}
-	return r.world.AwaitedStream(text)
+}
+
+// subject returns the named stream.
+func (r *result) subject(stream string) subject {
+	text := r.command.Stdout
+	if stream == "stderr" {
+		text = r.command.Stderr
+	}
+	return subject{text: r.world.AwaitedStream(text), command: &r.command, stream: stream}
 }
 
 // Command lets a format read a result that one of the project's functions has returned.
@@ -59,16 +67,11 @@ func (r *result) AttrNames() []string {
 }
 
 func (r *result) Attr(name string) (starlark.Value, error) {
-	if r.onRead != nil && name != "stdout" && name != "stderr" {
-		r.onRead(name)
-	}
+	r.noteRead(name)
 	switch name {
-	case "stdout":
+	case "stdout", "stderr":
 		r.world.ReadStream(&r.command, name)
-		return value.Identical(r.read(name, r.command.Stdout)), nil
-	case "stderr":
-		r.world.ReadStream(&r.command, name)
-		return value.Identical(r.read(name, r.command.Stderr)), nil
+		return value.Identical(r.subject(name).text), nil
 	case "status":
 		return starlark.MakeInt(r.command.Status), nil
 	case "signal":
@@ -96,15 +99,20 @@ type subject struct {
 func subjectOf(c *eval.Call, param string) subject {
 	switch v := c.Value(param).(type) {
 	case *result:
-		return subject{text: v.read("stdout", v.command.Stdout), command: &v.command, stream: "stdout"}
+		v.noteRead("stdout")
+		return v.subject("stdout")
 	case starlark.String, starlark.Bytes:
-		s := subject{text: value.Text(v)}
-		s.command, s.stream = c.World().Origin(s.text)
-		return s
+		return textSubject(c, value.Text(v))
 	default:
 		c.WrongType(param, "a string or a result", v)
 		return subject{}
 	}
+}
+
+// textSubject returns text with the command whose output it is, if any.
+func textSubject(c *eval.Call, text string) subject {
+	command, stream := c.World().Origin(text)
+	return subject{text: text, command: command, stream: stream}
 }
 
 func (s subject) name() string {

@@ -21,7 +21,7 @@ type roundValues struct {
 
 	mu     sync.Mutex
 	first  map[world.Place]roundValue
-	varied *event.Failure
+	varied error
 	passed int
 }
 
@@ -76,9 +76,6 @@ func roundsDiffer(a, b roundValue) *event.Failure {
 func (r *roundValues) conflict() error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if r.varied == nil {
-		return nil
-	}
 	return r.varied
 }
 

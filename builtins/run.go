@@ -5,6 +5,7 @@ import (
 
 	"github.com/starcheck/starcheck/internal/run/world"
 	"github.com/starcheck/starcheck/internal/script/eval"
+	"github.com/starcheck/starcheck/internal/script/value"
 	"github.com/starcheck/starcheck/internal/sys/cmdline"
 )
 
@@ -38,7 +39,7 @@ The result has stdout, stderr, status, signal, duration (seconds) and command.
 // words returns a command given as a text or as a list.
 func words(c *eval.Call, param string) []string {
 	v := c.Value(param)
-	if _, isList := eval.Items(v); isList {
+	if value.IsList(v) {
 		list := c.Texts(param)
 		if len(list) == 0 {
 			_ = c.Invalid(param, "is empty")
@@ -62,13 +63,11 @@ func withOptions(c *eval.Call, cmd world.Command) world.Command {
 	if c.Given("stdin") {
 		cmd.Stdin = subjectOf(c, "stdin").text
 	}
+	cmd.Env = map[string]string{}
 	for _, entry := range c.Entries("env") {
 		if entry.Value == starlark.None {
 			cmd.Unset = append(cmd.Unset, entry.Key)
 			continue
-		}
-		if cmd.Env == nil {
-			cmd.Env = map[string]string{}
 		}
 		cmd.Env[entry.Key] = c.TextOf("env", entry.Value)
 		if err := world.CheckVariable(entry.Key, cmd.Env[entry.Key]); err != nil {
@@ -77,7 +76,13 @@ func withOptions(c *eval.Call, cmd world.Command) world.Command {
 	}
 	cmd.Dir, cmd.Timeout, cmd.Merge = c.Text("cwd"), c.Limit("timeout"), c.Bool("merge")
 	cmd.AllowCrash = c.Bool("allow_crash")
-	return withTerminal(c, cmd)
+	if cmd.Terminal = terminal(c); cmd.Terminal != nil {
+		_, given := cmd.Env["TERM"]
+		if term, _ := c.World().LookupEnv("TERM"); term == "dumb" && !given {
+			cmd.Env["TERM"] = "xterm-256color"
+		}
+	}
+	return cmd
 }
 
 func (s *set) run(c *eval.Call) (starlark.Value, error) {

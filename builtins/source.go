@@ -18,9 +18,10 @@ import (
 // sources holds the paths that source() has returned, which no case may change. They are kept by case file, because one
 // evaluation of a top level may serve all its cases. Those of loaded modules are under "".
 type sources struct {
-	mu     sync.RWMutex
-	byFile map[string]map[string]bool
+	given sync.Map // a set of sourcePaths
 }
+
+type sourcePath struct{ file, path string }
 
 func (s *sources) builtins() []eval.Builtin {
 	return []eval.Builtin{{
@@ -45,32 +46,19 @@ func (s *sources) source(c *eval.Call) (starlark.Value, error) {
 		file = w.Case().File
 		w.Watch(path, false, c.Locator())
 	}
-	s.add(file, path)
+	s.given.Store(sourcePath{file, path}, true)
 	if wildcard := strings.IndexAny(path[len(c.Root()):], "*?[{"); wildcard >= 0 {
-		s.add(file, filepath.Dir(path[:len(c.Root())+wildcard])) // for what glob() will make of it
+		dir := filepath.Dir(path[:len(c.Root())+wildcard]) // for what glob() will make of it
+		s.given.Store(sourcePath{file, dir}, true)
 	}
 	return starlark.String(path), nil
 }
 
-func (s *sources) add(file, path string) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.byFile == nil {
-		s.byFile = map[string]map[string]bool{}
-	}
-	if s.byFile[file] == nil {
-		s.byFile[file] = map[string]bool{}
-	}
-	s.byFile[file][path] = true
-}
-
 // gave reports whether source() has given path, or a directory above it, to the case's file.
 func (s *sources) gave(c *eval.Call, path string) bool {
-	s.mu.RLock()
-	defer s.mu.RUnlock()
-	own, loaded := s.byFile[c.World().Case().File], s.byFile[""]
 	for ; fsutil.Within(c.Root(), path) && path != "/"; path = filepath.Dir(path) {
-		if own[path] || loaded[path] {
+		_, own := s.given.Load(sourcePath{c.World().Case().File, path})
+		if _, loaded := s.given.Load(sourcePath{"", path}); own || loaded {
 			return true
 		}
 	}

@@ -1,8 +1,6 @@
 package builtins
 
 import (
-	"maps"
-
 	"go.starlark.net/starlark"
 
 	"github.com/starcheck/starcheck/internal/run/world"
@@ -47,18 +45,6 @@ func terminal(c *eval.Call) *world.Terminal {
 			`keeps stderr off the terminal, but merge sends it there; drop merge, or pipe "stdout" too`)
 	}
 	return t
-}
-
-// withTerminal adds the arguments of terminalOptions to cmd.
-func withTerminal(c *eval.Call, cmd world.Command) world.Command {
-	if cmd.Terminal = terminal(c); cmd.Terminal != nil {
-		_, given := cmd.Env["TERM"]
-		if term, _ := c.World().LookupEnv("TERM"); term == "dumb" && !given {
-			cmd.Env = maps.Collect(maps.All(cmd.Env))
-			cmd.Env["TERM"] = "xterm-256color"
-		}
-	}
-	return cmd
 }
 
 const terminalOptions = "tty=False, echo=True, pipe=[]"
