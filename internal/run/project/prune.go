@@ -127,17 +127,14 @@ func (p *pruner) orphans() (files []string, err error) {
 
 // keepLive removes from p.stems those of a script's stems whose cases exist, or all of them if it cannot tell.
 func (p *pruner) keepLive(file string, stems []string) error {
-	keep := func(which func(stem string) bool) {
+	keep := func(stems []string) {
 		for _, stem := range stems {
-			if which(stem) {
-				delete(p.stems, stem)
-			}
+			delete(p.stems, stem)
 		}
 	}
-	all := func(string) bool { return true }
 	script, err := p.Interpreter.Open(file)
 	if err != nil {
-		keep(all)
+		keep(stems)
 		return nil
 	}
 	source := sync.OnceValue(func() *literal.Outline { return literal.ReadOutline(p.Root, file) })
@@ -148,16 +145,16 @@ func (p *pruner) keepLive(file string, stems []string) error {
 		return nil
 	}
 	if script.CheckLoads(p.ctx) != nil {
-		keep(all)
+		keep(stems)
 		return nil
 	}
-	hasRows := map[string]bool{}
+	rowsOf := map[string][]string{} // by the stem of their table
 	for _, stem := range stems {
-		hasRows[path.Dir(stem)] = true
+		rowsOf[path.Dir(stem)] = append(rowsOf[path.Dir(stem)], stem)
 	}
 	for i, test := range script.Tests() {
 		c := caseid.ID{File: file, Name: test.Name}.Case()
-		if i > 0 && !hasRows[golden.Stem(c)] { // the first shows whether the set-up runs at all
+		if i > 0 && rowsOf[golden.Stem(c)] == nil { // the first shows whether the set-up runs at all
 			continue
 		}
 		if err := p.build(); err != nil {
@@ -165,14 +162,14 @@ func (p *pruner) keepLive(file string, stems []string) error {
 		}
 		rows, known := p.session.Rows(p.ctx, c, func(w *world.World) ([]string, error) { return script.Rows(w, test) })
 		if !known {
-			keep(all)
+			keep(stems)
 			return nil
 		}
 		for _, row := range rows {
 			p.markLive(c.WithRow(row), source)
 		}
 		if source().RowsVary(test.Name) { // it may have more rows elsewhere
-			keep(func(stem string) bool { return path.Dir(stem) == golden.Stem(c) })
+			keep(rowsOf[golden.Stem(c)])
 		}
 	}
 	return nil

@@ -129,10 +129,8 @@ func (in *Interpreter) checkCycles(chain []string, name string) error {
 
 // libraryFile splits the name of a module of a library.
 func libraryFile(name string) (library, file string, ok bool) {
-	if rest, marked := strings.CutPrefix(name, "@"); marked {
-		return strings.Cut(rest, "//")
-	}
-	return "", "", false
+	library, file, _ = strings.Cut(strings.TrimPrefix(name, "@"), "//")
+	return library, file, isLibraryFile(name)
 }
 
 func isLibraryFile(name string) bool {

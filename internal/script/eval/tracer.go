@@ -227,10 +227,7 @@ func (t *tracer) ofParameter(in scope, v *syntax.Ident) source {
 		return source{}
 	}
 	position := slices.Index(t.frames[in.frame].parameters(), v)
-	if position < 0 {
-		return source{}
-	}
-	if arg := argument(t.frames[in.frame+1].call, v.Name, position); arg != nil {
+	if arg := argument(t.frames[in.frame+1].call, v.Name, position); position >= 0 && arg != nil {
 		return t.ofExpr(t.scopeOf(in.frame+1), arg)
 	}
 	return source{}
@@ -277,7 +274,7 @@ func assignments(body syntax.Node, v *syntax.Ident) (all []assignment) {
 				all = append(all, assignment{from: n.X})
 			}
 		case *syntax.ExprStmt: // such as v.append(x)
-			if call, ok := n.X.(*syntax.CallExpr); ok {
+			if call := statementCall(n); call != nil {
 				if method, ok := call.Fn.(*syntax.DotExpr); ok && mentions(method.X) {
 					for _, arg := range call.Args {
 						all = append(all, assignment{from: arg})

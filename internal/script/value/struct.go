@@ -5,7 +5,6 @@ package value
 
 import (
 	"errors"
-	"maps"
 	"slices"
 
 	"go.starlark.net/starlark"
@@ -25,7 +24,7 @@ type Struct struct {
 
 // NewStruct makes a value of the Starlark type kind.
 func NewStruct(kind string, fields starlark.StringDict) *Struct {
-	s := &Struct{kind: kind, names: slices.Sorted(maps.Keys(fields))}
+	s := &Struct{kind: kind, names: fields.Keys()}
 	for _, name := range s.names {
 		s.values = append(s.values, fields[name])
 	}

@@ -53,15 +53,12 @@ func spell(char string) string {
 // that a program's columns survive indentation.
 func expand(s string) string {
 	const tabStop = 8
-	var b strings.Builder
-	for {
-		cell, rest, tab := strings.Cut(s, "\t")
-		cell = Escape(cell)
-		b.WriteString(cell)
-		if !tab {
-			return b.String()
+	cells := strings.Split(s, "\t")
+	for i, cell := range cells {
+		cells[i] = Escape(cell)
+		if i < len(cells)-1 {
+			cells[i] += strings.Repeat(" ", tabStop-uniseg.StringWidth(cells[i])%tabStop)
 		}
-		b.WriteString(strings.Repeat(" ", tabStop-uniseg.StringWidth(cell)%tabStop))
-		s = rest
 	}
+	return strings.Join(cells, "")
 }
