@@ -3,11 +3,15 @@ package builtins
 import (
 	"go.starlark.net/starlark"
 
+	"github.com/starcheck/starcheck/event"
+	"github.com/starcheck/starcheck/internal/match"
 	"github.com/starcheck/starcheck/internal/run/world"
 	"github.com/starcheck/starcheck/internal/script/eval"
 	"github.com/starcheck/starcheck/internal/script/value"
 	"github.com/starcheck/starcheck/internal/sys/cmdline"
 )
+
+const outputOptions = "stdout=None, stderr=None"
 
 const runOptions = "stdin=None, env={}, cwd=None, status=0, timeout=None, merge=False, " + terminalOptions +
 	", allow_crash=False"
@@ -99,4 +103,25 @@ func (s *set) run(c *eval.Call) (starlark.Value, error) {
 		return nil, f
 	}
 	return s.checkedResult(c, done)
+}
+
+// checkedResult returns the result of a command that ended as wanted, after the checks of stdout= and stderr=.
+func (s *set) checkedResult(c *eval.Call, done event.Command) (*result, error) {
+	r := newResult(c.World(), done)
+	if c.Given("stderr") && world.IsMergedAway(r.command.Stderr) {
+		return r, c.Invalid("stderr", "cannot be checked: under tty or merge, all output goes to stdout")
+	}
+	for _, name := range c.Expects() {
+		check := lineCheck{
+			call: c, param: name, want: expectation(c, name), scope: s.scope(c), must: true,
+			options: match.Options{Mode: match.Exact},
+		}
+		if err := c.Err(); err != nil {
+			return r, err
+		}
+		if _, err := check.lines(r.subject(name)); err != nil {
+			return r, err
+		}
+	}
+	return r, nil
 }

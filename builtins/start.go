@@ -14,6 +14,7 @@ import (
 	"github.com/starcheck/starcheck/internal/run/world"
 	"github.com/starcheck/starcheck/internal/script/eval"
 	"github.com/starcheck/starcheck/internal/script/value"
+	"github.com/starcheck/starcheck/internal/sys/crash"
 	"github.com/starcheck/starcheck/internal/sys/live"
 	"github.com/starcheck/starcheck/internal/sys/proc"
 	"github.com/starcheck/starcheck/internal/text/suggest"
@@ -102,15 +103,17 @@ func (p *program) backgroundStatus() status {
 
 // checkExit checks how a program that nobody waited for has ended. Unless byStatus is set, only a crash fails.
 func (p *program) checkExit(done event.Command, byStatus bool) error {
-	f := p.backgroundStatus().crashed(done)
-	if byStatus {
-		f = p.backgroundStatus().mismatch(done)
-	} else if f != nil && done.Stopped != "" {
-		f.Message = "while it ran or as it was stopped, " + f.Message
-		f.Command.Stopped = ""
+	want := p.backgroundStatus()
+	f := want.crashReport(done)
+	if _, crashed := crash.Signal(done.Status); crashed || byStatus {
+		f = want.mismatch(done)
 	}
 	if f == nil {
 		return nil
+	}
+	if !byStatus && done.Stopped != "" {
+		f.Message = "while it ran or as it was stopped, " + f.Message
+		f.Command.Stopped = ""
 	}
 	return f
 }

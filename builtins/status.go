@@ -101,14 +101,6 @@ func (s status) mismatch(done event.Command) *event.Failure {
 	return &event.Failure{Kind: kind, Message: "the command " + how + ", want " + s.String(), Command: &done}
 }
 
-// crashed is mismatch for a program that was stopped, which may end in any way but a crash.
-func (s status) crashed(done event.Command) *event.Failure {
-	if _, crashed := crash.Signal(done.Status); crashed {
-		return s.mismatch(done)
-	}
-	return s.crashReport(done)
-}
-
 // crashReport returns the failure of a command whose output holds the report of a crash, or nil.
 func (s status) crashReport(done event.Command) *event.Failure {
 	if s.allowCrash {

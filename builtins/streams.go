@@ -53,14 +53,11 @@ func mergedStderr(c *eval.Call, params []string) error {
 	if !given && (read == nil || hasMessage) {
 		return nil
 	}
-	return &event.Failure{
-		Kind:    event.KindError,
-		Message: "this stderr is always empty, so the check cannot fail: under tty or merge, all output goes to stdout",
-		Command: read,
-		Notes: []event.Note{
-			phrase.Hint(`check the result's .stdout, or keep stderr apart: drop merge, or pass pipe = ["stderr"]`),
-		},
-	}
+	f := eval.Mistake(
+		"this stderr is always empty, so the check cannot fail: under tty or merge, all output goes to stdout",
+		`check the result's .stdout, or keep stderr apart: drop merge, or pass pipe = ["stderr"]`)
+	f.Command = read
+	return f
 }
 
 // openStreams returns the streams, possibly still open, that the named check claims to be empty or to lack something.
