@@ -110,10 +110,10 @@ func outputCause(stdout, stderr string) Cause {
 		}
 		var keys []string
 		for _, line := range slices.Backward(details) {
-			if len(keys) == maxCauseLines {
-				break
-			} else if key := normalize(line); !slices.Contains(keys, key) {
-				keys = append(keys, key)
+			if key := normalize(line); !slices.Contains(keys, key) {
+				if keys = append(keys, key); len(keys) == maxCauseLines {
+					break
+				}
 			}
 		}
 		return Cause{Key: strings.Join(keys, "\n"), Text: details[len(details)-1]}

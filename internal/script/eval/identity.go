@@ -162,12 +162,12 @@ func (ids *identities) add(v starlark.Value, pos syntax.Position) syntax.Expr {
 // indexIdentities fills in index.byAddress and index.lists.
 func (s *Script) indexIdentities(index *sourceIndex) {
 	index.byAddress, index.lists = map[address]syntax.Expr{}, map[syntax.Expr]*syntax.ListExpr{}
-	at := map[[2]int32]starlark.Value{}
+	at := map[lineCol]starlark.Value{}
 	for i, pos := range s.identities.positions {
-		at[[2]int32{pos.Line, pos.Col}] = s.identities.values[i]
+		at[lineColOf(pos)] = s.identities.values[i]
 	}
 	note := func(x syntax.Expr, pos syntax.Position) {
-		if v := at[[2]int32{pos.Line, pos.Col}]; v != nil {
+		if v := at[lineColOf(pos)]; v != nil {
 			index.byAddress[addressOf(v)] = x
 		}
 	}

@@ -74,11 +74,10 @@ func (s *Script) attributeUses() map[event.Position]use {
 		return known.(map[event.Position]use)
 	}
 	uses := map[event.Position]use{}
-	show := func(n syntax.Node) bool {
-		if dot, ok := n.(*syntax.DotExpr); ok {
+	show := func(n syntax.Node) {
+		for dot := range nodesIn[*syntax.DotExpr](n) {
 			uses[position(dot.Dot)] = shown
 		}
-		return true
 	}
 	s.walk(func(n syntax.Node) bool {
 		switch n := n.(type) {
@@ -92,11 +91,11 @@ func (s *Script) attributeUses() map[event.Position]use {
 			}
 		case *syntax.CallExpr:
 			if d := s.builtinOf(n); d != nil && (d.Name == "print" || d.Name == "fail") {
-				syntax.Walk(n, show)
+				show(n)
 			} else if d != nil && d.argument(n, "msg") != nil {
-				syntax.Walk(d.argument(n, "msg"), show)
+				show(d.argument(n, "msg"))
 			} else if named := keywordArgument(n, "msg"); named != nil {
-				syntax.Walk(named, show)
+				show(named)
 			}
 		}
 		return true
