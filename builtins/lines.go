@@ -11,6 +11,7 @@ import (
 
 	"github.com/starcheck/starcheck/event"
 	"github.com/starcheck/starcheck/internal/match"
+	"github.com/starcheck/starcheck/internal/run/world"
 	"github.com/starcheck/starcheck/internal/script/eval"
 	"github.com/starcheck/starcheck/internal/script/value"
 	"github.com/starcheck/starcheck/internal/text/phrase"
@@ -79,7 +80,7 @@ func (s *set) checkLines(c *eval.Call, must bool) (starlark.Value, error) {
 // lines checks each subject, and returns the captures.
 func (k lineCheck) lines(subjects ...subject) (starlark.Value, error) {
 	c := k.call
-	k.scope.Vars = k.withEarlierCaptures()
+	k.scope = withEarlierCaptures(c.World(), k.scope)
 	var outcome match.Outcome
 	for _, actual := range subjects {
 		var err error
@@ -107,15 +108,14 @@ func (k lineCheck) lines(subjects ...subject) (starlark.Value, error) {
 	return value.Texts("captures", outcome.Captures), k.holdLiteral(subjects[0].text, outcome)
 }
 
-// withEarlierCaptures returns the check's vars, and the case's captures whose names mean nothing else.
-func (k lineCheck) withEarlierCaptures() map[string]string {
-	all := k.call.World().Captures()
-	if all == nil {
-		return k.scope.Vars
+// withEarlierCaptures adds to scope's vars the case's captures whose names mean nothing else.
+func withEarlierCaptures(w *world.World, scope match.Scope) match.Scope {
+	if all := w.Captures(); all != nil {
+		maps.DeleteFunc(all, func(name, _ string) bool { return scope.Library.Expr(name)+scope.Dirs[name] != "" })
+		maps.Copy(all, scope.Vars)
+		scope.Vars = all
 	}
-	maps.DeleteFunc(all, func(name, _ string) bool { return k.scope.Library.Expr(name)+k.scope.Dirs[name] != "" })
-	maps.Copy(all, k.scope.Vars)
-	return all
+	return scope
 }
 
 // streamHint says so if the check would have held for the command's other stream.

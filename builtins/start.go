@@ -192,7 +192,7 @@ func (p *program) await(c *eval.Call, wait awaiter, what, verb string) (starlark
 	if err := c.Err(); err != nil {
 		return nil, err
 	}
-	pattern, err := p.set.scope(c).Compile(wanted)
+	pattern, err := withEarlierCaptures(c.World(), p.set.scope(c)).Compile(wanted)
 	if err != nil {
 		return nil, patternFailure(c, "pattern", err)
 	}

@@ -226,3 +226,10 @@ def test_a_sanitizers_log_is_judged_with_its_command():
     check_lines(r, crashed + ["SUMMARY pass=1 fail=3"], mode = "ordered")
     r = starcheck("repeat", "--binary", "./add", "-n", "2", "--", "1", env = {"UBSAN_OPTIONS": "log_path=ub"}, status = 1, allow_crash = True)
     check_lines(r, "though the exit status is 0", mode = "contains")
+
+def test_a_misspelt_keyword_of_a_helper_gets_a_suggestion():
+    fails('load("@stdlib//http.star", "route")\nroute("GET /", header = {})', "did you mean headers?")
+
+def test_a_script_in_utf16_is_called_that():
+    write("t.star", b"\xff\xfex\x00=\x001\x00")
+    check_lines(starcheck("t.star", status = 1), "t.star:1: the script is in UTF-16", mode = "contains")

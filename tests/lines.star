@@ -68,6 +68,7 @@ def test_a_failed_attempt_captures_nothing():
 def test_a_capture_lasts_for_the_rest_of_the_case():
     run("echo job 12", stdout = "job {{id:number}}")
     check_lines("end 12", "end {{id}}")
+    start("echo end 12").wait_for("end {{id}}")
     assert_fails(lambda: run("echo end 13", stdout = "end {{id}}"), "stdout")
     check_lines("end 7", "end {{id}}", vars = {"id": 7})
     assert_true(match_lines("job 99", "job {{id:number}}"))

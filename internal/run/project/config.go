@@ -77,6 +77,7 @@ func (p *project) interpreter(own ...eval.Builtin) (*eval.Interpreter, error) {
 	all, err := Builtins(p.cfg, p.Patterns)
 	return eval.New(eval.Options{
 		Root: p.Root, Builtins: append(all, own...), Libraries: p.cfg.Libraries, LinkedProject: p.Linked,
+		OnlyOwnCode: len(p.cfg.Builtins) == 0 && p.cfg.AllowProgram == nil,
 	}), err
 }
 

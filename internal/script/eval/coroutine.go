@@ -39,3 +39,14 @@ func callAbandonable(ctx context.Context, body func() error, giveUp func(done <-
 	}
 	return result
 }
+
+// onGoroutine returns what body does on a goroutine of its own, where it may lock or be called from a locked thread.
+func onGoroutine(body func() error) error {
+	done := make(chan error)
+	go func() {
+		err := errGoexit
+		defer func() { done <- err }()
+		err = body()
+	}()
+	return <-done
+}

@@ -24,6 +24,8 @@ type Options struct {
 	// unless the project's own directory of that name has the file. "stdlib" is always there.
 	Libraries     map[string]fs.FS
 	LinkedProject bool // as in world.Settings
+	// OnlyOwnCode says that no host's Go code runs inside a script, which can then be a coroutine.
+	OnlyOwnCode bool
 }
 
 // An Interpreter compiles and runs the scripts of one project, loading each

@@ -16,6 +16,7 @@ import (
 
 	"github.com/starcheck/starcheck/event"
 	"github.com/starcheck/starcheck/internal/sys/fsutil"
+	"github.com/starcheck/starcheck/internal/text/wide"
 )
 
 const byteOrderMark = "\uFEFF"
@@ -164,6 +165,10 @@ func (s *Script) compile(edit func(*Script, *syntax.File), inspect func(*Script,
 func (s *Script) checkBytes() error {
 	if utf8.ValidString(s.text) && !strings.Contains(s.text, "\x00") {
 		return nil
+	}
+	if encoding := wide.Encoding(s.text); encoding != "" {
+		return &event.Failure{Kind: event.KindError, Pos: event.Position{File: s.name, Line: 1},
+			Message: "the script is in " + encoding + "; save it as UTF-8"}
 	}
 	for i, line := range s.lines() {
 		for col := 1; line != ""; col++ {

@@ -6,16 +6,20 @@ import (
 	"fmt"
 	"runtime"
 	"slices"
+	"strconv"
 	"strings"
 	"sync/atomic"
 	"time"
 
+	"go.starlark.net/resolve"
 	"go.starlark.net/starlark"
+	"go.starlark.net/syntax"
 
 	"github.com/starcheck/starcheck/event"
 	"github.com/starcheck/starcheck/internal/run/world"
 	"github.com/starcheck/starcheck/internal/script/value"
 	"github.com/starcheck/starcheck/internal/text/phrase"
+	"github.com/starcheck/starcheck/internal/text/suggest"
 )
 
 // How long a script may take to notice that its context has ended. Starlark's
@@ -61,9 +65,7 @@ func threadOf(st *starlark.Thread) *thread { return st.Local(threadKey).(*thread
 // do runs body on a fresh thread. Its error is nil, a located *event.Failure, a
 // world.Skip, or the cause of ctx.
 func (r *run) do(ctx context.Context, body func(*thread) error) error {
-	done := make(chan error)
-	go func() { done <- r.doCase(ctx, body) }() // the caller may be locked to a thread
-	return <-done
+	return onGoroutine(func() error { return r.doCase(ctx, body) }) // the caller may be locked to a thread
 }
 
 // doCase is a quicker do, for the runner's own goroutines.
@@ -80,7 +82,7 @@ func (r *run) doCase(ctx context.Context, body func(*thread) error) error {
 		f.Pos.File = r.script.name
 		return f
 	}
-	err := callAbandonable(ctx, func() (err error) {
+	guarded := func() (err error) {
 		growStack()
 		defer func() {
 			if p := recover(); p != nil {
@@ -88,6 +90,12 @@ func (r *run) doCase(ctx context.Context, body func(*thread) error) error {
 			}
 		}()
 		return t.outcome(body(t))
+	}
+	err := callAbandonable(ctx, func() error {
+		if r.script.in.options.OnlyOwnCode {
+			return guarded()
+		}
+		return onGoroutine(guarded) // a coroutine that ends locked to a thread ends the process
 	}, t.stop)
 	if errors.Is(err, errGoexit) {
 		return crashed(err.Error())
@@ -181,7 +189,7 @@ func (t *thread) outcome(err error) error {
 	case strings.HasSuffix(err.Error(), tooDeep):
 		f = PastLimit(tooDeep)
 	default:
-		f = Mistake(err.Error(), runtimeAdvice(err.Error()))
+		f = Mistake(err.Error()+t.run.keywordHint(err), runtimeAdvice(err.Error()))
 	}
 	if f.Pos.File == "" {
 		stack := t.run.origin
@@ -191,6 +199,28 @@ func (t *thread) outcome(err error) error {
 		t.run.locate(f, stack)
 	}
 	return f
+}
+
+// keywordHint suggests a parameter, if err is about an unknown keyword in a call of a script's function.
+func (r *run) keywordHint(err error) string {
+	_, quoted, _ := strings.Cut(err.Error(), " got an unexpected keyword argument ")
+	keyword, notOne := strconv.Unquote(quoted)
+	evalErr, ok := errors.AsType[*starlark.EvalError](err)
+	if notOne != nil || !ok || len(evalErr.CallStack) == 0 {
+		return ""
+	}
+	callee := evalErr.CallStack.At(0)
+	var names []string
+	if script := r.scriptAt(callee.Pos); script != nil {
+		for def := range nodesIn[*syntax.DefStmt](script.reparse()) {
+			if fn, ok := def.Function.(*resolve.Function); ok && def.Name.Name == callee.Name {
+				for _, param := range fn.Locals[:min(len(def.Params), len(fn.Locals))] {
+					names = append(names, param.First.Name)
+				}
+			}
+		}
+	}
+	return suggest.Hint(keyword, names)
 }
 
 // runtimeAdvice returns the hint for one of Starlark's own errors, or "".

@@ -3,7 +3,6 @@ package secret
 
 import (
 	"cmp"
-	"net/url"
 	"slices"
 	"strconv"
 	"strings"
@@ -68,7 +67,7 @@ func isSecretName(name string) bool {
 func spellings(value string) (found []secret) {
 	quoted := strconv.Quote(value)
 	forms := []string{value, quoted[1 : len(quoted)-1], strings.ReplaceAll(value, "'", `'\''`)}
-	forms = slices.Concat(forms, strings.Split(value, "\n"), []string{url.QueryEscape(value)}, inBase64(value))
+	forms = slices.Concat(forms, strings.Split(value, "\n"), percentEncoded(value), inBase64(value))
 	for _, form := range forms {
 		if form = strings.TrimSpace(form); len(value) >= minLength && len(form) >= minLength {
 			found = append(found, secret{value: form, plain: strings.TrimSpace(value)})

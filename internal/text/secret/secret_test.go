@@ -65,3 +65,12 @@ func TestMaskedRowsStayApartAndAreNotMaskedAgain(t *testing.T) {
 		seen[masked] = true
 	}
 }
+
+func TestAPercentEncodedValueIsMaskedInEitherCase(t *testing.T) {
+	set := FromEnv([]string{"API_TOKEN=Ab/Cd+Ef Gh"})
+	for _, form := range []string{"Ab%2FCd%2BEf+Gh", "Ab%2fCd%2bEf+Gh", "Ab%2fCd%2bEf%20Gh", "Ab/Cd%2BEf%20Gh"} {
+		if got := set.Mask("key=" + form); got != "key=***" {
+			t.Errorf("%s became %s", form, got)
+		}
+	}
+}

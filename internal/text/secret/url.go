@@ -52,6 +52,22 @@ func encodings(part string) []string {
 	if err != nil {
 		plain = part
 	}
-	query := url.QueryEscape(plain)
-	return []string{part, plain, query, strings.ReplaceAll(query, "+", "%20"), url.User(plain).String()}
+	return append([]string{part, plain}, percentEncoded(plain)...)
 }
+
+// percentEncoded returns text as programs write it in the parts of a URL, with upper and lower case digits.
+func percentEncoded(text string) []string {
+	query := url.QueryEscape(text)
+	spaced := strings.ReplaceAll(query, "+", "%20")
+	forms := []string{
+		query, spaced, strings.ReplaceAll(spaced, "%2F", "/"), url.PathEscape(text), url.User(text).String(),
+	}
+	for _, form := range forms {
+		if strings.Contains(form, "%") {
+			forms = append(forms, escape().ReplaceAllStringFunc(form, strings.ToLower))
+		}
+	}
+	return forms
+}
+
+var escape = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`%..`) })
