@@ -67,7 +67,7 @@ func (j *classifier) maxReruns(c change) int {
 		return 0
 	case j.edited[c.path], isSource(c.path) && !isBuildOutput(c.path):
 		return maxStreak
-	case isBuildOutput(c.path), c.appended, !c.was.read, !c.now.read, c.now.binary:
+	case isBuildOutput(c.path), c.appended, c.was.info == nil, !c.now.read, c.now.binary:
 		return 0
 	}
 	return 1 // an existing text file was rewritten; if the rerun rewrites it again, it is generated

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"hash/crc32"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -17,7 +18,7 @@ import (
 // Contents are compared up to these sizes. Other files go by their size and time.
 const (
 	maxRead     = 1 << 20
-	maxScanRead = 64 << 20 // of all files in one scan, so that a huge tree does not hold up the first run
+	maxScanRead = 64 << 20 // of new files in one scan, so that a huge tree does not hold up the first run
 )
 
 // A file is what a scan remembers of one. The zero value is a missing file.
@@ -51,8 +52,11 @@ func (s pathSet) holdsAbove(path string) bool {
 	return path != "." && (s[filepath.Dir(path)] || s.holdsAbove(filepath.Dir(path)))
 }
 
-// scan returns the changes to the given paths since they were last scanned.
+// scan returns the changes to the given paths since they were last scanned. It adds every link to paths, since
+// no event names a link when its target changes.
 func (w *Watcher) scan(paths pathSet) (changes []change, err error) {
+	maps.Copy(paths, w.links)
+	w.links = pathSet{} // walk finds those that remain
 	seen := map[string]bool{}
 	w.readBudget = maxScanRead
 	for top := range paths {
@@ -95,6 +99,9 @@ func (w *Watcher) walk(top string, visit func(change)) error {
 				return explain(abs, err)
 			}
 		default:
+			if entry.Type() == fs.ModeSymlink {
+				w.links[path] = true
+			}
 			if c, ok := w.examine(path); ok {
 				visit(c)
 			}
@@ -131,7 +138,7 @@ func (w *Watcher) examine(path string) (change, bool) {
 		return c, true
 	}
 	c.appended = old != nil && os.SameFile(old, info) && old.Size() < info.Size()
-	if info.Size() > maxRead || info.Size() > w.readBudget && !c.was.read && filepath.Ext(path) != ".star" {
+	if info.Size() > maxRead || info.Size() > w.readBudget && old == nil && filepath.Ext(path) != ".star" {
 		return c, true
 	}
 	w.readBudget -= info.Size()

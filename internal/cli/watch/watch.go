@@ -41,6 +41,7 @@ type Watcher struct {
 	built  []change        // by the first run's build, until AfterRun
 
 	stale      pathSet // named by events since the last scan
+	links      pathSet // the symbolic links that scans have met
 	readBudget int64   // the bytes that the scan may still read
 	classifier
 }

@@ -128,3 +128,29 @@ func TestAnEditIsSeenAloneAndARemovedDirectoryWhole(t *testing.T) {
 	p.write("ab/3", "new\n")
 	p.expect(p.wait(), "ab/3")
 }
+
+func TestATextPastTheReadBudgetIsRerunWhenEditedDuringARun(t *testing.T) {
+	p := watching(t, "tests/a.txtar")
+	for i := range maxScanRead / maxRead {
+		name := fmt.Sprint("assets/", i)
+		p.write(name, "")
+		p.must(os.Truncate(filepath.Join(p.root, name), maxRead))
+	}
+	var err error
+	p.Watcher, err = New(p.root, Options{})
+	p.must(err)
+	defer p.Close()
+	p.write("tests/a.txtar", "newer\n")
+	p.expect(p.afterRun(), "tests/a.txtar")
+}
+
+func TestAnEditOfALinkedFileGivesOneRun(t *testing.T) {
+	p := watching(t, "lib/real.star")
+	p.must(os.Symlink("lib/real.star", p.root+"/link.star"))
+	p.expect(p.wait(), "link.star")
+	for _, text := range []string{"newer\n", "the newest\n"} {
+		p.write("lib/real.star", text)
+		p.expect(p.wait(), "lib/real.star", "link.star")
+		p.expect(p.afterRun())
+	}
+}
