@@ -63,6 +63,24 @@ def test_the_rerun_command_works_from_the_modules_root():
     for directory in [".", "sub"]:
         check_lines(sh(rerun.command, cwd = directory, status = 1), "got 1, want 2", mode = "contains")
 
+def test_the_rerun_command_names_a_package_main_and_keeps_the_race_detector():
+    files({"cmd/a.star": "assert_eq(1, 2)", "cmd/main.go": "package main\n\nfunc main() {}\n", "cmd/main_test.go": """
+        package main
+
+        import (
+            "testing"
+
+            "github.com/starcheck/starcheck/suite"
+            "github.com/starcheck/starcheck/suite/suitetest"
+        )
+
+        func TestCmd(t *testing.T) { suitetest.Run(t, suite.Config{}, "a.star") }
+    """})
+    flags = ["-race"] if run("go env CGO_ENABLED").stdout.strip() == "1" else []
+    rerun = check_lines(go_test(status = 1, *(flags + ["./cmd"])), "rerun:  {{command:any}}", mode = "contains")
+    assert_contains(rerun.command, " ".join(["go test"] + flags + ["example.com/host/cmd -run"]))
+    check_lines(sh(rerun.command, status = 1), "got 1, want 2", mode = "contains")
+
 def test_editing_any_file_of_the_project_invalidates_the_cache():
     files({"tests/b.star": 'golden(run(["cat", source("testdata/in")]), file = "want")', "tests/want": "1", "tests/testdata/in": "1"})
     for path in ["tests/want", "tests/testdata/in", "tests/b.star"]:

@@ -143,7 +143,8 @@ func runCase(t *testing.T, d *runner.Driver, c event.Case) []event.Case {
 	return nil
 }
 
-// goTest is the command that tests the running package from anywhere in its module, with the same build tags.
+// goTest is the command that tests the running package from anywhere in its module, with the same build
+// tags and detectors.
 func goTest() []string {
 	words := []string{"go", "test"}
 	info, ok := debug.ReadBuildInfo()
@@ -151,11 +152,15 @@ func goTest() []string {
 		return words
 	}
 	for _, setting := range info.Settings {
-		if setting.Key == "-tags" {
+		switch setting.Key {
+		case "-tags":
 			words = append(words, "-tags", setting.Value)
+		case "-race", "-msan", "-asan":
+			words = append(words, setting.Key)
 		}
 	}
-	if pkg, ok := strings.CutSuffix(info.Path, ".test"); ok && pkg != "command-line-arguments" {
+	// The path ends in .test, except for a package main.
+	if pkg := strings.TrimSuffix(info.Path, ".test"); pkg != "" && pkg != "command-line-arguments" {
 		words = append(words, pkg)
 	}
 	return words
