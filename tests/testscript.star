@@ -28,6 +28,19 @@ def test_a_failure_points_at_its_line_and_can_be_accepted():
     assert_eq(read("t.txtar"), text.replace("\nc\n", "\nb\n"))
     starcheck("t.txtar")
 
+def test_text_on_the_other_stream_gets_a_hint_and_no_update():
+    for command, stream, hint in [
+        ("echo hello >&2", "stdout", "stderr does match; write: cmp stderr want"),
+        ("echo other >&2; echo hello", "stderr", "stdout does match; write: cmp stdout want"),
+        ("echo hello >&2; echo more >&2", "stdout", "stderr has the expected lines"),
+    ]:
+        text = "exec sh -c '%s'\ncmp %s want\n-- want --\nhello\n" % (command, stream)
+        for args in [[], ["--update"]]:
+            r = script(text, status = 1, *args)
+            assert_contains(r.stdout, hint)
+            check_lines(r, "accept:", mode = "absent")
+            assert_eq(read("t.txtar"), text)
+
 def test_what_fails_says_why():
     for text, message in {
         "! exec no-such-program": 't.txtar:1:1: no program "no-such-program" on PATH',

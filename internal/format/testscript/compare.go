@@ -10,6 +10,7 @@ import (
 	"github.com/starcheck/starcheck/internal/match/explain"
 	"github.com/starcheck/starcheck/internal/run/world"
 	"github.com/starcheck/starcheck/internal/sys/fsutil"
+	"github.com/starcheck/starcheck/internal/text/phrase"
 )
 
 // An expectation is a file from the archive, which an update may rewrite.
@@ -83,6 +84,10 @@ func (s *state) cmp(c call) error {
 	if f = s.attachCommand(f, actual); e != nil {
 		f.Notes = []event.Note{{Label: "expected", Text: fmt.Sprintf("%s:%d", s.file.Name, e.line+d.Line)}}
 	}
+	if hint := s.wrongStreamHint(c, want, got); hint != nil {
+		f.Notes = append(f.Notes, hint...)
+		return f
+	}
 	if why := s.whyNotUpdated(c, e, want, got); why != "" {
 		if e != nil || s.w.Updating() {
 			f.Notes = append(f.Notes, event.Note{Label: "no update", Text: why})
@@ -90,6 +95,19 @@ func (s *state) cmp(c call) error {
 		return f
 	}
 	return s.propose(e, got, f)
+}
+
+// wrongStreamHint returns a hint if c compares one stream, and want is on the other.
+func (s *state) wrongStreamHint(c call, want, got string) []event.Note {
+	if c.args[0] != "stdout" && c.args[0] != "stderr" || want == "" {
+		return nil
+	}
+	matches := func(text string, partly bool) bool { return text == want || partly && strings.Contains(text, want) }
+	other, finding := world.OnOtherStream(c.args[0], got, s.output.stdout, s.output.stderr, matches)
+	if other == "" {
+		return nil
+	}
+	return phrase.Hints("%s; write: %s %s %s", finding, c.name, other, c.args[1])
 }
 
 // whyNotUpdated says why an update cannot make got the content of e, or returns "".
