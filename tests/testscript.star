@@ -41,6 +41,11 @@ def test_text_on_the_other_stream_gets_a_hint_and_no_update():
             check_lines(r, "accept:", mode = "absent")
             assert_eq(read("t.txtar"), text)
 
+def test_the_originals_other_flags_are_refused_by_name():
+    for flag in ["-continue", "-work"]:
+        for spelt in [flag, "-" + flag, flag + "=true"]:
+            assert_contains(script("exec true", spelt, status = 2).stderr, flag + " is not supported")
+
 def test_what_fails_says_why():
     for text, message in {
         "! exec no-such-program": 't.txtar:1:1: no program "no-such-program" on PATH',

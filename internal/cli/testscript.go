@@ -1,11 +1,13 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/starcheck/starcheck/event"
 	"github.com/starcheck/starcheck/internal/format/testscript"
@@ -55,5 +57,20 @@ a case.` + exitStatusHelp,
 	flags.BoolVarP(&o.cfg.Update, "update", "u", o.cfg.Update, "accept what came: rewrite what a cmp finds different")
 	flags.BoolVar(&short, "short", false, "make the condition [short] true")
 	a.runFlags(flags, &o)
+	cmd.SetFlagErrorFunc(testscriptFlagError)
 	return cmd
+}
+
+// testscriptFlagError refuses by name the flags that only the original command has, with one dash or two.
+func testscriptFlagError(cmd *cobra.Command, err error) error {
+	if unknown, ok := errors.AsType[*pflag.NotExistError](err); ok {
+		name, _, _ := strings.Cut(cmp.Or(unknown.GetSpecifiedShortnames(), unknown.GetSpecifiedName()), "=")
+		switch name {
+		case "continue":
+			return errors.New("-continue is not supported: a script stops at its first failure")
+		case "work":
+			return errors.New("-work is not supported: use --keep, or `starcheck shell`")
+		}
+	}
+	return flagError(cmd, err)
 }
