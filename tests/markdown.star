@@ -36,6 +36,7 @@ test_a_page_passes = each({
                 console("$ echo $(({{n}} + 1)) {{.x}} 41", '42 {{"{{"}}.x}} {{n}}'),
     "a capture made again": console("$ echo 1", "{{n:number}}", "$ echo 2", "{{n:number}}", "$ echo 2", "{{n}}"),
     "skip": "<!-- starcheck skip -->\n\n" + FALSE + TRUE,
+    "a title that says skip": '```console title="how to skip it"\n$ true\n```\n',
     "other fences": "```sh\n$ false\n```\n````markdown\n" + FALSE + "````\n<!--\n" + FALSE + "-->\n" + TRUE,
     "a directive that is only shown": "Write `<!-- starcheck skip -->`.\n\n    <!-- starcheck x -->\n\n" + TRUE,
     "names last": "<!-- starcheck x = 1 -->\n" + TRUE + "<!-- starcheck assert_eq(x, 1) -->\n",
@@ -77,6 +78,12 @@ test_a_page_fails = each({
     "empty fence": (console() + TRUE, "a.md:1:1: the fence has no command"),
     "open fence": ("```console\n$ true\n", "a.md:1:1: the fence is not closed"),
     "misspelt language": ("```consle\n$ false\n```\n" + TRUE, "did you mean console?"),
+    "marked ignore": ("```console,ignore\n$ true\n```\n", "put <!-- starcheck skip --> before it"),
+    "marked no_run": ("```console no_run\n$ true\n```\n", "a.md:1:1: the mark no_run does not keep"),
+    "marked skip": ("```console {.skip}\n$ true\n```\n", "a.md:1:1: the mark skip does not keep"),
+    "a prompt without its space": (console("$ true", "$echo typo"), "line 3 is read as output"),
+    "an indented prompt": (console("$ echo a", "...", " $ false"), "line 4 is read as output"),
+    "a mistyped prompt after a mismatch": (console("$ echo a", "b", "$\ttrue"), "line 4 is read as output"),
     "misspelt skip": ("<!-- starcheck skpi -->\n" + TRUE, 'a.md:1:1: "skpi" is no directive'),
     "misspelt keyword": ("<!-- starchek fail('x') -->\n" + TRUE, "almost one of starcheck's"),
     "colon": ("<!-- starcheck: skip -->\n" + TRUE, "almost one of starcheck's"),
@@ -91,6 +98,11 @@ test_a_page_fails = each({
     "UTF-16": ("#\0 \0A\0", "save it as UTF-8"),
     "old Mac line ends": (TRUE.replace("\n", "\r"), "carriage return"),
 }, fails)
+
+def test_output_that_looks_like_a_command_can_still_be_updated():
+    command = r"$ printf '$kept\n$6\n$new\n'"
+    page(console(command, "$kept", "$5", "$HOME"), "--update")
+    assert_eq(read("a.md"), console(command, "$kept", "$6", '{{"$"}}new'))
 
 def test_a_mismatch_points_at_its_line():
     check_lines(page("> ~~~console\n> $ seq 2\n> 1\n> 3\n> ~~~\n", status = 1), """

@@ -60,6 +60,9 @@ func (r *reader) fence(node *ast.FencedCodeBlock) *event.Failure {
 		}
 		return nil
 	}
+	if mark := skipMarkIn(info.text); mark != "" {
+		return r.refuse(info.n, "the mark "+mark+" does not keep a console fence from running", skipAdvice)
+	}
 	before, marker := cutMarker(r.text(info.n))
 	if !closes(strings.TrimLeft(r.text(info.n+len(lines)+1), " \t>"), marker) {
 		return r.refuse(info.n, "the fence is not closed",

@@ -86,6 +86,7 @@ func (r *run) revised(c command, actual string) (lines []string, captures map[st
 	// Indenting new lines makes indentation count, which may break the old ones; then try without.
 	for _, lines := range [][]string{withLayout(lines, c.output, actual), lines} {
 		lines = withoutBlankEnd(lines)
+		quoteNearPrompts(lines, c.output)
 		for i, line := range lines {
 			lines[i] = escaped(line, i == 0, i == len(lines)-1 && c.statusLine == 0, c.marker)
 		}
