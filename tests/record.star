@@ -80,9 +80,36 @@ def test_lines_become_the_statements_that_a_person_would_write():
             setenv("A", None)
             run("printenv A", status = 1, stdout = "", stderr = "")
             run("sh -c 'echo no >&2; exit 3'", status = 3, stdout = "", stderr = "no")
-            cd("{{WORK}}")
+            cd("$WORK")
             run("pwd", stdout = "{{WORK}}", stderr = "")
     ''')
+
+def test_a_file_that_is_a_single_case_is_refused():
+    for text, line in {
+        'run("true")\nrun("echo a", stdout = "a")\n': 2,
+        'golden(run("echo a"))\n': 1,
+        "def main():\n    for n in [1]:\n        assert_eq(n, 1)\nmain()\n": 3,
+    }.items():
+        write("t.star", text)
+        says(record("true", status = 2), "t.star is a single case, with a check on line %d" % line, "def test_NAME()")
+        assert_eq(read("t.star"), text)
+
+def test_a_file_of_set_up_takes_a_case():
+    write("t.star", dedent("""
+        require("sh")
+        def make():
+            run("echo a", stdout = "a")
+        fixture(make)
+        write("a", "")
+        setenv("A", "1")
+        run("true")
+        start("sh -c 'echo up; exec sleep 60'").wait_for("up")
+    """))
+    says(record("true"), "added test_recorded")
+
+def test_cd_back_names_the_directory_after_its_variable_has_changed():
+    record("cd\nexport HOME=$WORK\ncd $WORK\ncd -\npwd")
+    assert_contains(read("t.star"), 'run("pwd", stdout = "{{HOME}}"')
 
 def test_hashes_and_dates_become_patterns():
     require("git")

@@ -94,11 +94,20 @@ func (f file) withSeparator() string {
 	return f.text + f.withLineEnds("\n\n")
 }
 
-// bindings maps the names that the file's top level binds to their lines. A file that does not parse has none.
-func (f file) bindings() map[string]int {
+// parse returns the file's syntax, or nil if it has a mistake.
+func (f file) parse() *syntax.File {
 	options := &syntax.FileOptions{Set: true, While: true, TopLevelControl: true, GlobalReassign: true, Recursion: true}
 	tree, err := options.Parse("", strings.TrimPrefix(f.text, "\uFEFF"), 0)
 	if err != nil {
+		return nil
+	}
+	return tree
+}
+
+// bindings maps the names that the file's top level binds to their lines. A file that does not parse has none.
+func (f file) bindings() map[string]int {
+	tree := f.parse()
+	if tree == nil {
 		return nil
 	}
 	known := func(string) bool { return true }

@@ -54,7 +54,11 @@ func (p *prompt) previousDirArg() (string, error) {
 	}
 	for _, name := range []string{"WORK", "HOME", "TMPDIR", "BIN", "ROOT"} {
 		if dir := p.world.Dirs()[name]; fsutil.Within(dir, p.previous) {
-			return quote("{{" + name + "}}" + strings.TrimPrefix(p.previous, dir)), nil
+			start := "$" + name
+			if p.world.ExpandPath(start) != dir { // the case has changed the variable
+				start = "{{" + name + "}}"
+			}
+			return quote(start + strings.TrimPrefix(p.previous, dir)), nil
 		}
 	}
 	way, err := filepath.Rel(p.world.Abs("."), p.previous)

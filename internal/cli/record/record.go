@@ -125,7 +125,16 @@ func (r *recorder) prepare() (*eval.Script, error) {
 	if _, err := r.project.Interpreter.Compile(r.project.File, f.text); err != nil && lines == nil {
 		return nil, err // so that a syntax error points into the file's own text
 	}
-	return r.project.Interpreter.Compile(r.project.File, f.withSeparator()+"def "+r.name+"():\n"+indent+"pass\n")
+	source := f.withSeparator() + "def " + r.name + "():\n" + indent + "pass\n"
+	script, err := r.project.Interpreter.Compile(r.project.File, source)
+	if err != nil || len(script.Tests()) > 1 {
+		return script, err
+	}
+	if line := f.topLevelCheck(script); line > 0 {
+		return nil, fmt.Errorf("%s is a single case, with a check on line %d, and adding a test would make it set-up\n"+
+			"move that case into a def test_NAME(), or record into another file", r.Path, line)
+	}
+	return script, nil
 }
 
 func (r *recorder) testCase() event.Case { return caseid.ID{File: r.project.File, Name: r.name}.Case() }
