@@ -233,3 +233,24 @@ def test_a_newer_format_is_refused_and_left_alone():
 
 def test_review_without_a_terminal_points_to_classify():
     says(starcheck("review", status = 2), "starcheck classify")
+
+MIXED = """
+    def test_new():
+        golden("a")
+    test_rows = each(["true", "false"], lambda row: run(row))
+"""
+
+def test_list_chooses_by_the_latest_verdict():
+    write("t.star", dedent(MIXED))
+    assert_contains(starcheck("list", "--failed", stdout = "").stderr, "no failed cases")
+    starcheck("t.star", status = 1)
+    starcheck("list", "--failed", stdout = "t.star::test_rows/false")
+    starcheck("list", "--unclassified", stdout = "t.star::test_new")
+
+def test_results_come_in_every_format():
+    case(MIXED, status = 1)
+    tap = starcheck("results", "--format", "tap", "--junit", "j.xml", status = 1)
+    check_lines(tap, ["TAP version 13", "...", "not ok {{number}} - t.star::test_rows/false", "..."])
+    check_lines(read("j.xml"), ['tests="3"', "starcheck classify success t.star::test_new"], mode = "contains")
+    events = [json.decode(line) for line in starcheck("results", "--format", "json", status = 1).stdout.splitlines()]
+    assert_eq(sorted([e["verdict"] for e in events if "verdict" in e]), ["fail", "pass", "unclassified"])

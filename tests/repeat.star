@@ -210,3 +210,22 @@ def test_a_program_gets_env_and_follows_timeout_scale():
     starcheck("repeat", "-n", "1", "--env", "WORD=yes", "--binary", "sh", "--", "-c", 'test "$WORD" = yes')
     slow = run("starcheck repeat -n 1 --timeout 100 --timeout-scale 0.002 --binary sleep 60", status = 1)
     assert_contains(slow.stdout, "timed out after 200ms")
+
+def test_the_command_takes_the_flags_of_a_run():
+    write("t.star", dedent("""
+        def test_good():
+            tags("sound")
+            run("true")
+        def test_bad():
+            run("false")
+    """))
+    for flags in [["--run", "good", "--jobs", "2"], ["--skip", "bad", "--max", "2"], ["--tag", "sound", "-j2"]]:
+        check_lines(starcheck("repeat", "t.star", "-n2", *flags), "2/2 PASSED", mode = "contains")
+    for flag in ["-q", "--quiet", "-s", "--silent"]:
+        check_lines(starcheck("repeat", "t.star", flag, status = 1), "rerun:", mode = "absent")
+    assert_contains(starcheck("repeat", "t.star", "--run", "none", status = 2).stderr, "no case selected")
+    assert_contains(starcheck("repeat", "--binary", "true", "--run", "a", status = 2).stderr, "-- -run TestName")
+
+def test_a_filter_that_leaves_no_row_ends_the_rounds():
+    write("t.star", 'write("a", "")\ntest_rows = each(glob("*"), lambda row: run("true"))')
+    check_lines(starcheck("repeat", "t.star", "--run", "none", status = 1), "no case selected", mode = "contains")

@@ -37,22 +37,15 @@ func (a *app) formatFlags(flags *pflag.FlagSet) {
 		return nil
 	})
 	fileFlag(flags, &a.formats.junit, "junit", "write a JUnit XML report to `FILE` too (default: $XML_OUTPUT_FILE)")
-	a.htmlFlag(flags)
-}
-
-func (a *app) htmlFlag(flags *pflag.FlagSet) {
 	fileFlag(flags, &a.formats.html, "html", "write the report as a web page to `FILE` too")
 }
 
 // reporters returns the reporter for standard output, and then any other.
 func (a *app) reporters(text report.TextOptions) ([]event.Reporter, error) {
 	text = a.onStdout(text)
-	var stdout event.Reporter
+	stdout := a.formats.forPrograms(text)
 	switch {
-	case a.formats.stdout == "json":
-		stdout = report.NewJSON(os.Stdout)
-	case a.formats.stdout == "tap":
-		stdout = report.NewTAP(os.Stdout, text)
+	case stdout != nil:
 	case onGitHub():
 		stdout = report.NewGitHub(os.Stdout, text, githubWorkspace())
 	default:
@@ -60,6 +53,17 @@ func (a *app) reporters(text report.TextOptions) ([]event.Reporter, error) {
 	}
 	files, err := a.formats.reserve(text, a.formats.files()...)
 	return append([]event.Reporter{stdout}, files...), err
+}
+
+// forPrograms returns the reporter of JSON or TAP for standard output, or nil if that is to be text.
+func (f *formats) forPrograms(text report.TextOptions) event.Reporter {
+	switch f.stdout {
+	case "json":
+		return report.NewJSON(os.Stdout)
+	case "tap":
+		return report.NewTAP(os.Stdout, text)
+	}
+	return nil
 }
 
 // files lists the reports that can go to a file. The path of one that was not asked for is empty.

@@ -3,11 +3,13 @@ package cli
 import (
 	"bufio"
 	"cmp"
+	"errors"
 	"fmt"
 	"os"
 
 	"github.com/spf13/cobra"
 
+	"github.com/starcheck/starcheck/internal/run/plan"
 	"github.com/starcheck/starcheck/internal/run/project"
 	"github.com/starcheck/starcheck/internal/text/visible"
 )
@@ -23,7 +25,10 @@ them. A script that cannot run is listed by its path and explained on standard e
 It exits with 1 if there is such a script.`,
 		RunE: func(cmd *cobra.Command, paths []string) error {
 			planned, err := project.List(cmd.Context(), cfg, paths...)
-			if err != nil {
+			if errors.Is(err, plan.ErrNothingToRerun) {
+				a.explain(err) // on standard error, so that the list stays empty
+				return nil
+			} else if err != nil {
 				return err
 			}
 			out := bufio.NewWriter(os.Stdout)
@@ -40,5 +45,6 @@ It exits with 1 if there is such a script.`,
 		},
 	}
 	selectionFlags(cmd.Flags(), &cfg)
+	unclassifiedFlag(cmd.Flags(), &cfg)
 	return cmd
 }

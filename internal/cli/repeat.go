@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"os"
+	"slices"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -25,6 +26,7 @@ type repeatFlags struct {
 	dir              string
 	force            bool
 	allowCrash       bool
+	filtered         bool // --run, --skip or --tag was given
 	timeout, killout time.Duration
 	cases            project.Config
 }
@@ -48,18 +50,24 @@ It exits with 0 only if some round passed and none failed.`,
 		Example: `  starcheck repeat -n 500 --max 8 tests/sync.star::test_merge
   starcheck repeat --duration 1m --continue ./store -- -run TestEvict
   starcheck repeat --binary ./smoke.sh -n 100 --dir failures`,
-		RunE: func(cmd *cobra.Command, args []string) error { return a.repeat(cmd.Context(), f, args) },
+		RunE: func(cmd *cobra.Command, args []string) error {
+			f.filtered = slices.ContainsFunc([]string{"run", "skip", "tag"}, cmd.Flags().Changed)
+			return a.repeat(cmd.Context(), f, args)
+		},
 	}
 	flags := cmd.Flags()
+	filterFlags(flags, &f.cases)
 	worldFlags(flags, &f.cases)
 	flags.VarP((*countFlag)(&f.N), "rounds", "n", "stop after N rounds")
 	flags.Var((*durationFlag)(&f.Duration), "duration", "stop after this long")
-	flags.VarP((*countFlag)(&f.Parallel), "max", "j", "run N rounds at once (default: 1)")
+	flags.VarP((*countFlag)(&f.Parallel), "jobs", "j", "run N rounds at once (default: 1)")
+	flags.Var((*countFlag)(&f.Parallel), "max", "the same as --jobs")
 	flags.BoolVar(&f.KeepGoing, "continue", false, "go on after a failure")
 	flags.StringVar(&f.binary, "binary", "", "repeat `PROGRAM`, in the current directory")
 	flags.StringVar(&f.dir, "dir", "", "save each failed round's output under `DIR`, which must not exist")
 	flags.BoolVarP(&f.force, "force", "f", false, "replace DIR if it is empty or an earlier repeat made it")
-	flags.BoolVarP(&f.text.Quiet, "silent", "s", false, "show no round's output")
+	flags.BoolVarP(&f.text.Quiet, "quiet", "q", false, "show no round's output")
+	flags.BoolVarP(&f.text.Quiet, "silent", "s", false, "the same as --quiet")
 	flags.BoolVarP(&f.text.Verbose, "verbose", "v", false, "show every round's output")
 	flags.Var((*durationFlag)(&f.timeout), "timeout",
 		"the time limit of a round, or of each case (default: the project's, else 60s)")
@@ -88,8 +96,11 @@ func (a *app) repeat(ctx context.Context, f repeatFlags, args []string) error {
 }
 
 func (a *app) openRepeatable(ctx context.Context, f repeatFlags, args []string) (repeatable, error) {
-	switch {
-	case f.cases.Confine && (f.binary != "" || len(args) > 0 && !isCaseTarget(args[0])):
+	switch isProgram := f.binary != "" || len(args) > 0 && !isCaseTarget(args[0]); {
+	case f.filtered && isProgram:
+		return nil, errors.New("--run, --skip and --tag are for cases; " +
+			"the flags of a Go package or --binary follow --, as in: -- -run TestName")
+	case f.cases.Confine && isProgram:
 		return nil, errors.New("--confine is for cases; " +
 			"a Go package or --binary has no directories of its own to be confined to")
 	case f.binary != "":

@@ -64,6 +64,9 @@ func (r *repeatedCases) round(ctx context.Context, _ int) (round repeat.Round) {
 		return nil
 	}))
 	round.Stdout = text.String()
+	if empty := r.Plan().ErrIfEmpty; empty != nil && errors.Is(err, empty) { // only a run could tell the rows
+		round.Failures = append(round.Failures, event.Failure{Kind: event.KindError, Message: empty.Error()})
+	}
 	switch {
 	case len(round.Failures) > 0:
 		round.Verdict = event.Fail

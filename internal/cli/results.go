@@ -29,7 +29,7 @@ nothing, and exits as a run with those verdicts would.`,
 		},
 	}
 	verbosityFlags(cmd.Flags(), &text)
-	a.htmlFlag(cmd.Flags())
+	a.formatFlags(cmd.Flags())
 	return cmd
 }
 
@@ -45,11 +45,10 @@ func (a *app) results(name string, text report.TextOptions) error {
 	newest, _ := store.Find("") // if that fails, the advice is to run again
 	text = a.onStdout(text)
 	text.Progress = false
-	var current event.CaseEnd
+	onlyGolden := map[string]bool{} // by id: classify can accept all of the case's failures
 	text.Rerun = func(c event.Case, target string) (rerun, accept string) {
 		rerun, accept = rerunWith()(c, target)
-		notGolden := func(f event.Failure) bool { return f.Golden == "" }
-		if run.Number == newest.Number && !slices.ContainsFunc(current.Failures, notGolden) {
+		if run.Number == newest.Number && onlyGolden[c.ID] {
 			accept = "starcheck classify success " + cmdline.Quote(target)
 		}
 		return rerun, accept
@@ -59,16 +58,23 @@ func (a *app) results(name string, text report.TextOptions) error {
 			return trendsBefore(store, run.Number, cases)
 		})
 	}
-	reporters, err := a.formats.reserve(text, htmlFile(a.formats.html, newPage))
+	reporters, err := a.formats.reserve(text, junitFile(a.formats.junit), htmlFile(a.formats.html, newPage))
 	if err != nil {
 		return err
 	}
-	if _, err := os.Stdout.WriteString(report.NewHistory(store.Root(), text).Heading(run)); err != nil {
-		return err
+	stdout := a.formats.forPrograms(text)
+	if stdout == nil {
+		if _, err := os.Stdout.WriteString(report.NewHistory(store.Root(), text).Heading(run)); err != nil {
+			return err
+		}
+		stdout = report.NewText(quoting(os.Stdout), text)
 	}
-	reporters = slices.Insert(reporters, 0, event.Reporter(report.NewText(quoting(os.Stdout), text)))
+	reporters = slices.Insert(reporters, 0, stdout)
 	counts, err := store.Results(run, event.ReporterFunc(func(e event.Event) error {
-		current, _ = e.(event.CaseEnd)
+		if end, ok := e.(event.CaseEnd); ok {
+			notGolden := func(f event.Failure) bool { return f.Golden == "" }
+			onlyGolden[end.ID] = !slices.ContainsFunc(end.Failures, notGolden)
+		}
 		for _, reporter := range reporters {
 			if err := reporter.Report(e); err != nil {
 				return err

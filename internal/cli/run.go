@@ -53,7 +53,7 @@ unclassified, and counts as failed until --update or review accepts the value.` 
 	flags := cmd.Flags()
 	a.runFlags(flags, &o)
 	flags.BoolVar(&o.cfg.Update, "update", o.cfg.Update, updateHelp)
-	flags.BoolVar(&o.cfg.Unclassified, "unclassified", o.cfg.Unclassified, "only the cases that are unclassified")
+	unclassifiedFlag(flags, &o.cfg)
 	flags.BoolVar(&watching, "watch", false, "run again whenever the project's files change, failed cases first")
 	flags.Bool("version", false, "print the version")
 	return cmd
@@ -88,8 +88,6 @@ func (a *app) runFlags(own *pflag.FlagSet, o *runOptions) {
 	flags.BoolVar(&cfg.FailOnSkip, "fail-on-skip", cfg.FailOnSkip, "count a skipped case as failed")
 	flags.BoolVar(&cfg.FailFast, "fail-fast", cfg.FailFast, "stop at the first failed case")
 	flags.BoolVar(&cfg.Keep, "keep", cfg.Keep, "leave the directories of failed cases, and say where")
-	flags.BoolVar(&cfg.Failed, "failed", cfg.Failed,
-		"only the cases that last failed, were cut off or were not reached")
 	flags.BoolVar(&o.noHistory, "no-history", false, "do not record this run")
 	own.AddFlagSet(flags)
 }
@@ -160,10 +158,20 @@ func worldFlags(flags *pflag.FlagSet, cfg *project.Config) {
 }
 
 func selectionFlags(flags *pflag.FlagSet, cfg *project.Config) {
+	filterFlags(flags, cfg)
+	shardFlag(flags, &cfg.Shard)
+	flags.BoolVar(&cfg.Failed, "failed", cfg.Failed,
+		"only the cases that last failed, were cut off or were not reached")
+}
+
+func unclassifiedFlag(flags *pflag.FlagSet, cfg *project.Config) {
+	flags.BoolVar(&cfg.Unclassified, "unclassified", cfg.Unclassified, "only the cases that are unclassified")
+}
+
+func filterFlags(flags *pflag.FlagSet, cfg *project.Config) {
 	flags.StringArrayVar(&cfg.Tags, "tag", cfg.Tags,
 		"only the cases with the tag `NAME`, or for !NAME without it; can be repeated")
 	flags.StringVar(&cfg.Run, "run", cfg.Run, "only the cases whose id matches `REGEX`")
-	shardFlag(flags, &cfg.Shard)
 	flags.StringVar(&cfg.Skip, "skip", cfg.Skip, "none of the cases whose id matches `REGEX`")
 }
 
