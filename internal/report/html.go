@@ -34,10 +34,12 @@ const htmlPastRuns = 20
 type Past func(cases []event.Case) ([]history.Trend, error)
 
 // NewHTML returns a reporter that writes one run to w as a page, when the run ends.
-// Of o, only Dir and Rerun matter. past may be nil.
+// Of o, only Dir, Rerun and HuntFlags matter. past may be nil.
 func NewHTML(w io.Writer, o TextOptions, past Past) event.Reporter {
 	return &html{
-		formatter: newFormatter(TextOptions{Color: true, Dir: o.Dir, Rerun: o.Rerun}), w: w, past: past,
+		formatter: newFormatter(TextOptions{Color: true, Dir: o.Dir, Rerun: o.Rerun, HuntFlags: o.HuntFlags}),
+
+		w: w, past: past,
 		evidence:    byteBudget{left: htmlAllEvidenceBytes, each: htmlEvidenceBytes},
 		failedSteps: byteBudget{left: htmlAllStepsBytes, each: htmlFailedStepsBytes},
 		otherSteps:  byteBudget{left: htmlAllStepsBytes, each: htmlOtherStepsBytes},

@@ -21,4 +21,6 @@ type TextOptions struct {
 	// Rerun, if not nil, gives the two commands that end a case's recap; an empty
 	// one is left out. The target is the case's id as seen from Dir, unquoted.
 	Rerun func(c event.Case, target string) (rerun, accept string)
+	// HuntFlags are added to the starcheck repeat command that is suggested for a flaky case.
+	HuntFlags []string
 }

@@ -70,7 +70,8 @@ func (m *formatter) flaky(e event.CaseEnd) string {
 	for _, f := range e.Retried[:min(len(e.Retried), 1)] {
 		m.failure(&p, f, nil, shortLimit())
 	}
-	m.advice(&p, 2, "hunt:", "starcheck repeat -n 100 "+cmdline.Quote(m.target(e.Case)))
+	hunt := []string{"starcheck", "repeat", "-n", "100", m.target(e.Case)}
+	m.advice(&p, 2, "hunt:", cmdline.Join(append(hunt, m.options.HuntFlags...)))
 	return p.String()
 }
 
