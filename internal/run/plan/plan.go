@@ -49,6 +49,7 @@ type Plan struct {
 	Entries  []*Entry
 	Gone     []event.Case // cases to run again that no longer exist
 	Warnings []string
+	Flags    []string // for the history: those that a rerun needs
 	// ErrIfEmpty is the error of a run in which the filters turn out to leave no row.
 	ErrIfEmpty error
 

@@ -71,6 +71,7 @@ type Config struct {
 type Selection struct {
 	Paths    []string // paths or ids; with none, the project's own tests
 	Warnings []string // to report with the run
+	Flags    []string // for the history: those that a rerun needs
 
 	// Programs maps names in $BIN to the files that they stand for, whatever the build puts there.
 	Programs map[string]string
@@ -152,6 +153,7 @@ func makePlan(ctx context.Context, cfg Config, sel Selection) (p *project, plann
 		Failed: cfg.Failed, Unclassified: cfg.Unclassified, Forget: cfg.History,
 	})
 	planned.Warnings = append(planned.Warnings, sel.Warnings...)
+	planned.Flags = sel.Flags
 	return p, planned, err
 }
 

@@ -149,6 +149,7 @@ func (r *run) record() (finish func() error) {
 	}
 	partial, _ := r.plan.Partial()
 	r.recorder = r.plan.History.Record(partial)
+	r.recorder.KeepFlags(r.plan.Flags)
 	r.reporters = append(slices.Clip(r.reporters), r.recorder)
 	return r.recorder.Finalize
 }

@@ -111,8 +111,8 @@ func (r *Recorder) begin(dir *os.Root, now time.Time) error {
 	for _, id := range r.partial {
 		r.table.partial[id], line.IDs = true, append(line.IDs, strconv.Quote(id))
 	}
-	r.pending, err = json.Marshal(line)
-	r.pending = append(r.pending, '\n')
+	text, err := json.Marshal(line)
+	r.pending = append(append(r.pending, text...), '\n')
 	return err
 }
 
