@@ -254,3 +254,27 @@ def test_results_come_in_every_format():
     check_lines(read("j.xml"), ['tests="3"', "starcheck classify success t.star::test_new"], mode = "contains")
     events = [json.decode(line) for line in starcheck("results", "--format", "json", status = 1).stdout.splitlines()]
     assert_eq(sorted([e["verdict"] for e in events if "verdict" in e]), ["fail", "pass", "unclassified"])
+
+WORLD = ["--env", "E=a b", "--timeout", "40s", "--timeout-scale", "2"]
+SPELT = "--env 'E=a b' --timeout 40s --timeout-scale 2"
+
+def test_advice_keeps_the_flags_that_shape_a_world():
+    write("t.star", 'def test_a():\n    sh("echo $E", stdout = "no")\ndef test_b():\n    run("true")')
+    advice = ["rerun:  starcheck t.star::test_a -v " + SPELT, "accept: starcheck t.star::test_a --update " + SPELT]
+    for args in [["t.star::test_a"], ["repeat", "-n1", "t.star"]]:
+        says(starcheck(status = 1, *(args + WORLD)), *advice)
+    says(starcheck("results", "--html", "r.html", status = 1), *advice)
+    assert_contains(read("r.html"), "--timeout 40s")
+
+def test_the_hunt_for_a_flaky_case_keeps_them_too():
+    script = 'sh("test -e $1 || { touch $1; false; }", %r)' % abspath("tried")
+    hunt = "hunt:   starcheck repeat -n 100 t.star " + SPELT
+    check_lines(case(script, "--retries", "1", "--fail-on-skip", *WORLD), hunt, mode = "ordered")
+    check_lines(starcheck("results", "--html", "r.html"), hunt, mode = "ordered")
+    assert_contains(read("r.html"), "--timeout 40s")
+
+def test_the_recorded_flags_hold_no_secret():
+    setenv("MY_TOKEN", "first-" + "hidden")
+    case('run("false")', "--env", "AUTH=Bearer " + getenv("MY_TOKEN"), "--env", "A_KEY=second-hidden", "--env", "EMPTY=", status = 1)
+    check_lines(starcheck("results", status = 1), "rerun:  starcheck t.star -v --env AUTH --env A_KEY --env EMPTY=", mode = "ordered")
+    run("grep -r hidden .starcheck", status = 1)

@@ -126,6 +126,7 @@ func (a *app) clitest(ctx context.Context, f clitestFlags) error {
 		if f.cfg.Timeout, err = clitestTimeLimit(); err != nil {
 			return err
 		}
+		a.base.Timeout = f.cfg.Timeout // a rerun gets it without a flag
 	}
 	if f.session {
 		return a.clitestSession(ctx, f, config)

@@ -141,10 +141,10 @@ func (a *app) run(ctx context.Context, cfg project.Config, text report.TextOptio
 	if err != nil {
 		return err
 	}
-	sel.Warnings = warnings
+	sel.Warnings, sel.Flags = warnings, a.verdictFlags(cfg)
 	ctx, memory := watchMemory(ctx)
 	defer memory.stop()
-	cfg.Abort, text.Rerun = a.abort, rerunWithFlags(cfg, text.Rerun)
+	cfg.Abort, text = a.abort, withFlags(text, sel.Flags)
 	reporters, err := a.reporters(text)
 	if err != nil {
 		return err

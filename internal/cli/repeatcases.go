@@ -47,7 +47,7 @@ func (a *app) openCases(ctx context.Context, f repeatFlags, target string) (repe
 		return nil, errors.Join(err, session.Close())
 	}
 	text := report.TextOptions{Verbose: f.text.Verbose, Quiet: !f.text.Verbose, Dir: currentDir()}
-	return &repeatedCases{session, text}, nil
+	return &repeatedCases{session, withFlags(text, a.verdictFlags(cfg))}, nil
 }
 
 func (r *repeatedCases) round(ctx context.Context, _ int) (round repeat.Round) {

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/starcheck/starcheck/event"
+	"github.com/starcheck/starcheck/internal/report"
 	"github.com/starcheck/starcheck/internal/run/project"
 	"github.com/starcheck/starcheck/internal/sys/cmdline"
 	"github.com/starcheck/starcheck/internal/text/secret"
@@ -22,38 +23,53 @@ func rerunWith(words ...string) rerunFunc {
 	}
 }
 
-// rerunWithFlags adds the flags that affect a case's verdict, such as --env, to the commands that a report suggests.
-func rerunWithFlags(cfg project.Config, advise rerunFunc) rerunFunc {
-	var flags string
+const failOnSkipFlag = "--fail-on-skip"
+
+// verdictFlags spells the flags that affect a case's verdict, such as --env. It leaves out the values of secrets.
+func (a *app) verdictFlags(cfg project.Config) (words []string) {
 	if cfg.Confine {
-		flags = " --confine"
+		words = append(words, "--confine")
 	}
 	for _, path := range cfg.Writable {
-		flags += " --writable " + cmdline.Quote(path)
+		words = append(words, "--writable", path)
 	}
 	for _, entry := range cfg.CaseEnv {
 		name, value, _ := strings.Cut(entry, "=")
-		if os.Getenv(name) == value || secret.FromEnv(cfg.CaseEnv).In(value) != "" {
+		if own, set := os.LookupEnv(name); set && own == value || secret.FromEnv(callerEnv(cfg)).In(value) != "" {
 			entry = name
 		}
-		flags += " --env " + cmdline.Quote(entry)
+		words = append(words, "--env", entry)
+	}
+	if cfg.Timeout != a.base.Timeout {
+		words = append(words, "--timeout", cfg.Timeout.String())
 	}
 	if cfg.TimeoutScale != 0 {
-		flags += fmt.Sprint(" --timeout-scale ", cfg.TimeoutScale)
+		words = append(words, "--timeout-scale", fmt.Sprint(cfg.TimeoutScale))
 	}
 	if cfg.FailOnSkip {
-		flags += " --fail-on-skip"
+		words = append(words, failOnSkipFlag)
 	}
-	if flags == "" {
-		return advise
-	} else if advise == nil {
+	return words
+}
+
+// withFlags adds the result of verdictFlags to the commands that a report suggests.
+func withFlags(text report.TextOptions, words []string) report.TextOptions {
+	advise, flags := text.Rerun, ""
+	if advise == nil {
 		advise = rerunWith()
 	}
-	return func(c event.Case, target string) (rerun, accept string) {
+	for _, word := range words {
+		flags += " " + cmdline.Quote(word)
+	}
+	text.Rerun = func(c event.Case, target string) (rerun, accept string) {
 		rerun, accept = advise(c, target)
 		if accept != "" {
 			accept += flags
 		}
 		return rerun + flags, accept
 	}
+	text.HuntFlags = slices.DeleteFunc(slices.Clone(words), func(word string) bool {
+		return word == failOnSkipFlag // repeat does not take it
+	})
+	return text
 }

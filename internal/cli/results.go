@@ -43,11 +43,12 @@ func (a *app) results(name string, text report.TextOptions) error {
 		return err
 	}
 	newest, _ := store.Find("") // if that fails, the advice is to run again
-	text = a.onStdout(text)
+	text = withFlags(a.onStdout(text), store.Flags(run))
 	text.Progress = false
+	advise := text.Rerun
 	onlyGolden := map[string]bool{} // by id: classify can accept all of the case's failures
 	text.Rerun = func(c event.Case, target string) (rerun, accept string) {
-		rerun, accept = rerunWith()(c, target)
+		rerun, accept = advise(c, target)
 		if run.Number == newest.Number && onlyGolden[c.ID] {
 			accept = "starcheck classify success " + cmdline.Quote(target)
 		}
