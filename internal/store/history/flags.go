@@ -26,7 +26,7 @@ func (r *Recorder) KeepFlags(words []string) {
 		line.Words = append(line.Words, strconv.Quote(word))
 	}
 	text, _ := json.Marshal(line) // strings cannot fail
-	r.pending = append(text, '\n')
+	r.pending = append(append(r.pending, text...), '\n')
 }
 
 // Flags returns what KeepFlags recorded for a run, or nil if there is nothing that can be read.
