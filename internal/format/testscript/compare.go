@@ -84,7 +84,7 @@ func (s *state) cmp(c call) error {
 	if f = s.attachCommand(f, actual); e != nil {
 		f.Notes = []event.Note{{Label: "expected", Text: fmt.Sprintf("%s:%d", s.file.Name, e.line+d.Line)}}
 	}
-	if hint := s.wrongStreamHint(c, want, got); hint != nil {
+	if hint := s.wrongStreamHint(c, want, got, f.Diff); hint != nil {
 		f.Notes = append(f.Notes, hint...)
 		return f
 	}
@@ -98,12 +98,12 @@ func (s *state) cmp(c call) error {
 }
 
 // wrongStreamHint returns a hint if c compares one stream, and want is on the other.
-func (s *state) wrongStreamHint(c call, want, got string) []event.Note {
+func (s *state) wrongStreamHint(c call, want, got string, diff event.Diff) []event.Note {
 	if c.args[0] != "stdout" && c.args[0] != "stderr" || want == "" {
 		return nil
 	}
 	matches := func(text string, partly bool) bool { return text == want || partly && strings.Contains(text, want) }
-	other, finding := world.OnOtherStream(c.args[0], got, s.output.stdout, s.output.stderr, matches)
+	other, finding := world.OnOtherStream(c.args[0], got, s.output.stdout, s.output.stderr, diff, matches)
 	if other == "" {
 		return nil
 	}
