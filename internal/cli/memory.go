@@ -30,10 +30,9 @@ type memoryWatch struct {
 	cases report.Tracker
 }
 
-// Collections cost a short run more than they save, so they start lazily. A large
-// heap is collected eagerly, as most of it is a plan that stays.
+// Collecting a small heap costs more than it saves. A large one is collected eagerly,
+// as most of it is a plan that stays.
 const (
-	shortRun                 = time.Second
 	smallHeap                = 32 << 20
 	lazyGC, usualGC, eagerGC = 200, 100, 50 // percent
 )
@@ -51,21 +50,15 @@ func watchMemory(parent context.Context) (context.Context, *memoryWatch) {
 		defer setGC(usualGC)
 		ticker := time.NewTicker(heapInterval)
 		defer ticker.Stop()
-		for began, percent := time.Now(), lazyGC; ; {
+		for isLarge := false; ; {
 			select {
 			case <-ctx.Done():
 				return
 			case <-ticker.C:
 			}
-			wanted := percent
-			if heapBytes() > smallHeap {
-				wanted = eagerGC
-			} else if percent == lazyGC && time.Since(began) > shortRun {
-				wanted = usualGC
-			}
-			if wanted != percent {
-				percent = wanted
-				setGC(percent)
+			if !isLarge && heapBytes() > smallHeap {
+				isLarge = true
+				setGC(eagerGC)
 			}
 			if heapBytes() <= maxHeap {
 				continue

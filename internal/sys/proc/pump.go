@@ -18,7 +18,7 @@ const (
 	exitProbe = 2 * time.Millisecond
 	// quickExit is how long the pump first waits for the exit alone. The output of a quick
 	// command fits in its pipes, and waking for each write and close would cost more than the command.
-	quickExit = 2 * time.Millisecond
+	quickExit = 6 * time.Millisecond
 )
 
 // pump feeds the command and collects its output until it is done, stopping

@@ -36,7 +36,7 @@ var buffers = sync.Pool{New: func() any { return new([64 << 10]byte) }}
 
 const (
 	// quickReply is how long Await first waits for the status alone. A quick command's output fits in the pipes.
-	quickReply = 2 * time.Millisecond
+	quickReply = 6 * time.Millisecond
 	// idleInterval is how often silent pipes are read between commands, and Await looks at its context.
 	idleInterval = 25 * time.Millisecond
 )
