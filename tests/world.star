@@ -79,3 +79,9 @@ test_bad_settings_are_named_with_their_line = each({
     "two calls": ("suite(); suite()", "second time"),
     "a command": ('run("make")', "only be called by a case"),
 }, misconfigured)
+
+def test_a_command_has_the_callers_timer_slack():
+    show = "cat /proc/self/timerslack_ns"
+    if sh("[ -r /proc/self/timerslack_ns ]", status = [0, 1]).status:
+        skip("needs Linux")
+    case("run(%r, stdout = %r)" % (show, run(show).stdout))

@@ -29,6 +29,7 @@ func newPipe() (r, w int, err error) {
 func forkExec(path string, args []string, attr *syscall.ProcAttr) (int, error) {
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()
+	supervisor.RestoreSlack()
 	var empty, saved unix.Sigset_t
 	if err := unix.PthreadSigmask(unix.SIG_SETMASK, &empty, &saved); err == nil && saved != empty {
 		defer func() { _ = unix.PthreadSigmask(unix.SIG_SETMASK, &saved, nil) }()

@@ -101,6 +101,7 @@ func isMemoryFile(fd int, name string) bool {
 // work runs the worker process, and returns its exit status.
 func (l link) work(parent int, work func() int) int {
 	journal.file = l.journal
+	supervisor.NoteSlack()
 	runtimeStderr := os.Stderr
 	defer runtime.KeepAlive(runtimeStderr) // collecting it would close descriptor 2
 	if fd, err := unix.FcntlInt(runtimeStderr.Fd(), unix.F_DUPFD_CLOEXEC, 3); err == nil {

@@ -2,6 +2,7 @@ package supervisor
 
 import (
 	"os"
+	"runtime"
 	"strconv"
 	"sync"
 	"syscall"
@@ -73,6 +74,10 @@ func (f Files) StartUnderGuard() *Child { return f.start(AsWorker, false) }
 func (f Files) start(role string, newSession bool) *Child {
 	if role == AsWorker {
 		BecomeSubreaper() // without it the worker still cleans up after the supervisor
+		runtime.LockOSThread()
+		defer runtime.UnlockOSThread()
+		defer setTimerSlack(timerSlack())
+		setTimerSlack(timerSlack() + extraSlack)
 	}
 	pid, err := syscall.ForkExec(Self, os.Args, &syscall.ProcAttr{
 		Env: f.Environ(role), Files: []uintptr{0, 1, 2},
