@@ -2,10 +2,10 @@ package dox
 
 import (
 	"bytes"
-	"regexp"
 	"strconv"
 	"strings"
-	"sync"
+
+	"github.com/starcheck/starcheck/internal/text/lazy"
 )
 
 // framing returns how output starts if it is one of the lines with which the
@@ -35,10 +35,8 @@ func framing(output, test quoted) string {
 
 const artifactsLine = "=== ARTIFACTS "
 
-var framingLine = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(
-		`(?:=== (RUN|PAUSE|CONT|NAME) +(\S+)| *--- (PASS|FAIL|SKIP): (\S+) \((\d+\.\d+)s\))\\n$`)
-})
+var framingLine = lazy.Regexp(
+	`(?:=== (RUN|PAUSE|CONT|NAME) +(\S+)| *--- (PASS|FAIL|SKIP): (\S+) \((\d+\.\d+)s\))\\n$`)
 
 // recoverFraming acts on a framing line at the end of output, and returns what precedes it.
 //

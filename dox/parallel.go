@@ -2,9 +2,9 @@ package dox
 
 import (
 	"bytes"
-	"regexp"
 	"strings"
-	"sync"
+
+	"github.com/starcheck/starcheck/internal/text/lazy"
 )
 
 // A sharedLog holds what was printed, other than by t.Log, while tests ran in parallel.
@@ -30,7 +30,7 @@ type parallelRun struct {
 	inLog, midLine  bool // its latest output was from t.Log; had no line end
 }
 
-var logEntry = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^ {4,}\S+\.go:\d+: `) })
+var logEntry = lazy.Regexp(`^ {4,}\S+\.go:\d+: `)
 
 func (l *sharedLog) position() int { return l.dropped + len(l.pieces) }
 

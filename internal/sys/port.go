@@ -3,13 +3,17 @@ package sys
 import (
 	"fmt"
 	"runtime"
+	"sync"
 	"syscall"
 
 	"golang.org/x/sys/unix"
 )
 
-// ReservePort checks that a TCP port can be bound, or returns ErrPortInUse. On Linux it also holds
-// an abstract socket named for the port, which keeps other starcheck processes off it until release.
+// reservedPorts holds this process's reservations, where there are no abstract sockets.
+var reservedPorts sync.Map
+
+// ReservePort checks that a TCP port can be bound, or returns ErrPortInUse, as later calls do until release.
+// On Linux that holds for other starcheck processes too, through an abstract socket named for the port.
 func ReservePort(port int) (release func(), err error) {
 	// A child forked now would keep the port bound until its exec.
 	syscall.ForkLock.RLock()
@@ -18,10 +22,12 @@ func ReservePort(port int) (release func(), err error) {
 		return nil, err
 	}
 	release()
-	if runtime.GOOS != "linux" {
-		return func() {}, nil
+	if runtime.GOOS == "linux" {
+		return bind(unix.AF_UNIX, &unix.SockaddrUnix{Name: fmt.Sprintf("@starcheck-port-%d", port)})
+	} else if _, taken := reservedPorts.LoadOrStore(port, true); taken {
+		return nil, ErrPortInUse
 	}
-	return bind(unix.AF_UNIX, &unix.SockaddrUnix{Name: fmt.Sprintf("@starcheck-port-%d", port)})
+	return func() { reservedPorts.Delete(port) }, nil
 }
 
 func bind(family int, address unix.Sockaddr) (release func(), err error) {

@@ -4,20 +4,20 @@ import (
 	"maps"
 	"regexp"
 	"strings"
-	"sync"
 	"unicode"
 
 	"github.com/starcheck/starcheck/event"
 	"github.com/starcheck/starcheck/internal/format"
 	"github.com/starcheck/starcheck/internal/match"
 	"github.com/starcheck/starcheck/internal/sys/proc"
+	"github.com/starcheck/starcheck/internal/text/lazy"
 )
 
 // maxAssertBytes is as much as act.sh can print on its two streams.
 const maxAssertBytes = 2 * proc.MaxOutput
 
 // placeholder finds {{name}} and {{name:regex}}.
-var placeholder = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\{\{([^:}]+)(?::([^}]+))?\}\}`) })
+var placeholder = lazy.Regexp(`\{\{([^:}]+)(?::([^}]+))?\}\}`)
 
 // withBuiltIn returns clitest's named patterns, and over them the configured ones.
 func withBuiltIn(configured map[string]string) map[string]string {

@@ -2,20 +2,19 @@ package littlecheck
 
 import (
 	"errors"
-	"regexp"
 	"strings"
-	"sync"
 
 	"github.com/starcheck/starcheck/event"
 	"github.com/starcheck/starcheck/internal/sys/crash"
 	"github.com/starcheck/starcheck/internal/sys/proc"
+	"github.com/starcheck/starcheck/internal/text/lazy"
 )
 
 func isNameChar(r rune) bool {
 	return 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' || '0' <= r && r <= '9' || r == '_' || r == '-'
 }
 
-var variable = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`%(%|[\w-]+)`) })
+var variable = lazy.Regexp(`%(%|[\w-]+)`)
 
 // substitute replaces each %NAME by the value of the longest key that NAME starts
 // with, and the rest of NAME, as one quoted word. Without a key, only the % goes.

@@ -1,12 +1,11 @@
 package filecheck
 
 import (
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/starcheck/starcheck/event"
+	"github.com/starcheck/starcheck/internal/text/lazy"
 	"github.com/starcheck/starcheck/internal/text/suggest"
 )
 
@@ -41,9 +40,7 @@ func (p *parser) noteNearMiss(line string, at, number int) error {
 	return nil
 }
 
-var prefixFlag = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`-check-prefix(?:es)?[=\s\\"']+([\w,-]+)`)
-})
+var prefixFlag = lazy.Regexp(`-check-prefix(?:es)?[=\s\\"']+([\w,-]+)`)
 
 // runPrefixes returns the prefixes that the RUN lines of source give to FileCheck.
 func runPrefixes(source string) map[string]bool {

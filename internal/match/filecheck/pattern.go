@@ -3,12 +3,11 @@ package filecheck
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/starcheck/starcheck/event"
+	"github.com/starcheck/starcheck/internal/text/lazy"
 )
 
 // A pattern is a directive's text in parts. Its groups are numbered from 1, as
@@ -187,4 +186,4 @@ func (p *parser) readBlock(pat *pattern, part *part, text string, line int) (reg
 }
 
 // lineOffset matches what can follow @LINE in [[@LINE+1]]. Its groups leave out leading zeros, which would mean octal.
-var lineOffset = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(?:([-+]-?)0*(\d+))?$`) })
+var lineOffset = lazy.Regexp(`^(?:([-+]-?)0*(\d+))?$`)

@@ -1,19 +1,16 @@
 package learn
 
 import (
-	"regexp"
 	"strings"
-	"sync"
 	"time"
 	"unicode"
 
 	"github.com/starcheck/starcheck/internal/match"
+	"github.com/starcheck/starcheck/internal/text/lazy"
 )
 
 // dayNames finds the name of a weekday, or that of a month with any day or year beside it.
-var dayNames = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`\b(?:` + match.WeekdayExpr + `|(?:\d+ )?(?:` + match.MonthExpr + `)(?:,? +\d+)?)\b`)
-})
+var dayNames = lazy.Regexp(`\b(?:` + match.WeekdayExpr + `|(?:\d+ )?(?:` + match.MonthExpr + `)(?:,? +\d+)?)\b`)
 
 // todaysNames maps each way to name a day of the period, short of a whole date, to its pattern.
 func (p Period) todaysNames() map[string]string {

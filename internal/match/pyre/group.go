@@ -1,10 +1,10 @@
 package pyre
 
 import (
-	"regexp"
 	"strconv"
 	"strings"
-	"sync"
+
+	"github.com/starcheck/starcheck/internal/text/lazy"
 )
 
 // maxDepth is about where Python runs out of stack.
@@ -98,9 +98,7 @@ func (p *parser) lookaround(kind string) part {
 	return part{text: p.backtracking("(?"+kind, inner.text, Before)}
 }
 
-var identifier = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^[_\pL][\pL\p{Nd}\p{Mn}\p{Mc}\p{Pc}]*$`)
-})
+var identifier = lazy.Regexp(`^[_\pL][\pL\p{Nd}\p{Mn}\p{Mc}\p{Pc}]*$`)
 
 // define names the next group.
 func (p *parser) define(name string) {

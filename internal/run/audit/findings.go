@@ -4,13 +4,12 @@ import (
 	"cmp"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/starcheck/starcheck/event"
 	"github.com/starcheck/starcheck/internal/report"
+	"github.com/starcheck/starcheck/internal/text/lazy"
 	"github.com/starcheck/starcheck/internal/text/phrase"
 )
 
@@ -141,7 +140,7 @@ func (a *audit) listFindings() {
 	})
 }
 
-var acceptance = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(#|//|<!--)\s*audit:\s*ok\b`) })
+var acceptance = lazy.Regexp(`(#|//|<!--)\s*audit:\s*ok\b`)
 
 // source returns the text of a file of the project, with "\n" for its line ends, or "" if it cannot be read.
 func (a *audit) source(file string) string {

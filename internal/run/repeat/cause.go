@@ -1,12 +1,11 @@
 package repeat
 
 import (
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/starcheck/starcheck/event"
+	"github.com/starcheck/starcheck/internal/text/lazy"
 )
 
 const (
@@ -24,10 +23,10 @@ type Cause struct {
 }
 
 var (
-	stable    = lazyRegexp(`^(?i:error|errno|code|status).*|/[a-z]+(?:\.[a-z]+)?$`)
-	numbers   = lazyRegexp(`-?\d+|"[^"]*"`)
-	errorWord = lazyRegexp(`(?i)error|fail|fatal|panic|exception|assert|denied|refused|not ok`)
-	volatile  = lazyRegexp(
+	stable    = lazy.Regexp(`^(?i:error|errno|code|status).*|/[a-z]+(?:\.[a-z]+)?$`)
+	numbers   = lazy.Regexp(`-?\d+|"[^"]*"`)
+	errorWord = lazy.Regexp(`(?i)error|fail|fatal|panic|exception|assert|denied|refused|not ok`)
+	volatile  = lazy.Regexp(
 		`(?i:error|errno|code|status)[ =:#]*\d+`, // matched so that normalize can keep it
 		// Temporary paths.
 		`(?:/var/folders|/private|/var/tmp|/dev/shm|(?:/[\w.-]+)*/(?:tmp|temp))/[^\s:'"]*`,
@@ -44,11 +43,6 @@ var (
 		`\d{4,}`, // process ids, ports and timestamps; shorter numbers may be codes
 	)
 )
-
-// lazyRegexp returns a function that compiles the alternatives into one expression, at its first call.
-func lazyRegexp(alternatives ...string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(strings.Join(alternatives, "|")) })
-}
 
 // normalize masks the parts of a line that vary between rounds, such as times and addresses.
 // Error codes stay, and so does the plain name at the end of a temporary path.

@@ -4,12 +4,14 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"github.com/starcheck/starcheck/internal/text/lazy"
 )
 
 var (
-	testLog = lazyRegexp(`^([\w.-]+\.go:\d+): ?(.*)`)
+	testLog = lazy.Regexp(`^([\w.-]+\.go:\d+): ?(.*)`)
 	// A frame of a stack trace is a function's line, then this one.
-	frameFile = lazyRegexp(`^(.+\.go:\d+)(?: \+0x|$)`)
+	frameFile = lazy.Regexp(`^(.+\.go:\d+)(?: \+0x|$)`)
 )
 
 // goCause reads the output of a Go test or program: a data race or a panic and

@@ -66,7 +66,6 @@ type dirPool struct {
 	mu    sync.Mutex
 	count int64
 	spare []*dirSet
-	taken map[caseDirs]*dirSet
 }
 
 // A dirSet is a case's directories, and how they were when new.
@@ -87,7 +86,7 @@ func newDirPool(root, chosen string) (*dirPool, error) {
 		return nil, fmt.Errorf("cannot make a temporary directory: %w", err)
 	}
 	fsutil.DropInheritedACL(temp.Path)
-	p := &dirPool{temp: temp, top: temp.Path, taken: map[caseDirs]*dirSet{}}
+	p := &dirPool{temp: temp, top: temp.Path}
 	if _, err := fsutil.MakePrivateDir(p.bin()); err != nil {
 		return nil, errors.Join(err, temp.Remove())
 	}
@@ -127,25 +126,17 @@ func tempParent(root, chosen string) (string, error) {
 
 func (p *dirPool) bin() string { return p.top + "/bin" }
 
-func (p *dirPool) take() (caseDirs, error) {
+func (p *dirPool) take() (*dirSet, error) {
 	p.mu.Lock()
 	p.count++
 	name := strconv.FormatInt(p.count, 36)
 	dirs := caseDirs(p.top + "/" + strings.Repeat("0", max(caseNameWidth-len(name), 0)) + name)
-	var set *dirSet
+	set := new(dirSet)
 	if last := len(p.spare) - 1; last >= 0 {
 		set, p.spare = p.spare[last], p.spare[:last]
-	} else {
-		set = new(dirSet)
 	}
-	p.taken[dirs] = set
 	p.mu.Unlock()
-
-	if err := set.moveTo(dirs); err != nil {
-		p.forget(dirs)
-		return "", err
-	}
-	return dirs, nil
+	return set, set.moveTo(dirs)
 }
 
 // moveTo renames the directories, and makes those that are gone or not recent.
@@ -197,22 +188,13 @@ func (s *dirSet) reset(model fsutil.DirModel) bool {
 	return true
 }
 
-func (p *dirPool) forget(dirs caseDirs) *dirSet {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	set := p.taken[dirs]
-	delete(p.taken, dirs)
-	return set
-}
-
 // release takes back a case's directories. With reuse, the caller vouches that
 // no process still has them.
-func (p *dirPool) release(dirs caseDirs, reuse bool) error {
-	set := p.forget(dirs)
-	if !reuse || p.noReuse.Load() || set == nil || !set.reset(p.model) {
+func (p *dirPool) release(set *dirSet, reuse bool) error {
+	if !reuse || p.noReuse.Load() || !set.reset(p.model) {
 		// A daemon may be filling them. It is gone by close, which tries again.
 		hasDaemons := proc.HasDaemons()
-		if err := fsutil.RemoveAll(string(dirs)); !hasDaemons {
+		if err := fsutil.RemoveAll(string(set.path)); !hasDaemons {
 			return err
 		}
 		return nil
@@ -221,11 +203,6 @@ func (p *dirPool) release(dirs caseDirs, reuse bool) error {
 	defer p.mu.Unlock()
 	p.spare = append(p.spare, set)
 	return nil
-}
-
-func (p *dirPool) keep(dirs caseDirs) {
-	p.forget(dirs)
-	p.temp.Keep(string(dirs))
 }
 
 func (p *dirPool) close() error { return p.temp.Remove() }

@@ -75,7 +75,9 @@ func (w *World) End(err error) Outcome {
 	servers := w.servers()
 	errs = append(errs, w.closeServers()...)
 	w.releaseBackground()
-	w.host.ports.release(w.ports)
+	for _, release := range w.releasePorts {
+		release()
+	}
 	w.host.locks.release(w.locks)
 
 	w.reporting.Lock()
@@ -95,9 +97,9 @@ func (w *World) End(err error) Outcome {
 	}
 	w.explainFailures(out.Failures)
 	if w.host.settings.Keep && w.parent == nil && len(out.Failures) > 0 {
-		w.host.dirs.keep(w.dirs)
+		w.host.dirs.temp.Keep(string(w.dirs))
 		out.Kept = string(w.dirs)
-	} else if err := w.host.dirs.release(w.dirs, !leftovers && len(out.Failures) == 0); err != nil {
+	} else if err := w.host.dirs.release(w.dirSet, !leftovers && len(out.Failures) == 0); err != nil {
 		message := "cannot remove the case's directories: " + err.Error()
 		out.Failures = append(out.Failures, event.Failure{Kind: event.KindError, Message: message})
 		out.Verdict = verdict.Of(out.Verdict, out.Failures)

@@ -8,13 +8,12 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
 	"runtime"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/starcheck/starcheck/internal/sys/fsutil"
+	"github.com/starcheck/starcheck/internal/text/lazy"
 	"github.com/starcheck/starcheck/internal/text/suggest"
 )
 
@@ -152,9 +151,7 @@ func (e environment) expand(text string) (expanded, unknown string) {
 	}), unknown
 }
 
-var variable = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`\$\$?(?:[A-Za-z_]\w*|\{[A-Za-z_]\w*\})`)
-})
+var variable = lazy.Regexp(`\$\$?(?:[A-Za-z_]\w*|\{[A-Za-z_]\w*\})`)
 
 // expandable returns the names that expand in Settings.Path. In Settings.Env, $PATH does too.
 func (h *Host) expandable(dirs caseDirs) environment {

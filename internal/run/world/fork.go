@@ -22,21 +22,21 @@ const NoTimeout = time.Duration(math.MaxInt64 / 2)
 // directories and environment. Its steps are not reported. Several goroutines may
 // fork at once, as long as w is not otherwise used. The caller must call End.
 func (w *World) Fork(ctx context.Context, limit time.Duration) (*World, error) {
-	dirs, err := w.host.dirs.take()
+	set, err := w.host.dirs.take()
 	if err != nil {
 		return nil, fmt.Errorf("cannot make the round's directories: %w", err)
 	}
-	copies := dirs.all()
+	dirs := set.path
 	for i, dir := range w.dirs.all() {
 		if fsutil.IsPrivateDir(dir, 0) {
 			continue
 		}
-		if err := fsutil.Clone(ctx, dir, copies[i]); err != nil {
-			_ = w.host.dirs.release(dirs, false) // the run's end tries again, and reports it
+		if err := fsutil.Clone(ctx, dir, dirs.all()[i]); err != nil {
+			_ = w.host.dirs.release(set, false) // the run's end tries again, and reports it
 			return nil, fmt.Errorf("cannot copy the case's directories for a round: %w", err)
 		}
 	}
-	round := &World{host: w.host, parent: w, of: w.of, dirs: dirs, cwd: w.cwd, env: maps.Clone(w.env)}
+	round := &World{host: w.host, parent: w, of: w.of, dirs: dirs, dirSet: set, cwd: w.cwd, env: maps.Clone(w.env)}
 	if fsutil.Within(string(w.dirs), w.cwd) {
 		round.cwd = string(dirs) + strings.TrimPrefix(w.cwd, string(w.dirs))
 	}

@@ -19,7 +19,6 @@ type Host struct {
 	secrets  secret.Set
 	dirs     *dirPool
 	locks    *lockTable
-	ports    *portTable
 	fixtures *fixtureTable
 	follower Follower    // nil unless output may be wanted as it comes
 	auditor  Auditor     // nil outside an audit
@@ -44,9 +43,8 @@ func NewHost(s Settings) (*Host, error) {
 	if err != nil {
 		return nil, err
 	}
-	ports := &portTable{held: map[int]func(){}}
-	h := &Host{settings: s, secrets: secretsOf(s), dirs: dirs, locks: &lockTable{}, ports: ports}
-	h.fixtures, h.instrumentation = &fixtureTable{}, sync.OnceValue(h.findInstrumentation)
+	h := &Host{settings: s, secrets: secretsOf(s), dirs: dirs, locks: &lockTable{}, fixtures: &fixtureTable{}}
+	h.instrumentation = sync.OnceValue(h.findInstrumentation)
 	h.procs = &proc.Group{Dir: dirs.top, InheritUmask: true}
 	h.idle = func(wait func()) { wait() }
 	if err := h.confine(); err != nil {
@@ -97,7 +95,7 @@ func (h *Host) Program(cmd Command) (run func(context.Context) (event.Command, e
 		return nil, err
 	}
 	env := h.callerEnv()
-	env["TMPDIR"], env["PWD"] = tmp.tmp(), cmd.Dir
+	env["TMPDIR"], env["PWD"] = tmp.path.tmp(), cmd.Dir
 	spec, err := h.spec(cmd, env)
 	text := cmd.shown()
 	return func(ctx context.Context) (event.Command, error) {

@@ -3,9 +3,9 @@ package world
 import (
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
-	"sync"
+
+	"github.com/starcheck/starcheck/internal/text/lazy"
 )
 
 // A pathUse says what an instrumented program does with a path among its settings.
@@ -41,9 +41,7 @@ var sanitizerPaths = map[string]pathUse{
 
 const optionSeparators = " ,:\t\r\n"
 
-var sanitizerOption = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`\w+=(?:"[^"]*"|'[^']*'|[^` + optionSeparators + `]*)`)
-})
+var sanitizerOption = lazy.Regexp(`\w+=(?:"[^"]*"|'[^']*'|[^` + optionSeparators + `]*)`)
 
 // An outputDir is a directory in which a variable tells programs to write.
 type outputDir struct{ variable, path string }

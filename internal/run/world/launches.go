@@ -2,7 +2,6 @@ package world
 
 import (
 	"fmt"
-	"regexp"
 	"runtime"
 	"slices"
 	"strings"
@@ -14,6 +13,7 @@ import (
 	"github.com/starcheck/starcheck/internal/sys/crash"
 	"github.com/starcheck/starcheck/internal/sys/fsutil"
 	"github.com/starcheck/starcheck/internal/sys/proc"
+	"github.com/starcheck/starcheck/internal/text/lazy"
 	"github.com/starcheck/starcheck/internal/text/phrase"
 	"github.com/starcheck/starcheck/internal/text/suggest"
 )
@@ -100,7 +100,7 @@ func (w *World) runsStarlark() bool { return strings.HasSuffix(w.of.File, ".star
 // maxProgramBytes bounds a program that is searched for the names of variables.
 const maxProgramBytes = 16 << 20
 
-var variableName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[A-Z][A-Z0-9_]{5,}$`) })
+var variableName = lazy.Regexp(`^[A-Z][A-Z0-9_]{5,}$`)
 
 // misspeltVariableHint names a variable that the case has set, if the program's file has a name like it but not that.
 func (w *World) misspeltVariableHint(f *event.Failure) string {

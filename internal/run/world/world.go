@@ -21,6 +21,7 @@ type World struct {
 	parent     *World // nil unless this is a round
 	of         event.Case
 	dirs       caseDirs
+	dirSet     *dirSet // for the pool to take dirs back
 	named      map[string]string
 	cwd        string
 	env        environment
@@ -29,7 +30,6 @@ type World struct {
 	ctx        context.Context // the clock's, until deferred work gets a fresh one
 	locks      []string
 	ownServers []Server
-	ports      []int
 	background []background
 	deferred   []func() error
 	lastChecks []func() error
@@ -44,6 +44,7 @@ type World struct {
 	printed    []string   // a round's latest prints
 
 	sanitizerLogs sanitizerLogs
+	releasePorts  []func()
 
 	busy              bool // it has run a command or made a check
 	steps, latestHeld int
@@ -85,11 +86,11 @@ func (w *World) forward(e event.Event) {
 }
 
 func (h *Host) newWorld(ctx context.Context, c event.Case, kind string) (*World, error) {
-	dirs, err := h.dirs.take()
+	set, err := h.dirs.take()
 	if err != nil {
 		return nil, fmt.Errorf("cannot make the case's directories: %w", err)
 	}
-	w := &World{host: h, of: c, dirs: dirs, cwd: dirs.work(), env: h.caseEnv(dirs)}
+	w := &World{host: h, of: c, dirs: set.path, dirSet: set, cwd: set.path.work(), env: h.caseEnv(set.path)}
 	w.clock = startClock(ctx, h.Scaled(h.settings.Timeout), kind)
 	w.ctx = w.clock.ctx
 	return w, nil

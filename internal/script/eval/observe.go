@@ -1,16 +1,15 @@
 package eval
 
 import (
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"go.starlark.net/starlark"
 	"go.starlark.net/syntax"
 
 	"github.com/starcheck/starcheck/event"
 	"github.com/starcheck/starcheck/internal/script/value"
+	"github.com/starcheck/starcheck/internal/text/lazy"
 )
 
 // An Observer is a world's auditor that also sees each call of a built-in before it runs.
@@ -134,9 +133,7 @@ func (c *Call) ExpectsOnlyPatterns(param string) bool {
 	return hasOnlyPatterns(arg)
 }
 
-var onlyPatterns = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(?:\s*(?:\{\{(?:[^}]|\}[^}])*\}\}+|\.\.\.))+\s*$`)
-})
+var onlyPatterns = lazy.Regexp(`^(?:\s*(?:\{\{(?:[^}]|\}[^}])*\}\}+|\.\.\.))+\s*$`)
 
 // CheckedByPatterns returns the text that the call checks, if it expects only patterns or scrubs with a bare one.
 func (c *Call) CheckedByPatterns() (text string, ok bool) {

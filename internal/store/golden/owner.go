@@ -3,17 +3,16 @@ package golden
 import (
 	"net/url"
 	"path"
-	"regexp"
 	"strings"
-	"sync"
 
 	"github.com/starcheck/starcheck/event"
+	"github.com/starcheck/starcheck/internal/text/lazy"
 )
 
 // Dir is where a directory of scripts keeps its golden files.
 const Dir = "testdata/golden"
 
-var shortened = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[\w.,+%-]*==[0-9a-f]{20}$`) })
+var shortened = lazy.Regexp(`^[\w.,+%-]*==[0-9a-f]{20}$`)
 
 // Stem returns what all the default golden files of a case have in common.
 func Stem(c event.Case) string { return strings.TrimSuffix(Path(c, ""), extension) }

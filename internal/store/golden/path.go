@@ -5,11 +5,10 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"path"
-	"regexp"
 	"strings"
-	"sync"
 
 	"github.com/starcheck/starcheck/event"
+	"github.com/starcheck/starcheck/internal/text/lazy"
 )
 
 // These are part of a stored format. A change orphans users' golden files.
@@ -106,9 +105,7 @@ func standsForItself(text string, i int) bool {
 }
 
 // windowsDevice matches the names that Windows reserves, as it does with any extension.
-var windowsDevice = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)^(con|prn|aux|nul|com\d|lpt\d)(\.|$)`)
-})
+var windowsDevice = lazy.Regexp(`(?i)^(con|prn|aux|nul|com\d|lpt\d)(\.|$)`)
 
 // IsScript reports whether a real path under root may be a script, which no golden value may overwrite.
 func IsScript(root, path string) bool {

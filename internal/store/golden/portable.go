@@ -2,27 +2,25 @@ package golden
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/starcheck/starcheck/internal/text/lazy"
 )
 
 // lookAround bounds how far from a path its boundaries are sought, which keeps Portable linear.
 const lookAround = 48
 
 // leadIn matches text that ends like a path yet is followed by the start of one.
-var leadIn = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?:` + strings.Join([]string{
-		`(?:^|[^\pL\pN\pM_./~-]|\x1b\[[0-9;:]*m)(?:-[A-Za-z]*|-+)`, // an option such as -I, or a diff's mark
-		`://(?:localhost)?`, // a URL
-		`\.\.\.`,            // an ellipsis
-		`(?:\x1b|\\x1b|\\u001[bB]|\\033)(?:\[[0-9;:?]*[A-Za-z]|\(B)`, // a terminal code, raw or quoted
-		`\\[nrt]`, // white space in a quoted string
-	}, "|") + `)$`)
-})
+var leadIn = lazy.Regexp(`(?:` + strings.Join([]string{
+	`(?:^|[^\pL\pN\pM_./~-]|\x1b\[[0-9;:]*m)(?:-[A-Za-z]*|-+)`, // an option such as -I, or a diff's mark
+	`://(?:localhost)?`, // a URL
+	`\.\.\.`,            // an ellipsis
+	`(?:\x1b|\\x1b|\\u001[bB]|\\033)(?:\[[0-9;:?]*[A-Za-z]|\(B)`, // a terminal code, raw or quoted
+	`\\[nrt]`, // white space in a quoted string
+}, "|") + `)$`)
 
 type namedDir struct{ name, path string }
 

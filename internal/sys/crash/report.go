@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"github.com/starcheck/starcheck/internal/text/ansi"
+	"github.com/starcheck/starcheck/internal/text/lazy"
 )
 
 // A Report is what a runtime or a sanitizer wrote about a crash.
@@ -26,9 +27,7 @@ type signature struct {
 	pattern func() *regexp.Regexp
 }
 
-func lazy(pattern string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)` + pattern) })
-}
+func perLine(pattern string) func() *regexp.Regexp { return lazy.Regexp(`(?m)` + pattern) }
 
 const (
 	// The runtime leaves a blank line above a goroutine's stack. A recovered panic that is logged has none.
@@ -42,19 +41,19 @@ const (
 )
 
 var signatures = []signature{
-	{"a sanitizer's report", anyStatus, "Sanitizer", lazy(`(?:==\d+==\s?|^)(?:ERROR|WARNING): (\w+Sanitizer: .*)`)},
-	{"undefined behaviour", anyStatus, "runtime error: ", lazy(`(\S*` + cSource + `: runtime error: .*)`)},
-	{"a data race", anyStatus, "DATA RACE", lazy(`={18}\nWARNING: (DATA RACE)$`)},
-	{"a Go panic", 2, "goroutine ", lazy(goTraceback)},
-	{"a Go panic", 1, "\nexit status 2", lazy(goTraceback)}, // under go run
-	{"a Rust panic", 101, " panicked at ", lazy(`thread '.*' (?:\(\d+\) )?panicked at ((?:.*:\n)?.*)`)},
-	{"a Python traceback", 1, "Traceback (most", lazy(pythonTraceback + `(?: .*\n)+(\S.*)\n*\z`)},
-	{"a Python traceback", 1, "Traceback (most", lazy(pythonTraceback + pythonMain + `(?: .*\n)*(\S.*)?`)},
+	{"a sanitizer's report", anyStatus, "Sanitizer", perLine(`(?:==\d+==\s?|^)(?:ERROR|WARNING): (\w+Sanitizer: .*)`)},
+	{"undefined behaviour", anyStatus, "runtime error: ", perLine(`(\S*` + cSource + `: runtime error: .*)`)},
+	{"a data race", anyStatus, "DATA RACE", perLine(`={18}\nWARNING: (DATA RACE)$`)},
+	{"a Go panic", 2, "goroutine ", perLine(goTraceback)},
+	{"a Go panic", 1, "\nexit status 2", perLine(goTraceback)}, // under go run
+	{"a Rust panic", 101, " panicked at ", perLine(`thread '.*' (?:\(\d+\) )?panicked at ((?:.*:\n)?.*)`)},
+	{"a Python traceback", 1, "Traceback (most", perLine(pythonTraceback + `(?: .*\n)+(\S.*)\n*\z`)},
+	{"a Python traceback", 1, "Traceback (most", perLine(pythonTraceback + pythonMain + `(?: .*\n)*(\S.*)?`)},
 	{"a Python traceback", 1, `  File "`,
-		lazy(`^  File ".*", line \d+\n(?: .*\n)*((?:Syntax|Indentation|Tab)Error: .*)`)},
+		perLine(`^  File ".*", line \d+\n(?: .*\n)*((?:Syntax|Indentation|Tab)Error: .*)`)},
 	{"an uncaught Java exception", 1, `Exception in thread "main"`,
-		lazy(`Exception in thread "main" (.*)\n(?:.*\n)*?\tat `)},
-	{"an uncaught Node.js exception", 1, "\nNode.js v", lazy(`^(\w*Error\b.*)\n(?:.*\n)*?Node\.js v\d+\.`)},
+		perLine(`Exception in thread "main" (.*)\n(?:.*\n)*?\tat `)},
+	{"an uncaught Node.js exception", 1, "\nNode.js v", perLine(`^(\w*Error\b.*)\n(?:.*\n)*?Node\.js v\d+\.`)},
 }
 
 // Find looks for a crash report in what a program wrote to its standard error. A sanitizer's
@@ -89,7 +88,7 @@ func (r Report) String() string {
 }
 
 // A shell says how a child died: dash with these words alone, and bash after the line and the pid.
-var shellNotice = lazy(`^(?:.*line \d+: +\d+ ` +
+var shellNotice = perLine(`^(?:.*line \d+: +\d+ ` +
 	`(Segmentation fault|Bus error|Illegal instruction|Aborted|Floating point exception)` +
 	`|(Segmentation fault|Bus error|Illegal instruction|Floating point exception)(?: \(core dumped\))?$` +
 	`|(Aborted) \(core dumped\)$)`)

@@ -2,21 +2,17 @@ package live
 
 import (
 	"context"
-	"regexp"
 	"strings"
-	"sync"
 	"time"
+
+	"github.com/starcheck/starcheck/internal/text/lazy"
 )
 
 var (
 	// cursorPlacement finds a switch to the alternate screen, or a move of the cursor to a row.
-	cursorPlacement = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`\x1b\[(?:\?(?:1049|1047|47)h|[\d;]*[Hf]|\d+d)`)
-	})
+	cursorPlacement = lazy.Regexp(`\x1b\[(?:\?(?:1049|1047|47)h|[\d;]*[Hf]|\d+d)`)
 	// screenSwitch finds a switch to the alternate screen (h) or back (l).
-	screenSwitch = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`\x1b\[\?(?:1049|1047|47)[hl]`)
-	})
+	screenSwitch = lazy.Regexp(`\x1b\[\?(?:1049|1047|47)[hl]`)
 )
 
 // IsFullScreen reports whether a terminal's output places text on the screen, so that it cannot be read as lines.

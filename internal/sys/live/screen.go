@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"regexp"
 	"strings"
 	"sync"
 
@@ -13,6 +12,7 @@ import (
 	"github.com/rivo/uniseg"
 
 	"github.com/starcheck/starcheck/internal/text/ansi"
+	"github.com/starcheck/starcheck/internal/text/lazy"
 )
 
 const (
@@ -25,11 +25,9 @@ const (
 
 var (
 	// query finds a request for the terminal's status, attributes, modes or colours.
-	query = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\x1b(?:\[[0-?]*(?:[nc]|\$p)|\]\d+;\?)`) })
+	query = lazy.Regexp(`\x1b(?:\[[0-?]*(?:[nc]|\$p)|\]\d+;\?)`)
 	// mishandled finds what the emulator gets wrong: it has no insert mode, and ends a title at a UTF-8 byte 0x9c.
-	mishandled = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`\x1b(?:\[4[hl]|\][0127];[^\x07\x1b]*(?:\x07|\x1b\\))`)
-	})
+	mishandled = lazy.Regexp(`\x1b(?:\[4[hl]|\][0127];[^\x07\x1b]*(?:\x07|\x1b\\))`)
 )
 
 // A Screen shows the terminal's stream of an Output as a terminal would. It works apart from the

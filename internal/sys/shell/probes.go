@@ -2,12 +2,12 @@ package shell
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/starcheck/starcheck/internal/text/lazy"
 )
 
 // A role says how the shell uses a statement's status.
@@ -39,9 +39,7 @@ type insertion struct {
 	text   string
 }
 
-var copiesCode = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`\b(?:export|declare|typeset)\s+-\w*f`)
-})
+var copiesCode = lazy.Regexp(`\b(?:export|declare|typeset)\s+-\w*f`)
 
 // insertProbes returns the sites of a script, and its text with their probes.
 func insertProbes(text string, file *syntax.File, isBash, lasting bool) ([]Site, string) {

@@ -2,11 +2,10 @@ package stall
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
+	"github.com/starcheck/starcheck/internal/text/lazy"
 	"github.com/starcheck/starcheck/internal/text/phrase"
 )
 
@@ -24,10 +23,8 @@ type GoProgram struct {
 
 var (
 	// registers end a dump, unless GOTRACEBACK=crash has each further thread follow after dashes.
-	registers = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?m)(?:^\w+ +0x[0-9a-f]+\r?\n){8,}`)
-	})
-	header = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^goroutine (\d+) [^[]*\[([^],]*)`) })
+	registers = lazy.Regexp(`(?m)(?:^\w+ +0x[0-9a-f]+\r?\n){8,}`)
+	header    = lazy.Regexp(`^goroutine (\d+) [^[]*\[([^],]*)`)
 )
 
 // TakeDumps returns output without the dumps that SIGQUIT caused, and adds their gist to r. r may be nil.

@@ -2,15 +2,13 @@
 package ansi
 
 import (
-	"regexp"
 	"strings"
-	"sync"
+
+	"github.com/starcheck/starcheck/internal/text/lazy"
 )
 
 // The forms of ECMA-48: a control sequence, a control string, and a plain escape.
-var sequence = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`\x1b(?:\[[0-?]*[ -/]*[@-~]|[\]PX^_][^\x07\x1b]*(?:\x07|\x1b\\)|[ -/]*[0-~])`)
-})
+var sequence = lazy.Regexp(`\x1b(?:\[[0-?]*[ -/]*[@-~]|[\]PX^_][^\x07\x1b]*(?:\x07|\x1b\\)|[ -/]*[0-~])`)
 
 // Strip returns text without its escape sequences. Every other byte stays, valid UTF-8 or not.
 func Strip(text string) string {
@@ -31,9 +29,7 @@ func EditText(text string, edit func(string) string) string {
 	return out.String() + edit(text[from:])
 }
 
-var opening = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`\x1b(?:\[[0-?]*[ -/]*|[\]PX^_][^\x07\x1b\n]*\x1b?|[ -/]*)$`)
-})
+var opening = lazy.Regexp(`\x1b(?:\[[0-?]*[ -/]*|[\]PX^_][^\x07\x1b\n]*\x1b?|[ -/]*)$`)
 
 // Unfinished returns the length of the start of an escape sequence that ends text, or 0.
 func Unfinished(text string) int {
@@ -46,7 +42,7 @@ func Unfinished(text string) int {
 }
 
 // An overstrike is how man and nroff make a character bold or underlined.
-var overstrike = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`.\x08`) })
+var overstrike = lazy.Regexp(`.\x08`)
 
 // Visible returns text as a reader sees it: without escape sequences, characters
 // that a backspace takes back, and a byte order mark.

@@ -3,11 +3,10 @@ package secret
 import (
 	"encoding/base64"
 	"encoding/hex"
-	"regexp"
 	"strings"
-	"sync"
 
 	"github.com/starcheck/starcheck/event"
+	"github.com/starcheck/starcheck/internal/text/lazy"
 )
 
 // inBase64 returns how value appears inside a longer base64 text, such as an Authorization
@@ -21,7 +20,7 @@ func inBase64(value string) (forms []string) {
 }
 
 // hexLine matches a line in which tree() shows part of a binary file.
-var hexLine = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)^ *x ([0-9a-f]+)$`) })
+var hexLine = lazy.Regexp(`(?m)^ *x ([0-9a-f]+)$`)
 
 // inTree returns the name of a variable whose value is in the binary files of a tree, or "".
 func (set Set) inTree(text string) string {

@@ -2,16 +2,16 @@ package secret
 
 import (
 	"net/url"
-	"regexp"
 	"strings"
-	"sync"
+
+	"github.com/starcheck/starcheck/internal/text/lazy"
 )
 
 // Unlike url.Parse, these accept several URLs in one value, and passwords that are not escaped.
 var (
-	userInfo = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(\w*)://([^\s:/]*):([^\s/]+)@`) })
-	portOnly = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\d+[?#].*=`) })
-	inQuery  = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)[?&;](password=)([^\s&;]+)`) })
+	userInfo = lazy.Regexp(`(\w*)://([^\s:/]*):([^\s/]+)@`)
+	portOnly = lazy.Regexp(`^\d+[?#].*=`)
+	inQuery  = lazy.Regexp(`(?i)[?&;](password=)([^\s&;]+)`)
 )
 
 // inURLs returns the passwords of the URLs in value. Each counts in its place in a
@@ -70,4 +70,4 @@ func percentEncoded(text string) []string {
 	return forms
 }
 
-var escape = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`%..`) })
+var escape = lazy.Regexp(`%..`)

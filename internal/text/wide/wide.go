@@ -3,10 +3,10 @@ package wide
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
+
+	"github.com/starcheck/starcheck/internal/text/lazy"
 )
 
 const (
@@ -63,7 +63,7 @@ func Refuse(text string, patterns ...string) error {
 		"convert it first, as with iconv -f %[1]s -t UTF-8", encoding)
 }
 
-var asciiRun = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?:[\t\r -~]\x00){4,}`) })
+var asciiRun = lazy.Regexp(`(?:[\t\r -~]\x00){4,}`)
 
 // Narrow returns text with each run of ASCII in UTF-16 as plain ASCII. Lines keep their numbers.
 func Narrow(text string) string {
