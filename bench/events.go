@@ -26,7 +26,13 @@ func writeEvents(dir string) error {
 	w := bufio.NewWriter(file)
 	for p := range eventPackages {
 		emit := func(action, rest string) {
-			fmt.Fprintf(w, `{"Time":"2026-01-02T15:04:05.123456789Z","Action":%q,"Package":"example.com/shop/part%d"%s}`+"\n", action, p, rest)
+			fmt.Fprintf(
+				w,
+				`{"Time":"2026-01-02T15:04:05.123456789Z","Action":%q,"Package":"example.com/shop/part%d"%s}`+"\n",
+				action,
+				p,
+				rest,
+			)
 		}
 		emit("start", "")
 		for t := range eventTests {

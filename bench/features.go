@@ -65,7 +65,13 @@ func featureRows() (rows []row) {
 	tenfold("cram", "t.t", numbered("  $ echo #\n  #\n"))
 	tenfold("markdown", "t.md", numbered("Text.\n\n```console\n$ echo #\n#\n```\n"))
 	tenfold("txtar", "t.txtar", func(n int) string { return numbered("grep # f#\n")(n) + numbered("-- f# --\n#\n")(n) })
-	tenfold("html", "t.star", sized(`test_a = each(range(#), lambda i: assert_contains("a %d" % i, str(i)))`), "--html", "page.html")
+	tenfold(
+		"html",
+		"t.star",
+		sized(`test_a = each(range(#), lambda i: assert_contains("a %d" % i, str(i)))`),
+		"--html",
+		"page.html",
+	)
 
 	embedded := func(name, test string, args ...string) row {
 		return row{
@@ -74,5 +80,9 @@ func featureRows() (rows []row) {
 			prepare: func(dir string) error { return write(dir, "t.star", all) },
 		}
 	}
-	return append(rows, embedded("features-suitetest", "Suitetest", "t.star"), embedded("features-exec", "Exec", "-j1", "t.star"))
+	return append(
+		rows,
+		embedded("features-suitetest", "Suitetest", "t.star"),
+		embedded("features-exec", "Exec", "-j1", "t.star"),
+	)
 }

@@ -47,7 +47,11 @@ func scaleRows() []row {
 			return text.String()
 		}),
 		cases,
-		tenfold("scale-rows", each, script(`test_echo = each(range(%d), lambda n: check_lines(run(["/bin/echo", str(n)]), str(n)))`)),
+		tenfold(
+			"scale-rows",
+			each,
+			script(`test_echo = each(range(%d), lambda n: check_lines(run(["/bin/echo", str(n)]), str(n)))`),
+		),
 		lines,
 		tenfold("scale-rounds", one, script(`set_timeout("10m"); repeat("/bin/true", n = %d, parallel = 2)`)),
 	}

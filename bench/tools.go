@@ -22,13 +22,19 @@ var (
 	gotestdox   = goTool("gotestdox", ".", "github.com/bitfield/gotestdox/cmd/gotestdox")
 	stress      = goTool("stress", ".", "golang.org/x/tools/cmd/stress")
 	testscript  = goTool("testscript", ".", "github.com/rogpeppe/go-internal/cmd/testscript")
-	scriptsTest = tool{name: "prebuilt", build: func(out string) []string { return []string{"go", "test", "-c", "-o", out, "./scripts"} }}
-	benchHost   = tool{name: "host", build: func(out string) []string {
+	scriptsTest = tool{
+		name:  "prebuilt",
+		build: func(out string) []string { return []string{"go", "test", "-c", "-o", out, "./scripts"} },
+	}
+	benchHost = tool{name: "host", build: func(out string) []string {
 		return []string{"go", "test", "-C", "..", "-c", "-o", out, "./internal/testkit/benchhost"}
 	}}
 	goCommand = tool{name: "go test", path: "go", debian: "golang"}
 	goBuild   = tool{name: "go build", path: "go", debian: "golang"}
-	spawnLoop = tool{name: "spawn", build: func(out string) []string { return []string{"cc", "-O2", "-o", out, "testdata/spawn.c"} }}
+	spawnLoop = tool{
+		name:  "spawn",
+		build: func(out string) []string { return []string{"cc", "-O2", "-o", out, "testdata/spawn.c"} },
+	}
 	fileCheck = tool{name: "FileCheck", path: "FileCheck-19", debian: "llvm-19-tools"}
 	lit       = tool{name: "lit", path: "/usr/lib/llvm-19/build/utils/lit/lit.py", debian: "llvm-19-tools"}
 	cram      = tool{name: "cram", path: "cram3", debian: "python3-cram"}

@@ -64,7 +64,8 @@ func Exec(ctx context.Context, o Options, name, source string) (ends []event.Cas
 		return nil, err
 	}
 	session, err := runner.New(plan.Of(o.Root, name, star.Cases(script)), runner.Options{
-		Jobs: 1, World: world.Settings{CallerEnv: o.Env, CaseEnv: o.CaseEnv, Timeout: o.Timeout, AllowProgram: o.AllowProgram},
+		Jobs:  1,
+		World: world.Settings{CallerEnv: o.Env, CaseEnv: o.CaseEnv, Timeout: o.Timeout, AllowProgram: o.AllowProgram},
 	})
 	if err != nil {
 		return nil, err

@@ -34,7 +34,8 @@ func RunFuncs(ctx context.Context, cfg Config, funcs Funcs) (Result, error) {
 		return Result{}, errors.New("there is no case to run")
 	}
 	byPath := gofunc.Funcs{}
-	sel := project.Selection{Only: byPath, Root: funcs.Root, Build: format.Build{Scripts: funcs.Build, Pos: funcs.BuildPos}}
+	build := format.Build{Scripts: funcs.Build, Pos: funcs.BuildPos}
+	sel := project.Selection{Only: byPath, Root: funcs.Root, Build: build}
 	for _, f := range funcs.Cases {
 		if byPath[f.Path] == nil {
 			byPath[f.Path] = func(w *gofunc.World) error { return f.Run((*world.World)(w)) }

@@ -99,6 +99,7 @@ func Shell(script string, args ...string) Command {
 // to judge. The error says that it could not start or had to be stopped.
 func (w *World) Run(c Command) (event.Command, error) {
 	return w.state().Run(inner.Command{
-		Args: c.Args, Text: c.Text, Dir: c.Dir, Env: c.Env, Unset: c.Unset, Stdin: c.Stdin, Merge: c.Merge, Timeout: c.Timeout,
+		Args: c.Args, Text: c.Text, Dir: c.Dir, Env: c.Env, Unset: c.Unset,
+		Stdin: c.Stdin, Merge: c.Merge, Timeout: c.Timeout,
 	})
 }

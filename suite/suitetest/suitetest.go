@@ -208,7 +208,8 @@ func beforeDeadline(t *testing.T, cfg *suite.Config) context.Context {
 // something that the test opened changes, and counts a directory's entries as part
 // of it; but it cannot see what the build and the cases' programs read.
 func touchProject(root string) {
-	_ = filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error { // what can't be read matters to no case
+	// What can't be read matters to no case.
+	_ = filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
 		if err == nil && entry.IsDir() && path != root && (entry.Name()[0] == '.' || entry.Name() == "node_modules") {
 			return fs.SkipDir
 		}

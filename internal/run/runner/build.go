@@ -95,7 +95,8 @@ func (s *Session) openCache(ctx context.Context) (dir string, release func(finis
 	}
 	ctx, dontWait := context.WithCancel(ctx)
 	defer dontWait()
-	if text := strings.Join(s.Build.Scripts, "\n"); !strings.Contains(text, "$CACHE") && !strings.Contains(text, "${CACHE") {
+	text := strings.Join(s.Build.Scripts, "\n")
+	if !strings.Contains(text, "$CACHE") && !strings.Contains(text, "${CACHE") {
 		dontWait()
 	}
 	home, _ := world.LookupEnv(s.World.CallerEnv, "XDG_CACHE_HOME")

@@ -23,7 +23,8 @@ func (r *run) shuffled(tasks []task) []task {
 	// A stream for each table keeps its order from depending on when it was reached.
 	stream := fnv.New64()
 	stream.Write([]byte(tasks[0].ID))
-	rand.New(rand.NewPCG(*r.Shuffle, stream.Sum64())).Shuffle(len(tasks), func(i, j int) { tasks[i], tasks[j] = tasks[j], tasks[i] })
+	random := rand.New(rand.NewPCG(*r.Shuffle, stream.Sum64()))
+	random.Shuffle(len(tasks), func(i, j int) { tasks[i], tasks[j] = tasks[j], tasks[i] })
 	return tasks
 }
 

@@ -106,7 +106,9 @@ func (s *Session) Close() error {
 }
 
 // inWorld is the one way to run a case: it makes a world from host, calls body and gives the verdict.
-func (s *Session) inWorld(ctx context.Context, host *world.Host, c event.Case, body func(*world.World) error) world.Outcome {
+func (s *Session) inWorld(
+	ctx context.Context, host *world.Host, c event.Case, body func(*world.World) error,
+) world.Outcome {
 	w, err := host.New(ctx, c)
 	if err != nil {
 		return failedCase(c, err)

@@ -51,8 +51,9 @@ func (r *run) runTask(ctx context.Context, t task) progress {
 	if t.entry.Problem != nil {
 		return r.conclude(t, failedCase(t.Case, t.entry.Problem))
 	}
+	body := func(w *world.World) error { return t.entry.Code.Run(w, t.row) }
 	out := r.withRetries(ctx, r.emit, func(n int) world.Outcome {
-		return r.inWorld(ctx, r.worlds.ForAttempt(n), t.Case, func(w *world.World) error { return t.entry.Code.Run(w, t.row) })
+		return r.inWorld(ctx, r.worlds.ForAttempt(n), t.Case, body)
 	})
 	if out.Verdict == event.Skip && len(t.retried) > 0 { // a skip clears nothing
 		return r.conclude(t, failedCase(t.Case, &t.retried[0]))
@@ -84,7 +85,9 @@ func (r *run) conclude(t task, out world.Outcome) progress {
 }
 
 // withRetries makes further attempts at a failed case, until it gives another verdict.
-func (r *run) withRetries(ctx context.Context, report func(event.Event), attempt func(n int) world.Outcome) world.Outcome {
+func (r *run) withRetries(
+	ctx context.Context, report func(event.Event), attempt func(n int) world.Outcome,
+) world.Outcome {
 	out := attempt(0)
 	for n := range r.Retries {
 		if out.Verdict != event.Fail || ctx.Err() != nil || r.updates != nil && acceptable(out) {

@@ -88,7 +88,8 @@ func (t *fixtureTable) find(w *World, r FixtureRequest) (f *fixture, isNew bool,
 	defer t.mu.Unlock()
 	owner := w.owner()
 	if f = t.byRequest[r]; f == nil || f.isDone() && f.err != nil && (f.wasCancelled() || f.attempt < owner.host.attempt) {
-		f, isNew = &fixture{FixtureRequest: r, askedBy: owner.of.ID, attempt: owner.host.attempt, done: make(chan struct{})}, true
+		f = &fixture{FixtureRequest: r, askedBy: owner.of.ID, attempt: owner.host.attempt, done: make(chan struct{})}
+		isNew = true
 	}
 	if asker := owner.fixture; asker != nil {
 		chain := []string{asker.Name}
@@ -138,7 +139,8 @@ func (w *World) owner() *World {
 	return w
 }
 
-// awaitFixture waits with the clock stopped. The case that builds a fixture lends it its job; the others give theirs up.
+// awaitFixture waits with the clock stopped. The case that builds a fixture lends it its job;
+// the others give theirs up.
 func (w *World) awaitFixture(f *fixture, builds bool) error {
 	wait := func() {
 		select {
@@ -276,7 +278,7 @@ func (w *World) usesFixture(f *fixture) bool {
 func (w *World) commonBases(f *fixture) []*fixture {
 	common := slices.DeleteFunc(slices.Clone(f.world.fixtures), func(base *fixture) bool { return !w.usesFixture(base) })
 	return slices.DeleteFunc(slices.Clone(common), func(base *fixture) bool {
-		return slices.ContainsFunc(common, func(other *fixture) bool { return !other.Shared && other.world.usesFixture(base) })
+		return slices.ContainsFunc(common, func(o *fixture) bool { return !o.Shared && o.world.usesFixture(base) })
 	})
 }
 

@@ -18,8 +18,8 @@ type Fault struct {
 
 // A record has a process's name and id, the fault, the instruction's and the stack's addresses, and the file of
 // the instruction, which newer kernels follow with its offset.
-var faultRecord = perLine(`^(?:traps: )?.*\[(\d+)\]:? (?:segfault at (\w+)|(?:trap )?([a-z ]+)) ip[ :](\w+) sp[ :](\w+) ` +
-	`error[ :](\w+)(?: in (.+)\[(?:\w+,)?(\w+)\+\w+\])?`)
+var faultRecord = perLine(`^(?:traps: )?.*\[(\d+)\]:? (?:segfault at (\w+)|(?:trap )?([a-z ]+)) ` +
+	`ip[ :](\w+) sp[ :](\w+) error[ :](\w+)(?: in (.+)\[(?:\w+,)?(\w+)\+\w+\])?`)
 
 // parseFault reads a line of the kernel's log, if that is about a fault of the process pid.
 func parseFault(record string, pid int) (f Fault, ok bool) {

@@ -72,7 +72,10 @@ func mutate(random *rand.Rand, text, donor string) string {
 	case 3:
 		middle = string([]byte{byte(random.Uint32())})
 	case 4, 5:
-		awkward := []string{"\n", "\r", "\r\n", "\t", " ", "\x00", "\xff", "é", "\u00a0", "\ufeff", `\`, `"`, "'", "{{", "}}", "-", "99999999999999999999"}
+		awkward := []string{
+			"\n", "\r", "\r\n", "\t", " ", "\x00", "\xff", "é", "\u00a0", "\ufeff",
+			`\`, `"`, "'", "{{", "}}", "-", "99999999999999999999",
+		}
 		middle = awkward[random.IntN(len(awkward))]
 	default:
 		start, end := span(donor)
