@@ -32,10 +32,10 @@ deferred functions run. Waiting for it is not counted against the case.
 
 // checkLast gives @stdlib [world.World.CheckLast].
 func checkLast(c *eval.Call) (starlark.Value, error) {
-	fn := c.Func("fn", 0)
+	fn := c.Func("fn", 1)
 	call := c.Later(fn)
 	return act(c, func(w *world.World) error {
-		w.CheckLast(func(w *world.World) error { return call(w) })
+		w.CheckLast(func(w *world.World, isLast bool) error { return call(w, starlark.Bool(isLast)) })
 		return value.Freeze(fn)
 	})
 }

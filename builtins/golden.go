@@ -69,9 +69,16 @@ func (s *set) golden(c *eval.Call) (starlark.Value, error) {
 		v.Mismatch = actual.blame(goldenMismatch(v, actual.name(), shown))
 		c.Locate(v.Mismatch)
 		f := v.Mismatch
-		hint := wrongStreamHint(w, actual, "value", f.Diff, func(text string, partly bool) bool {
+		asValue := func(text string) string {
 			text, _ = s.scrub(c, w.Portable(text))
-			return v.Old != "" && (text == v.Old || partly && strings.Contains(text, v.Old))
+			return text
+		}
+		hint := wrongStreamHint(w, actual, "value", world.StreamCheck{
+			Diff: f.Diff, HasLine: func(text, line string) bool { return world.HasLine(asValue(text), line) },
+			Matches: func(text string, partly bool) bool {
+				text = asValue(text)
+				return v.Old != "" && (text == v.Old || partly && strings.Contains(text, v.Old))
+			},
 		})
 		if hint != nil {
 			f.Acceptable, f.Notes = false, append(f.Notes, hint...)

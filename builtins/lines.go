@@ -123,13 +123,19 @@ func (k lineCheck) streamHint(actual subject, diff event.Diff) []event.Note {
 	if k.options.Mode == match.Absent {
 		return nil
 	}
-	return wrongStreamHint(k.call.World(), actual, k.param, diff, func(text string, partly bool) bool {
+	holds := func(text string, want match.Expectation, partly bool) bool {
 		options := k.options
 		if partly && options.Mode == match.Exact {
 			options.Mode = match.Ordered
 		}
-		other, err := k.scope.Check(k.call.Context(), text, k.want, options)
+		other, err := k.scope.Check(k.call.Context(), text, want, options)
 		return err == nil && other.Mismatch == nil
+	}
+	return wrongStreamHint(k.call.World(), actual, k.param, world.StreamCheck{
+		Diff: diff, Matches: func(text string, partly bool) bool { return holds(text, k.want, partly) },
+		HasLine: func(text, line string) bool {
+			return holds(text, match.Expectation{Lines: []string{line}, IsList: true}, true)
+		},
 	})
 }
 

@@ -7,10 +7,8 @@ import (
 )
 
 // wrongStreamHint returns a hint if what a check expects of actual is on the command's other stream.
-// diff and matches are as for world.OnOtherStream. param is the parameter that holds the expectation.
-func wrongStreamHint(
-	w *world.World, actual subject, param string, diff event.Diff, matches func(text string, partly bool) bool,
-) []event.Note {
+// param is the parameter that holds the expectation.
+func wrongStreamHint(w *world.World, actual subject, param string, check world.StreamCheck) []event.Note {
 	command, stream := actual.command, actual.stream
 	if command == nil && actual.text == "" { // which has no origin
 		command, stream = w.LatestEmptyStream()
@@ -18,7 +16,8 @@ func wrongStreamHint(
 	if command == nil || world.IsMergedAway(command.Stderr) {
 		return nil
 	}
-	other, found := world.OnOtherStream(stream, actual.text, command.Stdout, command.Stderr, diff, matches)
+	check.Name, check.Actual = stream, actual.text
+	other, found := check.OnOtherStream(command.Stdout, command.Stderr)
 	if other == "" {
 		return nil
 	}

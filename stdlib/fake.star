@@ -91,7 +91,7 @@ def fake(name, *replies, stdin = False):
     write(origin + "/bin/" + name, "\n".join(script) + _UNSCRIPTED, executable = True)
     setenv("PATH", ":".join([dir for dir in [origin + "/bin", getenv("PATH")] if dir]))
     stand_in = struct(name = name, place = place, origin = origin, replies = replies, stdin = stdin)
-    _engine.check_last(lambda: _no_unscripted_call(stand_in))
+    _engine.check_last(lambda is_last: _no_unscripted_call(stand_in, is_last))
     return stand_in
 
 def calls(stand_in):
@@ -201,8 +201,9 @@ def _state(stand_in, may_be_shared = False):
              (shared if may_be_shared and exists(stand_in.origin) else ""))
     return state
 
-def _no_unscripted_call(stand_in):
-    name, strays = stand_in.name, _records(_state(stand_in) + "/unscripted")
+def _no_unscripted_call(stand_in, is_last):
+    state = case_dir() + stand_in.place if is_last else _state(stand_in)  # a deferred function may have removed it
+    name, strays = stand_in.name, _records(state + "/unscripted")
     if not strays:
         return
     report = ["%s has no reply for the call: %s" % (name, _command(name, strays[0].args))]

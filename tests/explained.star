@@ -218,12 +218,17 @@ def test_a_sanitizers_log_is_judged_with_its_command():
             s = start_shell()
             s.run("add 1", allow_crash = True)
             s.run("add 2")
+        def test_in_the_background():
+            s = start_shell()
+            s.run("(until [ -e go ]; do sleep 0.01; done; add 1; touch done) &")
+            sh("touch go; until [ -e done ]; do sleep 0.01; done")
+            s.run("true", allow_crash = True)
         def test_expected():
             assert_fails(lambda: run("add 1"), "crashed")
             start_shell().run("add 1", allow_crash = True)
     """, "-q", status = 1, allow_crash = True)
-    crashed = ["t.star:%d:{{number}}: the command crashed with undefined behaviour{{any}}" % n for n in [3, 5, 10]]
-    check_lines(r, crashed + ["SUMMARY pass=1 fail=3"], mode = "ordered")
+    crashed = ["t.star:%d:{{number}}: the command crashed with undefined behaviour{{any}}" % n for n in [3, 5, 10, 15]]
+    check_lines(r, crashed + ["command: a background job of {{any}}", "SUMMARY pass=1 fail=4"], mode = "ordered")
     r = starcheck("repeat", "--binary", "./add", "-n", "2", "--", "1", env = {"UBSAN_OPTIONS": "log_path=ub"}, status = 1, allow_crash = True)
     check_lines(r, "though the exit status is 0", mode = "contains")
 

@@ -79,6 +79,8 @@ def test_a_path_that_cannot_be_moved_reaches_no_other_case():
     require("gzip")
     if platform.os != "linux":
         skip("the fixture's directory stays in place here")
+    require("setsid")
+    write("starcheck.star", 'suite(build = "setsid sleep 600 >/dev/null 2>&1 &")')
     r = case('''
         def packed():
             sh("echo first > f; pwd | gzip > where.gz")
@@ -186,6 +188,9 @@ test_a_late_unscripted_call_fails_the_case = each({
     "while it is stopped": """fixture(f)
 start(["sh", "-c", "trap 'zz late; exit 0' TERM; echo up; sleep 600 & wait"]).wait_for("up")""",
 }, late_call)
+
+def test_a_deferred_function_may_remove_the_calls_of_a_later_fake():
+    case('load("@stdlib//fake.star", "fake")\ndefer(lambda: remove("$TMPDIR/.fakes"))\nfake("zz")\nrun("true")')
 
 def test_a_case_that_removes_the_calls_of_a_fixtures_fake_is_told_so():
     fails('load("@stdlib//fake.star", "fake")\ndef f():\n  fake("zz")\nfixture(f)\nremove("$TMPDIR/.fakes")', "the calls of zz are lost")

@@ -54,11 +54,23 @@ test_a_bad_expectation_is_an_error_even_for_match_lines = each({
     "a misspelt mode": ('"a", mode = "orderd"', "did you mean ordered?"),
 }, lambda row: fails('x = match_lines("a", %s)' % row[0], row[1]))
 
-def test_a_line_that_moved_to_the_other_stream_is_not_dropped():
-    script = 'sh("echo one; echo hello >&2", stdout = ["one", "hello"])'
-    check_lines(fails(script, 'stderr has the missing line "hello"'), "accept:", mode = "absent")
-    case(script, "--update", status = 1)
+def is_not_dropped(printed, expected):
+    script = 'sh("echo one; echo %s >&2", stdout = ["one", "%s"])' % (printed, expected)
+    r = case(script, "--update", status = 1)
+    assert_contains(r.stdout, 'stderr has the missing line "%s"' % expected)
     assert_eq(read("t.star"), script)
+
+test_a_line_that_moved_to_the_other_stream_is_not_dropped = each({
+    "plain": ("hello", "hello"),
+    "with a pattern": ("took 3 ms", "took {{number}} ms"),
+    "with a path": ("wrote $WORK/f", "wrote {{WORK}}/f"),
+}, is_not_dropped)
+
+def test_a_golden_line_that_moved_is_not_dropped_unless_it_has_no_letter():
+    script = 'golden(sh("echo one; echo wrote $WORK >&%d; echo --- >&%d"))'
+    case(script % (1, 1), "--update")
+    assert_contains(case(script % (2, 1), "--update", status = 1).stdout, "stderr has the missing line")
+    assert_contains(case(script % (1, 2), "--update").stdout, "updated:")
 
 def test_a_failed_attempt_captures_nothing():
     check_lines("1", "{{x:number}}")

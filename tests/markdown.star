@@ -201,3 +201,8 @@ def test_an_update_keeps_the_layout_of_the_output():
     assert_contains(read("a.md"), "\n    -b   both\n")
     page(console(command, "usage:", "...", "x", "old"), "--update")
     summary(starcheck("a.md"), "pass=1 fail=0")
+
+def test_an_output_line_with_a_dollar_and_a_capture_is_no_mistyped_command():
+    write("a.md", console(r"$ printf 'id 7\n$a 7\nnew\n'", "id {{n:number}}", "$a {{n}}", "old"))
+    starcheck("a.md", "--update")
+    assert_contains(read("a.md"), "$a {{n}}\nnew\n")

@@ -89,6 +89,7 @@ def test_a_file_that_is_a_single_case_is_refused():
         'run("true")\nrun("echo a", stdout = "a")\n': 2,
         'golden(run("echo a"))\n': 1,
         "def main():\n    for n in [1]:\n        assert_eq(n, 1)\nmain()\n": 3,
+        'def round():\n    run("echo a", stdout = "a")\nrepeat(round, n = 2)\n': 2,
     }.items():
         write("t.star", text)
         says(record("true", status = 2), "t.star is a single case, with a check on line %d" % line, "def test_NAME()")

@@ -9,8 +9,8 @@ import (
 	"github.com/starcheck/starcheck/internal/script/eval"
 )
 
-// topLevelCheck returns the line of a check that the file's top level makes, itself or in a function that it calls,
-// or 0. script is the file compiled. A wait is not counted, as set-up waits for its servers.
+// topLevelCheck returns the line of a check that the file's top level makes, itself or in a function that it uses,
+// or 0. script is the file compiled. Fixtures and waits are not counted, as they are set-up.
 func (f file) topLevelCheck(script *eval.Script) (line int) {
 	tree := f.parse()
 	if tree == nil {
@@ -24,18 +24,21 @@ func (f file) topLevelCheck(script *eval.Script) (line int) {
 		case *syntax.DefStmt:
 			uncalled[n.Name.Name] = n
 			return false
-		case *syntax.LambdaExpr:
-			return false
-		case *syntax.CallExpr:
-			name := calledName(n)
-			isHere := func(p event.Position) bool { return p.Line == int(n.Lparen.Line) && p.Col == int(n.Lparen.Col) }
-			isWait := name == "wait_for" || name == "wait_screen" || name == "wait_until"
-			if def := uncalled[name]; def != nil {
-				delete(uncalled, name)
+		case *syntax.Ident:
+			if def := uncalled[n.Name]; def != nil {
+				delete(uncalled, n.Name)
 				for _, stmt := range def.Body {
 					syntax.Walk(stmt, visit)
 				}
-			} else if line == 0 && !isWait && slices.ContainsFunc(checks, isHere) {
+			}
+		case *syntax.AssignStmt:
+			_, definesFunction := n.RHS.(*syntax.LambdaExpr)
+			return !definesFunction
+		case *syntax.CallExpr:
+			isHere := func(p event.Position) bool { return p.Line == int(n.Lparen.Line) && p.Col == int(n.Lparen.Col) }
+			if slices.Contains([]string{"fixture", "wait_for", "wait_screen", "wait_until"}, calledName(n)) {
+				return false
+			} else if line == 0 && slices.ContainsFunc(checks, isHere) {
 				line = int(n.Lparen.Line)
 			}
 		}

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/starcheck/starcheck/event"
 	"github.com/starcheck/starcheck/internal/match"
 )
 
@@ -24,7 +25,7 @@ func skipMarkIn(info string) string {
 }
 
 // mistypedCommand returns the index of an output line of c that looks like a command and is not in actual, or -1.
-func (r *run) mistypedCommand(c command, actual string) int {
+func (r *run) mistypedCommand(c command, actual string, diff event.Diff) int {
 	var lines []string
 	var indexes []int
 	for i, line := range c.output {
@@ -39,7 +40,12 @@ func (r *run) mistypedCommand(c command, actual string) int {
 	outcome, err := r.scope.Check(r.world.Context(), actual, want, match.Options{Mode: match.Ordered})
 	switch {
 	case err != nil: // as for a name that another line captures
-		return indexes[0]
+		for i, line := range lines {
+			isMissed := func(d event.DiffLine) bool { return d.Op == event.Want && strings.TrimSpace(d.Text) == line }
+			if slices.ContainsFunc(diff, isMissed) {
+				return indexes[i]
+			}
+		}
 	case outcome.Mismatch != nil:
 		return indexes[max(outcome.Mismatch.Index, 0)]
 	}

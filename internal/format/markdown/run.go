@@ -197,7 +197,7 @@ func (r *run) checkOutput(c command, done event.Command) error {
 		f = r.point(f, c.outputLine()+m.Index, len(strings.TrimLeft(c.output[m.Index], " \t")))
 	}
 	_ = r.at(c, f)
-	if i := r.mistypedCommand(c, done.Stdout); i >= 0 { // an update would delete it
+	if i := r.mistypedCommand(c, done.Stdout, f.Diff); i >= 0 { // an update would delete it
 		f.Notes = append(f.Notes, phrase.Hints(`line %d is read as output: a command starts with "$ ", unindented; `+
 			`if it is output, write its $ as {{"$"}}`, c.outputLine()+i)...)
 		return f

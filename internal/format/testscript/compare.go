@@ -103,9 +103,12 @@ func (s *state) wrongStreamHint(c call, want, got string, diff event.Diff) []eve
 		return nil
 	}
 	matches := func(text string, partly bool) bool { return text == want || partly && strings.Contains(text, want) }
-	other, finding := world.OnOtherStream(c.args[0], got, s.output.stdout, s.output.stderr, diff, matches)
+	check := world.StreamCheck{Name: c.args[0], Actual: got, Diff: diff, Matches: matches, HasLine: world.HasLine}
+	other, finding := check.OnOtherStream(s.output.stdout, s.output.stderr)
 	if other == "" {
 		return nil
+	} else if !matches(s.output.stdout, true) && !matches(s.output.stderr, true) {
+		return phrase.Hints("%s", finding)
 	}
 	return phrase.Hints("%s; write: %s %s %s", finding, c.name, other, c.args[1])
 }

@@ -86,7 +86,7 @@ func (w *World) concludeRun(done *event.Command, err error, logs sanitizerLogs) 
 	if err != nil {
 		return err
 	}
-	return w.crashIn(logs, *done)
+	return w.crashIn(logs, done.Text)
 }
 
 // Ran reports a command that has ended, as Run does itself.

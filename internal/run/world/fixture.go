@@ -37,8 +37,8 @@ type fixture struct {
 	files []*fsutil.Snapshot
 	err   error
 
-	movedAside bool                 // see seal
-	lastChecks []func(*World) error // see CheckLast
+	movedAside bool        // see seal
+	lastChecks []LastCheck // see CheckLast
 }
 
 // A fixtureTable holds the fixtures of a run.
@@ -315,17 +315,30 @@ func (w *World) adopt(f *fixture, relocate func(string) string) error {
 func (w *World) addFixture(f *fixture) {
 	w.fixtures = append(w.fixtures, f)
 	for _, check := range f.lastChecks {
-		w.lastChecks = append(w.lastChecks, func() error { return check(w) })
+		w.deferCheck(check)
 	}
 }
 
-// CheckLast adds a check of files that End makes once no process is left to change them. If w is a
+// A LastCheck looks at a world's files. isLast says that it has held once, and that no process is left.
+type LastCheck func(w *World, isLast bool) error
+
+// CheckLast defers a check, and makes it again once nothing can change the files. If w is a
 // fixture's, so does each world that gets a copy of that, and several may call it at once.
-func (w *World) CheckLast(check func(*World) error) {
-	w.lastChecks = append(w.lastChecks, func() error { return check(w) })
+func (w *World) CheckLast(check LastCheck) {
+	w.deferCheck(check)
 	if f := w.fixture; f != nil && !f.Shared {
 		f.lastChecks = append(f.lastChecks, check)
 	}
+}
+
+func (w *World) deferCheck(check LastCheck) {
+	w.Defer(func() error {
+		err := check(w, false)
+		if err == nil {
+			w.lastChecks = append(w.lastChecks, func() error { return check(w, true) })
+		}
+		return err
+	})
 }
 
 // relocator returns the function that turns f's paths in a text into those of w's copy.

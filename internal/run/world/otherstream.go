@@ -3,50 +3,51 @@ package world
 import (
 	"strconv"
 	"strings"
+	"unicode"
 
 	"github.com/starcheck/starcheck/event"
+	"github.com/starcheck/starcheck/internal/text/visible"
 )
 
-// OnOtherStream looks in a command's other stream for what a check expected of the stream called name. It returns
-// the other's name and words for what it holds, or "" twice. An update must leave such an expectation alone.
-// matches makes the check on a text, or with partly on a part of it, which counts only if actual is blank.
-// diff is that of the check.
-func OnOtherStream(
-	name, actual, stdout, stderr string, diff event.Diff, matches func(text string, partly bool) bool,
-) (other, finding string) {
+// A StreamCheck is a check of one of a command's streams that has failed.
+type StreamCheck struct {
+	Name, Actual string
+	Diff         event.Diff
+	// Matches makes the check on another text, or with partly on a part of it.
+	Matches func(text string, partly bool) bool
+	// HasLine reports whether a text has one of the expected lines.
+	HasLine func(text, line string) bool
+}
+
+// OnOtherStream looks in the command's other stream for what c expected. It returns the other's name and
+// words for what it holds, or "" twice. An update must leave such an expectation alone.
+func (c StreamCheck) OnOtherStream(stdout, stderr string) (other, finding string) {
 	other, text := "stderr", stderr
-	if name == other {
+	if c.Name == other {
 		other, text = "stdout", stdout
 	}
 	switch {
 	case strings.TrimSpace(text) == "":
-	case matches(text, false):
+		return "", ""
+	case c.Matches(text, false):
 		return other, other + " does match"
-	case strings.TrimSpace(actual) == "" && matches(text, true):
+	case strings.TrimSpace(c.Actual) == "" && c.Matches(text, true):
 		return other, other + " has the expected lines"
-	default:
-		if line := movedLine(diff, actual, text); line != "" {
-			return other, other + " has the missing line " + strconv.Quote(line)
+	}
+	const mostSearches, shownBytes = 20, 100
+	searches := 0
+	for _, line := range c.Diff {
+		// A rule or a bracket is on both streams by chance.
+		if line.Op != event.Want || !strings.ContainsFunc(line.Text, unicode.IsLetter) {
+			continue
+		}
+		if searches++; searches <= mostSearches && c.HasLine(text, line.Text) && !c.HasLine(c.Actual, line.Text) {
+			shown := visible.Short(strings.TrimSpace(line.Text), shownBytes)
+			return other, other + " has the missing line " + strconv.Quote(shown)
 		}
 	}
 	return "", ""
 }
 
-// movedLine returns an expected line that diff misses, and that other has and actual has not, or "".
-func movedLine(diff event.Diff, actual, other string) string {
-	missing := map[string]bool{}
-	for _, line := range diff {
-		if line.Op == event.Want {
-			missing[strings.TrimSpace(line.Text)] = true
-		}
-	}
-	for line := range strings.Lines(actual) {
-		delete(missing, strings.TrimSpace(line))
-	}
-	for line := range strings.Lines(other) {
-		if line = strings.TrimSpace(line); line != "" && missing[line] {
-			return line
-		}
-	}
-	return ""
-}
+// HasLine is a StreamCheck's HasLine for lines without patterns.
+func HasLine(text, line string) bool { return strings.Contains("\n"+text+"\n", "\n"+line+"\n") }

@@ -22,6 +22,7 @@ type sanitizerLog struct {
 	path, tag string
 	command   string
 	pos       event.Position
+	taken     map[string]bool // the files whose reports have been returned
 }
 
 // sanitizerLogs lists the logs of commands in the order of their start.
@@ -39,7 +40,7 @@ func (logs *sanitizerLogs) tag(env environment, cmd Command, pos event.Position)
 				return path
 			}
 			log := sanitizerLog{path: path, tag: "." + rand.Text()[:12], command: cmd.shown(), pos: pos}
-			if !filepath.IsAbs(path) {
+			if log.taken = map[string]bool{}; !filepath.IsAbs(path) {
 				log.path = cmd.Dir + "/" + path
 			}
 			*logs = append(*logs, log)
@@ -56,7 +57,7 @@ type loggedReport struct {
 	file string
 }
 
-// take returns the reports, and takes the tag out of their files' names, so that each is found once.
+// take returns the reports that it has not returned before, and takes the tag out of their files' names.
 // With all, it does that for files without a report too, which no process may still be writing.
 func (logs sanitizerLogs) take(all bool) (reports []loggedReport) {
 	listings := map[string][]string{}
@@ -68,7 +69,7 @@ func (logs sanitizerLogs) take(all bool) (reports []loggedReport) {
 		reported := false
 		for _, name := range listings[dir] {
 			suffix, isOwn := strings.CutPrefix(name, stem+log.tag)
-			if !isOwn {
+			if !isOwn || log.taken[name] {
 				continue
 			}
 			file := dir + name
@@ -78,7 +79,7 @@ func (logs sanitizerLogs) take(all bool) (reports []loggedReport) {
 			if (found || all) && os.Link(file, log.path+suffix) == nil && os.Remove(file) == nil {
 				file = log.path + suffix
 			}
-			if found && !reported {
+			if log.taken[name] = found; found && !reported {
 				reports, reported = append(reports, loggedReport{log, report, file}), true
 			}
 		}
@@ -94,13 +95,13 @@ func (w *World) judgeSanitizerLogs() (errs []error) {
 	return errs
 }
 
-// crashIn returns the failure of done, which has just ended, if its logs hold a report.
-func (w *World) crashIn(logs sanitizerLogs, done event.Command) error {
+// crashIn returns a failure of command, at the script's present place, if logs hold a report.
+func (w *World) crashIn(logs sanitizerLogs, command string) error {
 	reports := logs.take(false)
 	if len(reports) == 0 {
 		return nil
 	}
-	reports[0].command, reports[0].pos = done.Text, w.pos
+	reports[0].command, reports[0].pos = command, w.pos
 	return w.loggedCrash(reports[0])
 }
 

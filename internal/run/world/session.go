@@ -146,6 +146,9 @@ func (s *Session) Run(w *World, cmd SessionCommand) (SessionResult, error) {
 	if s.ended != nil {
 		return SessionResult{}, s.alreadyEnded()
 	}
+	if err := w.crashIn(s.logs, "a background job of "+s.text); err != nil {
+		return SessionResult{}, err
+	}
 	r, err := s.exchange(w, strings.TrimSpace(cmd.Script), s.driver.Command(script, s.options, cmd.Merge), cmd)
 	if r.ExitMeant = script.EndsShell; err == nil && r.Signal == "" {
 		r.Hidden = explain(script, s.driver.Notes(), &r.Command)

@@ -46,7 +46,8 @@ var (
 	errChanged      = errors.New("it changed on disk after the case ran; run the case again")
 	errNeedsUpdate  = errors.New("the case also has a check_lines that fails, which only --update can accept")
 	errFailsAnyway  = errors.New("the case fails for another reason too")
-	errUnacceptable = errors.New("a value of the case held a secret, or the case did not run to its end")
+	errUnacceptable = errors.New("a value of the case held a secret or came on the other stream, " +
+		"or the case did not run to its end")
 )
 
 // Pending returns the entry's values that their golden files do not hold now. A case whose file is gone has none.

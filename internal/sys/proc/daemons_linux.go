@@ -28,6 +28,27 @@ func HasDaemons() bool {
 	return !r.refresh() || len(r.daemons()) > 0
 }
 
+// mayHaveDaemons reports whether a process that left its command's session may be g's.
+func (g *Group) mayHaveDaemons() bool {
+	r := subreaper.Load()
+	if r == nil {
+		_, none := g.suspects()
+		return !none
+	}
+	r.mu.Lock()
+	began := r.owners[g]
+	r.mu.Unlock()
+	r.orphansMu.Lock()
+	defer r.orphansMu.Unlock()
+	complete := r.refresh()
+	for pid := range r.daemons() {
+		if began != 0 && r.orphans[pid].seen >= began {
+			return true
+		}
+	}
+	return !complete
+}
+
 // daemons returns the session of each daemon, by pid. The caller holds orphansMu.
 func (r *reaper) daemons() map[int]int {
 	sessions := map[int]int{}

@@ -167,12 +167,6 @@ func (g *Group) suspects() (pids []int, none bool) {
 	return pids, none
 }
 
-// mayHaveDaemons reports whether a process that left its command's session may be g's.
-func (g *Group) mayHaveDaemons() bool {
-	_, none := g.suspects()
-	return !none || HasDaemons()
-}
-
 // adoptsOrphans reports whether the host is init, or has made itself a subreaper.
 func adoptsOrphans() bool {
 	flag := new(int32)
