@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -33,10 +34,13 @@ func featureCase(name, body string) string {
 
 // featureRows time each feature at two sizes, and all of them through each way to embed starcheck.
 func featureRows() (rows []row) {
+	status, summary := 0, `^SUMMARY pass=[1-9]\d* fail=0$`
 	tenfold := func(name, file string, text func(n int) string, args ...string) {
 		side := func(dir string) command {
-			return command{tool: starcheck, args: append([]string{filepath.Join(dir, file)}, args...),
-				lines: map[string]int{`^SUMMARY pass=[1-9]\d* fail=0$`: 1}}
+			return command{
+				tool: starcheck, args: slices.Concat(args, []string{filepath.Join(dir, file)}), status: status,
+				lines: map[string]int{summary: 1},
+			}
 		}
 		rows = append(rows, row{
 			name: "feature-" + name, maxRatio: 12, maxRuns: 3, ours: side("all"), peer: side("tenth"),
@@ -65,13 +69,15 @@ func featureRows() (rows []row) {
 	tenfold("cram", "t.t", numbered("  $ echo #\n  #\n"))
 	tenfold("markdown", "t.md", numbered("Text.\n\n```console\n$ echo #\n#\n```\n"))
 	tenfold("txtar", "t.txtar", func(n int) string { return numbered("grep # f#\n")(n) + numbered("-- f# --\n#\n")(n) })
-	tenfold(
-		"html",
-		"t.star",
-		sized(`test_a = each(range(#), lambda i: assert_contains("a %d" % i, str(i)))`),
-		"--html",
-		"page.html",
-	)
+	table := sized(`test_a = each(range(#), lambda i: assert_contains("a %d" % i, str(i)))`)
+	tenfold("html", "t.star", table, "--html", "page.html")
+	summary = `^AUDIT findings=0 `
+	tenfold("audit", "t.star", sized(`test_a = each(range(# // 5), lambda i: check_lines(run("echo %d" % i), str(i)))`),
+		"audit")
+	status, summary = 1, `^SUMMARY pass=0 fail=[1-9]\d*$`
+	tenfold("failures", "t.star", func(n int) string {
+		return "test_a = each([\n" + numbered("    ('a #', 'b #'),\n")(n) + "], lambda a, b: check_lines(a, b))\n"
+	})
 
 	embedded := func(name, test string, args ...string) row {
 		return row{
@@ -80,9 +86,6 @@ func featureRows() (rows []row) {
 			prepare: func(dir string) error { return write(dir, "t.star", all) },
 		}
 	}
-	return append(
-		rows,
-		embedded("features-suitetest", "Suitetest", "t.star"),
-		embedded("features-exec", "Exec", "-j1", "t.star"),
-	)
+	return append(rows,
+		embedded("features-suitetest", "Suitetest", "t.star"), embedded("features-exec", "Exec", "-j1", "t.star"))
 }

@@ -18,8 +18,8 @@ const (
 	exitProbe = 2 * time.Millisecond
 	// quickExit is how long the pump first waits for the exit alone. The output of a quick
 	// command fits in its pipes, and waking for each write and close would cost more than the command.
-	// It is longer than a tick of the kernel's clock, so the wait reprograms no timer.
-	quickExit = 6 * time.Millisecond
+	// It is also how long a command that fills a pipe at once is held up.
+	quickExit = 2 * time.Millisecond
 )
 
 // pump feeds the command and collects its output until it is done, stopping
