@@ -79,13 +79,14 @@ func featureRows() (rows []row) {
 		return "test_a = each([\n" + numbered("    ('a #', 'b #'),\n")(n) + "], lambda a, b: check_lines(a, b))\n"
 	})
 
-	embedded := func(name, test string, args ...string) row {
+	embedded := func(name, test, jobs string) row {
+		peer := passing(len(features))
+		peer.args = []string{jobs, "t.star"}
 		return row{
-			name: name, maxRatio: 1.3, maxRuns: 3, peer: passing(len(features), args...),
+			name: name, maxRatio: 1.3, maxRuns: 3, peer: peer,
 			ours:    command{tool: benchHost, args: []string{"-test.run", test}, lines: map[string]int{"^PASS$": 1}},
 			prepare: func(dir string) error { return write(dir, "t.star", all) },
 		}
 	}
-	return append(rows,
-		embedded("features-suitetest", "Suitetest", "t.star"), embedded("features-exec", "Exec", "-j1", "t.star"))
+	return append(rows, embedded("features-suitetest", "Suitetest", "-j2"), embedded("features-exec", "Exec", "-j1"))
 }
