@@ -30,10 +30,12 @@ type memoryWatch struct {
 	cases report.Tracker
 }
 
-// Collecting a small heap costs more than it saves. A large one is collected eagerly,
-// as most of it is a plan that stays.
+// Collecting a small heap costs more than it saves, and a short run is best not collected at all.
+// A large heap is collected eagerly, as most of it is a plan that stays.
 const (
+	shortRun                 = 2 * heapInterval
 	smallHeap                = 32 << 20
+	firstGC                  = 800          // percent: of Go's least heap of 4 MiB, so smallHeap
 	lazyGC, usualGC, eagerGC = 200, 100, 50 // percent
 )
 
@@ -45,20 +47,23 @@ func watchMemory(parent context.Context) (context.Context, *memoryWatch) {
 			debug.SetGCPercent(percent)
 		}
 	}
-	setGC(lazyGC)
+	setGC(firstGC)
 	go func() {
 		defer setGC(usualGC)
 		ticker := time.NewTicker(heapInterval)
 		defer ticker.Stop()
-		for isLarge := false; ; {
+		for began, percent := time.Now(), firstGC; ; {
 			select {
 			case <-ctx.Done():
 				return
 			case <-ticker.C:
 			}
-			if !isLarge && heapBytes() > smallHeap {
-				isLarge = true
-				setGC(eagerGC)
+			if percent != eagerGC && heapBytes() > smallHeap {
+				percent = eagerGC
+				setGC(percent)
+			} else if percent == firstGC && time.Since(began) >= shortRun {
+				percent = lazyGC
+				setGC(percent)
 			}
 			if heapBytes() <= maxHeap {
 				continue

@@ -20,7 +20,7 @@ func parse(name, text string) (*syntax.File, error) {
 		return dialect().Parse(name, text, 0)
 	}
 	var blanked strings.Builder
-	bodyByLine := map[int32]string{} // by the line on which the body starts; no two start on one line
+	bodyByLine := map[int32][2]int{} // by the line on which the body starts; no two start on one line
 	done, line := 0, 1
 	for _, at := range bodies {
 		before, body := text[done:at[0]], text[at[0]:at[1]]
@@ -28,7 +28,7 @@ func parse(name, text string) (*syntax.File, error) {
 		lines := strings.Count(body, "\n")
 		blanked.WriteString(before + strings.Repeat("\n", lines))
 		blanked.WriteString(strings.Repeat(" ", utf8.RuneCountInString(body[strings.LastIndexByte(body, '\n')+1:])))
-		bodyByLine[int32(line)], done, line = body, at[1], line+lines
+		bodyByLine[int32(line)], done, line = at, at[1], line+lines
 	}
 	file, err := dialect().Parse(name, blanked.String()+text[done:], 0)
 	if err != nil {
@@ -38,9 +38,9 @@ func parse(name, text string) (*syntax.File, error) {
 		return file, nil // to be refused, and not walked
 	}
 	for literal := range nodesIn[*syntax.Literal](file) {
-		if body := bodyByLine[literal.TokenPos.Line]; body != "" {
+		if at, found := bodyByLine[literal.TokenPos.Line]; found {
 			if opening, _, spans := strings.Cut(literal.Raw, "\n"); spans {
-				literal.Raw, literal.Value = opening+body+opening[len(opening)-3:], body
+				literal.Raw, literal.Value = text[at[0]-len(opening):at[1]+len(`"""`)], text[at[0]:at[1]]
 			}
 		}
 	}
