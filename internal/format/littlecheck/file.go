@@ -50,6 +50,7 @@ func parse(name, text string, anyComments bool) (*file, error) {
 	text = strings.TrimPrefix(text, format.BOM)
 	text = strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", "\n"), "\r", "\n")
 	f := &file{name: name}
+	f.directives[kindCheck] = make([]directive, 0, strings.Count(text, "CHECK:"))
 	markers := []string{"#"}
 	if anyComments {
 		markers = commentMarkers(text)
