@@ -111,7 +111,8 @@ func (g *Group) Rest() (isEmpty bool) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	g.leftovers = slices.DeleteFunc(g.leftovers, (*leftover).releaseIfOver)
-	if isEmpty = g.background.Load() == 0 && len(g.leftovers) == 0 && !g.mayHaveDaemons(); isEmpty {
+	// The search is never skipped: it dates g's orphans, so that no later group is taken for their owner.
+	if isEmpty = !g.mayHaveDaemons() && g.background.Load() == 0 && len(g.leftovers) == 0; isEmpty {
 		g.dropClaim()
 	}
 	return isEmpty
