@@ -43,6 +43,10 @@ test_a_line_editors_echo_satisfies_no_wait = each({
     "with a key for Enter": 'p.send(": hello")\np.press("enter")\np.wait_for',
     "after a key that answered another prompt": 'p.send("read -sn1 -p ke\'\'y:\\r")\np.wait_for("key:")\np.send("y")\n' +
                                                 'p.wait_for("ready> ")\np.send(": hello\\r")\np.wait_for',
+    "after an edited line": 'p.send(": x\\x7fy; echo $((6*7))\\r")\np.wait_for("42")\np.wait_for("ready> ")\n' +
+                            'p.send(": hello\\r")\np.wait_for',
+    "after an edited line was dropped": 'p.send(": x\\x7fy")\np.wait_screen(": y")\np.press("ctrl-c")\np.wait_for("^C")\n' +
+                                        'p.wait_for("ready> ")\np.send(": hello\\r")\np.wait_for',
     "a second line": 'p.send(": one\\r: hello\\r")\np.wait_for',
 }, readline_echo)
 
@@ -55,6 +59,16 @@ def test_what_a_program_in_raw_mode_writes_itself_satisfies_a_wait():
     p.wait_for("got ann")
     p.send("again\r")
     p.wait_for("again")
+
+def test_the_end_of_an_edited_line_is_no_echo_however_soon_the_editor_draws():
+    require("bash")
+    case(READLINE + """
+p.send(": on")
+p.press("ctrl-t")
+p.wait_screen("ready> : no")
+p.send("te\\r")
+p.wait_screen("ready> : note", timeout = 5)
+""")
 
 def test_an_answer_that_starts_like_the_typed_line_satisfies_a_wait():
     p = start(["sh", "-c", "stty -icanon -echo; printf 'pin: '; read pin; printf ok; exec sleep 600"], tty = True)

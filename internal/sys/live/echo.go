@@ -50,7 +50,7 @@ func (o *Output) ExpectEcho(text string) {
 func (o *Output) ExpectLineEditor(text string) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	for line := &o.editedLine; text != ""; {
+	for line := &o.rawLine; text != ""; {
 		// A key that answered an earlier prompt, such as a pager's q, starts no line.
 		if shown := o.prompt(); line.text == "" || !strings.HasPrefix(line.prompt+line.text, shown) {
 			*line = echo{from: o.streams[o.terminal].size, prompt: shown}
@@ -58,8 +58,15 @@ func (o *Output) ExpectLineEditor(text string) {
 		var plainText string
 		var control byte
 		plainText, control, text = cutAtControl(text)
-		if line.text += plainText; isEnter(control) && line.text != "" && line.prompt != "" {
+		// What follows an edit is no whole line, even if the editor has drawn the edit by now.
+		isEdited := o.editedAt != "" && strings.HasPrefix(line.prompt, o.editedAt)
+		if line.text += plainText; isEnter(control) && line.text != "" && line.prompt != "" && !isEdited {
 			o.expect(echo{line.text + "\r\n", line.from, line.prompt})
+		}
+		if strings.IndexByte(startsAfresh, control) >= 0 {
+			o.editedAt = ""
+		} else if control != noControl && !isEdited {
+			o.editedAt = line.prompt
 		}
 		if control != noControl {
 			line.text = ""
@@ -88,7 +95,10 @@ func (o *Output) expect(e echo) {
 	}
 }
 
-const noControl = ' '
+const (
+	noControl    = ' '
+	startsAfresh = "\r\n\x03\x0c\x15" // Enter, Ctrl-C, Ctrl-L and Ctrl-U, after which a whole line may follow
+)
 
 // cutAtControl splits text round its first control character other than a tab.
 func cutAtControl(text string) (before string, control byte, after string) {

@@ -30,7 +30,8 @@ type Output struct {
 	ended   bool
 	changed chan struct{} // closed at the next change; nil if nobody waits
 
-	editedLine echo // what has been typed in raw mode since the last control key
+	rawLine  echo   // what has been typed in raw mode since the last control key
+	editedAt string // the prompt of that line, if a key has edited it
 
 	waiting chan struct{} // held by the one Await at work
 	cursors [streamCount]cursor
