@@ -237,7 +237,9 @@ def takes_the_flags_of_a_run(command, case_files):
 
     # Every flag of the plain run is in its help, but for those that it cannot follow.
     flags = lambda r: set(re.findall(r"(?m)^  (?:-\w,|   ) (--[\w-]+)", r.stdout))
-    missing = flags(starcheck("--help")) - flags(starcheck(command[0], "--help"))
+    of_a_run = flags(starcheck("--help"))
+    assert_eq(set(["--jobs", "--retries"]) - of_a_run, set())
+    missing = of_a_run - flags(starcheck(command[0], "--help"))
     assert_eq(missing - set(["--watch", "--unclassified", "--update", "--version"]), set())
 
 test_the_command_of_a_format_takes_the_flags_of_a_run = each(COMMANDS, takes_the_flags_of_a_run)

@@ -303,6 +303,7 @@ def keeps_secret(line, message):
     setenv("MY_TOKEN", SECRET)
     r = record("true\n%s\necho %s\n" % (line.replace("SECRET", SECRET), SECRET), "--env", "MY_TOKEN", status = 1)
     says(r, message)
+    assert_contains(r.stdout, "$ true\n")
     check_lines(r, SECRET, mode = "absent")
     assert_eq(read("t.star.recording"), "true\n%s\necho ***\n" % line.replace("SECRET", "***"))
     assert_eq(exists("t.star"), False)
@@ -315,7 +316,9 @@ test_secrets_are_never_written = each({
 
 def test_a_secret_may_pass_through_variables():
     setenv("MY_TOKEN", SECRET)
-    check_lines(record('A=$(printenv MY_TOKEN)\ntest -n "$A"\n', "--env", "MY_TOKEN"), SECRET, mode = "absent")
+    r = record('A=$(printenv MY_TOKEN)\ntest -n "$A"\n', "--env", "MY_TOKEN")
+    assert_contains(r.stdout, '$ test -n "$A"')
+    check_lines(r, SECRET, mode = "absent")
     check_lines(read("t.star"), SECRET, mode = "absent")
 
 def test_a_terminal_has_line_editing_and_history():

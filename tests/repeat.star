@@ -222,7 +222,9 @@ def test_the_command_takes_the_flags_of_a_run():
     for flags in [["--run", "good", "--jobs", "2"], ["--skip", "bad", "--max", "2"], ["--tag", "sound", "-j2"]]:
         check_lines(starcheck("repeat", "t.star", "-n2", *flags), "2/2 PASSED", mode = "contains")
     for flag in ["-q", "--quiet", "-s", "--silent"]:
-        check_lines(starcheck("repeat", "t.star", flag, status = 1), "rerun:", mode = "absent")
+        quiet = starcheck("repeat", "t.star", flag, status = 1)
+        assert_contains(quiet.stdout, "PASSED")
+        check_lines(quiet, "rerun:", mode = "absent")
     assert_contains(starcheck("repeat", "t.star", "--run", "none", status = 2).stderr, "no case selected")
     assert_contains(starcheck("repeat", "--binary", "true", "--run", "a", status = 2).stderr, "-- -run TestName")
 

@@ -218,6 +218,6 @@ test_code_must_come_from_a_success = each(SHELLS, code_must_come_from_a_success)
 
 def test_a_background_job_can_write_between_commands():
     s = start_shell()
-    s.run("(seq 300000; touch done) &")
+    early = s.run("(seq 300000; touch done) &").stdout
     wait_until(lambda: exists("done"), timeout = 50)
-    assert_eq(s.run("wait").stdout.count("\n"), 300000)
+    assert_eq((early + s.run("wait").stdout).count("\n"), 300000)
