@@ -1,24 +1,24 @@
 package markdown
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/starcheck/starcheck/event"
 	"github.com/starcheck/starcheck/internal/match"
+	"github.com/starcheck/starcheck/internal/text/lazy"
 )
 
 var (
-	quotedText = regexp.MustCompile(`"[^"]*"|'[^']*'`)
-	skipMark   = regexp.MustCompile(`(?i)[\s,{]\.?(ignore|skip|no[_-]?run)(?:$|[\s,}=])`)
+	quotedText = lazy.Regexp(`"[^"]*"|'[^']*'`)
+	skipMark   = lazy.Regexp(`(?i)[\s,{]\.?(ignore|skip|no[_-]?run)(?:$|[\s,}=])`)
 	// nearPrompt matches a prompt that is indented or lacks its space. It leaves out prices and names such as $HOME.
-	nearPrompt = regexp.MustCompile(`^[ \t]*\$(?:[\t\pZ]+\S|[a-z./~])`)
+	nearPrompt = lazy.Regexp(`^[ \t]*\$(?:[\t\pZ]+\S|[a-z./~])`)
 )
 
 // skipMarkIn returns the word of a fence's info string by which other tools leave a fence out, or "".
 func skipMarkIn(info string) string {
-	if found := skipMark.FindStringSubmatch(quotedText.ReplaceAllString(info, "")); found != nil {
+	if found := skipMark().FindStringSubmatch(quotedText().ReplaceAllString(info, "")); found != nil {
 		return found[1]
 	}
 	return ""
@@ -29,7 +29,7 @@ func (r *run) mistypedCommand(c command, actual string, diff event.Diff) int {
 	var lines []string
 	var indexes []int
 	for i, line := range c.output {
-		if nearPrompt.MatchString(line) {
+		if nearPrompt().MatchString(line) {
 			lines, indexes = append(lines, strings.TrimSpace(line)), append(indexes, i)
 		}
 	}
@@ -55,7 +55,7 @@ func (r *run) mistypedCommand(c command, actual string, diff event.Diff) int {
 // quoteNearPrompts quotes the $ of each new line that a later update would take for a mistyped command.
 func quoteNearPrompts(lines, old []string) {
 	for i, line := range lines {
-		if nearPrompt.MatchString(line) && !slices.Contains(old, line) {
+		if nearPrompt().MatchString(line) && !slices.Contains(old, line) {
 			lines[i] = strings.Replace(line, prompt, `{{"$"}}`, 1)
 		}
 	}
