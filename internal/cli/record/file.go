@@ -14,6 +14,7 @@ import (
 	"go.starlark.net/syntax"
 
 	"github.com/starcheck/starcheck/internal/format/star"
+	"github.com/starcheck/starcheck/internal/script/eval"
 	"github.com/starcheck/starcheck/internal/sys"
 	"github.com/starcheck/starcheck/internal/sys/fsutil"
 )
@@ -96,8 +97,7 @@ func (f file) withSeparator() string {
 
 // parse returns the file's syntax, or nil if it has a mistake.
 func (f file) parse() *syntax.File {
-	options := &syntax.FileOptions{Set: true, While: true, TopLevelControl: true, GlobalReassign: true, Recursion: true}
-	tree, err := options.Parse("", strings.TrimPrefix(f.text, "\uFEFF"), 0)
+	tree, err := eval.Dialect().Parse("", strings.TrimPrefix(f.text, "\uFEFF"), 0)
 	if err != nil {
 		return nil
 	}

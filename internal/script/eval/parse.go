@@ -17,7 +17,7 @@ const longLiteral = 4 << 10
 func parse(name, text string) (*syntax.File, error) {
 	bodies := longBodies(text)
 	if bodies == nil {
-		return dialect().Parse(name, text, 0)
+		return Dialect().Parse(name, text, 0)
 	}
 	var blanked strings.Builder
 	bodyByLine := map[int32][2]int{} // by the line on which the body starts; no two start on one line
@@ -30,7 +30,7 @@ func parse(name, text string) (*syntax.File, error) {
 		blanked.WriteString(strings.Repeat(" ", utf8.RuneCountInString(body[strings.LastIndexByte(body, '\n')+1:])))
 		bodyByLine[int32(line)], done, line = at, at[1], line+lines
 	}
-	file, err := dialect().Parse(name, blanked.String()+text[done:], 0)
+	file, err := Dialect().Parse(name, blanked.String()+text[done:], 0)
 	if err != nil {
 		return nil, err
 	}

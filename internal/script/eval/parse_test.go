@@ -41,7 +41,7 @@ func TestTheShortcutForLongLiteralsChangesNoTree(t *testing.T) {
 		}
 		text += "1]\n"
 		shortcuts += len(longBodies(text))
-		got, want := literalsOf(parse("t", text)), literalsOf(dialect().Parse("t", text, 0))
+		got, want := literalsOf(parse("t", text)), literalsOf(Dialect().Parse("t", text, 0))
 		if fmt.Sprint(got) != fmt.Sprint(want) {
 			t.Fatalf("the trees differ for %q", strings.ReplaceAll(text, long, "LONG\n"))
 		}

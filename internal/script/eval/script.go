@@ -66,7 +66,8 @@ type Script struct {
 // Name is the script's slash-separated path from the root.
 func (s *Script) Name() string { return s.name }
 
-func dialect() *syntax.FileOptions {
+// Dialect returns the Starlark options under which scripts are parsed.
+func Dialect() *syntax.FileOptions {
 	return &syntax.FileOptions{Set: true, While: true, TopLevelControl: true, GlobalReassign: true, Recursion: true}
 }
 
