@@ -58,14 +58,15 @@ func watchMemory(parent context.Context) (context.Context, *memoryWatch) {
 				return
 			case <-ticker.C:
 			}
-			if percent != eagerGC && heapBytes() > smallHeap {
+			heap := heapBytes()
+			if percent != eagerGC && heap > smallHeap {
 				percent = eagerGC
 				setGC(percent)
 			} else if percent == firstGC && time.Since(began) >= shortRun {
 				percent = lazyGC
 				setGC(percent)
 			}
-			if heapBytes() <= maxHeap {
+			if heap <= maxHeap {
 				continue
 			}
 			if runtime.GC(); heapBytes() > maxHeap {

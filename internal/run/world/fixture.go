@@ -212,20 +212,26 @@ func (w *World) seal(f *fixture) error {
 	if f.Shared {
 		return nil
 	}
-	source, err := w.dirs, error(nil)
-	if isEmpty {
-		source, err = w.dirs.moveAside()
-		f.movedAside = err == nil
+	if err := w.takeSnapshots(f, isEmpty); err != nil {
+		return cmp.Or(Cause(w.ctx), error(&event.Failure{Kind: event.KindError, Message: "cannot copy it: " + err.Error()}))
+	}
+	return nil
+}
+
+func (w *World) takeSnapshots(f *fixture, moveAside bool) (err error) {
+	source := w.dirs
+	if moveAside {
+		if source, err = w.dirs.moveAside(); err != nil {
+			return err
+		}
+		f.movedAside = true
 	}
 	for _, dir := range source.all() {
-		if err == nil {
-			var snapshot *fsutil.Snapshot
-			snapshot, err = fsutil.TakeSnapshot(w.ctx, dir, string(w.dirs))
-			f.files = append(f.files, snapshot)
+		snapshot, err := fsutil.TakeSnapshot(w.ctx, dir, string(w.dirs))
+		if err != nil {
+			return err
 		}
-	}
-	if err != nil {
-		return cmp.Or(Cause(w.ctx), error(&event.Failure{Kind: event.KindError, Message: "cannot copy it: " + err.Error()}))
+		f.files = append(f.files, snapshot)
 	}
 	return nil
 }
