@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"bufio"
 	"cmp"
 	"context"
 	"errors"
@@ -111,13 +112,14 @@ func isRedirected(f *os.File) bool {
 
 // untilDone returns a reader of in that fails once ctx ends, even during a blocked read.
 func untilDone(ctx context.Context, in io.Reader) io.Reader {
+	const chunk = 256 << 10 // each one costs two changes of thread
 	r, w := io.Pipe()
 	context.AfterFunc(ctx, func() { w.CloseWithError(context.Cause(ctx)) })
 	go func() {
-		_, err := io.Copy(w, in)
+		_, err := io.CopyBuffer(w, struct{ io.Reader }{in}, make([]byte, chunk)) // a file would use its own buffer
 		w.CloseWithError(err)
 	}()
-	return r
+	return bufio.NewReaderSize(r, chunk)
 }
 
 func runGoTest(ctx context.Context, args []string, handler dox.Handler) (dox.Summary, error) {
