@@ -32,11 +32,8 @@ func write(dir, name, text string) error {
 // writeEach writes n files. In name, % is the file's number modulo 2.
 func writeEach(dir, name, template string, n int) error {
 	for i := range n {
-		if err := write(
-			dir,
-			strings.ReplaceAll(numbered(name, i), "%", strconv.Itoa(i%2)),
-			numbered(template, i),
-		); err != nil {
+		file := strings.ReplaceAll(numbered(name, i), "%", strconv.Itoa(i%2))
+		if err := write(dir, file, numbered(template, i)); err != nil {
 			return err
 		}
 	}
@@ -55,11 +52,7 @@ func passing(n int, args ...string) command {
 func casesRows() []row {
 	against := func(name string, ratio float64, runs int, peer command, prepare func(dir string) error) row {
 		return row{
-			name:     name,
-			maxRatio: ratio,
-			maxRuns:  runs,
-			ours:     passing(echoCases, "star"),
-			peer:     peer,
+			name: name, maxRatio: ratio, maxRuns: runs, ours: passing(echoCases, "star"), peer: peer,
 			prepare: func(dir string) error {
 				return errors.Join(writeEach(dir, "star/#.star", starCase, echoCases), prepare(dir))
 			},
@@ -67,19 +60,17 @@ func casesRows() []row {
 	}
 	writeTxtar := func(dir string) error { return writeEach(dir, "txtar/#.txtar", txtarCase, echoCases) }
 	writeCram := func(dir string) error { return writeEach(dir, "cram%/#.t", cramCase, echoCases) }
+	cramDirs := []string{"cram0", "cram1"}
+	ranIn := func(processes int) map[string]int {
+		return map[string]int{fmt.Sprintf("^# Ran %d tests, 0 skipped, 0 failed", echoCases/processes): processes}
+	}
 	return []row{
-		against(
-			"cases-testscript",
-			0.75,
-			0,
+		against("cases-testscript", 0.75, 0,
 			command{
-				tool:     goCommand,
-				args:     []string{"test", "-count=1", "-parallel=2", "./scripts"},
-				inModule: true,
-				lines:    map[string]int{"^ok ": 1},
+				tool: goCommand, args: []string{"test", "-count=1", "-parallel=2", "./scripts"}, inModule: true,
+				lines: map[string]int{"^ok ": 1},
 			},
-			writeTxtar,
-		),
+			writeTxtar),
 		against("cases-prebuilt", 1, 0,
 			command{tool: scriptsTest, args: []string{"-test.parallel=2"}, lines: map[string]int{"^PASS$": 1}},
 			writeTxtar),
@@ -89,40 +80,14 @@ func casesRows() []row {
 				config := "import lit.formats\nconfig.name = 'echo'\nconfig.test_format = lit.formats.ShTest()\nconfig.suffixes = ['.test']\n"
 				return errors.Join(write(dir, "lit/lit.cfg", config), writeEach(dir, "lit/#.test", litCase, echoCases))
 			}),
-		against(
-			"cases-cram",
-			0.18,
-			3,
+		against("cases-cram", 0.18, 3, command{tool: cram, args: cramDirs, lines: ranIn(1)}, writeCram),
+		against("cases-two-crams", 1, 3, command{tool: cram, halves: cramDirs, lines: ranIn(2)}, writeCram),
+		against("cases-bats", 0.05, 3,
 			command{
-				tool:  cram,
-				args:  []string{"cram0", "cram1"},
-				lines: map[string]int{"^# Ran 1000 tests, 0 skipped, 0 failed": 1},
+				tool: bats, args: []string{"--tap"}, halves: []string{"bats0", "bats1"},
+				lines: map[string]int{"^ok ": echoCases},
 			},
-			writeCram,
-		),
-		against(
-			"cases-two-crams",
-			1,
-			3,
-			command{
-				tool:   cram,
-				halves: []string{"cram0", "cram1"},
-				lines:  map[string]int{"^# Ran 500 tests, 0 skipped, 0 failed": 2},
-			},
-			writeCram,
-		),
-		against(
-			"cases-bats",
-			0.05,
-			3,
-			command{
-				tool:   bats,
-				args:   []string{"--tap"},
-				halves: []string{"bats0", "bats1"},
-				lines:  map[string]int{"^ok ": echoCases},
-			},
-			func(dir string) error { return writeEach(dir, "bats%/#.bats", batsCase, echoCases) },
-		),
+			func(dir string) error { return writeEach(dir, "bats%/#.bats", batsCase, echoCases) }),
 		against("cases-spawn", 1.6, 0,
 			command{tool: spawnLoop, args: []string{strconv.Itoa(echoCases)}, lines: map[string]int{"^line$": echoCases}},
 			func(string) error { return nil }),

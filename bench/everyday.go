@@ -57,22 +57,16 @@ apple
 -- sub/c.txt --
 plum
 `, nil),
-		everyday(
-			"everyday-git",
-			60,
-			0.3,
+		everyday("everyday-git", 60, 0.3,
 			`load("_repo.star", "repository")
 fixture(repository)
 run("git tag v#")
 run("git describe --tags", stdout = "v#")
 `,
-			"exec "+strings.Join(
-				seed,
-				"\nexec ",
-			)+"\nexec git tag v#\nexec git describe --tags\nstdout '^v#$'\n-- seed.txt --\nseed\n",
+			"exec "+strings.Join(seed, "\nexec ")+
+				"\nexec git tag v#\nexec git describe --tags\nstdout '^v#$'\n-- seed.txt --\nseed\n",
 			map[string]string{"star/_repo.star": "def repository():\n    write(\"seed.txt\", \"seed\\n\")\n    run(\"" +
-				strings.Join(seed, "\")\n    run(\"") + "\")\n"},
-		),
+				strings.Join(seed, "\")\n    run(\"") + "\")\n"}),
 		everyday("everyday-waiting", 40, 0.35, `run("sleep 0.2")`, "exec sleep 0.2\n", nil),
 	}
 }
