@@ -255,6 +255,16 @@ def test_results_come_in_every_format():
     events = [json.decode(line) for line in starcheck("results", "--format", "json", status = 1).stdout.splitlines()]
     assert_eq(sorted([e["verdict"] for e in events if "verdict" in e]), ["fail", "pass", "unclassified"])
 
+def test_results_leave_bazels_report_alone():
+    setenv("XML_OUTPUT_FILE", "r.xml")
+    case(MIXED, status = 1)
+    report = read("r.xml")
+    assert_contains(report, 'tests="3"')
+    starcheck("results", status = 1)
+    starcheck("results", "99", status = 2)
+    starcheck("results", "--bad", status = 2)
+    assert_eq(read("r.xml"), report)
+
 WORLD = ["--env", "E=a b", "--timeout", "40s", "--timeout-scale", "2"]
 SPELT = "--env 'E=a b' --timeout 40s --timeout-scale 2"
 

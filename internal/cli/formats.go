@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -28,7 +29,7 @@ type formats struct {
 }
 
 func (a *app) formatFlags(flags *pflag.FlagSet) {
-	a.formats = formats{stdout: "text", junit: os.Getenv("XML_OUTPUT_FILE")}
+	a.formats = formats{stdout: "text"}
 	flags.Func("format", "the `FORMAT` of standard output: text, json or tap (default: text)", func(text string) error {
 		if text != "text" && text != "json" && text != "tap" {
 			return errors.New("want text, json or tap; for JUnit XML there is --junit FILE")
@@ -36,7 +37,8 @@ func (a *app) formatFlags(flags *pflag.FlagSet) {
 		a.formats.stdout = text
 		return nil
 	})
-	fileFlag(flags, &a.formats.junit, "junit", "write a JUnit XML report to `FILE` too (default: $XML_OUTPUT_FILE)")
+	fileFlag(flags, &a.formats.junit, "junit",
+		"write a JUnit XML report to `FILE` too (default: $XML_OUTPUT_FILE, for a run)")
 	fileFlag(flags, &a.formats.html, "html", "write the report as a web page to `FILE` too")
 }
 
@@ -51,7 +53,7 @@ func (a *app) reporters(text report.TextOptions) ([]event.Reporter, error) {
 	default:
 		stdout = report.NewText(os.Stdout, text)
 	}
-	files, err := a.formats.reserve(text, a.formats.files()...)
+	files, err := a.formats.reserve(text, a.formats.files(true)...)
 	return append([]event.Reporter{stdout}, files...), err
 }
 
@@ -67,8 +69,12 @@ func (f *formats) forPrograms(text report.TextOptions) event.Reporter {
 }
 
 // files lists the reports that can go to a file. The path of one that was not asked for is empty.
-func (f *formats) files() []reportFile {
-	return []reportFile{junitFile(f.junit), htmlFile(f.html, newLivePage)}
+func (f *formats) files(ofRun bool) []reportFile {
+	junit := f.junit
+	if ofRun { // Bazel's file is for the run's own report, which results must not replace
+		junit = cmp.Or(junit, os.Getenv("XML_OUTPUT_FILE"))
+	}
+	return []reportFile{junitFile(junit), htmlFile(f.html, newLivePage)}
 }
 
 // reserve prepares the files that were asked for, and returns their reporters.
@@ -113,7 +119,7 @@ func (f *formats) recordRefusal(cmd *cobra.Command, err error) error {
 		return err
 	}
 	all := err
-	for _, file := range f.files() {
+	for _, file := range f.files(cmd.Name() != "results") {
 		if slices.Contains(f.unwritable, file.flag) {
 			continue
 		}

@@ -92,7 +92,7 @@ func abbreviate(paths []string) string {
 // ownFiles names what the command itself writes.
 func (a *app) ownFiles() (own watch.Options) {
 	for _, path := range []string{
-		a.formats.junit, a.formats.html,
+		a.formats.junit, a.formats.html, os.Getenv("XML_OUTPUT_FILE"),
 		os.Getenv("STARCHECK_DIR"), os.Getenv("GOCOVERDIR"), os.Getenv("TEST_TMPDIR"), os.TempDir(),
 	} {
 		if abs, err := filepath.Abs(path); path != "" && err == nil {
