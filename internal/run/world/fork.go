@@ -28,9 +28,6 @@ func (w *World) Fork(ctx context.Context, limit time.Duration) (*World, error) {
 	}
 	dirs := set.path
 	for i, dir := range w.dirs.all() {
-		if fsutil.IsPrivateDir(dir, 0) {
-			continue
-		}
 		if err := fsutil.Clone(ctx, dir, dirs.all()[i]); err != nil {
 			_ = w.host.dirs.release(set, false) // the run's end tries again, and reports it
 			return nil, fmt.Errorf("cannot copy the case's directories for a round: %w", err)

@@ -5,6 +5,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"mvdan.cc/sh/v3/syntax"
 )
 
 // Quote returns an argument as one would type it in a shell, quoted only if
@@ -39,7 +41,7 @@ func Join(words []string) string {
 func isPlain(word string) bool {
 	for i, c := range []byte(word) {
 		switch {
-		case isLetter(c), isDigit(c), c >= utf8.RuneSelf, strings.IndexByte("_-+.,/:@%", c) >= 0:
+		case c >= utf8.RuneSelf, unicode.In(rune(c), unicode.Letter, unicode.Digit), strings.IndexByte("_-+.,/:@%", c) >= 0:
 		case i > 0 && (c == '=' || c == '#'):
 		case i > 0 && c == '~' && word[i-1] != '=' && word[i-1] != ':':
 		default:
@@ -50,13 +52,8 @@ func isPlain(word string) bool {
 }
 
 func isSyntaxWhenFirst(word string) bool {
-	switch word {
-	case "case", "coproc", "do", "done", "elif", "else", "esac", "fi", "for",
-		"function", "if", "in", "select", "then", "time", "until", "while":
-		return true
-	}
 	_, assigns := assignment(strings.Replace(word, "+=", "=", 1))
-	return assigns || word[0] == '%' // a job, to bash
+	return assigns || syntax.IsKeyword(word) || word[0] == '%' // a job, to bash
 }
 
 func dollarQuote(word string) string {

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/google/shlex"
+	"mvdan.cc/sh/v3/syntax"
 )
 
 // Split returns the words that a POSIX shell would make of text. Text that a
@@ -192,13 +193,5 @@ func needsShell(what, meaning string) error {
 // assignment returns NAME if word begins with "NAME=".
 func assignment(word string) (name string, ok bool) {
 	name, _, ok = strings.Cut(word, "=")
-	for i, c := range []byte(name) {
-		if c != '_' && !isLetter(c) && (i == 0 || !isDigit(c)) {
-			return "", false
-		}
-	}
-	return name, ok && name != ""
+	return name, ok && syntax.ValidName(name)
 }
-
-func isLetter(c byte) bool { return 'a' <= c && c <= 'z' || 'A' <= c && c <= 'Z' }
-func isDigit(c byte) bool  { return '0' <= c && c <= '9' }

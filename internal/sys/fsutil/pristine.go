@@ -130,17 +130,6 @@ func openDirPath(path string) (int, error) {
 	return unix.Open(path, unix.O_RDONLY|unix.O_DIRECTORY|unix.O_NOFOLLOW|unix.O_CLOEXEC, 0)
 }
 
-// IsPrivateDir reports whether dir is a directory of mode 0700 with the given number of entries.
-func IsPrivateDir(dir string, entries int) bool {
-	fd, err := openDirPath(dir)
-	if err != nil {
-		return false
-	}
-	defer unix.Close(fd)
-	var stat unix.Stat_t
-	return unix.Fstat(fd, &stat) == nil && stat.Mode&0o7777 == privateDir && hasEntries(fd, entries)
-}
-
 func hasEntries(fd, entries int) bool {
 	var buf [1024]byte // room for the wanted entries and one more of any length
 	n, err := unix.ReadDirent(fd, buf[:])

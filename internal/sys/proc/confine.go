@@ -8,13 +8,3 @@ type Confinement struct {
 	// link, allows nothing.
 	Writable []string
 }
-
-func spawnConfined(s *Spec, stdio [3]int) (*session, error) {
-	var started *session
-	spec := *s // a copy, so that unconfined commands' specs need not be on the heap
-	err := s.Confine.do(func() (err error) {
-		started, err = spawn(&spec, stdio)
-		return err
-	})
-	return started, err
-}

@@ -67,18 +67,12 @@ func NewTempDir(parent, prefix string) (*TempDir, error) {
 // makeNumberedDir is os.MkdirTemp with names of one length, and a mode that owes
 // nothing to the umask or to a setgid parent.
 func makeNumberedDir(stem string) (string, error) {
-	const private, tries = 0o700, 10_000
+	const tries = 10_000
 	for try := 0; ; try++ {
 		path := fmt.Sprintf("%s%08d", stem, rand.IntN(1e8))
-		if err := os.Mkdir(path, private); errors.Is(err, fs.ErrExist) && try < tries {
-			continue
-		} else if err != nil {
-			return "", err
+		if _, err := fsutil.MakePrivateDir(path); !errors.Is(err, fs.ErrExist) || try == tries {
+			return path, err
 		}
-		if err := os.Chmod(path, private); err != nil {
-			return "", errors.Join(err, os.Remove(path))
-		}
-		return path, nil
 	}
 }
 

@@ -52,8 +52,7 @@ func (g *Group) Start(ctx context.Context, s Spec) (*Process, error) {
 	var p *process
 	if err == nil {
 		if p, err = start(&s); err != nil {
-			closeFD(&woken)
-			closeFD(&wake)
+			closeFD(&woken, &wake)
 		}
 	}
 	if err != nil {

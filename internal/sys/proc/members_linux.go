@@ -3,7 +3,6 @@ package proc
 import (
 	"bytes"
 	"errors"
-	"os"
 	"slices"
 	"strconv"
 	"syscall"
@@ -78,14 +77,10 @@ func newestPID() int {
 }
 
 // isLiveProcess is false for the id of a further thread, and for a zombie,
-// which stays for ever in a container whose init does not reap.
+// which stays for ever in a container whose init does not reap. In doubt it is true.
 func isLiveProcess(pid int) bool {
-	stat, err := os.ReadFile("/proc/" + strconv.Itoa(pid) + "/stat")
-	if err != nil {
-		return !errors.Is(err, unix.ENOENT) && !errors.Is(err, unix.ESRCH)
-	}
-	p, ok := parseStat(pid, stat)
-	return ok && p.live
+	p, err := readStat(pid)
+	return p.live || err != nil && !errors.Is(err, unix.ESRCH)
 }
 
 // signalMember signals pid if it is still in the session. The pidfd ties the

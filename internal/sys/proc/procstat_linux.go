@@ -2,6 +2,7 @@ package proc
 
 import (
 	"bytes"
+	"errors"
 	"os"
 	"strconv"
 	"syscall"
@@ -19,21 +20,18 @@ type procStat struct {
 	codeStart, codeEnd   uint64 // the addresses of its executable's code
 }
 
-func readStat(pid int) (procStat, bool) {
+// readStat fails with ESRCH if there is no such process.
+func readStat(pid int) (procStat, error) {
 	text, err := os.ReadFile("/proc/" + strconv.Itoa(pid) + "/stat")
-	if err != nil {
-		return procStat{}, false
+	if err != nil && !errors.Is(err, unix.ENOENT) {
+		return procStat{}, err
 	}
-	return parseStat(pid, text)
-}
-
-func parseStat(pid int, text []byte) (procStat, bool) {
 	// The fields are counted from after the name.
 	const state, parent, session, terminal, threads, started = 0, 1, 3, 4, 17, 19
 	const codeStart, codeEnd, exitSignal = 23, 24, 35
 	fields := bytes.Fields(text[bytes.LastIndexByte(text, ')')+1:])
 	if len(fields) <= exitSignal {
-		return procStat{}, false
+		return procStat{}, unix.ESRCH
 	}
 	number := func(field int) uint64 {
 		n, _ := strconv.ParseUint(string(fields[field]), 10, 64)
@@ -45,7 +43,7 @@ func parseStat(pid int, text []byte) (procStat, bool) {
 		pid: pid, parent: int(number(parent)), session: int(number(session)), started: number(started),
 		live: running && string(fields[exitSignal]) != "-1", hasTerminal: string(fields[terminal]) != "0",
 		codeStart: number(codeStart), codeEnd: number(codeEnd),
-	}, true
+	}, nil
 }
 
 // signal signals the process if it still has its pid. The pidfd ties the check
@@ -56,7 +54,7 @@ func (p procStat) signal(signals ...syscall.Signal) {
 		return
 	}
 	defer unix.Close(fd)
-	if now, ok := readStat(p.pid); ok && now.started == p.started {
+	if now, err := readStat(p.pid); err == nil && now.started == p.started {
 		for _, sig := range signals {
 			_ = unix.PidfdSendSignal(fd, sig, nil, 0) // it has ended, or is not ours to signal
 		}

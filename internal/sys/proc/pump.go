@@ -196,13 +196,7 @@ func (p *process) release() *leftover {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.released = true
-	p.stdin.close()
-	p.keyboard.close()
-	closeFD(&p.slave)
-	closeFD(&p.spareKeyboard)
-	closeFD(&p.terminal)
-	closeFD(&p.wakeFD)
-	closeFD(&p.exitFD)
+	p.closeAllButOutputs()
 	for i := range p.outputs {
 		p.outputs[i].kept.free()
 	}

@@ -57,7 +57,7 @@ func (s *search) find() (found []procStat) {
 	children := map[int][]procStat{}
 	var young []procStat
 	for _, pid := range pids {
-		if p, ok := readStat(pid); ok && p.live && p.started >= s.since && pid != os.Getpid() {
+		if p, _ := readStat(pid); p.live && p.started >= s.since && pid != os.Getpid() {
 			young, children[p.parent] = append(young, p), append(children[p.parent], p)
 		}
 	}
@@ -143,8 +143,8 @@ func (g *Group) searchForDaemons() (mayHaveAny bool) {
 	}
 	s := search{since: g.first.ticks, dirs: []string{g.Dir}, reaper: sync.OnceValue(findReaper)}
 	if len(suspects) == 0 || slices.ContainsFunc(suspects, func(pid int) bool {
-		p, ok := readStat(pid)
-		return !ok || s.isDaemon(p) // one that has gone may have left a child
+		p, err := readStat(pid)
+		return err != nil || s.isDaemon(p) // one that has gone may have left a child
 	}) {
 		s.end(grace)
 	}
@@ -160,9 +160,9 @@ func (g *Group) suspects() (pids []int, none bool) {
 		if id, err := unix.Getsid(pid); err != nil || !isForeignSession(id) {
 			return false
 		}
-		p, ok := readStat(pid)
+		p, _ := readStat(pid)
 		// A child of the host's own is its watchdog, or a command that is just starting.
-		return ok && p.live && p.started >= g.first.ticks && (p.parent != os.Getpid() || adoptsOrphans())
+		return p.live && p.started >= g.first.ticks && (p.parent != os.Getpid() || adoptsOrphans())
 	})
 	return pids, none
 }
@@ -181,7 +181,7 @@ func findReaper() int {
 	const script = "command -p sleep 60 >/dev/null 2>&1 & echo $!"
 	r, _ := g.Run(context.Background(), Spec{Path: "/bin/sh", Args: []string{"sh", "-c", script}, Dir: "/"})
 	pid, _ := strconv.Atoi(strings.TrimSpace(r.Stdout))
-	if orphan, ok := readStat(pid); ok {
+	if orphan, err := readStat(pid); err == nil {
 		return orphan.parent
 	}
 	return -1

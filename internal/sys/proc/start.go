@@ -78,14 +78,8 @@ func start(s *Spec) (*process, error) {
 		}
 	}
 	if err != nil {
-		p.stdin.close()
-		closeFD(&p.terminal)
-		p.keyboard.close()
-		closeFD(&p.slave)
-		closeFD(&p.spareKeyboard)
-		for i := range p.outputs {
-			closeFD(&p.outputs[i].fd)
-		}
+		p.closeAllButOutputs()
+		closeFD(&p.outputs[0].fd, &p.outputs[1].fd, &p.outputs[2].fd)
 		return nil, err
 	}
 	p.exitFD = watchExit(p.session.id)
@@ -175,9 +169,15 @@ func (p *process) excludeSuspension(cancelled func() bool) (wrapped func() bool,
 	}, timer.Stop
 }
 
-func closeFD(fd *int) {
-	if *fd != noFD {
-		unix.Close(*fd)
-		*fd = noFD
+func (p *process) closeAllButOutputs() {
+	closeFD(&p.stdin.fd, &p.stdin.readEnd, &p.keyboard.fd, &p.spareKeyboard, &p.terminal, &p.slave, &p.wakeFD, &p.exitFD)
+}
+
+func closeFD(fds ...*int) {
+	for _, fd := range fds {
+		if *fd != noFD {
+			unix.Close(*fd)
+			*fd = noFD
+		}
 	}
 }

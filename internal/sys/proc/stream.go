@@ -106,10 +106,7 @@ func (in *input) write() {
 	}
 }
 
-func (in *input) close() {
-	closeFD(&in.fd)
-	closeFD(&in.readEnd)
-}
+func (in *input) close() { closeFD(&in.fd, &in.readEnd) }
 
 // setNonblock is for a new pipe, which has no other flags to preserve.
 func setNonblock(fd int) error {

@@ -1,7 +1,6 @@
 package proc
 
 import (
-	"errors"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -15,23 +14,23 @@ const commandUmask = 0o022
 // usualUmask is whether the host had commandUmask when its latest run began.
 var usualUmask atomic.Bool
 
-// errSharedUmask says that a thread cannot have a umask of its own here.
-var errSharedUmask = errors.New("the umask is shared by the whole process")
-
-// launch spawns the command with its umask and confinement. The host's umask never changes.
-func launch(s *Spec, stdio [3]int) (*session, error) {
-	if s.inheritUmask || usualUmask.Load() {
-		if s.Confine == nil {
-			return spawn(s, stdio)
+// launch spawns the command with its umask and confinement, which take a thread of their own. The host's umask
+// never changes.
+func launch(s *Spec, stdio [3]int) (started *session, err error) {
+	needsUmask := !s.inheritUmask && !usualUmask.Load()
+	onThread := onSpareThread
+	if s.Confine != nil {
+		onThread = s.Confine.do
+	} else if !needsUmask {
+		return spawn(s, stdio)
+	}
+	err = onThread(func() (err error) {
+		if needsUmask && !setThreadUmask() {
+			s = new(viaShell(*s))
 		}
-		return spawnConfined(s, stdio)
-	}
-	started, err := spawnWithUmask(*s, stdio)
-	if errors.Is(err, errSharedUmask) {
-		wrapped := viaShell(*s)
-		wrapped.inheritUmask = true
-		return launch(&wrapped, stdio)
-	}
+		started, err = spawn(s, stdio)
+		return err
+	})
 	return started, err
 }
 

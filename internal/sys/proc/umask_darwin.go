@@ -15,4 +15,6 @@ func noteHostUmask(private string) {
 	_ = os.Remove(probe)
 }
 
-func spawnWithUmask(Spec, [3]int) (*session, error) { return nil, errSharedUmask }
+// setThreadUmask fails, as the whole process shares one umask. So no thread needs setting apart.
+func setThreadUmask() bool                  { return false }
+func onSpareThread(work func() error) error { return work() }

@@ -13,19 +13,11 @@ func noteHostUmask(string) {
 	usualUmask.Store(bytes.Contains(status, []byte("\nUmask:\t0022\n")))
 }
 
-// spawnWithUmask forks from a thread that has stopped sharing the host's umask.
-func spawnWithUmask(s Spec, stdio [3]int) (started *session, err error) {
-	onThread := onSpareThread
-	if s.Confine != nil {
-		onThread = s.Confine.do
+// setThreadUmask gives the calling thread a umask of its own, and reports whether it could.
+func setThreadUmask() bool {
+	if unix.Unshare(unix.CLONE_FS) != nil {
+		return false
 	}
-	err = onThread(func() (err error) {
-		if unix.Unshare(unix.CLONE_FS) != nil {
-			return errSharedUmask
-		}
-		unix.Umask(commandUmask)
-		started, err = spawn(&s, stdio)
-		return err
-	})
-	return started, err
+	unix.Umask(commandUmask)
+	return true
 }

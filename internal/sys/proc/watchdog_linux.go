@@ -104,9 +104,9 @@ var canReexec = sync.OnceValue(func() bool {
 			return false
 		}
 	}
-	host, ok := readStat(os.Getpid())
+	host, err := readStat(os.Getpid())
 	here := uint64(reflect.ValueOf(readStat).Pointer())
-	return ok && host.codeStart <= here && here < host.codeEnd
+	return err == nil && host.codeStart <= here && here < host.codeEnd
 })
 
 func startWatchdog() error {
