@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"maps"
-	"path/filepath"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -162,7 +161,7 @@ func (s *Script) refuseTest(test Test, what, hint string) *event.Failure {
 
 // Configure runs the file at name outside any case, so with Pure built-ins only.
 func (in *Interpreter) Configure(ctx context.Context, name string) error {
-	source, err := readSource(filepath.Join(in.options.Root, name), name)
+	source, err := in.readSource(name)
 	if err != nil {
 		return err
 	}

@@ -201,7 +201,7 @@ func (in *Interpreter) readModule(name string) (string, error) {
 		source, err := fs.ReadFile(files, file)
 		return string(source), err
 	}
-	return readSource(filepath.Join(in.options.Root, name), name)
+	return in.readSource(name)
 }
 
 // CheckLoads loads the script's modules, and runs nothing of its own.

@@ -74,7 +74,7 @@ func Dialect() *syntax.FileOptions {
 // Open compiles the file of cases at name, a slash-separated path from the root.
 // Its error is a *event.Failure.
 func (in *Interpreter) Open(name string) (*Script, error) {
-	source, err := readSource(filepath.Join(in.options.Root, name), name)
+	source, err := in.readSource(name)
 	if err != nil {
 		return nil, err
 	}
@@ -86,8 +86,8 @@ func (in *Interpreter) Compile(name, source string) (*Script, error) {
 	return in.newScript(name, source).compile((*Script).identifyLiterals, (*Script).findTests)
 }
 
-func readSource(path, name string) (string, error) {
-	source, err := fsutil.ReadFile(path, maxSource)
+func (in *Interpreter) readSource(name string) (string, error) {
+	source, err := fsutil.ReadFile(filepath.Join(in.options.Root, name), maxSource)
 	if errors.Is(err, fsutil.ErrTooLarge) {
 		return "", sourceTooLarge(name)
 	}
