@@ -106,7 +106,7 @@ func Cases(script *eval.Script) []format.Case {
 			Run:    func(w *world.World, row string) error { return script.RunTest(w, test, row) },
 			Locate: func(f *event.Failure) { script.LocateTest(f, test) },
 		}
-		if !test.IsFunction() {
+		if !test.IsFunction {
 			c.Rows = func(w *world.World) ([]string, error) { return script.Rows(w, test) }
 		}
 		cases = append(cases, c)

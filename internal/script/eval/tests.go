@@ -16,13 +16,10 @@ const testPrefix = "test_"
 type Test struct {
 	Name         string
 	Tags         []string // its own and its file's
+	IsFunction   bool     // the syntax shows that it is no table
 	pos          syntax.Position
-	def          bool
 	callsNothing bool // a def whose body calls nothing
 }
-
-// IsFunction reports whether the syntax shows that the test is no table.
-func (t Test) IsFunction() bool { return t.def }
 
 // Tests lists the script's tests in the order written. With none, the file is one case.
 func (s *Script) Tests() []Test { return s.tests }
@@ -52,7 +49,7 @@ func (s *Script) findTests(file *syntax.File) error {
 		}
 		first[name] = b.name
 		s.tests = append(s.tests,
-			Test{Name: name, pos: b.name.NamePos, def: def != nil, callsNothing: def != nil && !calls(def)})
+			Test{Name: name, pos: b.name.NamePos, IsFunction: def != nil, callsNothing: def != nil && !calls(def)})
 	}
 	return cmp.Or(s.findTags(file), s.checkUnused(usageOf(file), helpers))
 }
