@@ -235,6 +235,12 @@ def test_a_sanitizers_log_is_judged_with_its_command():
 def test_a_misspelt_keyword_of_a_helper_gets_a_suggestion():
     fails('load("@stdlib//http.star", "route")\nroute("GET /", header = {})', "did you mean headers?")
 
+def test_a_helpers_local_variable_is_not_suggested_as_a_keyword():
+    write("t.star", "def f(a, *, b):\n    colour = a\n    return colour\n\nf(1, b = 2, color = 3)\n")
+    r = starcheck("t.star", status = 1)
+    check_lines(r, 'unexpected keyword argument "color"', mode = "contains")
+    check_lines(r, "did you mean", mode = "absent")
+
 def test_a_script_in_utf16_is_called_that():
     write("t.star", b"\xff\xfex\x00=\x001\x00")
     check_lines(starcheck("t.star", status = 1), "t.star:1: the script is in UTF-16", mode = "contains")

@@ -11,7 +11,6 @@ import (
 	"sync/atomic"
 	"time"
 
-	"go.starlark.net/resolve"
 	"go.starlark.net/starlark"
 	"go.starlark.net/syntax"
 
@@ -213,9 +212,14 @@ func (r *run) keywordHint(err error) string {
 	var names []string
 	if script := r.scriptAt(callee.Pos); script != nil {
 		for def := range nodesIn[*syntax.DefStmt](script.reparse()) {
-			if fn, ok := def.Function.(*resolve.Function); ok && def.Name.Name == callee.Name {
-				for _, param := range fn.Locals[:min(len(def.Params), len(fn.Locals))] {
-					names = append(names, param.First.Name)
+			if def.Name.Name != callee.Name {
+				continue
+			}
+			for _, param := range def.Params {
+				if name, ok := param.(*syntax.Ident); ok {
+					names = append(names, name.Name)
+				} else if !isStarred(param) {
+					names = append(names, keywordOf(param))
 				}
 			}
 		}

@@ -29,8 +29,7 @@ func FuzzAnyLiteralIsRewrittenToHoldOrRefused(f *testing.F) {
 	scope := testScope(f)
 	fuzztest.Pair(f, 3000, seeds, func(t *testing.T, old, actual string) {
 		// A site is a literal and no more, in a script that has compiled.
-		x, err := parse(old)
-		if err != nil || !Is(x) || !utf8.ValidString(old) || strings.Contains(old, "\x00") ||
+		if !Is(parse(old)) || !utf8.ValidString(old) || strings.Contains(old, "\x00") ||
 			!strings.ContainsAny(old[:1], `"'[rb`) || !strings.ContainsAny(old[len(old)-1:], `"']`) {
 			return
 		}

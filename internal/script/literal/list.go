@@ -14,9 +14,8 @@ const maxInline = 72
 type item struct{ start, end int }
 
 func itemsOf(list string) (items []item) {
-	x, _ := parse(list) // its value has been read already
 	offsets := NewOffsets(list)
-	for _, literal := range x.(*syntax.ListExpr).List {
+	for _, literal := range parse(list).(*syntax.ListExpr).List { // its value has been read already
 		start, end := offsets.Span(literal)
 		items = append(items, item{start, end})
 	}

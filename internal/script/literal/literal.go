@@ -100,8 +100,13 @@ func (d *editor) deeper() string {
 
 func indentOf(line string) string { return line[:len(line)-len(strings.TrimLeft(line, " \t"))] }
 
-func parse(source string) (syntax.Expr, error) {
-	return (&syntax.FileOptions{}).ParseExpr("", source, 0)
+// parse returns nil unless the whole of source is one expression.
+func parse(source string) syntax.Expr {
+	x, err := (&syntax.FileOptions{}).ParseExpr("", source, 0)
+	if err != nil {
+		return nil
+	}
+	return x
 }
 
 func hasComment(list string) bool {
@@ -116,10 +121,7 @@ func hasComment(list string) bool {
 }
 
 // valueOf returns what source means, if it is a string literal or a list of them.
-func valueOf(source string) (match.Expectation, bool) {
-	x, _ := parse(source) // nil is no literal
-	return expectationOf(x)
-}
+func valueOf(source string) (match.Expectation, bool) { return expectationOf(parse(source)) }
 
 func expectationOf(x syntax.Expr) (match.Expectation, bool) {
 	list, isList := x.(*syntax.ListExpr)
@@ -139,10 +141,7 @@ func expectationOf(x syntax.Expr) (match.Expectation, bool) {
 }
 
 // Text returns what source means, if it is a string literal.
-func Text(source string) (string, bool) {
-	x, _ := parse(source)
-	return textOf(x)
-}
+func Text(source string) (string, bool) { return textOf(parse(source)) }
 
 func textOf(x syntax.Expr) (string, bool) {
 	if literal, ok := x.(*syntax.Literal); ok {

@@ -131,3 +131,12 @@ func TestAnyOutputCanBeSpeltInAnyLiteral(t *testing.T) {
 		checkAnyOutput(t, starts[random.IntN(len(starts))], actual.String(), random.IntN(2) == 0)
 	}
 }
+
+func TestALiteralFollowedByMoreIsNoLiteral(t *testing.T) {
+	for _, source := range []string{`"a" junk`, `["a"] junk`, `"a")`} {
+		_, isText := Text(source)
+		if _, hasValue := valueOf(source); isText || hasValue {
+			t.Errorf("%s was taken for a literal", source)
+		}
+	}
+}
