@@ -2,10 +2,8 @@ package history
 
 import (
 	"cmp"
-	"encoding/json"
 	"os"
 	"slices"
-	"strconv"
 	"time"
 
 	"github.com/starcheck/starcheck/internal/sys"
@@ -104,16 +102,11 @@ func (r *Recorder) begin(dir *os.Root, now time.Time) error {
 		runs, _ := r.store.Runs() // Finalize looks again for what is missing
 		r.earlier <- runs
 	}()
-	if len(r.partial) == 0 {
-		return nil
-	}
-	line := partialLine{Event: partialEvent}
 	for _, id := range r.partial {
-		r.table.partial[id], line.IDs = true, append(line.IDs, strconv.Quote(id))
+		r.table.partial[id] = true
 	}
-	text, err := json.Marshal(line)
-	r.pending = append(append(r.pending, text...), '\n')
-	return err
+	r.pending = partialHeader.appendTo(r.pending, r.partial)
+	return nil
 }
 
 func (r *Recorder) step(e event.Step) {

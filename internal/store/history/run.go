@@ -2,9 +2,7 @@ package history
 
 import (
 	"bufio"
-	"bytes"
 	"cmp"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
@@ -107,14 +105,6 @@ func (s *Store) verdicts(r *Run) string {
 	return t.verdicts()
 }
 
-// partialLine comes before a run's events, and names the files and tables of which it has only a part.
-type partialLine struct {
-	Event string   `json:"event"`
-	IDs   []string `json:"ids"` // quoted as in Go, as a file's name need not be UTF-8
-}
-
-const partialEvent = "partial"
-
 // replay gives t and visit each event of r that can be read.
 func (s *Store) replay(r Run, t *tableBuilder, visit func(event.Event, []eventjson.Golden) error) error {
 	f, err := fsutil.Open(s.path(r.file(eventsFile)))
@@ -125,11 +115,8 @@ func (s *Store) replay(r Run, t *tableBuilder, visit func(event.Event, []eventjs
 	lines := bufio.NewScanner(f)
 	lines.Buffer(make([]byte, 64<<10), maxFile)
 	for lines.Scan() {
-		var partial partialLine
-		isPartial := bytes.HasPrefix(lines.Bytes(), []byte(`{"event":"`+partialEvent+`"`))
-		if isPartial && json.Unmarshal(lines.Bytes(), &partial) == nil {
-			for _, quoted := range partial.IDs {
-				id, _ := strconv.Unquote(quoted)
+		if ids := partialHeader.parse(lines.Bytes()); ids != nil {
+			for _, id := range ids {
 				t.partial[id] = true
 			}
 		} else if e, golden, _ := eventjson.Decode(lines.Bytes()); e != nil {
