@@ -10,6 +10,7 @@ import (
 	"github.com/starcheck/starcheck/internal/format/testscript"
 	"github.com/starcheck/starcheck/internal/run/plan"
 	"github.com/starcheck/starcheck/internal/run/world"
+	"github.com/starcheck/starcheck/internal/text/caseid"
 )
 
 // formats lists the kinds of test file. The first that claims a path has it.
@@ -36,18 +37,17 @@ func (p *project) keepFormat(name string) {
 
 // prepareStep returns the first step of the set-up, which calls a case's Prepare, if any case has one.
 func prepareStep(planned *plan.Plan) []func(*world.World) error {
-	type key struct{ file, name string }
-	byCase := map[key]func(*world.World) error{}
+	byCase := map[caseid.ID]func(*world.World) error{}
 	for _, e := range planned.Entries {
 		if e.Code.Prepare != nil {
-			byCase[key{e.File, e.Name}] = e.Code.Prepare
+			byCase[caseid.Of(e.Case).Test()] = e.Code.Prepare
 		}
 	}
 	if len(byCase) == 0 {
 		return nil
 	}
 	return []func(*world.World) error{func(w *world.World) error {
-		if prepare := byCase[key{w.Case().File, w.Case().Name}]; prepare != nil {
+		if prepare := byCase[caseid.Of(w.Case()).Test()]; prepare != nil {
 			return prepare(w)
 		}
 		return nil

@@ -72,9 +72,8 @@ func newEntry(run int, end event.CaseEnd, golden []eventjson.Golden) Entry {
 	return e
 }
 
-func caseOf(file, name, row string) event.Case {
-	return caseid.ID{File: file, Name: name, Row: row}.Case()
-}
+// idOf reads the file, name and row with which the fields of a line start.
+func idOf(f []string) caseid.ID { return caseid.ID{File: f[0], Name: f[1], Row: f[2]} }
 
 // The kinds of line in a table of verdicts. A line is a kind, quoted fields, and
 // a full stop that shows it to be whole. Every run reads such lines before its
@@ -158,7 +157,7 @@ func parseEntry(f []string) (e Entry, ok bool) {
 		return e, false
 	}
 	e = Entry{
-		Case: caseOf(f[0], f[1], f[2]), Verdict: event.Verdict(f[3]), Run: number(f[4]), Since: number(f[5]),
+		Case: idOf(f).Case(), Verdict: event.Verdict(f[3]), Run: number(f[4]), Since: number(f[5]),
 		Duration: microseconds(f[6]), Unfinished: f[7] != "-", other: otherFailures(f[8]),
 	}
 	for v := range slices.Chunk(f[entryFields:], valueFields) {

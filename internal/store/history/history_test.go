@@ -32,7 +32,7 @@ func newStore(t *testing.T) *Store {
 }
 
 func ended(file string, v event.Verdict) event.CaseEnd {
-	return event.CaseEnd{Case: caseOf(file, "", ""), Verdict: v, Duration: time.Second}
+	return event.CaseEnd{Case: event.Case{ID: file, File: file}, Verdict: v, Duration: time.Second}
 }
 
 // gave is a case whose new value is text.

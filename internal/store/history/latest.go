@@ -10,6 +10,7 @@ import (
 
 	"github.com/starcheck/starcheck/event"
 	"github.com/starcheck/starcheck/internal/sys/fsutil"
+	"github.com/starcheck/starcheck/internal/text/caseid"
 )
 
 // latest holds each case's last entry, by file, test and row.
@@ -103,17 +104,17 @@ func (s *Store) Latest() ([]*Entry, error) {
 // long as all its rows. What cannot be read is left out.
 func (s *Store) Timings(files map[string]bool) map[string]time.Duration {
 	text, _ := fsutil.ReadFile(s.path(latestFile), maxFile)
-	cases := map[[3]string]time.Duration{}
+	cases := map[caseid.ID]time.Duration{}
 	eachLine(text, files, func(kind string, f []string) {
 		if kind == lineCase && len(f) >= entryFields && f[3] != string(event.NotRun) {
-			cases[[3]string(f)] = microseconds(f[6])
+			cases[idOf(f)] = microseconds(f[6])
 		}
 	})
 	took := make(map[string]time.Duration, len(cases))
-	for c, d := range cases {
-		took[caseOf(c[0], c[1], c[2]).ID] += d
-		if c[2] != "" {
-			took[caseOf(c[0], c[1], "").ID] += d
+	for id, d := range cases {
+		took[id.String()] += d
+		if id.Row != "" {
+			took[id.Test().String()] += d
 		}
 	}
 	return took

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/starcheck/starcheck/event"
+	"github.com/starcheck/starcheck/internal/text/caseid"
 )
 
 // A Point is how a case ended in one run.
@@ -32,20 +33,20 @@ type Summary struct {
 func (s *Store) Trends(entries []*Entry) ([]Summary, []Trend, error) {
 	runs, err := s.Runs()
 	summaries, trends := make([]Summary, len(runs)), make([]Trend, len(entries))
-	byCase := make(map[[3]string]*Trend, len(entries))
+	byCase := make(map[caseid.ID]*Trend, len(entries))
 	for i, e := range entries {
-		trends[i].Entry, byCase[[3]string{e.File, e.Name, e.Row}] = e, &trends[i]
+		trends[i].Entry, byCase[caseid.Of(e.Case)] = e, &trends[i]
 	}
 	for i, r := range runs {
 		eachLine(s.verdicts(&r), nil, func(kind string, f []string) {
 			if kind == lineFlaky && len(f) == 3 {
-				if t := byCase[[3]string(f)]; t != nil && len(t.Points) > 0 {
+				if t := byCase[idOf(f)]; t != nil && len(t.Points) > 0 {
 					t.Points[len(t.Points)-1].Flaky = true
 				}
 			} else if kind == lineCase && len(f) >= entryFields && isVerdict(event.Verdict(f[3])) {
 				v := event.Verdict(strings.Clone(f[3])) // a substring would keep the whole file in memory
 				summaries[i].Add(v)
-				if t := byCase[[3]string(f)]; t != nil {
+				if t := byCase[idOf(f)]; t != nil {
 					t.Points = append(t.Points, Point{Run: r.Number, Verdict: v, Duration: microseconds(f[6])})
 				}
 			}

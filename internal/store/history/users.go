@@ -10,6 +10,7 @@ import (
 	"github.com/starcheck/starcheck/event"
 	"github.com/starcheck/starcheck/internal/store/eventjson"
 	"github.com/starcheck/starcheck/internal/store/update"
+	"github.com/starcheck/starcheck/internal/text/caseid"
 )
 
 // Protect keeps batch from changing the golden file g while another case, selected by among, relies on it.
@@ -20,10 +21,10 @@ func (s *Snapshot) Protect(b *update.Batch, g event.Golden, among func(event.Cas
 		return
 	}
 	unchanged := update.Value{Path: filepath.Join(s.Store.root, g.File), Exists: true, Old: g.Old, New: g.Old}
-	digest, recorded := eventjson.Digest(g.Old), map[[2]string]bool{} // by file and test, so a table counts once
+	digest, recorded := eventjson.Digest(g.Old), map[caseid.ID]bool{} // by test, so a table counts once
 	for _, v := range s.byFile[g.File] {
 		if c := v.Entry.Case; among(c) {
-			recorded[[2]string{c.File, c.Name}] = true
+			recorded[caseid.Of(c).Test()] = true
 			if v.New == digest && s.exists(c.File) {
 				b.Hold(c.ID+ranNote, unchanged)
 			}
@@ -33,7 +34,7 @@ func (s *Snapshot) Protect(b *update.Batch, g event.Golden, among func(event.Cas
 		return
 	}
 	for _, c := range s.GoldenRefs()[g.File] {
-		if among(c) && !recorded[[2]string{c.File, c.Name}] {
+		if among(c) && !recorded[caseid.Of(c).Test()] {
 			b.Hold(c.ID+namedNote, unchanged)
 		}
 	}
