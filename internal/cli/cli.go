@@ -100,13 +100,17 @@ func (a *app) explain(err error) int {
 	case errors.Is(err, sys.ErrBrokenPipe):
 		return exitSignal + int(sys.BrokenPipe)
 	case located:
-		fmt.Fprint(quoting(os.Stderr), report.FormatFailure(*failure, report.TextOptions{Color: a.color.on(os.Stderr)}))
+		printFailure(*failure, &a.color)
 	default:
 		for line := range strings.Lines(err.Error()) {
 			fmt.Fprintln(os.Stderr, "starcheck:", visible.Escape(strings.TrimSuffix(line, "\n")))
 		}
 	}
 	return exitUsage
+}
+
+func printFailure(f event.Failure, color *colorFlag) {
+	fmt.Fprint(report.Quoting(os.Stderr), report.FormatFailure(f, report.TextOptions{Color: color.on(os.Stderr)}))
 }
 
 func flagError(cmd *cobra.Command, err error) error {

@@ -73,7 +73,7 @@ func (a *app) dox(ctx context.Context, args []string) error {
 	layout := report.NewDox(a.color.on(os.Stdout))
 	secrets := secret.FromEnv(os.Environ())
 	show := func(text string) error {
-		_, err := io.WriteString(quoting(os.Stdout), secrets.Mask(text))
+		_, err := io.WriteString(report.Quoting(os.Stdout), secrets.Mask(text))
 		if err != nil {
 			stop(err) // standard output is closed
 		}
@@ -82,7 +82,7 @@ func (a *app) dox(ctx context.Context, args []string) error {
 	handler := dox.Handler{
 		Package: func(p dox.Package) error { return show(layout.Package(p)) },
 		Text: func(line string) error {
-			fmt.Fprint(quoting(os.Stderr), report.DoxDiagnostic(secrets.Mask(line)))
+			fmt.Fprint(report.Quoting(os.Stderr), report.DoxDiagnostic(secrets.Mask(line)))
 			return nil
 		},
 	}

@@ -17,7 +17,6 @@ import (
 
 	"github.com/starcheck/starcheck/event"
 	"github.com/starcheck/starcheck/internal/match/filecheck"
-	"github.com/starcheck/starcheck/internal/report"
 	"github.com/starcheck/starcheck/internal/text/secret"
 	"github.com/starcheck/starcheck/internal/text/suggest"
 )
@@ -226,8 +225,7 @@ func (f *filecheckFlags) show(lead string, p *filecheck.Problem) {
 	if !f.hidesInput() {
 		failure.Diff = p.Diff
 	}
-	failure = secret.FromEnv(os.Environ()).MaskFailure(failure)
-	fmt.Fprint(quoting(os.Stderr), report.FormatFailure(failure, report.TextOptions{Color: f.color.on(os.Stderr)}))
+	printFailure(secret.FromEnv(os.Environ()).MaskFailure(failure), f.color)
 }
 
 // readOperand reads a file, or standard input for "-".

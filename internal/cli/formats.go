@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -48,7 +47,7 @@ func (a *app) reporters(text report.TextOptions) ([]event.Reporter, error) {
 	stdout := a.formats.forPrograms(text)
 	switch {
 	case stdout != nil:
-	case onGitHub():
+	case report.OnGitHub():
 		stdout = report.NewGitHub(os.Stdout, text, githubWorkspace())
 	default:
 		stdout = report.NewText(os.Stdout, text)
@@ -90,17 +89,6 @@ func (f *formats) reserve(text report.TextOptions, files ...reportFile) (reporte
 		reporters = append(reporters, file.open(text))
 	}
 	return reporters, err
-}
-
-func onGitHub() bool { return os.Getenv("GITHUB_ACTIONS") == "true" }
-
-// quoting wraps a standard stream for text that may quote a program's output. On GitHub Actions, it keeps
-// that output from being read as workflow commands.
-func quoting(stream *os.File) io.Writer {
-	if onGitHub() {
-		return report.Defuse(stream)
-	}
-	return stream
 }
 
 // githubWorkspace is the real path of the repository, or "" if that is unknown.

@@ -38,7 +38,7 @@ rate, the timing, and the run in which a failure began.`,
 			if len(paths) > 0 {
 				show = layout.Cases
 			}
-			_, err = io.WriteString(quoting(os.Stdout), show(runs, trends))
+			_, err = io.WriteString(report.Quoting(os.Stdout), show(runs, trends))
 			return err
 		},
 	}

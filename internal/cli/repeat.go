@@ -124,7 +124,7 @@ func (a *app) runRounds(ctx context.Context, f repeatFlags, target repeatable) (
 			return err
 		}
 	}
-	out := report.NewRounds(quoting(os.Stdout), f.N, a.onStdout(f.text))
+	out := report.NewRounds(report.Quoting(os.Stdout), f.N, a.onStdout(f.text))
 	f.Observe = func(round repeat.Round, group *repeat.Group) error {
 		err := out.Round(round, group)
 		if dir != "" && round.Verdict == event.Fail {

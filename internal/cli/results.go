@@ -68,7 +68,7 @@ func (a *app) results(name string, text report.TextOptions) error {
 		if _, err := os.Stdout.WriteString(report.NewHistory(store.Root(), text).Heading(run)); err != nil {
 			return err
 		}
-		stdout = report.NewText(quoting(os.Stdout), text)
+		stdout = report.NewText(report.Quoting(os.Stdout), text)
 	}
 	reporters = slices.Insert(reporters, 0, stdout)
 	counts, err := store.Results(run, event.ReporterFunc(func(e event.Event) error {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"os"
 	"path/filepath"
 	"strings"
 	"unicode"
@@ -27,7 +28,7 @@ const (
 // failures at their places, and nothing else in it can act as a workflow command.
 // Workspace is the real path of the repository; empty means the project root.
 func NewGitHub(w io.Writer, o TextOptions, workspace string) event.Reporter {
-	return &github{formatter: plainFormatter(o), text: NewText(Defuse(w), o), w: w, workspace: workspace}
+	return &github{formatter: plainFormatter(o), text: NewText(defuser{w}, o), w: w, workspace: workspace}
 }
 
 type github struct {
@@ -141,10 +142,19 @@ func commandProperty(s string) string {
 	return strings.ReplaceAll(strings.ReplaceAll(commandData(s), ":", "%3A"), ",", "%2C")
 }
 
-// Defuse returns a writer that passes on writes of whole lines, with no workflow
-// command of GitHub Actions in them.
-func Defuse(w io.Writer) io.Writer { return defuser{w} }
+// OnGitHub reports whether this process is part of a job of GitHub Actions.
+func OnGitHub() bool { return os.Getenv("GITHUB_ACTIONS") == "true" }
 
+// Quoting wraps a stream for whole lines that may quote a program's output. On GitHub Actions, it keeps
+// that output from being read as workflow commands.
+func Quoting(w io.Writer) io.Writer {
+	if OnGitHub() {
+		return defuser{w}
+	}
+	return w
+}
+
+// A defuser passes on writes of whole lines, with no workflow command in them.
 type defuser struct{ w io.Writer }
 
 func (d defuser) Write(p []byte) (int, error) {

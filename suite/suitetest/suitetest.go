@@ -7,7 +7,6 @@ import (
 	"errors"
 	"flag"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -64,7 +63,7 @@ func Run(t *testing.T, cfg suite.Config, paths ...string) {
 		if end, ok := e.(event.CaseEnd); ok && closing {
 			for _, f := range end.Failures {
 				if !f.Acceptable && f.Pos.File != "" { // the others are in Close's error
-					fmt.Fprint(output(t), end.ID+":\n"+report.FormatFailure(f, report.TextOptions{}))
+					fmt.Fprint(report.Quoting(t.Output()), end.ID+":\n"+report.FormatFailure(f, report.TextOptions{}))
 				}
 			}
 		}
@@ -126,7 +125,7 @@ func runCase(t *testing.T, d *runner.Driver, c event.Case) []event.Case {
 		return rows
 	}
 	_ = text.Report(event.RunEnd{})
-	fmt.Fprint(output(t), shown.String()[:strings.LastIndex(shown.String(), "SUMMARY")])
+	fmt.Fprint(report.Quoting(t.Output()), shown.String()[:strings.LastIndex(shown.String(), "SUMMARY")])
 	switch end.Verdict {
 	case event.Pass:
 	case "":
@@ -164,14 +163,6 @@ func goTest() []string {
 		words = append(words, pkg)
 	}
 	return words
-}
-
-// output is where t shows text that may hold a program's output.
-func output(t *testing.T) io.Writer {
-	if os.Getenv("GITHUB_ACTIONS") == "true" {
-		return report.Defuse(t.Output())
-	}
-	return t.Output()
 }
 
 // selector is the argument of -run that selects only the named test.
