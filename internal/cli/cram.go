@@ -15,6 +15,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/starcheck/starcheck/internal/format/cram"
+	"github.com/starcheck/starcheck/internal/report"
 	"github.com/starcheck/starcheck/internal/run/project"
 	"github.com/starcheck/starcheck/internal/sys/cmdline"
 	"github.com/starcheck/starcheck/internal/sys/fsutil"
@@ -51,7 +52,7 @@ arguments from $CRAM and $PRYSK. It reads no starcheck.star. Each file is a case
 			options.AsCaller, options.Env = true, cfg.CaseEnv
 			cfg.Keep = cfg.Keep || options.Keep
 			text.Quiet = text.Quiet || options.Quiet && !text.Verbose
-			text.Rerun = rerunWith(append([]string{"cram"}, words...)...)
+			text.Rerun = report.RerunWith(append([]string{"cram"}, words...)...)
 			return a.run(cmd.Context(), o.cfg, o.text, project.Selection{Paths: files, Only: options})
 		},
 	}

@@ -13,16 +13,6 @@ import (
 	"github.com/starcheck/starcheck/internal/text/secret"
 )
 
-type rerunFunc = func(c event.Case, target string) (rerun, accept string)
-
-// rerunWith returns the advice for cases that run as `starcheck WORDS... TARGET`.
-func rerunWith(words ...string) rerunFunc {
-	return func(_ event.Case, target string) (rerun, accept string) {
-		line := cmdline.Join(slices.Concat([]string{"starcheck"}, words, []string{target}))
-		return line + " -v", line + " --update"
-	}
-}
-
 const failOnSkipFlag = "--fail-on-skip"
 
 // verdictFlags spells the flags that affect a case's verdict, such as --env. It leaves out the values of secrets.
@@ -56,7 +46,7 @@ func (a *app) verdictFlags(cfg project.Config) (words []string) {
 func withFlags(text report.TextOptions, words []string) report.TextOptions {
 	advise, flags := text.Rerun, ""
 	if advise == nil {
-		advise = rerunWith()
+		advise = report.RerunWith()
 	}
 	for _, word := range words {
 		flags += " " + cmdline.Quote(word)

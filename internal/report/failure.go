@@ -44,6 +44,9 @@ func newFormatter(o TextOptions) *formatter { return newFormatterAt("", o) }
 
 // newFormatterAt is newFormatter for a report that has no RunStart to give it the project's root.
 func newFormatterAt(root string, o TextOptions) *formatter {
+	if o.Rerun == nil {
+		o.Rerun = RerunWith()
+	}
 	return &formatter{style: newStyle(o.Color), paths: paths{root: root, dir: o.Dir}, options: o}
 }
 

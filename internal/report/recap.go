@@ -75,16 +75,17 @@ func (m *formatter) flaky(e event.CaseEnd) string {
 	return p.String()
 }
 
+// RerunWith returns the TextOptions.Rerun for cases that run as `starcheck WORDS... TARGET`.
+func RerunWith(words ...string) func(c event.Case, target string) (rerun, accept string) {
+	return func(_ event.Case, target string) (rerun, accept string) {
+		line := cmdline.Join(slices.Concat([]string{"starcheck"}, words, []string{target}))
+		return line + " -v", line + " --update"
+	}
+}
+
 // advise says where to look and what to type next.
 func (m *formatter) advise(p *page, e event.CaseEnd) {
-	target := m.target(e.Case)
-	var rerun, accept string
-	if m.options.Rerun != nil {
-		rerun, accept = m.options.Rerun(e.Case, target)
-	} else {
-		command := "starcheck " + cmdline.Quote(target)
-		rerun, accept = command+" -v", command+" --update"
-	}
+	rerun, accept := m.options.Rerun(e.Case, m.target(e.Case))
 	if len(e.Failures) == 0 || slices.ContainsFunc(e.Failures, func(f event.Failure) bool { return !f.Acceptable }) {
 		accept = ""
 	}
