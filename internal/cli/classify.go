@@ -22,7 +22,6 @@ remembers them as wrong, so that the same value fails from then on, even under
 --update. With no path or id, both take every unclassified case.`,
 		Example: `  starcheck classify success
   starcheck classify failed tests/notes.star::test_add`,
-		ValidArgs: []string{"success", "failed"},
 		RunE: func(_ *cobra.Command, args []string) error {
 			if len(args) == 0 || args[0] != "success" && args[0] != "failed" {
 				return errors.New("classify needs success or failed, and then any ids")

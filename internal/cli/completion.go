@@ -61,7 +61,7 @@ func (a *app) addCompletions(root *cobra.Command, args []string) {
 		values[name] = cobra.NoFileCompletions
 	}
 	for _, cmd := range append(slices.Clone(root.Commands()), root) {
-		cmd.ValidArgs, cmd.ValidArgsFunction = nil, arguments[cmd.Name()]
+		cmd.ValidArgsFunction = arguments[cmd.Name()]
 		for name, complete := range values {
 			_ = cmd.RegisterFlagCompletionFunc(name, complete) // it may have no such flag
 		}

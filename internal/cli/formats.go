@@ -108,11 +108,8 @@ func (f *formats) recordRefusal(cmd *cobra.Command, err error) error {
 	}
 	all := err
 	for _, file := range f.files(cmd.Name() != "results") {
-		if slices.Contains(f.unwritable, file.flag) {
-			continue
-		}
-		if fileErr := file.writeRefusal(cmd.Flags(), err); fileErr != nil {
-			all = errors.Join(all, fileErr)
+		if !slices.Contains(f.unwritable, file.flag) {
+			all = errors.Join(all, file.writeRefusal(cmd.Flags(), err))
 		}
 	}
 	return all

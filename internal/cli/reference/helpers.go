@@ -15,24 +15,25 @@ import (
 	"github.com/starcheck/starcheck/internal/match"
 )
 
-// helpers documents the public files of the libraries. Of two with one name, the later counts.
-func helpers(libraries ...fs.FS) (sections []section) {
-	libraryOf := map[string]fs.FS{}
-	for _, library := range libraries {
-		if library == nil {
+// helpers documents the public files of the library that load calls @name. Of two files with one path,
+// that of the later layer counts.
+func helpers(name string, layers ...fs.FS) (sections []section) {
+	layerOf := map[string]fs.FS{}
+	for _, layer := range layers {
+		if layer == nil {
 			continue
 		}
 		// Glob fails only for a bad pattern.
-		names, _ := doublestar.Glob(library, "**/*.star", doublestar.WithFilesOnly(), doublestar.WithNoFollow())
-		for _, name := range names {
-			if !strings.Contains("/"+name, "/_") && !strings.Contains("/"+name, "/.") {
-				libraryOf[name] = library
+		files, _ := doublestar.Glob(layer, "**/*.star", doublestar.WithFilesOnly(), doublestar.WithNoFollow())
+		for _, file := range files {
+			if !strings.Contains("/"+file, "/_") && !strings.Contains("/"+file, "/.") {
+				layerOf[file] = layer
 			}
 		}
 	}
-	for _, name := range slices.Sorted(maps.Keys(libraryOf)) {
-		s := section{title: name, isFile: true}
-		s.problem = s.read(libraryOf[name])
+	for _, file := range slices.Sorted(maps.Keys(layerOf)) {
+		s := section{title: file, library: name, isFile: true}
+		s.problem = s.read(layerOf[file])
 		sections = append(sections, s)
 	}
 	return sections

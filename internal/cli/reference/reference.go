@@ -20,7 +20,7 @@ type Book []section
 // A section is a family of built-ins, or a file of helpers.
 type section struct {
 	title, doc string
-	library    string // of a file that is not in @stdlib
+	library    string // of a file
 	isFile     bool
 	entries    []entry
 	problem    error // why the file could not be read
@@ -45,12 +45,9 @@ func Load(cfg project.Config, own fs.FS) (Book, error) {
 		s := &book[len(book)-1]
 		s.entries = append(s.entries, entry{b.Name, strings.Join(strings.Fields(b.Signature()), " "), b.Doc})
 	}
-	book = append(book, helpers(stdlib.Files(), own)...)
+	book = append(book, helpers("stdlib", stdlib.Files(), own)...)
 	for _, name := range slices.Sorted(maps.Keys(cfg.Libraries)) {
-		for _, s := range helpers(cfg.Libraries[name]) {
-			s.library = name
-			book = append(book, s)
-		}
+		book = append(book, helpers(name, cfg.Libraries[name])...)
 	}
 	return book, nil
 }

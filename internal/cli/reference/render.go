@@ -54,7 +54,7 @@ func (b Book) text() string {
 
 // load is the statement that brings in a file's entries.
 func (s section) load() string {
-	text := fmt.Sprintf("load(%q", "@"+cmp.Or(s.library, "stdlib")+"//"+s.title)
+	text := fmt.Sprintf("load(%q", "@"+s.library+"//"+s.title)
 	for _, e := range s.entries {
 		text += fmt.Sprintf(", %q", e.name)
 	}
