@@ -71,8 +71,7 @@ func newView(text, other string) view {
 		v.lookalike = lookalike(text[prefix:v.to], other[prefix:len(other)-suffix])
 	}
 	if max(len(text), len(other)) > windowBytes {
-		v.start = windowStart(text, v.from)
-		v.end = runeStart(text, v.start+windowBytes)
+		v.start, v.end = window(text, v.from)
 	}
 	return v
 }

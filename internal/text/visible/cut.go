@@ -103,12 +103,12 @@ const (
 	windowLead  = 60
 )
 
-// windowStart gives the offset from which to show s so that at is well in view.
-func windowStart(s string, at int) int {
-	if at <= windowBytes-windowLead {
-		return 0
+// window gives the offsets between which to show a long line s so that at is well in view.
+func window(s string, at int) (start, end int) {
+	if at > windowBytes-windowLead {
+		start = runeStart(s, at-windowLead)
 	}
-	return runeStart(s, at-windowLead)
+	return start, runeStart(s, start+windowBytes)
 }
 
 // Underline escapes a line of source, and gives carets to put below its width
@@ -117,8 +117,7 @@ func Underline(line string, col, width int) (text, carets string) {
 	from := skipRunes(line, 0, col-1)
 	start, end := 0, len(line)
 	if len(line) > windowBytes {
-		start = windowStart(line, from)
-		end = runeStart(line, start+windowBytes)
+		start, end = window(line, from)
 	}
 	to := skipRunes(line[:end], from, max(width, 1))
 	show := func(s string) string { return Escape(strings.ReplaceAll(s, "\t", "    ")) }
