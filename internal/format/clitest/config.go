@@ -47,19 +47,19 @@ func LoadConfig(path string) (Config, error) {
 	c := Config{BuildPos: event.Position{File: path, Line: file.values["build_command"].Line}}
 	var root, marker string
 	recursive := true
-	readers := map[string]func(*yaml.Node) error{
-		"binary_name":   into(&c.Case.Binary, "a text"),
-		"build_command": into(&c.Build, "one text, for sh -c"),
-		"copy_globs":    into(&c.Case.CopyGlobs, "a list of globs"),
-		"environment":   into(&c.Case.Env, "a map from distinct names to texts"),
-		"patterns": into(&c.Case.Patterns,
-			"a map from distinct names to regular expressions; quote any that starts with [ or {"),
-		"project_root_marker": into(&marker, "a file's name"),
-		"recursive":           into(&recursive, "true or false"),
-		"root":                into(&root, "a path"),
-		"test_dirs":           into(&c.TestDirs, "a list of directories, such as [tests]"),
+	settings := map[string]setting{
+		"binary_name":   {&c.Case.Binary, "a text"},
+		"build_command": {&c.Build, "one text, for sh -c"},
+		"copy_globs":    {&c.Case.CopyGlobs, "a list of globs"},
+		"environment":   {&c.Case.Env, "a map from distinct names to texts"},
+		"patterns": {&c.Case.Patterns,
+			"a map from distinct names to regular expressions; quote any that starts with [ or {"},
+		"project_root_marker": {&marker, "a file's name"},
+		"recursive":           {&recursive, "true or false"},
+		"root":                {&root, "a path"},
+		"test_dirs":           {&c.TestDirs, "a list of directories, such as [tests]"},
 	}
-	if err := file.read(readers); err != nil {
+	if err := file.read(settings); err != nil {
 		return Config{}, err
 	}
 	if err := file.validate(c); err != nil {
@@ -70,13 +70,10 @@ func LoadConfig(path string) (Config, error) {
 	return c, err
 }
 
-func into[T any](target *T, form string) func(*yaml.Node) error {
-	return func(n *yaml.Node) error {
-		if n.Decode(target) != nil {
-			return errors.New("must be " + form)
-		}
-		return nil
-	}
+// A setting says where the value of a key goes, and in words what form it must have.
+type setting struct {
+	target any
+	form   string
 }
 
 type configFile struct {
@@ -90,7 +87,6 @@ func (f *configFile) parse() error {
 	if err := yaml.Unmarshal([]byte(f.text), &doc); err != nil {
 		return f.syntaxError(err)
 	}
-	f.top = &yaml.Node{}
 	if len(doc.Content) == 0 || doc.Content[0].Tag == "!!null" {
 		return nil
 	}
@@ -135,22 +131,22 @@ func (f *configFile) whitespaceHints() []event.Note {
 	return nil
 }
 
-// read gives each value to its key's reader, in the order of the file.
-func (f *configFile) read(readers map[string]func(*yaml.Node) error) error {
+// read decodes each value into its key's setting, in the order of the file.
+func (f *configFile) read(settings map[string]setting) error {
 	keys := slices.SortedFunc(maps.Keys(f.values), func(a, b string) int {
 		return cmp.Or(f.values[a].Line-f.values[b].Line, strings.Compare(a, b))
 	})
 	for _, key := range keys {
 		value := f.values[key]
-		read, known := readers[key]
+		s, known := settings[key]
 		if !known {
-			names := slices.Sorted(maps.Keys(readers))
+			names := slices.Sorted(maps.Keys(settings))
 			advice := cmp.Or(suggest.Hint(key, names), "; the keys are "+strings.Join(names, ", "))
 			name, _ := entry(f.top, key)
 			return f.at(name, fmt.Sprintf("unknown key %q%s", key, advice))
 		}
-		if err := read(&value); err != nil {
-			return f.at(&value, key+" "+err.Error())
+		if value.Decode(s.target) != nil {
+			return f.at(&value, key+" must be "+s.form)
 		}
 	}
 	return nil
