@@ -1,22 +1,18 @@
 package dox
 
 import (
-	"regexp"
 	"strings"
-	"sync"
+
+	"github.com/starcheck/starcheck/internal/text/lazy"
 )
 
-type resultPatterns struct{ machine, measurement, coverage, name *regexp.Regexp }
-
-// results matches the lines that -bench, -cover and -list ask for.
-var results = sync.OnceValue(func() resultPatterns {
-	return resultPatterns{
-		machine:     regexp.MustCompile(`^(goos|goarch|pkg|cpu): `),
-		measurement: regexp.MustCompile(`(^|\s)\d+\t *[\d.]+ \S`),
-		coverage:    regexp.MustCompile(`^coverage: (\d|\[no statements)`),
-		name:        regexp.MustCompile(`^(Test|Benchmark|Example|Fuzz)([^\p{Ll}\s][\pL\pN_]*)?\n`),
-	}
-})
+// The lines that -bench, -cover and -list ask for.
+var (
+	machineLine     = lazy.Regexp(`^(goos|goarch|pkg|cpu): `)
+	measurementLine = lazy.Regexp(`(^|\s)\d+\t *[\d.]+ \S`)
+	coverageLine    = lazy.Regexp(`^coverage: (\d|\[no statements)`)
+	nameLine        = lazy.Regexp(`^(Test|Benchmark|Example|Fuzz)([^\p{Ll}\s][\pL\pN_]*)?\n`)
+)
 
 // takeResults fills in done.Results, and returns the rest of the package's own output.
 func (p *packageRun) takeResults(done *Package) (rest string) {
@@ -25,21 +21,21 @@ func (p *packageRun) takeResults(done *Package) (rest string) {
 	listing := len(p.tests) == 0 && p.conclusion == "" && done.Status == Pass // -list prints no PASS
 	for line := range strings.Lines(p.own.decode()) {
 		switch {
-		case listing && results().name.MatchString(line):
+		case listing && nameLine().MatchString(line):
 			p.listed++
 			head.WriteString(line)
-		case benchmarked && results().machine.MatchString(line):
+		case benchmarked && machineLine().MatchString(line):
 			head.WriteString(line)
-		case benchmarked && results().measurement.MatchString(line) && strings.HasPrefix(line, "Benchmark"):
+		case benchmarked && measurementLine().MatchString(line) && strings.HasPrefix(line, "Benchmark"):
 			// p.benchmarks has it too
-		case strings.HasPrefix(line, "coverage: ") && results().coverage.MatchString(line):
+		case strings.HasPrefix(line, "coverage: ") && coverageLine().MatchString(line):
 			tail.WriteString(line)
 		default:
 			other.WriteString(line)
 		}
 	}
 	for line := range strings.Lines(p.benchmarks.decode()) {
-		measured := results().measurement.MatchString(line)
+		measured := measurementLine().MatchString(line)
 		if measured {
 			p.measured++
 		}
