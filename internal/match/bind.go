@@ -44,11 +44,9 @@ func (m *matcher) bind(t *template) *boundLine {
 			t.values = append(t.values, m.valueOf(name))
 		}
 	}
+	variants := m.variants(pieces)
 	t.bound = newBoundLine(pieces, m.Strict)
-	t.bound.impossible = !possible
-	if !m.Strict {
-		m.addVariants(t.bound, pieces)
-	}
+	t.bound.impossible, t.bound.variants = !possible, variants
 	return t.bound
 }
 
@@ -95,9 +93,10 @@ func (m *matcher) fixedFragment(expr string) *fragment {
 	return f
 }
 
+// newBoundLine trims pieces in place, unless strict.
 func newBoundLine(pieces []piece, strict bool) *boundLine {
 	if !strict {
-		pieces = trimEdges(pieces)
+		trimEdges(pieces)
 	}
 	s := &boundLine{pieces: mergeText(pieces)}
 	for _, p := range s.pieces {
@@ -123,11 +122,11 @@ func newBoundLine(pieces []piece, strict bool) *boundLine {
 	return s
 }
 
-// addVariants lets "name: {{.*}}" match "name: ", which is "name:" once trimmed.
-func (m *matcher) addVariants(s *boundLine, pieces []piece) {
+// variants lets "name: {{.*}}" match "name: ", which is "name:" once trimmed.
+func (m *matcher) variants(pieces []piece) (variants []*boundLine) {
 	n := len(pieces)
-	if n < 2 {
-		return
+	if m.Strict || n < 2 {
+		return nil
 	}
 	mayBeEmpty := func(hole, text piece, trim func(string) string) bool {
 		return hole.expr != nil && hole.ref == "" && !text.quoted && trim(text.text) != text.text &&
@@ -145,23 +144,18 @@ func (m *matcher) addVariants(s *boundLine, pieces []piece) {
 		if drop.tail {
 			rest[n-1].expr, rest[n-2].text = m.fixedFragment(`\z`), trimRight(rest[n-2].text)
 		}
-		s.variants = append(s.variants, newBoundLine(rest, false))
+		variants = append(variants, newBoundLine(rest, false))
 	}
+	return variants
 }
 
 // trimEdges drops whitespace that a value brought to either end of the line.
-func trimEdges(pieces []piece) []piece {
-	shared := true
+func trimEdges(pieces []piece) {
 	trim := func(i int, cut func(string) string) (more bool) {
 		if pieces[i].isHole() || pieces[i].quoted {
 			return false
 		}
-		if text := cut(pieces[i].text); text != pieces[i].text {
-			if shared {
-				pieces, shared = slices.Clone(pieces), false
-			}
-			pieces[i].text = text
-		}
+		pieces[i].text = cut(pieces[i].text)
 		return pieces[i].text == ""
 	}
 	for i := 0; i < len(pieces) && trim(i, trimLeft); {
@@ -170,7 +164,6 @@ func trimEdges(pieces []piece) []piece {
 	for i := len(pieces) - 1; i >= 0 && trim(i, trimRight); {
 		i--
 	}
-	return pieces
 }
 
 // mergeText joins texts that meet and drops empty ones, leaving pieces unchanged.
