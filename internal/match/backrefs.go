@@ -51,7 +51,7 @@ func (s *backrefSearch) run(pc uint32, at int) bool {
 		pc uint32
 		at int
 	}
-	var tried map[state]bool
+	tried := map[state]bool{}
 	for pending := []state{{pc, at}}; len(pending) > 0; {
 		pc, at = pending[len(pending)-1].pc, pending[len(pending)-1].at
 		pending = pending[:len(pending)-1]
@@ -70,9 +70,6 @@ func (s *backrefSearch) run(pc uint32, at int) bool {
 				s.bounds[1] = at
 				return true
 			case syntax.InstAlt, syntax.InstAltMatch:
-				if tried == nil {
-					tried = map[state]bool{}
-				}
 				if alive = !tried[state{pc, at}]; alive {
 					tried[state{pc, at}] = true
 					pending = append(pending, state{inst.Arg, at})
