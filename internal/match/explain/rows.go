@@ -49,7 +49,7 @@ func (r *Rows) ContextTo(j int) {
 func (r *Rows) Same(from, to, head, tail int) {
 	if hidden := to - from - head - tail; hidden > 1 {
 		r.add(event.Same, r.Actual, from, from+head)
-		r.elide(event.Same, hidden)
+		r.Diff = keep(r.Diff, elided(event.Same, hidden))
 		from, r.op, r.run = to-tail, event.Same, 0
 	}
 	r.add(event.Same, r.Actual, from, to)
@@ -88,16 +88,8 @@ func (r *Rows) add(op event.Op, row func(int) event.DiffLine, from, to int) {
 		r.Diff, r.run = append(r.Diff, line), r.run+1
 	}
 	if from < to {
-		r.elide(op, to-from)
+		r.Diff = keep(r.Diff, elided(op, to-from))
 	}
-}
-
-func (r *Rows) elide(op event.Op, count int) {
-	row := event.DiffLine{Op: event.Elided, Count: count}
-	if op != event.Same {
-		row.Differing = count
-	}
-	r.Diff = elide(r.Diff, row)
 }
 
 // TextRows returns an Expected or Actual for the lines of text, without an index of them. Lines must be asked for in

@@ -61,29 +61,29 @@ func keepHunk(out, hunk event.Diff, room int) event.Diff {
 
 // keep appends l, merging adjacent Elided lines.
 func keep(out event.Diff, l event.DiffLine) event.Diff {
-	if l.Op == event.Elided {
-		return elide(out, l)
+	last := len(out) - 1
+	if l.Op != event.Elided || last < 0 || out[last].Op != event.Elided {
+		return append(out, l)
 	}
-	return append(out, l)
+	out[last].Count += l.Count
+	out[last].Differing += l.Differing
+	return out
 }
 
 // elide counts l in the Elided line at the end of out, adding one if need be.
 func elide(out event.Diff, l event.DiffLine) event.Diff {
-	if len(out) == 0 || out[len(out)-1].Op != event.Elided {
-		out = append(out, event.DiffLine{Op: event.Elided})
+	if l.Op != event.Elided {
+		l = elided(l.Op, 1)
 	}
-	last := &out[len(out)-1]
-	switch l.Op {
-	case event.Elided:
-		last.Count += l.Count
-		last.Differing += l.Differing
-	case event.Same:
-		last.Count++
-	case event.Want, event.Got:
-		last.Count++
-		last.Differing++
+	return keep(out, l)
+}
+
+// elided returns the Elided line that stands for count lines with op.
+func elided(op event.Op, count int) event.DiffLine {
+	if op == event.Same {
+		return event.DiffLine{Op: event.Elided, Count: count}
 	}
-	return out
+	return event.DiffLine{Op: event.Elided, Count: count, Differing: count}
 }
 
 func isSame(l event.DiffLine) bool { return l.Op == event.Same }
