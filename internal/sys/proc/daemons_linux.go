@@ -53,7 +53,7 @@ func (g *Group) mayHaveDaemons() bool {
 func (r *reaper) daemons() map[int]int {
 	sessions := map[int]int{}
 	for pid := range r.orphans {
-		if sid, err := unix.Getsid(pid); err == nil && !r.isCommand(sid) {
+		if sid, err := unix.Getsid(pid); err == nil && !openSessions.has(sid) {
 			sessions[pid] = sid
 		}
 	}

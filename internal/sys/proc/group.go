@@ -64,11 +64,6 @@ func (g *Group) Run(ctx context.Context, s Spec) (Result, error) {
 func (g *Group) finish(p *process, path string, cancelled func() bool) (Result, error) {
 	// Deferred, so that Close still ends the command after a writer's panic.
 	defer func() { g.adopt(p.release()) }()
-	if p.timeout > 0 {
-		var done func()
-		cancelled, done = p.excludeSuspension(cancelled)
-		defer done()
-	}
 	p.pump(cancelled)
 	p.mu.Lock()
 	defer p.mu.Unlock()

@@ -27,12 +27,9 @@ type reaper struct {
 	// orphans. It is nil if the kernel keeps no such file.
 	childList *os.File
 
-	forking sync.RWMutex // read-locked while a command may exist and not be in commands
-
-	mu       sync.Mutex
-	commands map[int]int      // a count, as a pid can return before its previous use is removed
-	owners   map[*Group]int64 // the groups that may have processes, and when each began
-	clock    int64            // counts those beginnings
+	mu     sync.Mutex
+	owners map[*Group]int64 // the groups that may have processes, and when each began
+	clock  int64            // counts those beginnings
 
 	orphansMu sync.Mutex // orphans are reaped only under it, so it makes their pids safe to use
 	orphans   map[int]*orphan
@@ -46,57 +43,7 @@ type orphan struct {
 
 func newReaper() *reaper {
 	list, _ := os.Open("/proc/self/task/" + strconv.Itoa(os.Getpid()) + "/children")
-	return &reaper{childList: list, commands: map[int]int{}, owners: map[*Group]int64{}, orphans: map[int]*orphan{}}
-}
-
-// forkCommand is forkExec for a child that reap will collect.
-func forkCommand(path string, args []string, attr *syscall.ProcAttr) (int, error) {
-	pid, err := subreaper.Load().register(func() (int, error) { return forkExec(path, args, attr) })
-	if err == nil {
-		openSessions.confirm(pid)
-	}
-	return pid, err
-}
-
-// register calls fork, and keeps its child from being taken for an orphan until forgetCommand. r may be nil.
-func (r *reaper) register(fork func() (int, error)) (int, error) {
-	if r == nil {
-		return fork()
-	}
-	r.forking.RLock()
-	defer r.forking.RUnlock()
-	pid, err := fork()
-	if err == nil {
-		r.mu.Lock()
-		defer r.mu.Unlock()
-		r.commands[pid]++
-	}
-	return pid, err
-}
-
-// forgetCommand follows the reaping of a command.
-func forgetCommand(pid int) {
-	openSessions.forget(pid)
-	if r := subreaper.Load(); r != nil {
-		r.mu.Lock()
-		defer r.mu.Unlock()
-		if r.commands[pid]--; r.commands[pid] <= 0 {
-			delete(r.commands, pid)
-		}
-	}
-}
-
-// noteLeftover tells a watchdog that the session's present members are the run's.
-func noteLeftover(s *session) {
-	if !s.reaped {
-		openSessions.confirm(s.id)
-	}
-}
-
-func (r *reaper) isCommand(pid int) bool {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	return r.commands[pid] > 0
+	return &reaper{childList: list, owners: map[*Group]int64{}, orphans: map[int]*orphan{}}
 }
 
 // reapDead collects the orphans that have ended.
@@ -113,7 +60,7 @@ func (r *reaper) reapDead() {
 func (r *reaper) refresh() (complete bool) {
 	for range maxRounds {
 		r.adopt(slices.DeleteFunc(r.children(),
-			func(pid int) bool { return r.orphans[pid] != nil || r.isCommand(pid) }))
+			func(pid int) bool { return r.orphans[pid] != nil || openSessions.has(pid) }))
 		before := len(r.orphans)
 		for pid := range r.orphans {
 			if got, err := unix.Wait4(pid, nil, unix.WNOHANG, nil); got == pid || err != nil {
@@ -132,12 +79,12 @@ func (r *reaper) adopt(pids []int) {
 	if len(pids) == 0 {
 		return
 	}
-	r.forking.Lock()
-	defer r.forking.Unlock()
+	openSessions.forking.Lock()
+	defer openSessions.forking.Unlock()
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	for _, pid := range pids {
-		if r.commands[pid] == 0 && isChild(pid) {
+		if !openSessions.has(pid) && isChild(pid) {
 			r.orphans[pid] = &orphan{seen: r.clock}
 		}
 	}

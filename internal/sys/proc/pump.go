@@ -76,8 +76,8 @@ func (p *process) decide(cancelled func() bool) (wait time.Duration, done bool) 
 	if p.exitFD == noFD {
 		wait = exitProbe
 	}
-	if p.timeout > 0 {
-		left := p.timeout - time.Since(s.started)
+	if p.timer != nil {
+		left := p.timeout - p.timer.Elapsed()
 		if left <= 0 {
 			if s.checkExit() { // while a slow writer held the pump
 				return 0, false
@@ -196,6 +196,9 @@ func (p *process) release() *leftover {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.released = true
+	if p.timer != nil {
+		p.timer.Stop()
+	}
 	p.closeAllButOutputs()
 	for i := range p.outputs {
 		p.outputs[i].kept.free()

@@ -3,7 +3,6 @@ package proc
 import (
 	"cmp"
 	"errors"
-	"math"
 	"os"
 	"slices"
 	"sync"
@@ -42,6 +41,7 @@ type process struct {
 	outputs  [3]output // stdout, stderr, and a terminal that is neither
 
 	timeout time.Duration
+	timer   *Timer // counts towards timeout; nil without one
 	gentle  syscall.Signal
 	overdue syscall.Signal
 	grace   time.Duration
@@ -83,6 +83,10 @@ func start(s *Spec) (*process, error) {
 		return nil, err
 	}
 	p.exitFD = watchExit(p.session.id)
+	if p.timeout > 0 {
+		p.timer = NewTimer()
+		p.timer.Set(p.timeout, func() {}) // the pump looks for itself
+	}
 	return p, nil
 }
 
@@ -154,19 +158,6 @@ func spawn(s *Spec, stdio [3]int) (*session, error) {
 		}
 		time.Sleep(pause)
 	}
-}
-
-// excludeSuspension wraps the pump's check for cancellation, which comes just before
-// its check of the time-out, so that the time-out leaves out what a [Timer] does.
-func (p *process) excludeSuspension(cancelled func() bool) (wrapped func() bool, done func()) {
-	limit, timer := p.timeout, NewTimer()
-	timer.Rewind(time.Since(p.session.started))
-	timer.Set(limit, func() {})
-	return func() bool {
-		counted := timer.Elapsed()
-		p.timeout = time.Since(p.session.started) + min(limit-counted, math.MaxInt64/2)
-		return cancelled()
-	}, timer.Stop
 }
 
 func (p *process) closeAllButOutputs() {

@@ -123,13 +123,11 @@ func startWatchdog() error {
 	}
 	records := cmp.Or(journal.file, ownJournal)
 	if err == nil {
-		watchdog.pid, err = subreaper.Load().register(func() (int, error) {
-			// In a session of its own, it is spared what is sent to the host's process group.
-			return forkExec("/bin/sh", []string{"sh", "-c", watchdogScript}, &syscall.ProcAttr{
-				Env:   append(os.Environ(), fmt.Sprintf("%s=%d %d", supervisor.WatchdogVariable, os.Getpid(), bootTicks())),
-				Files: []uintptr{input.Fd(), null.Fd(), null.Fd(), records.Fd(), sessions.Fd(), image.Fd()},
-				Sys:   &syscall.SysProcAttr{Setsid: true},
-			})
+		// In a session of its own, it is spared what is sent to the host's process group.
+		watchdog.pid, err = forkCommand("/bin/sh", []string{"sh", "-c", watchdogScript}, &syscall.ProcAttr{
+			Env:   append(os.Environ(), fmt.Sprintf("%s=%d %d", supervisor.WatchdogVariable, os.Getpid(), bootTicks())),
+			Files: []uintptr{input.Fd(), null.Fd(), null.Fd(), records.Fd(), sessions.Fd(), image.Fd()},
+			Sys:   &syscall.SysProcAttr{Setsid: true},
 		})
 	}
 	if err != nil {

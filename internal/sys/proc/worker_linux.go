@@ -155,9 +155,7 @@ func (l link) becomeCleaner() {
 	// The exec failed, so do what can be done from here.
 	journal.file = nil
 	journal.Unlock()
-	if r := subreaper.Load(); r != nil {
-		r.forking.Lock()
-	}
+	openSessions.forking.Lock()
 	os.Exit(l.cleanUp())
 }
 
