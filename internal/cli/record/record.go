@@ -68,7 +68,7 @@ func Run(ctx context.Context, o Options) (err error) {
 			err = errors.Join(err, unclosed)
 		}
 	}()
-	r.secrets = r.project.Session.Host().Secrets()
+	r.secrets = r.project.Session.Host().Secrets
 	if r.patterns, err = match.NewLibrary(r.project.Patterns); err != nil {
 		return err
 	}

@@ -131,7 +131,7 @@ func (a *audit) listFindings() {
 			continue
 		}
 		f.Source = cmp.Or(f.Source, line(f.Pos.Line))
-		f.Failure = a.session.Host().MaskFailure(f.Failure)
+		f.Failure = a.session.Host().Secrets.MaskFailure(f.Failure)
 		a.result.Findings = append(a.result.Findings, f.Finding)
 	}
 	slices.SortFunc(a.result.Findings, func(x, y report.Finding) int {

@@ -48,7 +48,7 @@ func (s *Session) build(ctx context.Context, emit func(event.Event)) error {
 		failure, failed := errors.AsType[*event.Failure](err)
 		if failed {
 			failure.Pos = cmp.Or(failure.Pos, s.Build.Pos)
-			*failure = s.host.MaskFailure(*failure)
+			*failure = s.host.Secrets.MaskFailure(*failure)
 		}
 		emit(event.BuildEnd{Command: done, Failure: failure})
 		if err != nil {

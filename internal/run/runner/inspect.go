@@ -26,7 +26,7 @@ func (s *Session) Inspect(ctx context.Context, id string, look func(*world.World
 	t := task{Case: e.Case, entry: e}
 	// A set-up that fails here fails again below, where it can be looked at.
 	if rows, ended := s.findRows(ctx, s.host, e.Case, e.Code.Rows); ended == nil {
-		rows, _, err := e.ChooseRows(rows, s.host.RowName)
+		rows, _, err := e.ChooseRows(rows, s.host.Secrets.MaskRow)
 		switch {
 		case err != nil:
 			return fmt.Errorf("%s %w", e.ID, err)

@@ -156,7 +156,7 @@ func (r *run) record() (finish func() error) {
 
 // emit gives an event to every reporter. One that fails stops the run.
 func (r *run) emit(e event.Event) {
-	e = r.host.Mask(e)
+	e = r.host.Secrets.MaskEvent(e)
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if end, ok := e.(event.CaseEnd); ok {

@@ -162,7 +162,7 @@ func (s *Session) Rows(ctx context.Context, c event.Case, list func(*world.World
 	rows, ended := s.findRows(ctx, s.host, c, list)
 	names := make([]string, len(rows))
 	for i, row := range rows {
-		names[i] = s.host.RowName(row)
+		names[i] = s.host.Secrets.MaskRow(row)
 	}
 	return names, ended == nil
 }

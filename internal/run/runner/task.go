@@ -22,7 +22,7 @@ type task struct {
 }
 
 func (s *Session) rowTask(e *plan.Entry, row string) task {
-	return task{Case: e.WithRow(s.host.RowName(row)), entry: e, row: row}
+	return task{Case: e.WithRow(s.host.Secrets.MaskRow(row)), entry: e, row: row}
 }
 
 // A progress is how far a task has come when runTask returns.
@@ -136,7 +136,7 @@ func (r *run) expand(ctx context.Context, t task) (p progress, out world.Outcome
 		}
 		return p, out
 	}
-	chosen, gone, err := t.entry.ChooseRows(rows, r.host.RowName)
+	chosen, gone, err := t.entry.ChooseRows(rows, r.host.Secrets.MaskRow)
 	if err != nil {
 		r.fail(fmt.Errorf("%s %w: %w", t.ID, err, ErrReported))
 		f := &event.Failure{Kind: event.KindError, Message: t.Name + " " + err.Error()}
@@ -161,7 +161,7 @@ func (r *run) forget(gone []event.Case) {
 		_ = r.plan.History.Forget(gone) // else the next run has the note again
 	}
 	// A row whose name is masked now has only been renamed.
-	gone = slices.DeleteFunc(slices.Clone(gone), func(c event.Case) bool { return r.host.RowName(c.Row) != c.Row })
+	gone = slices.DeleteFunc(slices.Clone(gone), func(c event.Case) bool { return r.host.Secrets.MaskRow(c.Row) != c.Row })
 	if len(gone) > 0 {
 		r.emit(event.Notice{Text: plan.GoneNote(gone), Warning: true})
 	}

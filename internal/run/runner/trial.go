@@ -28,7 +28,7 @@ func (s *Session) Trial(ctx context.Context, e *plan.Entry, c event.Case, enter 
 	if secret.IsMasked(row) {
 		rows, _ := s.findRows(ctx, s.host, e.Case, e.Code.Rows)
 		for _, own := range rows {
-			if s.host.RowName(own) == c.Row {
+			if s.host.Secrets.MaskRow(own) == c.Row {
 				row = own
 			}
 		}

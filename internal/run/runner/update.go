@@ -115,7 +115,7 @@ func (r *run) protectUnselected() {
 	}
 	snapshot, _ := r.plan.History.Snapshot() // an unreadable history blocks no update
 	snapshot.GoldenRefs = literal.GoldenRefsIn(r.plan.Root)
-	leftOut := r.plan.LeavesOut(r.host.RowName)
+	leftOut := r.plan.LeavesOut(r.host.Secrets.MaskRow)
 	seen := map[string]bool{} // many cases may share a file
 	for _, h := range r.updates.held {
 		for _, g := range h.Golden {

@@ -134,7 +134,7 @@ func (cmd Command) shown() string {
 
 func runSpec(ctx context.Context, group *proc.Group, spec proc.Spec, text string) (event.Command, error) {
 	result, err := group.Run(ctx, spec)
-	return (*streamTable)(nil).finished(ctx, spec, text, result, err)
+	return new(streamTable).finished(ctx, spec, text, result, err)
 }
 
 // finished converts a proc.Result to a command and its error.

@@ -73,7 +73,6 @@ type dirSet struct {
 	path  caseDirs
 	top   fsutil.DirStamp
 	inner [3]fsutil.DirStamp // in the order of all
-	gone  [3]bool            // those that the last case changed too much
 }
 
 func newDirPool(root, chosen string) (*dirPool, error) {
@@ -139,49 +138,34 @@ func (p *dirPool) take() (*dirSet, error) {
 	return set, set.moveTo(dirs)
 }
 
-// moveTo renames the directories, and makes those that are gone or not recent.
+// moveTo renames the directories, or makes them if there are none that are recent.
 func (s *dirSet) moveTo(dirs caseDirs) (err error) {
 	previous := s.path
 	s.path = dirs
-	if previous != "" && s.isRecent() {
-		err = sys.Rename(string(previous), string(dirs))
-	} else {
-		if previous != "" {
-			_ = fsutil.RemoveAll(string(previous)) // the run's end tries again, and reports it
-		}
-		s.gone = [3]bool{true, true, true}
-		s.top, err = fsutil.MakePrivateDir(string(dirs))
+	if s.top.IsRecent() {
+		return cmp.Or(sys.Rename(string(previous), string(dirs)), s.top.Refresh(string(dirs)))
 	}
-	if err != nil {
+	if previous != "" {
+		_ = fsutil.RemoveAll(string(previous)) // the run's end tries again, and reports it
+	}
+	if s.top, err = fsutil.MakePrivateDir(string(dirs)); err != nil {
 		return err
 	}
 	for i, dir := range dirs.all() {
-		if s.gone[i] {
-			if s.inner[i], err = fsutil.MakePrivateDir(dir); err != nil {
-				return err
-			}
+		if s.inner[i], err = fsutil.MakePrivateDir(dir); err != nil {
+			return err
 		}
 	}
-	return s.top.Refresh(string(dirs)) // its new name and entries have changed its times
+	return s.top.Refresh(string(dirs)) // its entries have changed its times
 }
 
-func (s *dirSet) isRecent() bool {
-	for i := range s.inner {
-		if !s.gone[i] && !s.inner[i].IsRecent() {
-			return false
-		}
-	}
-	return s.top.IsRecent()
-}
-
-// reset empties the directories, or else removes them, and reports whether the set can be reused.
+// reset empties the directories, and reports whether they can then pass for new.
 func (s *dirSet) reset(model fsutil.DirModel) bool {
 	if !s.top.IsPristine(string(s.path), len(s.inner), model) {
 		return false
 	}
 	for i, dir := range s.path.all() {
-		s.gone[i] = !s.inner[i].IsPristine(dir, 0, model) && !s.inner[i].Empty(dir, model)
-		if s.gone[i] && fsutil.RemoveAll(dir) != nil {
+		if !s.inner[i].IsPristine(dir, 0, model) && !s.inner[i].Empty(dir, model) {
 			return false
 		}
 	}

@@ -100,7 +100,7 @@ func TestDirectoriesAreEmptiedAndReused(t *testing.T) {
 	for range 200 {
 		w := newWorld(t, h)
 		output(t, w, "ls . ..; mkdir d; : >d/f")
-		if w.End(nil); len(h.dirs.spare) > 0 && h.dirs.spare[0].gone == [3]bool{} {
+		if w.End(nil); len(h.dirs.spare) > 0 {
 			return
 		}
 	}

@@ -114,7 +114,7 @@ func (w *World) FailuresSoFar(err error) []event.Failure {
 	addServerNotes(end.Failures, w.servers())
 	w.explainFailures(end.Failures)
 	for i, f := range end.Failures {
-		end.Failures[i] = w.host.MaskFailure(f)
+		end.Failures[i] = w.host.Secrets.MaskFailure(f)
 	}
 	return end.Failures
 }

@@ -407,7 +407,7 @@ func (h *Host) TearDown() (failures []event.Failure) {
 	for _, f := range slices.Backward(built) {
 		for _, failure := range f.end(f.world, nil).Failures {
 			failure.Message = "at the end of the fixture " + f.Name + ": " + failure.Message
-			failures = append(failures, h.MaskFailure(failure))
+			failures = append(failures, h.Secrets.MaskFailure(failure))
 		}
 	}
 	return failures

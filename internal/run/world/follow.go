@@ -43,7 +43,7 @@ type tail struct {
 // follow has spec's output shown as it comes, if that is wanted. Call end when the command has ended.
 func (w *World) follow(spec *proc.Spec, text string) (end func()) {
 	follower := w.host.follower
-	if follower == nil || w.parent != nil || !follower.Follows(w.of.ID) || w.host.secrets.SpansLines() {
+	if follower == nil || w.parent != nil || !follower.Follows(w.of.ID) || w.host.Secrets.SpansLines() {
 		return func() {}
 	}
 	t := &tail{world: w, step: event.Step{ID: w.of.ID, Pos: w.pos}, text: text, stop: make(chan struct{})}
@@ -93,5 +93,5 @@ func (t *tail) flush(ended bool) {
 	t.mu.Unlock()
 	step := t.step
 	step.Command = &event.Command{Text: t.text, Stdout: lines[0], Stderr: lines[1]}
-	t.world.host.follower.Follow(t.world.host.Mask(step).(event.Step))
+	t.world.host.follower.Follow(t.world.host.Secrets.MaskEvent(step).(event.Step))
 }

@@ -22,9 +22,9 @@ func terminalText(done *event.Command, spec proc.Spec) *string {
 	return []*string{&done.Stdout, &done.Stderr, nil}[spec.TerminalStream()]
 }
 
-// noteScreen makes the output of a full-screen program recognisable by its address. t may be nil.
+// noteScreen makes the output of a full-screen program recognisable by its address.
 func (t *streamTable) noteScreen(done *event.Command, spec proc.Spec) {
-	if text := terminalText(done, spec); t != nil && text != nil && live.IsFullScreen(*text) {
+	if text := terminalText(done, spec); text != nil && live.IsFullScreen(*text) {
 		t.screens.Store(keyOf(*text), Terminal{Cols: spec.Terminal.Cols, Rows: spec.Terminal.Rows})
 	}
 }

@@ -15,8 +15,9 @@ import (
 
 // A Host makes the worlds of one run. It is safe for concurrent use.
 type Host struct {
+	Secrets secret.Set // the values of the caller's secret variables
+
 	settings Settings
-	secrets  secret.Set
 	dirs     *dirPool
 	locks    *lockTable
 	fixtures *fixtureTable
@@ -43,7 +44,7 @@ func NewHost(s Settings) (*Host, error) {
 	if err != nil {
 		return nil, err
 	}
-	h := &Host{settings: s, secrets: secretsOf(s), dirs: dirs, locks: &lockTable{}, fixtures: &fixtureTable{}}
+	h := &Host{settings: s, Secrets: secretsOf(s), dirs: dirs, locks: &lockTable{}, fixtures: &fixtureTable{}}
 	h.instrumentation = sync.OnceValue(h.findInstrumentation)
 	h.procs = &proc.Group{Dir: dirs.top, InheritUmask: true}
 	h.idle = func(wait func()) { wait() }

@@ -30,11 +30,8 @@ type launch struct {
 	hasInput bool
 }
 
-// noteLaunch remembers a command that has just ended. t may be nil.
+// noteLaunch remembers a command that has just ended.
 func (t *streamTable) noteLaunch(done event.Command, spec proc.Spec, pid int) {
-	if t == nil {
-		return
-	}
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.launches = append(t.launches[max(len(t.launches)-rememberedCommands+1, 0):], launch{

@@ -51,13 +51,13 @@ type openStream struct {
 	whole   atomic.Pointer[string] // once a check has waited for it
 }
 
-// note makes done's merged or open streams recognisable by their addresses. t may be nil.
+// note makes done's merged or open streams recognisable by their addresses.
 func (t *streamTable) note(done *event.Command, spec proc.Spec, late [2]*proc.Late) {
 	if spec.Merged() {
 		done.Stderr = unsafe.String(mergedAway, 0)
 	}
 	for i, text := range []*string{&done.Stdout, &done.Stderr} {
-		if late[i] == nil || t == nil {
+		if late[i] == nil {
 			continue
 		}
 		own := append(make([]byte, 0, len(*text)+1), *text...)
