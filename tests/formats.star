@@ -196,15 +196,16 @@ def test_output_is_never_a_workflow_command():
 def defused(row):
     case(ODD, status = 1)
     write("checks", "CHECK: nothing")
-    r = starcheck(status = 1, merge = True, env = {"GITHUB_ACTIONS": "true"}, stdin = row[1], *row[0].split())
+    r = starcheck(status = 1, merge = True, env = {"GITHUB_ACTIONS": "true"}, stdin = row[1], *row[0])
     assert_contains(r.stdout, r"##\x5berror]")
     check_lines(r, ["##[", "{{^ *}}::"], mode = "absent")
 
 test_nor_is_it_in_the_report_of = each({
-    "results": ("results", ""),
-    "repeat": ("repeat t.star", ""),
-    "dox": ("dox", "::error::x\n##[error]y\n"),
-    "filecheck": ("filecheck checks", "::error::x ##[error]y\n"),
+    "results": (["results"], ""),
+    "repeat": (["repeat", "t.star"], ""),
+    "shell": (["shell", "t.star::test_odd/a # SKIP"], "exit 1"),
+    "dox": (["dox"], "::error::x\n##[error]y\n"),
+    "filecheck": (["filecheck", "checks"], "::error::x ##[error]y\n"),
 }, defused)
 
 # For each command: the arguments that run one case, and that case's files. The case runs "sh $ACT" and expects "ok".

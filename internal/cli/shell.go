@@ -16,7 +16,6 @@ import (
 	"golang.org/x/term"
 
 	"github.com/starcheck/starcheck/event"
-	"github.com/starcheck/starcheck/internal/report"
 	"github.com/starcheck/starcheck/internal/run/project"
 	"github.com/starcheck/starcheck/internal/run/world"
 	"github.com/starcheck/starcheck/internal/sys"
@@ -68,7 +67,7 @@ func (a *app) printShellBanner(w *world.World, failures []event.Failure) {
 	where := "ended"
 	for _, f := range failures {
 		where = "failed"
-		fmt.Fprint(os.Stderr, report.FormatFailure(f, report.TextOptions{Color: a.color.on(os.Stderr)}))
+		printFailure(f, &a.color)
 	}
 	fmt.Fprintf(os.Stderr, "starcheck: this shell is where %s %s; its directories go when it exits\n",
 		visible.Escape(w.Case().ID), where)
