@@ -6,6 +6,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/starcheck/starcheck/internal/match"
 	"github.com/starcheck/starcheck/internal/match/pyre"
 )
 
@@ -17,18 +18,28 @@ type expectation struct {
 	undecided     error        // why a match had no answer
 }
 
+// patterns are shared, since the files of a suite repeat them.
+var patterns match.Cache[*pyre.Regexp]
+
 func newExpectation(text string) *expectation {
 	e := &expectation{text: text, decoded: unescape(text)}
-	if glob, ok := strings.CutSuffix(text, globSuffix); ok {
-		e.pattern, e.invalid = pyre.Parse(asRunes(globToRegexp(glob)))
-	} else if source, ok := strings.CutSuffix(text, reSuffix); ok {
-		// The anchor binds only to the last alternative, so the others match any line that they start.
-		source = asRunes(source) + `\Z`
-		if _, e.invalid = pyre.Parse(source); e.invalid == nil {
-			e.pattern, e.invalid = pyre.Parse("(?a:" + source + ").*")
-		}
+	if strings.HasSuffix(text, globSuffix) || strings.HasSuffix(text, reSuffix) {
+		e.pattern, e.invalid = patterns.Get(text, parsePattern)
 	}
 	return e
+}
+
+// parsePattern reads a (glob) or (re) line.
+func parsePattern(text string) (*pyre.Regexp, error) {
+	if glob, ok := strings.CutSuffix(text, globSuffix); ok {
+		return pyre.Parse(asRunes(globToRegexp(glob)))
+	}
+	// The anchor binds only to the last alternative, so the others match any line that they start.
+	source := asRunes(strings.TrimSuffix(text, reSuffix)) + `\Z`
+	if _, err := pyre.Parse(source); err != nil {
+		return nil, err
+	}
+	return pyre.Parse("(?a:" + source + ").*")
 }
 
 func globToRegexp(glob string) string {

@@ -22,7 +22,7 @@ func FuzzAValidPatternRunsAlikeOnBothEngines(f *testing.F) {
 		}
 		got, err := re.FullMatch(line)
 		if err != nil {
-			if re.ascii == (engine{}) && re.unicode == (engine{}) {
+			if re.ascii.err != nil || re.unicode.err != nil {
 				t.Errorf("it is valid, but does not compile: %v", err)
 			}
 			return

@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"sync"
 	"time"
 	"unicode/utf8"
 
@@ -33,7 +34,7 @@ const (
 	Groups                   // the numbers or names of groups
 )
 
-// A Regexp is a valid pattern. It is not safe for concurrent use.
+// A Regexp is a valid pattern. It is safe for concurrent use.
 type Regexp struct {
 	Needs  Needs
 	source string
@@ -41,8 +42,10 @@ type Regexp struct {
 	ascii, unicode engine
 }
 
-// An engine holds a compiled pattern in one of its two fields. It is compiled at first use.
+// An engine holds a pattern as one of the two libraries has compiled it, which happens at first use.
 type engine struct {
+	once         sync.Once
+	err          error
 	linear       *regexp.Regexp
 	backtracking *regexp2.Regexp
 }
@@ -63,12 +66,10 @@ func (re *Regexp) FullMatch(line string) (bool, error) {
 	if utf8.RuneCountInString(line) != len(line) {
 		e, highest = &re.unicode, utf8.MaxRune
 	}
-	if *e == (engine{}) {
-		if err := e.compile(re.source, highest); err != nil {
-			return false, err
-		}
-	}
-	if e.linear != nil {
+	e.once.Do(func() { e.err = e.compile(re.source, highest) })
+	if e.err != nil {
+		return false, e.err
+	} else if e.linear != nil {
 		return e.linear.MatchString(line), nil
 	}
 	matched, err := e.backtracking.MatchString(line)
