@@ -36,7 +36,7 @@ const (
 	shortRun                 = 2 * heapInterval
 	smallHeap                = 32 << 20
 	firstGC                  = 800          // percent: of Go's least heap of 4 MiB, so smallHeap
-	lazyGC, usualGC, eagerGC = 200, 100, 50 // percent
+	lazyGC, usualGC, eagerGC = 300, 100, 50 // percent
 )
 
 func watchMemory(parent context.Context) (context.Context, *memoryWatch) {

@@ -173,14 +173,11 @@ func (w *World) deferredContext() (context.Context, context.CancelFunc) {
 		Kind:    event.KindTimeout,
 		Message: fmt.Sprintf("a deferred function timed out after %v", limit),
 	})
-	go func() {
-		select {
-		case <-w.host.settings.Abort:
-			cancel()
-		case <-ctx.Done():
-		}
-	}()
-	return ctx, cancel
+	unwatch := context.AfterFunc(w.host.aborted, cancel)
+	return ctx, func() {
+		unwatch()
+		cancel()
+	}
 }
 
 // judge fills in the verdict and its reasons. An error that is neither a

@@ -26,6 +26,9 @@ type Host struct {
 	attempt  int         // see ForAttempt
 	procs    *proc.Group // the build's
 
+	aborted context.Context // ends when Settings.Abort is closed
+	abort   context.CancelFunc
+
 	instrumentation func() instrumentation
 	writable        func() ([]string, error) // nil unless programs are confined
 	idle            func(wait func())        // see With
@@ -48,6 +51,14 @@ func NewHost(s Settings) (*Host, error) {
 	h.instrumentation = sync.OnceValue(h.findInstrumentation)
 	h.procs = &proc.Group{Dir: dirs.top, InheritUmask: true}
 	h.idle = func(wait func()) { wait() }
+	h.aborted, h.abort = context.WithCancel(context.Background())
+	go func() {
+		select {
+		case <-s.Abort:
+			h.abort()
+		case <-h.aborted.Done():
+		}
+	}()
 	if err := h.confine(); err != nil {
 		return nil, errors.Join(err, h.Close())
 	}
@@ -117,6 +128,7 @@ func (h *Host) Program(cmd Command) (run func(context.Context) (event.Command, e
 // Close ends what the build left running and removes the run's directories,
 // except those that were kept. Every world must have ended.
 func (h *Host) Close() error {
+	h.abort()
 	h.procs.Close()
 	return h.dirs.close()
 }

@@ -37,7 +37,6 @@ type Program struct {
 	signalled  atomic.Pointer[sys.Signal] // the latest that Signal sent
 	size       atomic.Pointer[Terminal]
 	lineLength atomic.Int64 // of what Send has typed since the last line end
-	ended      sync.WaitGroup
 	result     func() (event.Command, error)
 }
 
@@ -66,6 +65,10 @@ func (w *World) Start(cmd Command, judge func(*Program) error) (*Program, error)
 			p.output.ExpectEcho(spec.Typed())
 		}
 	}
+	spec.Ended = func() {
+		p.output.End()
+		flood()
+	}
 	if p.process, err = w.procs.Start(ctx, spec); err != nil {
 		flood()
 		return nil, &event.Failure{Kind: event.KindError, Message: err.Error()}
@@ -76,11 +79,6 @@ func (w *World) Start(cmd Command, judge func(*Program) error) (*Program, error)
 			_ = p.process.Type(ctx, text) // a program that has ended needs no answer
 		})
 	}
-	p.ended.Go(func() {
-		<-p.process.Done()
-		p.output.End()
-		flood()
-	})
 	w.background = append(w.background, background{Program: p, judge: judge})
 	w.Checked("started " + p.text)
 	return p, nil
@@ -317,7 +315,8 @@ func (w *World) backgroundNotes(errs []error) (notes []event.Note) {
 // releaseBackground ends the goroutines of programs that are over.
 func (w *World) releaseBackground() {
 	for _, b := range w.background {
-		if b.ended.Wait(); b.screen != nil {
+		<-b.Done()
+		if b.screen != nil {
 			b.screen.Close()
 		}
 		b.output.Close()

@@ -33,7 +33,6 @@ type Session struct {
 	process *proc.Process
 	pipes   *shell.Pipes
 	logs    sanitizerLogs
-	exited  chan struct{} // closed once pipes has been told
 
 	turn    chan struct{} // held while a command runs; it guards the rest
 	options string        // the shell's $-
@@ -75,7 +74,7 @@ func (w *World) StartSession(o SessionOptions) (*Session, error) {
 	stem := fmt.Sprint(dir, "/", shellRuns.Add(1))
 	s := &Session{
 		driver: shell.Driver{Shell: cmd.Args[0], Stem: stem, Merge: cmd.Merge, Inline: o.Inline},
-		text:   cmd.shown(), exited: make(chan struct{}), turn: make(chan struct{}, 1),
+		text:   cmd.shown(), turn: make(chan struct{}, 1),
 		logs: w.sanitizerLogs[earlier:],
 	}
 	// It outlasts the case's time limit, so that deferred work can still use it.
@@ -84,6 +83,7 @@ func (w *World) StartSession(o SessionOptions) (*Session, error) {
 		s.pipes, err = s.driver.OpenPipes(proc.MaxOutput, stop)
 	}
 	if err == nil {
+		spec.Ended = s.pipes.End
 		if s.process, err = w.procs.Start(ctx, spec); err != nil {
 			s.pipes.Close()
 		}
@@ -92,15 +92,10 @@ func (w *World) StartSession(o SessionOptions) (*Session, error) {
 		stop()
 		return nil, &event.Failure{Kind: event.KindError, Message: err.Error()}
 	}
-	go func() {
-		defer close(s.exited)
-		<-s.process.Done()
-		s.pipes.End()
-	}()
 	w.deferred = slices.Insert(w.deferred, 0, func() error {
 		last, wasOpen, err := s.Close(w)
 		stop()
-		<-s.exited
+		<-s.process.Done()
 		s.pipes.Close()
 		if err == nil && wasOpen && o.Judge != nil {
 			err = o.Judge(last)

@@ -72,6 +72,9 @@ func (g *Group) Start(ctx context.Context, s Spec) (*Process, error) {
 		defer live.keyboard.close()
 		defer context.AfterFunc(ctx, live.Stop)()
 		live.result, live.err = g.finish(p, s.Path, func() bool { return live.stopping.Load() || g.closed.Load() })
+		if s.Ended != nil {
+			s.Ended()
+		}
 	}()
 	return live, nil
 }

@@ -39,6 +39,9 @@ type Spec struct {
 	// Observe, if set, also sees each piece of stdout (0) and stderr (1) that is kept, as it comes.
 	Observe func(stream int, data []byte)
 
+	// Ended, if set, is called just before a [Process] is done.
+	Ended func()
+
 	// Linger is how long output may still come after the exit; 0 means 250 ms.
 	Linger time.Duration
 	// PipeStdin gives the child a pipe, and not /dev/null, even with no Stdin.

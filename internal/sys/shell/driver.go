@@ -50,8 +50,9 @@ func (d Driver) Greeting() string {
 
 // answer reports the status. It turns tracing off until the next command, and leaves $? at 0.
 func (d Driver) answer() string {
-	return fmt.Sprintf(`{ %[1]sprintf '%%s %%s\n' "${_sc_failed-$?}" "$-" >|%[2]s; %[1]sset +xv; `+
-		"%[1]sunset _sc_failed _sc_once; } 2>/dev/null\n", d.builtin(), Quote(pipePath(d.Stem, statusPipe)))
+	b := d.builtin()
+	return `{ ` + b + `printf '%s %s\n' "${_sc_failed-$?}" "$-" >|` + Quote(pipePath(d.Stem, statusPipe)) + `; ` +
+		b + `set +xv; ` + b + "unset _sc_failed _sc_once; } 2>/dev/null\n"
 }
 
 // Prepare readies a command's text. If strict, it stops at the first of its own statements
