@@ -1,7 +1,6 @@
 package cram
 
 import (
-	"errors"
 	"fmt"
 	"maps"
 	"os"
@@ -26,9 +25,10 @@ func (o Options) startShell(w *world.World, path string) (*world.Session, error)
 	// If the set-up has made files or changed directory, the shell starts where it left off.
 	if entries, _ := os.ReadDir(work); len(entries) == 0 && filepath.Clean(w.Abs(".")) == work {
 		dir := filepath.Join(work, name)
-		if err := errors.Join(os.Mkdir(dir, 0o755), w.Chdir(dir)); err != nil {
+		if err := os.Mkdir(dir, 0o755); err != nil {
 			return nil, err
 		}
+		w.Enter(dir)
 	}
 	env := o.resetEnv(w)
 	maps.Copy(env, map[string]string{

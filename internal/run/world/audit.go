@@ -1,14 +1,13 @@
 package world
 
 import (
-	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"time"
 
 	"github.com/starcheck/starcheck/event"
+	"github.com/starcheck/starcheck/internal/sys/fsutil"
 	"github.com/starcheck/starcheck/internal/text/phrase"
 )
 
@@ -45,7 +44,7 @@ func (h *Host) Confined(dir string) (*Host, error) {
 // SharedDir makes a directory beside $BIN, which lasts until Close.
 func (h *Host) SharedDir(name string) (string, error) {
 	dir := filepath.Join(h.dirs.top, name)
-	if err := errors.Join(os.Mkdir(dir, privateDir), os.Chmod(dir, privateDir)); err != nil {
+	if _, err := fsutil.MakePrivateDir(dir); err != nil {
 		return "", fmt.Errorf("cannot make a temporary directory: %w", err)
 	}
 	return dir, nil

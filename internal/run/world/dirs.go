@@ -20,8 +20,6 @@ import (
 // this length, a socket in a case's $TMPDIR still has 20 for its name.
 const maxTempDir = 56
 
-const privateDir = 0o700
-
 // caseNameWidth is the length of each case directory's name, a count in base 36.
 // It is fixed so that output which pads or wraps a path is the same in every run.
 const caseNameWidth = 6

@@ -29,6 +29,7 @@ type Host struct {
 	aborted context.Context // ends when Settings.Abort is closed
 	abort   context.CancelFunc
 
+	shellDir        func() (string, error)
 	instrumentation func() instrumentation
 	writable        func() ([]string, error) // nil unless programs are confined
 	idle            func(wait func())        // see With
@@ -49,6 +50,7 @@ func NewHost(s Settings) (*Host, error) {
 	}
 	h := &Host{settings: s, Secrets: secretsOf(s), dirs: dirs, locks: &lockTable{}, fixtures: &fixtureTable{}}
 	h.instrumentation = sync.OnceValue(h.findInstrumentation)
+	h.shellDir = sync.OnceValues(func() (string, error) { return h.SharedDir("shell") })
 	h.procs = &proc.Group{Dir: dirs.top, InheritUmask: true}
 	h.idle = func(wait func()) { wait() }
 	h.aborted, h.abort = context.WithCancel(context.Background())

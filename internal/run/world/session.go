@@ -3,7 +3,6 @@ package world
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -70,8 +69,7 @@ func (w *World) StartSession(o SessionOptions) (*Session, error) {
 	if err != nil {
 		return nil, err
 	}
-	dir := w.host.dirs.top + "/shell"
-	stem := fmt.Sprint(dir, "/", shellRuns.Add(1))
+	stem, err := w.host.shellFiles(&spec)
 	s := &Session{
 		driver: shell.Driver{Shell: cmd.Args[0], Stem: stem, Merge: cmd.Merge, Inline: o.Inline},
 		text:   cmd.shown(), turn: make(chan struct{}, 1),
@@ -79,7 +77,7 @@ func (w *World) StartSession(o SessionOptions) (*Session, error) {
 	}
 	// It outlasts the case's time limit, so that deferred work can still use it.
 	ctx, stop := context.WithCancel(context.WithoutCancel(w.ctx))
-	if err = makeWritable(dir, &spec); err == nil {
+	if err == nil {
 		s.pipes, err = s.driver.OpenPipes(proc.MaxOutput, stop)
 	}
 	if err == nil {

@@ -1,11 +1,8 @@
 package world
 
 import (
-	"errors"
-	"fmt"
-	"io/fs"
-	"os"
 	"slices"
+	"strconv"
 	"strings"
 	"sync/atomic"
 
@@ -65,9 +62,6 @@ func (h *Host) withShell(text ShellText) ShellText {
 	return text
 }
 
-// shellRuns numbers the files in which strict scripts note their failures, and the pipes of sessions.
-var shellRuns atomic.Int64
-
 // runShell adds the probes that make text strict to spec, and executes it by calling run.
 func (h *Host) runShell(
 	text ShellText, spec proc.Spec, run func(proc.Spec) (event.Command, error),
@@ -79,11 +73,9 @@ func (h *Host) runShell(
 		}
 	}
 	if len(script.Sites) > 0 {
-		dir := h.dirs.top + "/shell"
-		if err := makeWritable(dir, &spec); err != nil {
+		if notes, err = h.shellFiles(&spec); err != nil {
 			return done, nil, err
 		}
-		notes = fmt.Sprint(dir, "/", shellRuns.Add(1))
 	}
 	spec.Args = slices.Clone(spec.Args)
 	spec.Args[len(spec.Args)-len(text.Args)-2] = script.Strict(notes)
@@ -95,15 +87,16 @@ func (h *Host) runShell(
 	return done, hidden, nil
 }
 
-// makeWritable makes a private directory, if it is missing, in which the command of spec may write.
-func makeWritable(dir string, spec *proc.Spec) error {
-	if err := os.Mkdir(dir, privateDir); err != nil && !errors.Is(err, fs.ErrExist) {
-		return err
-	}
+// shellRuns numbers the files in which strict scripts note their failures, and the pipes of sessions.
+var shellRuns atomic.Int64
+
+// shellFiles returns a new path for such files to start with, at which the command of spec may write.
+func (h *Host) shellFiles(spec *proc.Spec) (stem string, err error) {
+	dir, err := h.shellDir()
 	if spec.Confine != nil {
 		spec.Confine = &proc.Confinement{Writable: append(slices.Clip(spec.Confine.Writable), dir)}
 	}
-	return os.Chmod(dir, privateDir) // whatever the umask
+	return dir + "/" + strconv.FormatInt(shellRuns.Add(1), 10), err
 }
 
 // explain returns what the probes of script have found, and gives done the status that stopped it.
