@@ -33,7 +33,7 @@ Sort and count:
 func cramRows() []row {
 	const files = 300
 	return []row{{
-		name: "cram-files", maxRatio: 0.5,
+		name: "cram-files", maxRatio: 0.5, repeats: 3,
 		ours: command{
 			tool: starcheck, args: []string{"cram", "-j", "2", "t"},
 			lines: map[string]int{fmt.Sprintf("^SUMMARY pass=%d fail=0$", files): 1},
