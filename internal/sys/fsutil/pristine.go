@@ -25,7 +25,7 @@ type DirModel struct {
 
 // NewDirModel examines a directory that [MakePrivateDir] has just made.
 func NewDirModel(path string) (m DirModel) {
-	fd, err := openDirPath(path)
+	fd, err := openDir(unix.AT_FDCWD, path)
 	if err != nil {
 		return m
 	}
@@ -109,25 +109,19 @@ func (d *DirStamp) Empty(path string, m DirModel) bool {
 	if _, ok := d.same(path); !ok {
 		return false
 	}
-	var r remover
-	r.empty(unix.AT_FDCWD, path)
-	return r.err == nil && m.fits(path, 0) && unix.Utimes(path, nil) == nil && d.Refresh(path) == nil &&
-		d.stat.Size == size
+	return empty(unix.AT_FDCWD, path, path) == nil && m.fits(path, 0) && unix.Utimes(path, nil) == nil &&
+		d.Refresh(path) == nil && d.stat.Size == size
 }
 
 // fits reports whether a directory has the model's attributes, and the given number of entries.
 func (m DirModel) fits(path string, entries int) bool {
-	fd, err := openDirPath(path)
+	fd, err := openDir(unix.AT_FDCWD, path)
 	if err != nil {
 		return false
 	}
 	defer unix.Close(fd)
 	found, known := attributes(fd)
 	return known && found == m.attributes && hasEntries(fd, entries)
-}
-
-func openDirPath(path string) (int, error) {
-	return unix.Open(path, unix.O_RDONLY|unix.O_DIRECTORY|unix.O_NOFOLLOW|unix.O_CLOEXEC, 0)
 }
 
 func hasEntries(fd, entries int) bool {

@@ -4,7 +4,9 @@ import (
 	"errors"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"runtime"
+	"strings"
 	"testing"
 
 	"github.com/starcheck/starcheck/internal/testkit"
@@ -66,6 +68,19 @@ func TestRemoveAllGoesDeeperThanPathsAndDescriptorsReach(t *testing.T) {
 	err = RemoveAll(top)
 	testkit.Must(t, errors.Join(err, unix.Setrlimit(unix.RLIMIT_NOFILE, &limit)))
 	wantGone(t, top)
+}
+
+func TestRemoveAllOpensLockedDirectoriesAtAnyDepth(t *testing.T) {
+	asUser(t, func(dir string) error {
+		deepest := dir + "/top" + strings.Repeat("/d", 3*maxDepth)
+		err := errors.Join(os.MkdirAll(deepest, 0o755), os.WriteFile(deepest+"/f", nil, 0))
+		for at := deepest; at != dir; at = filepath.Dir(at) {
+			err = errors.Join(err, os.Chmod(at, 0))
+		}
+		err = errors.Join(err, RemoveAll(dir+"/top"))
+		wantGone(t, dir+"/top")
+		return err
+	})
 }
 
 func TestRemoveAllRefusesAPathThatEndsInDots(t *testing.T) {
