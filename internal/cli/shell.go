@@ -126,7 +126,7 @@ func relay(ctx context.Context, shell *world.Program, onTerminal bool) {
 			return
 		case <-resized:
 			if cols, rows, err := term.GetSize(int(os.Stdin.Fd())); err == nil {
-				_ = shell.Resize(cols, rows) // the shell may have ended
+				_ = shell.Resize(world.Terminal{Cols: cols, Rows: rows}) // the shell may have ended
 			}
 		}
 	}

@@ -25,7 +25,7 @@ const shownPrograms = 10
 
 // A Program runs in the background of a case. It is safe for concurrent use.
 type Program struct {
-	process    *proc.Process
+	*proc.Process
 	spec       proc.Spec
 	text       string
 	streams    *streamTable
@@ -69,14 +69,14 @@ func (w *World) Start(cmd Command, judge func(*Program) error) (*Program, error)
 		p.output.End()
 		flood()
 	}
-	if p.process, err = w.procs.Start(ctx, spec); err != nil {
+	if p.Process, err = w.procs.Start(ctx, spec); err != nil {
 		flood()
 		return nil, &event.Failure{Kind: event.KindError, Message: err.Error()}
 	}
 	p.spec, p.result = spec, sync.OnceValues(p.finish)
 	if t := cmd.Terminal; t != nil && cmd.Stdout == nil {
 		p.screen = live.NewScreen(p.output, t.Cols, t.Rows, func(ctx context.Context, text string) {
-			_ = p.process.Type(ctx, text) // a program that has ended needs no answer
+			_ = p.Type(ctx, text) // a program that has ended needs no answer
 		})
 	}
 	w.background = append(w.background, background{Program: p, judge: judge})
@@ -87,28 +87,22 @@ func (w *World) Start(cmd Command, judge func(*Program) error) (*Program, error)
 // Text is the command, as reports show it.
 func (p *Program) Text() string { return p.text }
 
-// Pid is the program's process id.
-func (p *Program) Pid() int { return p.process.Pid() }
-
-// Done is closed when the program has exited and its output has ended.
-func (p *Program) Done() <-chan struct{} { return p.process.Done() }
-
 // Send writes to the program's input, waiting for room until ctx ends.
 // Once a piped input has ended, it types on the program's terminal, if it has one.
 func (p *Program) Send(ctx context.Context, text string) error {
-	if p.spec.Terminal != nil && p.process.SendTypes() {
+	if p.spec.Terminal != nil && p.SendTypes() {
 		p.noteTyping(text)
 	}
-	return p.process.Send(ctx, text)
+	return p.Process.Send(ctx, text)
 }
 
 // noteTyping prepares for what the terminal, in its present mode, will do with text.
 func (p *Program) noteTyping(text string) {
-	readsLines := p.process.ReadsLines()
+	readsLines := p.ReadsLines()
 	if readsLines {
 		p.lineLength.Store(int64(p.streams.typedLine(int(p.lineLength.Load()), text)))
 	}
-	if p.process.Echoes() {
+	if p.Echoes() {
 		p.output.ExpectEcho(text)
 		p.streams.noteEchoed(text)
 	} else if !readsLines {
@@ -116,17 +110,11 @@ func (p *Program) noteTyping(text string) {
 	}
 }
 
-// CloseInput ends the program's input.
-func (p *Program) CloseInput(ctx context.Context) error { return p.process.CloseInput(ctx) }
-
 // Signal signals the program, and not its children.
 func (p *Program) Signal(sig sys.Signal) error {
 	p.signalled.Store(&sig)
-	return p.process.Signal(sig)
+	return p.Process.Signal(sig)
 }
-
-// Stop begins to end the program and its children: gently, then with SIGKILL.
-func (p *Program) Stop() { p.process.Stop() }
 
 // Wait waits for Done. Its results are those of World.Run, but Stop is no error.
 func (p *Program) Wait() (event.Command, error) {
@@ -138,7 +126,7 @@ func (p *Program) Wait() (event.Command, error) {
 }
 
 func (p *Program) finish() (event.Command, error) {
-	result, err := p.process.Wait()
+	result, err := p.Process.Wait()
 	if p.output.Flooded() {
 		result.Stop = proc.Flooded
 		result.Stdout, result.Stderr = p.output.Tail(live.Stdout, tailLines), p.output.Tail(live.Stderr, tailLines)
@@ -250,7 +238,7 @@ func (w *World) judgeBackground() (errs []error) {
 			case <-time.After(firstMoment - time.Since(b.began)):
 			}
 		}
-		if b.judge != nil && (b.process.Exited() || b.output.Flooded()) {
+		if b.judge != nil && (b.Exited() || b.output.Flooded()) {
 			if err := b.judge(b.Program); err != nil {
 				errs = append(errs, err)
 			}

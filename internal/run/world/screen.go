@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"github.com/starcheck/starcheck/internal/sys/live"
-	"github.com/starcheck/starcheck/internal/sys/proc"
 	"github.com/starcheck/starcheck/internal/text/phrase"
 )
 
@@ -30,7 +29,7 @@ func (p *Program) Screen(ctx context.Context, styles bool) (string, error) {
 // empty if there is none, or if drawing it would hold the report up.
 func (p *Program) runningScreen() (text, colored string) {
 	const mostLines = 40
-	if p.screen == nil || p.process.Exited() {
+	if p.screen == nil || p.Exited() {
 		return "", ""
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), time.Second)
@@ -50,7 +49,7 @@ func (p *Program) Press(ctx context.Context, keys []live.Key) error {
 			return err
 		}
 		p.noteTyping(text)
-		if err := p.process.Type(ctx, text); err != nil {
+		if err := p.Type(ctx, text); err != nil {
 			return err
 		}
 		if text == "\x1b" && i < len(keys)-1 {
@@ -62,11 +61,6 @@ func (p *Program) Press(ctx context.Context, keys []live.Key) error {
 		}
 	}
 	return nil
-}
-
-// Resize changes the size of the terminal of a program whose output is not kept.
-func (p *Program) Resize(cols, rows int) error {
-	return p.process.Resize(proc.Terminal{Cols: cols, Rows: rows})
 }
 
 // ResizeScreen changes the size of the program's terminal and of its screen.
@@ -81,7 +75,7 @@ func (p *Program) ResizeScreen(ctx context.Context, cols, rows int) error {
 	size := *p.size.Load()
 	size.Cols, size.Rows = cols, rows
 	p.size.Store(&size)
-	return p.Resize(cols, rows)
+	return p.Resize(size)
 }
 
 // AwaitScreen is Await for what is drawn on the program's terminal. Its failure shows the screen.
@@ -95,7 +89,7 @@ func (p *Program) AwaitScreen(ctx context.Context, wanted string, find live.Find
 		return captures, nil
 	}
 	frame := live.Frame{Screen: miss.Screen, Colored: miss.Colored}
-	if p.process.Exited() { // and so has probably left the screen that it drew on
+	if p.Exited() { // and so has probably left the screen that it drew on
 		if last, ok := p.lastFrame(); ok {
 			frame = last
 		}

@@ -43,7 +43,7 @@ func (p *Program) stallNotes(f *event.Failure) (notes []event.Note) {
 			notes = noteIf("signal", "it was sent "+proc.SignalName(*signal)+", which it "+does)
 		}
 	}
-	return append(notes, noteIf(processesLabel, p.process.Diagnose())...)
+	return append(notes, noteIf(processesLabel, p.Diagnose())...)
 }
 
 // diagnoseBackground looks at the background programs after a time-out, since the case may have been
@@ -57,7 +57,7 @@ func (w *World) diagnoseBackground(errs []error) {
 	}
 	for i, b := range w.background {
 		if i >= len(w.background)-shownPrograms && !b.diagnosed.Load() {
-			w.background[i].processes = look(b.process)
+			w.background[i].processes = look(b.Process)
 		}
 	}
 }
@@ -73,7 +73,7 @@ func couldNotConnect(err error) bool {
 func (w *World) backgroundGoroutines() (notes []event.Note) {
 	for _, b := range w.background {
 		// One that ran past its own timeout has a failure that tells all, and so has one that Wait fails for.
-		if result, _ := b.process.Wait(); result.Stall != nil && result.Stop != proc.TimedOut {
+		if result, _ := b.Process.Wait(); result.Stall != nil && result.Stop != proc.TimedOut {
 			label := goroutinesLabel
 			if !b.diagnosed.Load() {
 				name, _, _ := strings.Cut(result.Stall.Processes, ":")
