@@ -11,7 +11,7 @@ import (
 
 	"github.com/starcheck/starcheck/internal/report"
 	"github.com/starcheck/starcheck/internal/run/project"
-	"github.com/starcheck/starcheck/internal/script/literal"
+	"github.com/starcheck/starcheck/internal/script/eval"
 	"github.com/starcheck/starcheck/internal/store/history"
 	"github.com/starcheck/starcheck/internal/text/caseid"
 	"github.com/starcheck/starcheck/internal/text/suggest"
@@ -62,7 +62,7 @@ func openSnapshot(paths []string) (*history.Snapshot, []*history.Entry, error) {
 		return nil, nil, err
 	}
 	snapshot, err := store.Snapshot()
-	snapshot.GoldenRefs = literal.GoldenRefsIn(store.Root())
+	snapshot.GoldenRefs = eval.GoldenRefsIn(store.Root())
 	switch {
 	case err != nil:
 		return nil, nil, fmt.Errorf("cannot read the history: %w", err)

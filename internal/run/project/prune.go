@@ -17,7 +17,7 @@ import (
 	"github.com/starcheck/starcheck/internal/run/plan"
 	"github.com/starcheck/starcheck/internal/run/runner"
 	"github.com/starcheck/starcheck/internal/run/world"
-	"github.com/starcheck/starcheck/internal/script/literal"
+	"github.com/starcheck/starcheck/internal/script/eval"
 	"github.com/starcheck/starcheck/internal/store/golden"
 	"github.com/starcheck/starcheck/internal/store/history"
 	"github.com/starcheck/starcheck/internal/text/caseid"
@@ -137,7 +137,7 @@ func (p *pruner) keepLive(file string, stems []string) error {
 		keep(stems)
 		return nil
 	}
-	source := sync.OnceValue(func() *literal.Outline { return literal.ReadOutline(p.Root, file) })
+	source := sync.OnceValue(func() *eval.Outline { return eval.ReadOutline(p.Root, file) })
 	for _, c := range star.Cases(script) {
 		p.markLive(caseid.ID{File: file, Name: c.Name}.Case(), source)
 	}
@@ -176,7 +176,7 @@ func (p *pruner) keepLive(file string, stems []string) error {
 }
 
 // markLive removes the stem of c from p.stems, and adds the files that c no longer uses to p.unused.
-func (p *pruner) markLive(c event.Case, source func() *literal.Outline) {
+func (p *pruner) markLive(c event.Case, source func() *eval.Outline) {
 	stem := golden.Stem(c)
 	for _, file := range p.stems[stem] {
 		isName := func(name string) bool { return golden.Path(c, name) == file }

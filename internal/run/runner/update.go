@@ -9,7 +9,7 @@ import (
 
 	"github.com/starcheck/starcheck/event"
 	"github.com/starcheck/starcheck/internal/run/world"
-	"github.com/starcheck/starcheck/internal/script/literal"
+	"github.com/starcheck/starcheck/internal/script/eval"
 	"github.com/starcheck/starcheck/internal/store/update"
 	"github.com/starcheck/starcheck/internal/store/verdict"
 )
@@ -114,7 +114,7 @@ func (r *run) protectUnselected() {
 		return
 	}
 	snapshot, _ := r.plan.History.Snapshot() // an unreadable history blocks no update
-	snapshot.GoldenRefs = literal.GoldenRefsIn(r.plan.Root)
+	snapshot.GoldenRefs = eval.GoldenRefsIn(r.plan.Root)
 	leftOut := r.plan.LeavesOut(r.host.Secrets.MaskRow)
 	seen := map[string]bool{} // many cases may share a file
 	for _, h := range r.updates.held {

@@ -12,7 +12,6 @@ import (
 	"go.starlark.net/starlark"
 	"go.starlark.net/starlarkstruct"
 
-	"github.com/starcheck/starcheck/internal/script/literal"
 	"github.com/starcheck/starcheck/stdlib"
 )
 
@@ -35,7 +34,7 @@ type Interpreter struct {
 	builtins    map[string]*declaration
 	predeclared starlark.StringDict
 
-	loaders func() map[string][]string // see literal.LoadersIn
+	loaders func() map[string][]string // see LoadersIn
 
 	heldBySetUp   sync.Map // the heldKeys of detached runs
 	attributeUses sync.Map // by *Script; see Script.attributeUses
@@ -53,7 +52,7 @@ func New(o Options) *Interpreter {
 		options:     o,
 		builtins:    map[string]*declaration{},
 		predeclared: operations(),
-		loaders:     literal.LoadersIn(o.Root),
+		loaders:     LoadersIn(o.Root),
 		modules:     map[string]*module{},
 	}
 	for _, b := range o.Builtins {

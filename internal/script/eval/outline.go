@@ -1,4 +1,4 @@
-package literal
+package eval
 
 import (
 	"maps"
@@ -11,9 +11,6 @@ import (
 
 	"github.com/starcheck/starcheck/internal/sys/fsutil"
 )
-
-// maxScript is the limit on a script's size.
-const maxScript = 8 << 20
 
 // An Outline tells from a script's syntax what its tests may do with golden files. It holds the top-level statements of
 // the script and of the project's modules that it loads, in one name space. When in doubt, it assumes that a test
@@ -43,8 +40,8 @@ func (o *Outline) load(file string) {
 		return
 	}
 	o.loaded[file] = true
-	source, _ := fsutil.ReadFile(filepath.Join(o.root, file), maxScript)
-	parsed, err := new(syntax.FileOptions).Parse(file, strings.TrimPrefix(source, "\uFEFF"), 0)
+	source, _ := fsutil.ReadFile(filepath.Join(o.root, file), maxSource)
+	parsed, err := new(syntax.FileOptions).Parse(file, strings.TrimPrefix(source, byteOrderMark), 0)
 	if err != nil {
 		return
 	}
@@ -86,15 +83,14 @@ func (o *Outline) define(file string, stmt syntax.Stmt) bool {
 			o.variables[name.Name] = true
 			return true
 		}
-		if !strings.HasPrefix(name.Name, "test_") {
+		if !strings.HasPrefix(name.Name, testPrefix) {
 			return false
 		}
 		body := stmt.RHS
 		o.rows[name.Name] = codeOf(body)
-		if call, ok := body.(*syntax.CallExpr); ok && isName(call.Fn, "each") && len(call.Args) == 2 {
-			if keyword, _ := argument(call.Args[0]); keyword != "fn" {
-				o.rows[name.Name], body = codeOf(call.Args[0]), call.Args[1]
-			}
+		call, ok := body.(*syntax.CallExpr)
+		if ok && isName(call.Fn, "each") && len(call.Args) == 2 && keywordOf(call.Args[0]) != "fn" {
+			o.rows[name.Name], body = codeOf(call.Args[0]), call.Args[1]
 		}
 		add(name.Name, codeOf(body))
 		return true

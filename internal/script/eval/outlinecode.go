@@ -1,4 +1,4 @@
-package literal
+package eval
 
 import (
 	"maps"
@@ -33,7 +33,7 @@ func (c *code) visit(n syntax.Node) bool {
 			c.valueNames, c.computesName = append(c.valueNames, ""), true
 		}
 	case *syntax.Literal:
-		if text, ok := textOf(n); ok {
+		if text, ok := literalText(n); ok {
 			c.texts = append(c.texts, text)
 		}
 	case *syntax.AssignStmt:
@@ -45,37 +45,34 @@ func (c *code) visit(n syntax.Node) bool {
 		return false
 	case *syntax.CallExpr:
 		if isName(n.Fn, "golden") {
-			c.goldenCall(n.Args)
+			c.goldenCall(n)
 			return false
 		}
 		if isName(n.Fn, "getenv") && len(n.Args) == 1 { // the case's own directories are alike everywhere
-			name, _ := textOf(n.Args[0])
+			name, _ := literalText(n.Args[0])
 			return !slices.Contains([]string{"ROOT", "WORK", "HOME", "TMPDIR", "BIN"}, name)
 		}
 	}
 	return true
 }
 
-func (c *code) goldenCall(args []syntax.Expr) {
-	given := map[string]syntax.Expr{}
-	for i, arg := range args {
-		keyword, value := argument(arg)
-		if params := []string{"value", "name", "scrub", "file"}; keyword == "" && i < len(params) {
-			keyword = params[i]
-		}
-		if spread, ok := arg.(*syntax.UnaryExpr); ok && (spread.Op == syntax.STAR || spread.Op == syntax.STARSTAR) {
+func (c *code) goldenCall(call *syntax.CallExpr) {
+	for _, arg := range call.Args {
+		if isStarred(arg) {
 			c.computesName, c.computesFile = true, true
+		} else if keywordOf(arg) != "" {
+			arg = arg.(*syntax.BinaryExpr).Y
 		}
-		given[keyword] = value
-		syntax.Walk(value, c.visit)
+		syntax.Walk(arg, c.visit)
 	}
-	if file, ok := textOf(given["file"]); ok {
-		c.files = append(c.files, file)
+	name, file := argument(call, "name", 1), argument(call, "file", 3)
+	if text, ok := literalText(file); ok {
+		c.files = append(c.files, text)
 		return
 	}
-	c.computesFile = c.computesFile || given["file"] != nil
-	if name, ok := textOf(given["name"]); ok || given["name"] == nil {
-		c.valueNames = append(c.valueNames, name)
+	c.computesFile = c.computesFile || file != nil
+	if text, ok := literalText(name); ok || name == nil {
+		c.valueNames = append(c.valueNames, text)
 	} else {
 		c.computesName = true
 	}
@@ -96,19 +93,4 @@ func (c *code) uses(names ...string) bool {
 func (c *code) dependsOnMachine() bool {
 	return c.uses("platform", "getenv", "exists") ||
 		slices.ContainsFunc(c.texts, func(text string) bool { return strings.Contains(text, "uname") })
-}
-
-// argument splits a call's argument into its keyword, if any, and its value.
-func argument(arg syntax.Expr) (keyword string, value syntax.Expr) {
-	if pair, ok := arg.(*syntax.BinaryExpr); ok && pair.Op == syntax.EQ {
-		if name, ok := pair.X.(*syntax.Ident); ok {
-			return name.Name, pair.Y
-		}
-	}
-	return "", arg
-}
-
-func isName(e syntax.Expr, name string) bool {
-	ident, ok := e.(*syntax.Ident)
-	return ok && ident.Name == name
 }

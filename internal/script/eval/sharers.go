@@ -1,4 +1,4 @@
-package literal
+package eval
 
 import (
 	"io/fs"
@@ -57,7 +57,7 @@ func outlineScripts(root string, visit func(*Outline)) {
 func (o *Outline) addSharers(sharers map[string][]event.Case) {
 	var tests []event.Case
 	for name := range o.definitions {
-		if strings.HasPrefix(name, "test_") {
+		if strings.HasPrefix(name, testPrefix) {
 			tests = append(tests, caseid.ID{File: o.file, Name: name}.Case())
 		}
 	}
