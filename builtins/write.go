@@ -182,10 +182,7 @@ func copySource(w *world.World, entry, to string) string {
 	if err != nil {
 		return entry
 	}
-	if !filepath.IsAbs(target) {
-		target = filepath.Dir(to) + "/" + target
-	}
-	if resolved, ok := fsutil.ResolveExisting(target); ok && w.InProject(resolved) {
+	if resolved, ok := fsutil.ResolveExisting(fsutil.From(filepath.Dir(to), target)); ok && w.InProject(resolved) {
 		return resolved
 	}
 	return entry

@@ -24,6 +24,7 @@ import (
 	"github.com/starcheck/starcheck/internal/run/project"
 	"github.com/starcheck/starcheck/internal/run/world"
 	"github.com/starcheck/starcheck/internal/sys/cmdline"
+	"github.com/starcheck/starcheck/internal/sys/fsutil"
 	"github.com/starcheck/starcheck/internal/text/visible"
 )
 
@@ -215,8 +216,8 @@ func (a *app) clitestSession(ctx context.Context, f clitestFlags, config clitest
 // sessionShell leaves out start-up files, which could undo the case's PATH.
 func (f clitestFlags) sessionShell() world.Command {
 	program := cmp.Or(strings.TrimSpace(f.shell), os.Getenv("SHELL"), "/bin/sh")
-	if strings.Contains(program, "/") && !filepath.IsAbs(program) {
-		program = filepath.Join(currentDir(), program)
+	if strings.Contains(program, "/") {
+		program = fsutil.Abs(currentDir(), program)
 	}
 	switch filepath.Base(program) {
 	case "zsh":

@@ -17,6 +17,7 @@ import (
 	"github.com/starcheck/starcheck/internal/run/plan"
 	"github.com/starcheck/starcheck/internal/run/project"
 	"github.com/starcheck/starcheck/internal/script/eval"
+	"github.com/starcheck/starcheck/internal/sys/fsutil"
 )
 
 // A colorFlag is "auto", "always" or "never".
@@ -115,16 +116,11 @@ func checkSeedIsJoined(cfg project.Config, paths []string) error {
 		if _, err := strconv.ParseUint(path, 10, 64); err != nil || cfg.Shuffle == nil {
 			continue
 		}
-		if root, _, _ := project.Locate(cfg); !exists(path) && !exists(filepath.Join(root, path)) {
+		if root, _, _ := project.Locate(cfg); !fsutil.Exists(path) && !fsutil.Exists(filepath.Join(root, path)) {
 			return fmt.Errorf("%s: no such file or directory; did you mean --shuffle=%[1]s?", path)
 		}
 	}
 	return nil
-}
-
-func exists(path string) bool {
-	_, err := os.Lstat(path)
-	return err == nil
 }
 
 func confineFlags(flags *pflag.FlagSet, cfg *project.Config) {

@@ -20,6 +20,7 @@ import (
 	"github.com/starcheck/starcheck/internal/report"
 	"github.com/starcheck/starcheck/internal/run/plan"
 	"github.com/starcheck/starcheck/internal/run/project"
+	"github.com/starcheck/starcheck/internal/sys/fsutil"
 	"github.com/starcheck/starcheck/internal/text/suggest"
 	"github.com/starcheck/starcheck/suite"
 )
@@ -127,7 +128,7 @@ func misspeltCommand(root *cobra.Command, paths []string) error {
 		names = append(names, cmd.Name())
 	}
 	near := suggest.Nearest(paths[0], names)
-	if near == "" || exists(paths[0]) {
+	if near == "" || fsutil.Exists(paths[0]) {
 		return nil
 	}
 	return fmt.Errorf("%s: no such file, directory or command; did you mean %s?", paths[0], near)

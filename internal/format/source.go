@@ -1,7 +1,6 @@
 package format
 
 import (
-	"path/filepath"
 	"strings"
 	"unicode/utf8"
 
@@ -57,11 +56,3 @@ func IsUTF16(text string) bool {
 
 // TrimLineEnd returns line without its LF or CRLF.
 func TrimLineEnd(line string) string { return strings.TrimSuffix(strings.TrimSuffix(line, "\n"), "\r") }
-
-// Abs returns a clean path, taking a relative one from dir.
-func Abs(dir, path string) string {
-	if filepath.IsAbs(path) {
-		return filepath.Clean(path)
-	}
-	return filepath.Join(dir, path)
-}

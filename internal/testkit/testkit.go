@@ -29,12 +29,8 @@ func WriteTree(t testing.TB, files map[string]string) string {
 	dir := RealTempDir(t)
 	for name, text := range files {
 		path := filepath.Join(dir, name)
-		if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-			t.Fatal(err)
-		}
-		if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
-			t.Fatal(err)
-		}
+		Must(t, os.MkdirAll(filepath.Dir(path), 0o700))
+		Must(t, os.WriteFile(path, []byte(text), 0o600))
 	}
 	return dir
 }

@@ -1,18 +1,16 @@
 package watch
 
 import (
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/starcheck/starcheck/internal/sys/fsutil"
 )
 
 // isToolDir reports whether a directory belongs to a tool, such as .git, node_modules or a cache.
 func isToolDir(abs, path string) bool {
-	has := func(name string) bool {
-		_, err := os.Lstat(filepath.Join(abs, name))
-		return err == nil
-	}
+	has := func(name string) bool { return fsutil.Exists(filepath.Join(abs, name)) }
 	name := filepath.Base(path)
 	switch name {
 	case ".git", ".starcheck", "node_modules", "__pycache__":

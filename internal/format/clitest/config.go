@@ -193,21 +193,16 @@ func (f *configFile) findRoot(root, marker string) (string, error) {
 		return "", err
 	}
 	if root != "" {
-		if root = format.Abs(dir, root); !fsutil.IsDir(root) {
+		if root = fsutil.Abs(dir, root); !fsutil.IsDir(root) {
 			return "", f.at(new(f.values["root"]), "the root, "+root+", is not a directory")
 		}
 		return root, nil
 	}
-	for at := dir; ; at = filepath.Dir(at) {
-		if hasFile(at, marker) {
-			return at, nil
-		}
-		if at == filepath.Dir(at) {
-			message := fmt.Sprintf("no %s in %s or above marks the project root; set root or project_root_marker",
-				marker, dir)
-			return "", f.at(new(f.values["project_root_marker"]), message)
-		}
+	if root = fsutil.FindUp(dir, marker); root == "" {
+		message := fmt.Sprintf("no %s in %s or above marks the project root; set root or project_root_marker", marker, dir)
+		return "", f.at(new(f.values["project_root_marker"]), message)
 	}
+	return root, nil
 }
 
 func (f *configFile) at(n *yaml.Node, message string) *event.Failure {

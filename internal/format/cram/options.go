@@ -48,7 +48,7 @@ func LoadOptions(dir string, getenv func(string) string) (Options, error) {
 		names = []string{named}
 	}
 	for _, name := range names {
-		path := format.Abs(dir, name)
+		path := fsutil.Abs(dir, name)
 		if info, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) && named == "" || err == nil && info.Size() == 0 {
 			continue
 		}
@@ -70,7 +70,7 @@ func (o *Options) Resolve(dir string) error {
 		return fmt.Errorf("cram's indent is %d; want 1 to %d", o.Indent, maxIndent)
 	}
 	if strings.Contains(o.Shell, "/") {
-		o.Shell = format.Abs(dir, o.Shell)
+		o.Shell = fsutil.Abs(dir, o.Shell)
 	}
 	_, err := o.shellArgs()
 	return err

@@ -7,11 +7,11 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"path/filepath"
 
 	"github.com/starcheck/starcheck/event"
 	"github.com/starcheck/starcheck/internal/format"
 	"github.com/starcheck/starcheck/internal/run/world"
+	"github.com/starcheck/starcheck/internal/sys/fsutil"
 	"github.com/starcheck/starcheck/internal/sys/proc"
 	"github.com/starcheck/starcheck/internal/sys/shell"
 )
@@ -81,11 +81,8 @@ func (r *runner) warnOfMisses() {
 func (r *runner) dir() string { return cmp.Or(r.CallerDir, r.w.Abs(".")) }
 
 func (r *runner) load() error {
-	path, name := r.Path, r.w.Case().File
-	if !filepath.IsAbs(path) {
-		path = r.dir() + "/" + path // cleaning would misread ".." after a link
-	}
-	text, err := format.Read(path, name, maxFile)
+	name := r.w.Case().File
+	text, err := format.Read(fsutil.From(r.dir(), r.Path), name, maxFile)
 	if err != nil {
 		return err
 	}

@@ -15,7 +15,7 @@ import (
 )
 
 // abs joins a path to the current directory. Unlike World.Abs it expands nothing.
-func (s *state) abs(path string) string { return format.Abs(s.w.Abs("."), path) }
+func (s *state) abs(path string) string { return fsutil.Abs(s.w.Abs("."), path) }
 
 // fileError words a file operation's error with paths as a script would write them.
 func (s *state) fileError(err error) error {

@@ -59,5 +59,5 @@ func (s *state) extract(section *section) error {
 func (s *state) pathOf(section *section) string {
 	work := s.w.Dirs()["WORK"]
 	name := os.Expand(section.name, func(name string) string { return map[string]string{"WORK": work}[name] })
-	return format.Abs(work, name)
+	return fsutil.Abs(work, name)
 }

@@ -55,10 +55,7 @@ func locate(given string, bases ...string) (Target, error) {
 	readings := caseid.Readings(given)
 	for _, base := range bases {
 		for _, id := range readings {
-			t := Target{given: given, path: id.File, name: id.Name, row: id.Row}
-			if !filepath.IsAbs(t.path) {
-				t.path = base + "/" + t.path
-			}
+			t := Target{given: given, path: fsutil.From(base, id.File), name: id.Name, row: id.Row}
 			switch info, err := os.Stat(t.path); {
 			case errors.Is(err, fs.ErrPermission):
 				return Target{}, err

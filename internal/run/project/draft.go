@@ -23,9 +23,7 @@ func OpenDraft(ctx context.Context, cfg Config, path string) (*Draft, error) {
 	if err != nil {
 		return nil, err
 	}
-	if !filepath.IsAbs(path) {
-		path = dir + "/" + path
-	}
+	path = fsutil.From(dir, path)
 	parent, name := filepath.Split(path)
 	if parent, err = fsutil.Resolve(parent); err != nil {
 		return nil, err

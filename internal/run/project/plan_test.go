@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/starcheck/starcheck/internal/sys/fsutil"
 	"github.com/starcheck/starcheck/internal/testkit"
 )
 
@@ -12,7 +13,7 @@ func TestTheRootIsTheNearestConfigurationThenRepositoryThenDirectory(t *testing.
 	dir := testkit.WriteTree(t, map[string]string{
 		"p/starcheck.star": "", "p/m/go.mod": "", "g/.git": "", "g/m/go.mod": "",
 	})
-	if _, marked := nearestWith(dir, []string{"starcheck.star", ".git", "go.mod"}); marked {
+	if dir := fsutil.FindUp(dir, "starcheck.star", ".git", "go.mod"); dir != "" {
 		t.Skip("the temporary directory is inside a project")
 	}
 	for _, c := range [][3]string{ // start, current directory, root

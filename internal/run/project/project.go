@@ -24,6 +24,7 @@ import (
 	"github.com/starcheck/starcheck/internal/run/runner"
 	"github.com/starcheck/starcheck/internal/run/world"
 	"github.com/starcheck/starcheck/internal/store/history"
+	"github.com/starcheck/starcheck/internal/sys/fsutil"
 	"github.com/starcheck/starcheck/internal/text/secret"
 	"github.com/starcheck/starcheck/interp"
 )
@@ -184,10 +185,7 @@ func ofOneFormat(cfg Config, sel Selection, root, dir string) (*project, error) 
 	p := newProject(cfg, root)
 	p.source.Formats, p.source.Outside, p.Build = []plan.Format{{Format: sel.Only}}, true, sel.Build
 	if file := &p.Build.Pos.File; *file != "" {
-		if !filepath.IsAbs(*file) {
-			*file = filepath.Join(dir, *file)
-		}
-		*file, _ = filepath.Rel(root, *file) // both are absolute
+		*file, _ = filepath.Rel(root, fsutil.Abs(dir, *file)) // both are absolute
 	}
 	return p, nil
 }

@@ -2,7 +2,6 @@ package project
 
 import (
 	"fmt"
-	"os"
 	"path/filepath"
 
 	"github.com/starcheck/starcheck/internal/format/star"
@@ -41,7 +40,7 @@ func Locate(cfg Config, paths ...string) (root string, ids []string, err error) 
 // findRoot returns the project root for the real directory start, seen from cwd.
 func findRoot(start, cwd string) string {
 	for _, markers := range [][]string{{star.ConfigFile}, {".git", "go.mod"}} {
-		if dir, ok := nearestWith(start, markers); ok {
+		if dir := fsutil.FindUp(start, markers...); dir != "" {
 			return dir
 		}
 	}
@@ -49,21 +48,6 @@ func findRoot(start, cwd string) string {
 		return cwd
 	}
 	return start
-}
-
-func nearestWith(dir string, markers []string) (string, bool) {
-	for {
-		for _, marker := range markers {
-			if _, err := os.Lstat(filepath.Join(dir, marker)); err == nil {
-				return dir, true
-			}
-		}
-		parent := filepath.Dir(dir)
-		if parent == dir {
-			return "", false
-		}
-		dir = parent
-	}
 }
 
 // realDir returns dir, or the current directory for "", as an absolute path without links.

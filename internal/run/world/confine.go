@@ -78,9 +78,7 @@ func (h *Host) resolveWritable(entry string) (string, error) {
 		return "", errors.New("the caller has no $HOME")
 	}
 	path, _ := environment{"ROOT": h.settings.Root, "CALLER_HOME": home}.expand(entry)
-	if !filepath.IsAbs(path) {
-		path = h.settings.Root + "/" + path
-	}
+	path = fsutil.From(h.settings.Root, path)
 	resolved, err := filepath.EvalSymlinks(path)
 	switch {
 	case !errors.Is(err, fs.ErrNotExist):

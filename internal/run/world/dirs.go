@@ -87,7 +87,8 @@ func newDirPool(root, chosen string) (*dirPool, error) {
 	if _, err := fsutil.MakePrivateDir(p.bin()); err != nil {
 		return nil, errors.Join(err, temp.Remove())
 	}
-	p.model, p.belowRepository = fsutil.NewDirModel(p.bin()), isBelowRepository(p.top)
+	p.model = fsutil.NewDirModel(p.bin())
+	p.belowRepository = fsutil.FindUp(parent, ".git", "HEAD") != "" // a bare repository has only the second
 	return p, nil
 }
 

@@ -120,18 +120,6 @@ func (h *Host) setGitCeiling(env environment) {
 	env[name] = strings.TrimSuffix(h.dirs.top+":"+env[name], ":")
 }
 
-func isBelowRepository(dir string) bool {
-	for dir != filepath.Dir(dir) {
-		dir = filepath.Dir(dir)
-		for _, mark := range []string{".git", "HEAD"} { // a bare repository has only the second
-			if _, err := os.Stat(filepath.Join(dir, mark)); err == nil {
-				return true
-			}
-		}
-	}
-	return false
-}
-
 // expand replaces $NAME and ${NAME} for the names in e, and $$NAME by $NAME. Unlike os.Expand, it
 // leaves every other dollar sign as it was written. unknown is the first name that it does not know.
 func (e environment) expand(text string) (expanded, unknown string) {

@@ -68,14 +68,8 @@ func (w *World) pathVariable(name string) string {
 	return ""
 }
 
-// Abs expands path as ExpandPath does and joins it to the case's current directory,
-// unless it is absolute. It does not clean it, since ".." after a link is not lexical.
-func (w *World) Abs(path string) string {
-	if path = w.ExpandPath(path); filepath.IsAbs(path) {
-		return path
-	}
-	return w.cwd + "/" + path
-}
+// Abs expands path as ExpandPath does, and takes it from the case's current directory as [fsutil.From] does.
+func (w *World) Abs(path string) string { return fsutil.From(w.cwd, w.ExpandPath(path)) }
 
 // Chdir changes the case's current directory to a readable one.
 func (w *World) Chdir(path string) error {

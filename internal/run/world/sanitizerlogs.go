@@ -39,10 +39,8 @@ func (logs *sanitizerLogs) tag(env environment, cmd Command, pos event.Position)
 			if key != "log_path" {
 				return path
 			}
-			log := sanitizerLog{path: path, tag: "." + rand.Text()[:12], command: cmd.shown(), pos: pos}
-			if log.taken = map[string]bool{}; !filepath.IsAbs(path) {
-				log.path = cmd.Dir + "/" + path
-			}
+			log := sanitizerLog{path: fsutil.From(cmd.Dir, path), command: cmd.shown(), pos: pos}
+			log.tag, log.taken = "."+rand.Text()[:12], map[string]bool{}
 			*logs = append(*logs, log)
 			return log.path + log.tag
 		})

@@ -1,10 +1,11 @@
 package golden
 
 import (
-	"os"
 	"path"
 	"strings"
 	"sync"
+
+	"github.com/starcheck/starcheck/internal/sys/fsutil"
 )
 
 // Collisions finds files whose paths differ only in case, which macOS and Windows take
@@ -42,10 +43,9 @@ func (c *Collisions) list(dir string) map[string][]string {
 	}
 	if c.dirs[dir] == nil {
 		names := map[string][]string{}
-		entries, _ := os.ReadDir(dir) // what cannot be listed has no collisions
-		for _, entry := range entries {
-			lower := strings.ToLower(entry.Name())
-			names[lower] = append(names[lower], entry.Name())
+		for _, name := range fsutil.Names(dir) {
+			lower := strings.ToLower(name)
+			names[lower] = append(names[lower], name)
 		}
 		c.dirs[dir] = names
 	}

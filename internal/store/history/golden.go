@@ -64,8 +64,7 @@ func rejection(id string, g eventjson.Golden) (name, text string) {
 
 func (s *Store) rejected(id string, g eventjson.Golden) bool {
 	name, _ := rejection(id, g)
-	_, err := os.Lstat(s.path(name))
-	return err == nil
+	return fsutil.Exists(s.path(name))
 }
 
 const (

@@ -147,3 +147,12 @@ func TestWithinRespectsPathBoundaries(t *testing.T) {
 		}
 	}
 }
+
+func TestFindUpStopsAtTheNearestDirectoryWithAName(t *testing.T) {
+	dir := layout(t, "a/mark=", "a/b/other=", "a/b/c/")
+	for names, want := range map[string]string{"mark": dir + "/a", "mark other": dir + "/a/b", "no-such-mark": ""} {
+		if got := FindUp(dir+"/a/b/c", strings.Fields(names)...); got != want {
+			t.Errorf("%s: got %q, want %q", names, got, want)
+		}
+	}
+}

@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 )
@@ -156,13 +157,41 @@ func Original(root, link string) string {
 	return resolved
 }
 
+// From returns path as seen from dir. It does not clean it, since ".." after a link is not lexical.
+func From(dir, path string) string {
+	if filepath.IsAbs(path) {
+		return path
+	}
+	return dir + "/" + path
+}
+
+// Abs is From, cleaned.
+func Abs(dir, path string) string { return filepath.Clean(From(dir, path)) }
+
+// Exists reports whether anything is at path, even a link that leads nowhere.
+func Exists(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
+}
+
+// FindUp returns the nearest directory, from dir upwards, that has one of the names, or "".
+func FindUp(dir string, names ...string) string {
+	for !slices.ContainsFunc(names, func(name string) bool { return Exists(filepath.Join(dir, name)) }) {
+		if dir == filepath.Dir(dir) {
+			return ""
+		}
+		dir = filepath.Dir(dir)
+	}
+	return dir
+}
+
 // IsDir reports whether path leads to a directory.
 func IsDir(path string) bool {
 	info, err := os.Stat(path)
 	return err == nil && info.IsDir()
 }
 
-// Names lists a directory for suggestions, so one that cannot be read is empty.
+// Names lists a directory. One that cannot be read is empty.
 func Names(dir string) (names []string) {
 	entries, _ := os.ReadDir(dir)
 	for _, entry := range entries {
