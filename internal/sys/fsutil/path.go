@@ -73,18 +73,8 @@ func Within(dir, path string) bool {
 	if dir == "" {
 		return false
 	}
-	if isPlain(dir) && isPlain(path) { // as most are, and Rel is slow
-		rest, found := strings.CutPrefix(path, dir)
-		return found && (rest == "" || rest[0] == '/')
-	}
 	rel, err := filepath.Rel(dir, path)
 	return err == nil && rel != ".." && !strings.HasPrefix(rel, "../")
-}
-
-// isPlain reports whether path is certainly absolute and clean, and is not the root.
-func isPlain(path string) bool {
-	return strings.HasPrefix(path, "/") && !strings.HasSuffix(path, "/") &&
-		!strings.Contains(path, "//") && !strings.Contains(path, "/.")
 }
 
 // resolveFromHere is Resolve for a path that may be relative to the current directory.
