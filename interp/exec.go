@@ -5,7 +5,6 @@ import (
 	"context"
 	"io/fs"
 	"os"
-	"path/filepath"
 	"time"
 
 	"github.com/starcheck/starcheck/event"
@@ -14,6 +13,7 @@ import (
 	"github.com/starcheck/starcheck/internal/run/runner"
 	"github.com/starcheck/starcheck/internal/run/world"
 	"github.com/starcheck/starcheck/internal/script/eval"
+	"github.com/starcheck/starcheck/internal/sys/fsutil"
 	"github.com/starcheck/starcheck/internal/sys/proc"
 )
 
@@ -46,10 +46,7 @@ func Exec(ctx context.Context, o Options, name, source string) (ends []event.Cas
 		defer func() { _ = empty.Remove() }() // only a program that wrote there could prevent it
 		o.Root = empty.Path
 	}
-	if o.Root, err = filepath.Abs(o.Root); err != nil {
-		return nil, err
-	}
-	if o.Root, err = filepath.EvalSymlinks(o.Root); err != nil {
+	if o.Root, err = fsutil.Real(o.Root); err != nil {
 		return nil, err
 	}
 	options := eval.Options{Root: o.Root, Libraries: o.Libraries}

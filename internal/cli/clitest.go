@@ -146,7 +146,7 @@ func (a *app) clitest(ctx context.Context, f clitestFlags) error {
 
 // setEnv gives the cases clitest's environment. A variable of --env wins over one of clitest.yml.
 func (f clitestFlags) setEnv(o *clitest.Options) {
-	env := callerEnv(f.cfg)
+	env := f.cfg.Environ()
 	o.Caller = func(name string) (string, bool) { return world.LookupEnv(env, name) }
 	if o.Env == nil {
 		o.Env = map[string]string{}

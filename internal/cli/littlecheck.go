@@ -34,7 +34,7 @@ file is a case.` + exitStatusHelp,
 			if forceColor {
 				a.color = "always"
 			}
-			o.cfg.Env = callerEnv(o.cfg)
+			o.cfg.Env = o.cfg.Environ()
 			o.text.Quiet = o.text.Quiet || !progress && !o.text.Verbose
 			o.text.Rerun = func(_ event.Case, target string) (rerun, accept string) {
 				words := []string{"starcheck", "littlecheck"}

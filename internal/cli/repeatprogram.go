@@ -43,7 +43,7 @@ func openProgram(ctx context.Context, f repeatFlags, pkg string, args []string) 
 	if f.bench != "" {
 		args = append([]string{"-test.bench=" + f.bench}, args...)
 	}
-	dir, env := currentDir(), callerEnv(f.cases)
+	dir, env := currentDir(), f.cases.Environ()
 	host, err := world.NewHost(world.Settings{Root: dir, CallerEnv: env, TimeoutScale: f.cases.TimeoutScale})
 	if err != nil {
 		return nil, err

@@ -25,7 +25,7 @@ func (a *app) verdictFlags(cfg project.Config) (words []string) {
 	}
 	for _, entry := range cfg.CaseEnv {
 		name, value, _ := strings.Cut(entry, "=")
-		if own, set := os.LookupEnv(name); set && own == value || secret.FromEnv(callerEnv(cfg)).In(value) != "" {
+		if own, set := os.LookupEnv(name); set && own == value || secret.FromEnv(cfg.Environ()).In(value) != "" {
 			entry = name
 		}
 		words = append(words, "--env", entry)

@@ -6,9 +6,7 @@ import (
 	"fmt"
 	"math"
 	"os"
-	"path/filepath"
 	"runtime"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -110,14 +108,6 @@ func (o *runOptions) validate(paths []string) error {
 	return checkSeedIsJoined(o.cfg, paths)
 }
 
-// callerEnv is the caller's environment with the variables of --env, for formats whose commands run in it.
-func callerEnv(cfg project.Config) []string {
-	if cfg.Env == nil {
-		return append(os.Environ(), cfg.CaseEnv...)
-	}
-	return slices.Concat(cfg.Env, cfg.CaseEnv)
-}
-
 // misspeltCommand explains a first path that does not exist and is near a command's name.
 func misspeltCommand(root *cobra.Command, paths []string) error {
 	if len(paths) == 0 {
@@ -198,8 +188,7 @@ func (a *app) onStdout(o report.TextOptions) report.TextOptions {
 
 // currentDir is the real path of the current directory, or "" if it has none.
 func currentDir() string {
-	dir, _ := os.Getwd()
-	dir, _ = filepath.EvalSymlinks(dir)
+	dir, _ := fsutil.Real("")
 	return dir
 }
 

@@ -68,6 +68,14 @@ type Config struct {
 	Abort        <-chan struct{}
 }
 
+// Environ is the caller's environment with CaseEnv.
+func (cfg Config) Environ() []string {
+	if cfg.Env == nil {
+		return append(os.Environ(), cfg.CaseEnv...)
+	}
+	return slices.Concat(cfg.Env, cfg.CaseEnv)
+}
+
 // A Selection says where a run's cases are.
 type Selection struct {
 	Paths    []string // paths or ids; with none, the project's own tests
@@ -161,13 +169,7 @@ func makePlan(ctx context.Context, cfg Config, sel Selection) (p *project, plann
 func newProject(cfg Config, root string) *project {
 	p := &project{cfg: cfg, source: plan.Source{Root: root}}
 	p.Root, p.LookupEnv = root, func(name string) (string, bool) { return world.LookupEnv(cfg.Env, name) }
-	secrets := sync.OnceValue(func() secret.Set {
-		env := cfg.Env
-		if env == nil {
-			env = os.Environ()
-		}
-		return secret.FromEnv(slices.Concat(env, cfg.CaseEnv)).ExceptSpeltIn(root)
-	})
+	secrets := sync.OnceValue(func() secret.Set { return secret.FromEnv(cfg.Environ()).ExceptSpeltIn(root) })
 	p.source.RowName = func(row string) string { return secrets().MaskRow(row) }
 	dir, _ := p.LookupEnv("STARCHECK_DIR")
 	if dir != "" && !filepath.IsAbs(dir) {
@@ -178,7 +180,7 @@ func newProject(cfg Config, root string) *project {
 }
 
 func ofOneFormat(cfg Config, sel Selection, root, dir string) (*project, error) {
-	root, err := realDir(root)
+	root, err := fsutil.Real(root)
 	if err != nil {
 		return nil, err
 	}

@@ -2,7 +2,6 @@ package project
 
 import (
 	"fmt"
-	"path/filepath"
 
 	"github.com/starcheck/starcheck/internal/format/star"
 	"github.com/starcheck/starcheck/internal/run/plan"
@@ -11,7 +10,7 @@ import (
 
 // currentProject returns the real current directory, and the root of the project that holds it.
 func currentProject(cfg Config) (dir, root string, err error) {
-	if dir, err = realDir(cfg.Dir); err != nil {
+	if dir, err = fsutil.Real(cfg.Dir); err != nil {
 		return "", "", fmt.Errorf("cannot use the current directory: %w", err)
 	}
 	return dir, findRoot(dir, dir), nil
@@ -48,13 +47,4 @@ func findRoot(start, cwd string) string {
 		return cwd
 	}
 	return start
-}
-
-// realDir returns dir, or the current directory for "", as an absolute path without links.
-func realDir(dir string) (string, error) {
-	abs, err := filepath.Abs(dir)
-	if err != nil {
-		return "", err
-	}
-	return filepath.EvalSymlinks(abs)
 }

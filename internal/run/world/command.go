@@ -1,7 +1,6 @@
 package world
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -57,7 +56,6 @@ type Terminal = proc.Terminal
 // caller's to judge. The error says that it could not start, had to be stopped or
 // left a sanitizer's log; it is a *event.Failure unless the run itself is ending.
 func (w *World) Run(cmd Command) (event.Command, error) {
-	cmd = w.placed(cmd)
 	earlier := len(w.sanitizerLogs)
 	spec, err := w.spec(cmd)
 	if err != nil {
@@ -93,12 +91,6 @@ func (w *World) concludeRun(done *event.Command, err error, logs sanitizerLogs) 
 func (w *World) Ran(done *event.Command) {
 	w.step(event.Step{Command: done})
 	w.recent = append(w.recent[max(len(w.recent)-rememberedCommands+1, 0):], done)
-}
-
-// placed makes cmd's directory absolute.
-func (w *World) placed(cmd Command) Command {
-	cmd.Dir = w.Abs(cmp.Or(cmd.Dir, w.cwd))
-	return cmd
 }
 
 // rememberedCommands bounds the output that Origin keeps alive.

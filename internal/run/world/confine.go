@@ -1,6 +1,7 @@
 package world
 
 import (
+	"cmp"
 	"debug/elf"
 	"errors"
 	"fmt"
@@ -91,6 +92,7 @@ func (h *Host) resolveWritable(entry string) (string, error) {
 
 // spec describes one of the case's commands, confined if the run is.
 func (w *World) spec(cmd Command) (proc.Spec, error) {
+	cmd.Dir = w.Abs(cmp.Or(cmd.Dir, w.cwd))
 	if len(cmd.Args) > 0 {
 		cmd.Args = slices.Concat([]string{w.ExpandPath(cmd.Args[0])}, cmd.Args[1:])
 	}

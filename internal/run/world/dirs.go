@@ -97,10 +97,7 @@ func newDirPool(root, chosen string) (*dirPool, error) {
 // Unless one is chosen, it prefers a place that is short, and outside the project,
 // where tools such as git would find the project above a case's directory.
 func tempParent(root, chosen string) (string, error) {
-	configured, err := filepath.Abs(cmp.Or(chosen, os.TempDir()))
-	if err == nil {
-		configured, err = filepath.EvalSymlinks(configured)
-	}
+	configured, err := fsutil.Real(cmp.Or(chosen, os.TempDir()))
 	if err != nil {
 		return "", err
 	}

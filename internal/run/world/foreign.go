@@ -40,7 +40,6 @@ func (w *World) Enter(dir string) { w.cwd = dir }
 
 // Query is Run for a command that is starcheck's own business, and so is not reported.
 func (w *World) Query(cmd Command) (event.Command, error) {
-	cmd = w.placed(cmd)
 	spec, err := w.spec(cmd)
 	if err != nil {
 		return event.Command{Text: cmd.shown()}, err

@@ -84,9 +84,6 @@ func (h *Host) FollowedBy(f Follower) *Host {
 
 // ForAttempt returns a view of h for the nth retry of a case, which builds a failed fixture again.
 func (h *Host) ForAttempt(n int) *Host {
-	if n == 0 {
-		return h
-	}
 	view := *h
 	view.attempt = n
 	return &view

@@ -44,7 +44,6 @@ type Program struct {
 // stays open. It ends with the case at the latest, after the deferred work. Then
 // judge, which may be nil, can fail the case by how the program ended or was stopped.
 func (w *World) Start(cmd Command, judge func(*Program) error) (*Program, error) {
-	cmd = w.placed(cmd)
 	spec, err := w.spec(cmd)
 	if err != nil {
 		return nil, err

@@ -62,7 +62,7 @@ type SessionResult struct {
 
 // StartSession starts a shell. It ends with the case at the latest, after the deferred work.
 func (w *World) StartSession(o SessionOptions) (*Session, error) {
-	cmd := w.placed(o.Command)
+	cmd := o.Command
 	cmd.Args = w.host.withShell(ShellText{Shell: cmd.Args}).Shell
 	earlier := len(w.sanitizerLogs)
 	spec, err := w.spec(cmd)

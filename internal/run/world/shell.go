@@ -39,7 +39,7 @@ func (t ShellText) in(cmd Command) Command {
 // that plain -e would have hidden, if any. The error may be a *shell.SyntaxError.
 func (w *World) RunShell(text ShellText, cmd Command) (event.Command, *shell.Finding, error) {
 	text = w.host.withShell(text)
-	cmd = w.placed(text.in(cmd))
+	cmd = text.in(cmd)
 	earlier := len(w.sanitizerLogs)
 	spec, err := w.spec(cmd)
 	if err != nil {

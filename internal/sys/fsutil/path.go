@@ -158,6 +158,15 @@ func From(dir, path string) string {
 // Abs is From, cleaned.
 func Abs(dir, path string) string { return filepath.Clean(From(dir, path)) }
 
+// Real returns the absolute path, without links, of something that exists. "" is the current directory.
+func Real(path string) (string, error) {
+	abs, err := filepath.Abs(path)
+	if err != nil {
+		return "", err
+	}
+	return filepath.EvalSymlinks(abs)
+}
+
 // Exists reports whether anything is at path, even a link that leads nowhere.
 func Exists(path string) bool {
 	_, err := os.Lstat(path)
