@@ -203,10 +203,7 @@ func projectPath(c *eval.Call, name string) string {
 	if w := c.World(); w != nil {
 		name = w.ExpandPath(name)
 	}
-	if filepath.IsAbs(name) {
-		return name
-	}
-	return caseDir(c) + "/" + name
+	return fsutil.From(caseDir(c), name)
 }
 
 func caseDir(c *eval.Call) string {

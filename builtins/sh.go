@@ -65,7 +65,7 @@ func (s *set) sh(c *eval.Call) (starlark.Value, error) {
 // hiddenFailure returns the failure for the inner command that made a strict script fail, or nil if want allows it.
 func hiddenFailure(hidden shell.Finding, done event.Command, want status) *event.Failure {
 	own := event.Command{Status: hidden.Status, Stdout: done.Stdout, Stderr: done.Stderr}
-	kind, how := want.describe(own)
+	kind, how := world.Ending(own, want.shell)
 	switch crash := want.crashReport(own); {
 	case crash != nil:
 		kind, how = crash.Kind, strings.TrimPrefix(crash.Message, "the command ")

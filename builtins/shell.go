@@ -140,7 +140,7 @@ func (s status) crashInFunction(done event.Command) *event.Failure {
 		output = done.Stdout + output
 	}
 	words, found := crash.NoticeOfShell(output)
-	if !found || s.allowCrash || s.signal(done) != "" {
+	if !found || s.allowCrash || world.EndingSignal(done, s.shell) != "" {
 		return nil
 	}
 	return &event.Failure{
@@ -151,7 +151,7 @@ func (s status) crashInFunction(done event.Command) *event.Failure {
 
 // unexpectedExit is the failure of a text that has ended its shell, as it would end a user's.
 func unexpectedExit(done event.Command, want status) *event.Failure {
-	kind, how := want.describe(done)
+	kind, how := world.Ending(done, want.shell)
 	if want.crashReport(done) != nil {
 		kind = event.KindCrash
 	}

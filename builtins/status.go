@@ -79,13 +79,9 @@ func (s status) judge(w *world.World, done event.Command) (starlark.Value, error
 	return newResult(w, done), nil
 }
 
-func (s status) signal(done event.Command) string { return world.EndingSignal(done, s.shell) }
-
-func (s status) describe(done event.Command) (event.Kind, string) { return world.Ending(done, s.shell) }
-
 // mismatch returns the failure of a command that has ended in another way than s allows, or nil.
 func (s status) mismatch(done event.Command) *event.Failure {
-	signal := s.signal(done)
+	signal := world.EndingSignal(done, s.shell)
 	if s.accepts(signal) {
 		return nil
 	}
@@ -97,7 +93,7 @@ func (s status) mismatch(done event.Command) *event.Failure {
 		ordinary && (s.accepts("any") || s.accepts("nonzero") && done.Status != 0) {
 		return nil
 	}
-	kind, how := s.describe(done)
+	kind, how := world.Ending(done, s.shell)
 	return &event.Failure{Kind: kind, Message: "the command " + how + ", want " + s.String(), Command: &done}
 }
 

@@ -3,17 +3,11 @@ package digest
 
 import (
 	"crypto/sha256"
-	"io"
-	"strings"
+	"unsafe"
 )
 
 // A Sum is the SHA-256 of a text.
 type Sum [sha256.Size]byte
 
-// Of returns the sum of text, without copying a huge one whole.
-func Of(text string) Sum {
-	h := sha256.New()
-	r := io.LimitReader(strings.NewReader(text), int64(len(text))) // which makes Copy use a bounded buffer
-	_, _ = io.Copy(h, r)                                           // neither side can fail
-	return Sum(h.Sum(nil))
-}
+// Of returns the sum of text, without copying it.
+func Of(text string) Sum { return sha256.Sum256(unsafe.Slice(unsafe.StringData(text), len(text))) }
