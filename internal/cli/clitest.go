@@ -188,8 +188,7 @@ func clitestTimeLimit() (time.Duration, error) {
 }
 
 func clitestSelection(config clitest.Config, only format.Format, dirs ...string) project.Selection {
-	build := format.Build{Scripts: config.BuildScripts(), Pos: config.BuildPos}
-	return project.Selection{Paths: dirs, Only: only, Root: config.Root, Build: build}
+	return project.Selection{Paths: dirs, Only: only, Root: config.Root, Build: config.Build}
 }
 
 func (a *app) clitestSession(ctx context.Context, f clitestFlags, config clitest.Config) (err error) {

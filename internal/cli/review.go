@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"os"
 	"os/signal"
@@ -17,6 +16,7 @@ import (
 	"github.com/starcheck/starcheck/internal/report"
 	"github.com/starcheck/starcheck/internal/store/history"
 	"github.com/starcheck/starcheck/internal/sys"
+	"github.com/starcheck/starcheck/internal/sys/proc"
 )
 
 // In raw mode these arrive as keys.
@@ -79,11 +79,11 @@ func (a *app) review(ctx context.Context, paths []string) error {
 // restored then too.
 func (r *review) interact(ctx context.Context, values []history.Value) error {
 	signal.Ignore(sys.Suspend) // a stop would leave the shell a raw terminal
-	state, err := term.MakeRaw(int(os.Stdin.Fd()))
+	restore, err := proc.RawTerminal()
 	if err != nil {
-		return fmt.Errorf("cannot use the terminal: %w", err)
+		return err
 	}
-	defer func() { _ = term.Restore(int(os.Stdin.Fd()), state) }() // it fails only if the terminal is gone
+	defer restore()
 	r.keys = untilDone(ctx, os.Stdin)
 	for i, v := range values {
 		if err := r.decide(i+1, v); errors.Is(err, io.EOF) {

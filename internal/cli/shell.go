@@ -79,20 +79,15 @@ func (a *app) printShellBanner(w *world.World, failures []event.Failure) {
 func openShell(w *world.World, cmd world.Command) (status int, err error) {
 	cmd.Stdout, cmd.Stderr = os.Stdout, os.Stderr
 	cmd.StopSignal = sys.Hangup // an interactive shell ignores SIGTERM
-	input := int(os.Stdin.Fd())
-	if cols, rows, err := term.GetSize(input); err == nil {
+	if cols, rows, err := term.GetSize(int(os.Stdin.Fd())); err == nil {
 		cmd.Terminal = &world.Terminal{Cols: cols, Rows: rows}
 		cmd.Env = maps.Collect(maps.All(cmd.Env))
 		cmd.Env["TERM"] = cmp.Or(os.Getenv("TERM"), "dumb")
-		var state *term.State
-		err := proc.GuardTerminal(func() (err error) {
-			state, err = term.MakeRaw(input)
-			return err
-		})
+		restore, err := proc.RawTerminal()
 		if err != nil {
-			return 0, fmt.Errorf("cannot use the terminal: %w", err)
+			return 0, err
 		}
-		defer func() { _ = term.Restore(input, state) }() // it fails only if the terminal is gone
+		defer restore()
 	}
 	w.Untimed(func() {
 		var shell *world.Program

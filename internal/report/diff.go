@@ -85,10 +85,8 @@ func elision(l event.DiffLine) string {
 func pairUp(d event.Diff) (differences []visible.Difference, partners []int) {
 	var wants, gots []int // the current run, as indexes of differences
 	match := func(side, others []int) {
-		for _, i := range side[min(len(others), len(side)):] {
-			if len(others) > 0 {
-				differences[i].Other = differences[others[len(others)-1]].Text
-			}
+		for n := len(others); n > 0 && n < len(side); n++ {
+			differences[side[n]].Other = differences[others[len(others)-1]].Text
 		}
 	}
 	endRun := func() {

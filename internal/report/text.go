@@ -138,8 +138,7 @@ func (t *Text) endRun(e event.RunEnd) {
 		t.out.print("\n")
 	}
 	for _, recap := range t.recaps {
-		t.out.print(recap)
-		t.out.print("\n")
+		t.out.print(recap + "\n")
 	}
 	t.recaps = nil
 	_ = t.out.close(t.closing(e)) // Report returns it

@@ -61,16 +61,11 @@ func openConsole(ctx context.Context) (*console, error) {
 		c.input = bufio.NewReaderSize(c.keys, maxEntry)
 		return c, nil
 	}
-	input := int(os.Stdin.Fd())
-	err := proc.GuardTerminal(func() error {
-		state, err := term.MakeRaw(input)
-		c.restore = func() { _ = term.Restore(input, state) } // it fails only if the terminal is gone
-		return err
-	})
+	restore, err := proc.RawTerminal()
 	if err != nil {
-		return nil, fmt.Errorf("cannot use the terminal: %w", err)
+		return nil, err
 	}
-	c.keys.isTerminal, c.screen = true, screen
+	c.keys.isTerminal, c.screen, c.restore = true, screen, restore
 	c.newEditor()
 	return c, nil
 }

@@ -20,7 +20,6 @@ type project struct {
 	path    []string
 	env     [][2]string
 	passEnv []string
-	suites  []Suite
 }
 
 // A detector looks at a project's files and its caller's environment.
@@ -31,9 +30,7 @@ type detector struct {
 }
 
 // detect prefers a toolchain that has a program: many projects keep a second manifest for their tools.
-func detect(files fs.FS, getenv func(string) string) (*project, error) {
-	s := detector{FS: files, getenv: getenv}
-	s.found = s.suites()
+func (s detector) detect() (*project, error) {
 	found := &project{}
 	for _, try := range []func() (*project, error){s.golang, s.rust, s.node, s.python} {
 		switch p, err := try(); {
@@ -41,13 +38,11 @@ func detect(files fs.FS, getenv func(string) string) (*project, error) {
 		case err != nil:
 			return nil, err
 		case p.program != "":
-			p.suites = s.found
 			return p, nil
 		case found.kind == "":
 			found = p
 		}
 	}
-	found.suites = s.found
 	return found, nil
 }
 

@@ -18,36 +18,32 @@ func quote(text string) string {
 	return strconv.Quote(text)
 }
 
-func (p *project) config() string {
+func (p *project) config(suites []Suite) string {
 	var b strings.Builder
 	b.WriteString("# `starcheck doc suite` explains every setting.\nsuite(\n    tests = [\"tests\"],\n")
-	list := func(comment, name string, items []string) {
+	const on, off = "    ", "    # " // how a setting's lines start
+	list := func(lead, comment, name string, items []string) {
 		if len(items) == 0 {
 			return
 		}
-		fmt.Fprintf(&b, "    # %s\n    %s = [\n", comment, name)
+		fmt.Fprintf(&b, "    # %s\n%s%s = [\n", comment, lead, name)
 		for _, item := range items {
-			fmt.Fprintf(&b, "        %s,\n", quote(item))
+			fmt.Fprintf(&b, "%s    %s,\n", lead, quote(item))
 		}
-		b.WriteString("    ],\n")
+		b.WriteString(lead + "],\n")
 	}
-	for _, suite := range p.suites {
-		if !suite.Off {
-			list("Your "+suite.Format+" files. Each is a case.", suite.Format, suite.Globs)
-			continue
+	for _, s := range suites {
+		if s.Off {
+			list(off, "These have console examples. Read their commands before you let them run.", s.Format, s.Globs)
+		} else {
+			list(on, "Your "+s.Format+" files. Each is a case.", s.Format, s.Globs)
 		}
-		b.WriteString("    # These have console examples. Read their commands before you let them run.\n")
-		fmt.Fprintf(&b, "    # %s = [\n", suite.Format)
-		for _, glob := range suite.Globs {
-			fmt.Fprintf(&b, "    #     %s,\n", quote(glob))
-		}
-		b.WriteString("    # ],\n")
 	}
 	const aboutBuild = "Runs once per run. What it puts in $BIN is first on every case's PATH."
-	if list(aboutBuild, "build", p.build); p.build == nil {
+	if list(on, aboutBuild, "build", p.build); p.build == nil {
 		fmt.Fprintf(&b, "    # %s\n    # build = 'make && cp myprogram \"$BIN\"',\n", aboutBuild)
 	}
-	list("More directories for PATH.", "path", p.path)
+	list(on, "More directories for PATH.", "path", p.path)
 	if len(p.env) > 0 {
 		fmt.Fprintf(&b, "    # Each case has an empty $HOME, so %s's tools are told where things are.\n"+
 			"    env = {\n", p.kind)
@@ -56,7 +52,7 @@ func (p *project) config() string {
 		}
 		b.WriteString("    },\n")
 	}
-	list("Cases take these from your environment.", "pass_env", p.passEnv)
+	list(on, "Cases take these from your environment.", "pass_env", p.passEnv)
 	return b.String() + ")\n"
 }
 

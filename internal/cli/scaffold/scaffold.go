@@ -25,18 +25,20 @@ func Write(dir string, getenv func(string) string) (Result, error) {
 		return Result{}, fmt.Errorf("%s exists, so nothing was written; "+
 			"`starcheck` runs the cases, and `starcheck doc suite` explains the settings", configFile)
 	}
-	p, err := detect(os.DirFS(dir), getenv)
+	s := detector{FS: os.DirFS(dir), getenv: getenv}
+	s.found = s.suites()
+	p, err := s.detect()
 	if err != nil {
 		return Result{}, err
 	}
-	if err := create(filepath.Join(dir, configFile), p.config()); err != nil {
+	if err := create(filepath.Join(dir, configFile), p.config(s.found)); err != nil {
 		return Result{}, err
 	}
 	name, err := createCase(dir, p.firstCase())
 	if err != nil {
 		return Result{}, errors.Join(err, os.Remove(filepath.Join(dir, configFile)))
 	}
-	return Result{Kind: p.kind, Program: p.program, Suites: p.suites, Files: []string{configFile, name}}, nil
+	return Result{Kind: p.kind, Program: p.program, Suites: s.found, Files: []string{configFile, name}}, nil
 }
 
 // createCase saves a case under the first name that is free.

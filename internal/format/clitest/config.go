@@ -27,8 +27,7 @@ const maxConfigBytes = 1 << 20
 // Config is what a clitest.yml says. Its zero value serves where there is none.
 type Config struct {
 	Root         string // absolute
-	Build        string // shell text
-	BuildPos     event.Position
+	Build        format.Build
 	TestDirs     []string // globs from Root
 	NonRecursive bool
 	Case         Options // what all cases share
@@ -44,12 +43,12 @@ func LoadConfig(path string) (Config, error) {
 	if err := file.parse(); err != nil {
 		return Config{}, err
 	}
-	c := Config{BuildPos: event.Position{File: path, Line: file.values["build_command"].Line}}
-	var root, marker string
+	c := Config{Build: format.Build{Pos: event.Position{File: path, Line: file.values["build_command"].Line}}}
+	var root, marker, build string
 	recursive := true
 	settings := map[string]setting{
 		"binary_name":   {&c.Case.Binary, "a text"},
-		"build_command": {&c.Build, "one text, for sh -c"},
+		"build_command": {&build, "one text, for sh -c"},
 		"copy_globs":    {&c.Case.CopyGlobs, "a list of globs"},
 		"environment":   {&c.Case.Env, "a map from distinct names to texts"},
 		"patterns": {&c.Case.Patterns,
@@ -65,7 +64,13 @@ func LoadConfig(path string) (Config, error) {
 	if err := file.validate(c); err != nil {
 		return Config{}, err
 	}
-	c.Build, c.NonRecursive = strings.TrimSpace(c.Build), !recursive
+	if build = strings.TrimSpace(build); strings.ContainsAny(build, ";\n") {
+		build = "set +e; " + build // as in clitest, only the last command's status counts
+	}
+	if build != "" {
+		c.Build.Scripts = []string{build}
+	}
+	c.NonRecursive = !recursive
 	c.Root, err = file.findRoot(strings.TrimSpace(root), cmp.Or(marker, "go.mod"))
 	return c, err
 }
@@ -217,15 +222,4 @@ func (f *configFile) at(n *yaml.Node, message string) *event.Failure {
 		failure.Width += len(`""`)
 	}
 	return failure
-}
-
-// BuildScripts returns the build as scripts for /bin/sh -e.
-func (c Config) BuildScripts() []string {
-	switch {
-	case c.Build == "":
-		return nil
-	case strings.ContainsAny(c.Build, ";\n"):
-		return []string{"set +e; " + c.Build} // as in clitest, only the last command's status counts
-	}
-	return []string{c.Build}
 }

@@ -35,7 +35,7 @@ func projectOptions(p *format.Project, configured bool) (Options, error) {
 	if root, _ := filepath.EvalSymlinks(config.Root); err != nil || root != p.Root {
 		return own, err
 	}
-	p.Build = format.Build{Scripts: config.BuildScripts(), Pos: config.BuildPos}
+	p.Build = config.Build
 	config.Case.Caller = p.LookupEnv
 	return config.Case, nil
 }

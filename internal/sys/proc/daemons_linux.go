@@ -101,8 +101,7 @@ func (g *Group) endDaemons() bool {
 	if subreaper.Load() == nil {
 		return g.searchForDaemons()
 	}
-	s := daemonStopper{reaper: subreaper.Load(), dir: g.Dir, began: g.dropClaim(), stopping: map[int]bool{}}
-	s.noteLeft = g.noteLeft
+	s := daemonStopper{reaper: subreaper.Load(), group: g, began: g.dropClaim(), stopping: map[int]bool{}}
 	if s.began == 0 {
 		return false
 	}
@@ -119,11 +118,10 @@ func (g *Group) endDaemons() bool {
 // inherited in turn.
 type daemonStopper struct {
 	*reaper
-	dir      string
+	group    *Group
 	began    int64
 	stopping map[int]bool // sessions; all members of one have the same owner
 	found    bool
-	noteLeft func(pid int)
 }
 
 // signal reports whether there is anything left to wait for.
@@ -137,12 +135,10 @@ func (s *daemonStopper) signal(kill bool) (waiting bool) {
 		o := s.orphans[pid]
 		mayBeOurs := o.seen >= s.began
 		s.found = s.found || mayBeOurs
-		ownerless := s.stopping[sid] || o.seen < oldest || mayBeOurs && showsDir(pid, s.dir)
-		if !ownerless {
+		if !s.stopping[sid] && mayBeOurs && showsDir(pid, s.group.Dir) {
+			s.group.noteLeft(pid)
+		} else if !s.stopping[sid] && o.seen >= oldest { // an open group may own it
 			continue
-		}
-		if !s.stopping[sid] && mayBeOurs && showsDir(pid, s.dir) {
-			s.noteLeft(pid)
 		}
 		s.stopping[sid], waiting = true, true
 		if kill {

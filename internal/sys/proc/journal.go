@@ -12,6 +12,7 @@ import (
 	"sync"
 
 	"golang.org/x/sys/unix"
+	"golang.org/x/term"
 
 	"github.com/starcheck/starcheck/internal/sys/fsutil"
 )
@@ -121,18 +122,19 @@ func removeExcept(dir string, sorted []string) error {
 // A modeChange is what was done to the terminal on standard input.
 type modeChange struct{ From, To unix.Termios }
 
-// GuardTerminal calls change, which sets the modes of the terminal on standard
-// input. Under [Supervise] they are put back if the process is killed.
-func GuardTerminal(change func() error) error {
+// RawTerminal puts the terminal on standard input in raw mode, until restore is
+// called. Under [Supervise] its modes are also put back if the process is killed.
+func RawTerminal() (restore func(), err error) {
 	journal.Lock()
 	defer journal.Unlock()
 	from, fromErr := unix.IoctlGetTermios(unix.Stdin, getTermios)
-	if err := change(); err != nil {
-		return err
+	state, err := term.MakeRaw(unix.Stdin)
+	if err != nil {
+		return nil, fmt.Errorf("cannot use the terminal: %w", err)
 	}
 	if to, err := unix.IoctlGetTermios(unix.Stdin, getTermios); err == nil && fromErr == nil {
 		text, _ := json.Marshal(modeChange{*from, *to}) // numbers cannot fail
 		record(rawTerminal, string(text))
 	}
-	return nil
+	return func() { _ = term.Restore(unix.Stdin, state) }, nil // it fails only if the terminal is gone
 }
