@@ -11,7 +11,6 @@ import (
 	"time"
 
 	"github.com/spf13/pflag"
-
 	"golang.org/x/term"
 
 	"github.com/starcheck/starcheck/internal/run/plan"

@@ -8,8 +8,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/starcheck/starcheck/event"
 	"github.com/starcheck/starcheck/internal/format/littlecheck"
+	"github.com/starcheck/starcheck/internal/report"
 	"github.com/starcheck/starcheck/internal/run/project"
 	"github.com/starcheck/starcheck/internal/sys/cmdline"
 )
@@ -36,13 +36,11 @@ file is a case.` + exitStatusHelp,
 			}
 			o.cfg.Env = o.cfg.Environ()
 			o.text.Quiet = o.text.Quiet || !progress && !o.text.Verbose
-			o.text.Rerun = func(_ event.Case, target string) (rerun, accept string) {
-				words := []string{"starcheck", "littlecheck"}
-				for _, pair := range pairs {
-					words = append(words, "-s", pair)
-				}
-				return cmdline.Join(append(words, target, "-v")), ""
+			words := []string{"littlecheck"}
+			for _, pair := range pairs {
+				words = append(words, "-s", pair)
 			}
+			o.text.Rerun = report.RerunWith(words...)
 			return a.run(cmd.Context(), o.cfg, o.text, project.Selection{Paths: paths, Only: options})
 		},
 	}
@@ -61,7 +59,7 @@ func littlecheckOptions(paths, pairs []string) (o littlecheck.Options, err error
 	if len(paths) == 0 {
 		return o, errors.New("littlecheck needs at least one file")
 	}
-	o = littlecheck.Options{Substitutions: map[string]string{}, CallerDir: currentDir(), AllowNearMisses: true}
+	o = littlecheck.Options{Substitutions: map[string]string{}, CallerDir: currentDir()}
 	for _, pair := range pairs {
 		key, value, _ := strings.Cut(pair, "=")
 		if key == "" || value == "" {

@@ -9,10 +9,9 @@ import (
 	"strings"
 
 	"github.com/starcheck/starcheck/event"
+	"github.com/starcheck/starcheck/internal/report"
 	"github.com/starcheck/starcheck/internal/report/htmlpage"
 	"github.com/starcheck/starcheck/internal/store/history"
-
-	"github.com/starcheck/starcheck/internal/report"
 )
 
 func junitFile(path string) reportFile {

@@ -9,10 +9,9 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/starcheck/starcheck/event"
 	"github.com/starcheck/starcheck/internal/format/testscript"
+	"github.com/starcheck/starcheck/internal/report"
 	"github.com/starcheck/starcheck/internal/run/project"
-	"github.com/starcheck/starcheck/internal/sys/cmdline"
 )
 
 func (a *app) testscriptCommand() *cobra.Command {
@@ -32,12 +31,8 @@ a case.` + exitStatusHelp,
 			} else if err := o.validate(paths); err != nil {
 				return err
 			}
-			o.text.Rerun = func(_ event.Case, target string) (rerun, accept string) {
-				words := []string{"starcheck", "testscript", target}
-				if short {
-					words = append(words, "--short")
-				}
-				return cmdline.Join(words) + " -v", cmdline.Join(words) + " --update"
+			if o.text.Rerun = report.RerunWith("testscript"); short {
+				o.text.Rerun = report.RerunWith("testscript", "--short")
 			}
 			sel := project.Selection{Paths: paths, As: testscript.Definition.Name, Short: short}
 			return a.run(cmd.Context(), o.cfg, o.text, sel)

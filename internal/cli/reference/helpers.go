@@ -7,12 +7,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/starcheck/starcheck/internal/script/literal"
-
 	"github.com/bmatcuk/doublestar/v4"
 	"go.starlark.net/syntax"
 
 	"github.com/starcheck/starcheck/internal/match"
+	"github.com/starcheck/starcheck/internal/script/literal"
 )
 
 // helpers documents the public files of the library that load calls @name. Of two files with one path,

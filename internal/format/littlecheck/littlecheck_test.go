@@ -23,7 +23,7 @@ func runFile(t testing.TB, text string, asCaller bool) (end event.CaseEnd, warni
 	o := Options{Path: filepath.Join(dir, "t.sh")}
 	testkit.Must(t, os.WriteFile(o.Path, []byte(text), 0o600))
 	if asCaller {
-		o = Options{Path: "t.sh", CallerDir: dir, AllowNearMisses: true}
+		o = Options{Path: "t.sh", CallerDir: dir}
 	}
 	host, err := world.NewHost(world.Settings{Root: dir, Report: func(e event.Event) {
 		if notice, ok := e.(event.Notice); ok {

@@ -23,13 +23,10 @@ const maxFile = 64 << 20
 type Options struct {
 	Path          string // the file, as %s gives it to commands
 	Substitutions map[string]string
-	// CallerDir, if set, is where commands run, with the caller's environment.
-	// Otherwise they run in the case's world, and a directive may follow "//", "--"
-	// or ";" if the RUN line does.
+	// CallerDir, if set, gives the verdicts of littlecheck itself: commands run there, with the caller's
+	// environment, and a comment that only looks like a directive is pointed out, but does not fail.
+	// Otherwise they run in the case's world, and a directive may follow "//", "--" or ";" if the RUN line does.
 	CallerDir string
-	// AllowNearMisses gives the verdict of littlecheck itself to a file with a comment
-	// that looks like a directive and is none: it is pointed out, but does not fail.
-	AllowNearMisses bool
 }
 
 // A runner is the state of running one file.
@@ -50,7 +47,7 @@ func Run(w *world.World, o Options) error {
 	if err := r.load(); err != nil {
 		return err
 	}
-	if len(r.misses) > 0 && !r.AllowNearMisses {
+	if len(r.misses) > 0 && r.CallerDir == "" {
 		return r.missFailure()
 	}
 	if err := r.require(); err != nil {
@@ -176,7 +173,7 @@ func (r *runner) judgeStream(k kind, d directive, done *event.Command) error {
 	if k == kindCheckErr {
 		stream, output = "stderr", done.Stderr
 	}
-	if !r.AllowNearMisses {
+	if r.CallerDir == "" {
 		var err error
 		if output, err = r.w.AwaitStream(output); err != nil {
 			return r.locate(err, d)

@@ -15,8 +15,6 @@ import (
 	"sync"
 	"time"
 
-	public "github.com/starcheck/starcheck/world"
-
 	"github.com/starcheck/starcheck/event"
 	"github.com/starcheck/starcheck/internal/format"
 	"github.com/starcheck/starcheck/internal/format/gofunc"
@@ -27,6 +25,7 @@ import (
 	"github.com/starcheck/starcheck/internal/sys/fsutil"
 	"github.com/starcheck/starcheck/internal/text/secret"
 	"github.com/starcheck/starcheck/interp"
+	public "github.com/starcheck/starcheck/world"
 )
 
 // Config is suite.Config, which documents it. The two convert to each other.

@@ -6,10 +6,9 @@ import (
 	"slices"
 	"time"
 
-	"github.com/starcheck/starcheck/internal/sys"
-
 	"github.com/starcheck/starcheck/event"
 	"github.com/starcheck/starcheck/internal/store/eventjson"
+	"github.com/starcheck/starcheck/internal/sys"
 )
 
 const (

@@ -12,10 +12,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/starcheck/starcheck/internal/sys"
-
 	"github.com/starcheck/starcheck/event"
 	"github.com/starcheck/starcheck/internal/store/eventjson"
+	"github.com/starcheck/starcheck/internal/sys"
 	"github.com/starcheck/starcheck/internal/sys/fsutil"
 )
 

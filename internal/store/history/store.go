@@ -17,7 +17,6 @@ import (
 	"time"
 
 	"github.com/starcheck/starcheck/internal/sys"
-
 	"github.com/starcheck/starcheck/internal/sys/fsutil"
 )
 

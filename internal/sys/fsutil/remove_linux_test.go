@@ -9,9 +9,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/starcheck/starcheck/internal/testkit"
-
 	"golang.org/x/sys/unix"
+
+	"github.com/starcheck/starcheck/internal/testkit"
 )
 
 // asUser calls f with a directory of its own, on a thread that modes bind even if the test runs as root.
