@@ -100,11 +100,7 @@ func docstring(body []syntax.Stmt) string {
 	if !ok {
 		return ""
 	}
-	x, ok := stmt.X.(*syntax.Literal)
-	if !ok {
-		return ""
-	}
-	text, _ := x.Value.(string)
+	text, _ := literal.TextOf(stmt.X)
 	first, rest, _ := strings.Cut(text, "\n")
 	return strings.TrimSpace(first + "\n" + match.Dedent("\n"+rest))
 }

@@ -6,6 +6,8 @@ import (
 
 	"go.starlark.net/resolve"
 	"go.starlark.net/syntax"
+
+	"github.com/starcheck/starcheck/internal/script/literal"
 )
 
 // argument returns the expression given for a parameter, by keyword or at
@@ -58,13 +60,7 @@ func unparen(x syntax.Expr) syntax.Expr {
 	}
 }
 
-func literalText(x syntax.Expr) (string, bool) {
-	if literal, ok := unparen(x).(*syntax.Literal); ok {
-		text, ok := literal.Value.(string)
-		return text, ok
-	}
-	return "", false
-}
+func literalText(x syntax.Expr) (string, bool) { return literal.TextOf(unparen(x)) }
 
 // is reports whether n is a T.
 func is[T syntax.Node](n syntax.Node) bool {

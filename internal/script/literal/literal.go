@@ -126,12 +126,12 @@ func valueOf(source string) (match.Expectation, bool) { return expectationOf(par
 func expectationOf(x syntax.Expr) (match.Expectation, bool) {
 	list, isList := x.(*syntax.ListExpr)
 	if !isList {
-		text, ok := textOf(x)
+		text, ok := TextOf(x)
 		return match.Expectation{Text: text}, ok
 	}
 	want := match.Expectation{IsList: true}
 	for _, item := range list.List {
-		text, ok := textOf(item)
+		text, ok := TextOf(item)
 		if !ok {
 			return want, false
 		}
@@ -141,9 +141,10 @@ func expectationOf(x syntax.Expr) (match.Expectation, bool) {
 }
 
 // Text returns what source means, if it is a string literal.
-func Text(source string) (string, bool) { return textOf(parse(source)) }
+func Text(source string) (string, bool) { return TextOf(parse(source)) }
 
-func textOf(x syntax.Expr) (string, bool) {
+// TextOf returns the value of x, if it is a string literal.
+func TextOf(x syntax.Expr) (string, bool) {
 	if literal, ok := x.(*syntax.Literal); ok {
 		text, ok := literal.Value.(string)
 		return text, ok

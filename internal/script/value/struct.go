@@ -17,6 +17,7 @@ const MaxDepth = 1000
 // A Struct has fixed, named fields. Unlike starlarkstruct's, it can be printed
 // when it contains itself.
 type Struct struct {
+	Opaque // the package's Freeze reaches the fields
 	kind   string
 	names  []string // sorted
 	values starlark.Tuple
@@ -44,12 +45,6 @@ func (s *Struct) String() string { return Repr(s) }
 
 // Type is the kind that the struct was made with.
 func (s *Struct) Type() string { return s.kind }
-
-// Truth is true, with fields or without.
-func (s *Struct) Truth() starlark.Bool { return true }
-
-// Freeze does nothing: the package's Freeze reaches the fields.
-func (s *Struct) Freeze() {}
 
 // Hash combines the hashes of the fields.
 func (s *Struct) Hash() (uint32, error) { return s.values.Hash() }

@@ -8,6 +8,8 @@ import (
 	"strconv"
 	"time"
 	"unicode/utf8"
+
+	"github.com/starcheck/starcheck/internal/text/visible"
 )
 
 type jsonObject = map[string]any
@@ -158,7 +160,7 @@ func (c *codec) text(name string, s *string) {
 		c.exact(name, s)
 		return
 	}
-	from, to := runeStart(*s, c.limit/2), runeStart(*s, len(*s)-c.limit/2)
+	from, to := visible.RuneStart(*s, c.limit/2), visible.RuneStart(*s, len(*s)-c.limit/2)
 	head, cut, tail := (*s)[:from], to-from, (*s)[to:]
 	c.object(name, func() {
 		c.string("head", &head)
@@ -175,16 +177,6 @@ func (c *codec) text(name string, s *string) {
 func (c *codec) isObjectWith(name, key string) bool {
 	object, _ := c.members[name].(jsonObject)
 	return object[key] != nil
-}
-
-// runeStart moves i back to the start of its UTF-8 sequence, if it is in one.
-func runeStart(s string, i int) int {
-	for back := i; back >= 0 && back > i-utf8.UTFMax; back-- {
-		if back == len(s) || utf8.RuneStart(s[back]) {
-			return back
-		}
-	}
-	return i
 }
 
 // string is for any bytes: those that are not UTF-8 go as base64.

@@ -82,7 +82,7 @@ func commonEnds(a, b string) (prefix, suffix int) {
 	for prefix < shorter && a[prefix] == b[prefix] {
 		prefix++
 	}
-	prefix = min(runeStart(a, prefix), runeStart(b, prefix))
+	prefix = min(RuneStart(a, prefix), RuneStart(b, prefix))
 	for suffix < shorter-prefix && a[len(a)-1-suffix] == b[len(b)-1-suffix] {
 		suffix++
 	}

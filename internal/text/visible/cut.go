@@ -65,7 +65,7 @@ func shorten(s string, limit int, escape func(string) string) string {
 	if len(s) <= limit {
 		return escape(s)
 	}
-	head, tail := runeStart(s, limit-limit/4), runeStart(s, len(s)-limit/4)
+	head, tail := RuneStart(s, limit-limit/4), RuneStart(s, len(s)-limit/4)
 	return escape(s[:head]) + gap(tail-head) + escape(s[tail:])
 }
 
@@ -77,8 +77,8 @@ func gap(n int) string {
 	return "[... " + phrase.Count(n, "byte") + "]"
 }
 
-// runeStart moves the offset i back to the start of the character that holds it.
-func runeStart(s string, i int) int {
+// RuneStart moves the offset i back to the start of the character that holds it.
+func RuneStart(s string, i int) int {
 	if i >= len(s) {
 		return len(s)
 	}
@@ -106,9 +106,9 @@ const (
 // window gives the offsets between which to show a long line s so that at is well in view.
 func window(s string, at int) (start, end int) {
 	if at > windowBytes-windowLead {
-		start = runeStart(s, at-windowLead)
+		start = RuneStart(s, at-windowLead)
 	}
-	return start, runeStart(s, start+windowBytes)
+	return start, RuneStart(s, start+windowBytes)
 }
 
 // Underline escapes a line of source, and gives carets to put below its width
