@@ -86,9 +86,10 @@ func (r *remover) empty(parent int, name, path string, depth int) error {
 	}
 	defer dir.Close()
 	fd := int(dir.Fd())
-	if depth == 0 {
+	switch depth {
+	case 0:
 		r.top = fd
-	} else if depth == maxDepth {
+	case maxDepth:
 		err := unix.Renameat(parent, name, r.top, rand.Text())
 		r.lifted = r.lifted || err == nil
 		return removalError(path, err)
