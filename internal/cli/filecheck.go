@@ -10,12 +10,12 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/google/shlex"
 	"github.com/spf13/cobra"
 
 	"github.com/starcheck/starcheck/event"
+	"github.com/starcheck/starcheck/internal/format"
 	"github.com/starcheck/starcheck/internal/match/filecheck"
 	"github.com/starcheck/starcheck/internal/text/secret"
 	"github.com/starcheck/starcheck/internal/text/suggest"
@@ -214,13 +214,10 @@ func (f *filecheckFlags) refuse(err error) error {
 }
 
 func (f *filecheckFlags) show(lead string, p *filecheck.Problem) {
-	failure := event.Failure{
-		Kind: p.Kind, Message: lead + p.Message, Source: p.Source, Notes: p.Notes,
-		Pos: event.Position{File: f.files[0], Line: p.Line},
-	}
+	failure := event.Failure{Kind: p.Kind, Message: lead + p.Message, Notes: p.Notes, Pos: event.Position{File: f.files[0]}}
 	if p.Line > 0 {
-		failure.Pos.Col = 1 + utf8.RuneCountInString(p.Source[:p.Offset])
-		failure.Width = utf8.RuneCountInString(p.Source[p.Offset:][:p.Length])
+		span := format.Span{File: f.files[0], Line: p.Line, Source: p.Source, From: p.Offset, To: p.Offset + p.Length}
+		failure = *span.Locate(&failure)
 	}
 	if !f.hidesInput() {
 		failure.Diff = p.Diff

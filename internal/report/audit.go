@@ -55,7 +55,7 @@ type Audit struct {
 
 // NewAudit starts a report, which End must finish.
 func NewAudit(w io.Writer, o TextOptions) *Audit {
-	a := &Audit{formatter: newFormatter(o), began: time.Now(), out: console{w: w}}
+	a := &Audit{formatter: newFormatter("", o), began: time.Now(), out: console{w: w}}
 	if o.Progress {
 		a.out.progress = func() string {
 			return a.statusLine(fmt.Sprintf("%s, %.1fs", a.stage, time.Since(a.began).Seconds()))

@@ -17,7 +17,7 @@ import (
 // without a case's header or rerun commands. Only o.Color matters: files are
 // named from the project root.
 func FormatFailure(f event.Failure, o TextOptions) string {
-	return newFormatter(o).details(f)
+	return newFormatter("", o).details(f)
 }
 
 // details returns the text of one failure.
@@ -40,10 +40,8 @@ type formatter struct {
 	options TextOptions
 }
 
-func newFormatter(o TextOptions) *formatter { return newFormatterAt("", o) }
-
-// newFormatterAt is newFormatter for a report that has no RunStart to give it the project's root.
-func newFormatterAt(root string, o TextOptions) *formatter {
+// newFormatter takes the project's root, or "" if a RunStart will give it.
+func newFormatter(root string, o TextOptions) *formatter {
 	if o.Rerun == nil {
 		o.Rerun = RerunWith()
 	}

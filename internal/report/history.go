@@ -22,7 +22,7 @@ const (
 type History struct{ *formatter }
 
 // NewHistory returns the layout for the project at root.
-func NewHistory(root string, o TextOptions) *History { return &History{newFormatterAt(root, o)} }
+func NewHistory(root string, o TextOptions) *History { return &History{newFormatter(root, o)} }
 
 func date(t time.Time) string { return t.Local().Format(time.DateTime) }
 

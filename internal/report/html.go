@@ -37,7 +37,7 @@ type Past func(cases []event.Case) ([]history.Trend, error)
 // Of o, only Dir, Rerun and HuntFlags matter. past may be nil.
 func NewHTML(w io.Writer, o TextOptions, past Past) event.Reporter {
 	return &html{
-		formatter: newFormatter(TextOptions{Color: true, Dir: o.Dir, Rerun: o.Rerun, HuntFlags: o.HuntFlags}),
+		formatter: newFormatter("", TextOptions{Color: true, Dir: o.Dir, Rerun: o.Rerun, HuntFlags: o.HuntFlags}),
 
 		w: w, past: past,
 		evidence:    byteBudget{left: htmlAllEvidenceBytes, each: htmlEvidenceBytes},

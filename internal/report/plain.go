@@ -9,7 +9,7 @@ import (
 
 // plainFormatter returns the formatter for a report that programs read: no colour, and not verbose.
 func plainFormatter(o TextOptions) *formatter {
-	return newFormatter(TextOptions{Dir: o.Dir, Rerun: o.Rerun})
+	return newFormatter("", TextOptions{Dir: o.Dir, Rerun: o.Rerun})
 }
 
 // primaryFailure is the failure that best explains a verdict.

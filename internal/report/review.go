@@ -21,7 +21,7 @@ type ReviewTally struct {
 }
 
 // NewReview returns the layout for the project at root.
-func NewReview(root string, o TextOptions) *Review { return &Review{newFormatterAt(root, o)} }
+func NewReview(root string, o TextOptions) *Review { return &Review{newFormatter(root, o)} }
 
 // Heading introduces the nth value.
 func (r *Review) Heading(n, total int, c event.Case) string {

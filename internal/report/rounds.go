@@ -24,7 +24,7 @@ type Rounds struct {
 
 // NewRounds starts a report, which End must finish. planned is the number of rounds, or 0.
 func NewRounds(w io.Writer, planned int, o TextOptions) *Rounds {
-	r := &Rounds{formatter: newFormatter(o), planned: planned, began: time.Now(), out: console{w: w}}
+	r := &Rounds{formatter: newFormatter("", o), planned: planned, began: time.Now(), out: console{w: w}}
 	if o.Progress {
 		r.out.lock()
 		defer r.out.unlock() // starts the timer

@@ -36,7 +36,7 @@ type textEntry struct {
 // second, possibly from another goroutine, until RunEnd has been reported.
 func NewText(w io.Writer, o TextOptions) *Text {
 	o.Verbose = o.Verbose && !o.Quiet
-	t := &Text{formatter: newFormatter(o), out: console{w: w}, began: time.Now()}
+	t := &Text{formatter: newFormatter("", o), out: console{w: w}, began: time.Now()}
 	if o.Progress && !o.Quiet {
 		t.out.progress = t.progress
 	}
