@@ -7,6 +7,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+
+	"github.com/starcheck/starcheck/internal/sys/fsutil"
 )
 
 const configFile = "starcheck.star"
@@ -21,7 +23,7 @@ type Result struct {
 
 // Write sets up the project in dir. It writes both files or neither, and replaces nothing.
 func Write(dir string, getenv func(string) string) (Result, error) {
-	if _, err := os.Lstat(filepath.Join(dir, configFile)); err == nil {
+	if fsutil.Exists(filepath.Join(dir, configFile)) {
 		return Result{}, fmt.Errorf("%s exists, so nothing was written; "+
 			"`starcheck` runs the cases, and `starcheck doc suite` explains the settings", configFile)
 	}

@@ -35,7 +35,7 @@ func CheckDir(path string, replace bool) error {
 	if err != nil || len(entries) == 0 {
 		return err
 	}
-	if _, err := os.Lstat(filepath.Join(path, marker)); err != nil {
+	if !fsutil.Exists(filepath.Join(path, marker)) {
 		return fmt.Errorf("%s was not made by starcheck repeat, so -f leaves it alone", path)
 	}
 	// Files that someone added later must not be deleted.

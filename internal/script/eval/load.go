@@ -165,7 +165,7 @@ func (s *Script) resolveInLibrary(library, file string) (string, error) {
 		return "", err
 	}
 	// A project's file that loads its own name extends the library's.
-	if _, err := os.Lstat(filepath.Join(s.in.options.Root, own)); err == nil && own != s.name {
+	if own != s.name && fsutil.Exists(filepath.Join(s.in.options.Root, own)) {
 		return own, nil
 	}
 	return "@" + library + "//" + file, nil

@@ -41,7 +41,7 @@ func (o *Outline) load(file string) {
 	}
 	o.loaded[file] = true
 	source, _ := fsutil.ReadFile(filepath.Join(o.root, file), maxSource)
-	parsed, err := new(syntax.FileOptions).Parse(file, strings.TrimPrefix(source, byteOrderMark), 0)
+	parsed, err := Dialect().Parse(file, strings.TrimPrefix(source, byteOrderMark), 0)
 	if err != nil {
 		return
 	}
