@@ -41,7 +41,8 @@ func Join(words []string) string {
 func isPlain(word string) bool {
 	for i, c := range []byte(word) {
 		switch {
-		case c >= utf8.RuneSelf, unicode.In(rune(c), unicode.Letter, unicode.Digit), strings.IndexByte("_-+.,/:@%", c) >= 0:
+		case c >= utf8.RuneSelf, unicode.IsLetter(rune(c)), unicode.IsDigit(rune(c)):
+		case strings.IndexByte("_-+.,/:@%", c) >= 0:
 		case i > 0 && (c == '=' || c == '#'):
 		case i > 0 && c == '~' && word[i-1] != '=' && word[i-1] != ':':
 		default:
