@@ -52,7 +52,13 @@ test_a_line_editors_echo_satisfies_no_wait = each({
 
 def test_what_a_program_in_raw_mode_writes_itself_satisfies_a_wait():
     require("bash")
-    case(READLINE + 'p.send("echo hello\\r")\np.wait_for("hello")\np.send("unfinished")\np.wait_for("unfinished")')
+    case(READLINE + """
+p.send("echo hello\\r")
+p.wait_for("hello")
+p.wait_for("ready> ")
+p.send("unfinished")
+p.wait_for("unfinished")
+""")
     p = start(["sh", "-c", r"stty -icanon -echo; printf 'name: '; read name; echo got $name; cat"], tty = True)
     p.wait_for("name: ")
     p.send("ann\r")
