@@ -48,6 +48,8 @@ test_a_line_editors_echo_satisfies_no_wait = each({
     "after an edited line was dropped": 'p.send(": x\\x7fy")\np.wait_screen(": y")\np.press("ctrl-c")\np.wait_for("^C")\n' +
                                         'p.wait_for("ready> ")\np.send(": hello\\r")\np.wait_for',
     "a second line": 'p.send(": one\\r: hello\\r")\np.wait_for',
+    "typed while a command runs": 'p.send("echo $((6*7)); sleep 0.1\\r")\np.wait_for("42")\np.send(": hello\\r")\np.wait_for',
+    "typed before the first prompt": 'start("bash --norc -i", tty = True, stdin = ": hello\\rsleep 600\\r").wait_for',
 }, readline_echo)
 
 def test_what_a_program_in_raw_mode_writes_itself_satisfies_a_wait():
@@ -76,11 +78,13 @@ p.send("te\\r")
 p.wait_screen("ready> : note", timeout = 5)
 """)
 
-def test_an_answer_that_starts_like_the_typed_line_satisfies_a_wait():
+def short_answer(wait):
     p = start(["sh", "-c", "stty -icanon -echo; printf 'pin: '; read pin; printf ok; exec sleep 600"], tty = True)
     p.wait_for("pin: ")
     p.send("okay\r")
-    p.wait_for("ok")
+    getattr(p, wait)("ok")
+
+test_an_answer_that_starts_like_the_typed_line_satisfies_a_wait = each(["wait_for", "wait_screen"], short_answer)
 
 def test_a_password_is_not_echoed():
     login = start(["sh", "-c", 'printf "name: "; read n; stty -echo; printf "password: "; read p; echo; echo "$n has ${#p}"'], tty = True)

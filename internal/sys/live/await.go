@@ -5,7 +5,6 @@ import (
 	"errors"
 	"maps"
 	"strings"
-	"time"
 
 	"github.com/starcheck/starcheck/internal/text/ansi"
 )
@@ -92,12 +91,8 @@ func (o *Output) Await(ctx context.Context, pattern Finder) (map[string]string, 
 		case ended:
 			return nil, miss, ErrEnded
 		default:
-			var settled <-chan time.Time
-			if o.cursors[o.terminal].read < sizes[o.terminal] { // it may be the start of an echo
-				settled = time.After(editorPause)
-			}
 			select {
-			case <-settled:
+			case <-recheck(o.cursors[o.terminal].read, sizes[o.terminal]):
 			case <-changed:
 			case <-ctx.Done():
 			}

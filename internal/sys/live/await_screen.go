@@ -23,7 +23,7 @@ type ScreenMiss struct {
 // the captures. Otherwise it returns ErrEnded, the cause of ctx, or why the output cannot be drawn.
 func (s *Screen) Await(ctx context.Context, pattern Finder) (map[string]string, ScreenMiss, error) {
 	for {
-		_, ended, changed := s.output.state()
+		sizes, ended, changed := s.output.state()
 		captures, found, err := s.search(ctx, pattern, ended)
 		switch {
 		case err != nil:
@@ -37,7 +37,11 @@ func (s *Screen) Await(ctx context.Context, pattern Finder) (map[string]string, 
 		case ended:
 			return nil, s.miss(pattern), ErrEnded
 		}
+		s.mu.Lock()
+		drawn := s.drawn
+		s.mu.Unlock()
 		select {
+		case <-recheck(drawn, sizes[s.output.terminal]):
 		case <-changed:
 		case <-ctx.Done():
 		}

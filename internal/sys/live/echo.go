@@ -1,17 +1,24 @@
 package live
 
 import (
-	"slices"
 	"strings"
 	"time"
 	"unicode"
+
+	vtansi "github.com/charmbracelet/x/ansi"
 )
 
 // An echo is typed text that the terminal, or a line editor, is about to repeat in its output.
 type echo struct {
-	text   string // with the line end that follows it, if one does
+	text   string // the terminal's has the line end that follows it, if one does
 	from   int    // the output's size when it was typed
-	prompt string // that comes just before a line editor's echo; "" for the terminal's
+	prompt string // that comes just before a line editor's echo, or anyPrompt; "" for the terminal's
+}
+
+// expected holds the echoes that one reader has yet to meet. Each list is in the order of the output.
+type expected struct {
+	atOnce []echo // drawn as they are typed
+	ahead  []echo // whole lines, which a line editor may draw only at a later prompt
 }
 
 const (
@@ -20,6 +27,12 @@ const (
 
 	// editorPause is the silence after which the start of a line editor's echo is the program's own output.
 	editorPause = 300 * time.Millisecond
+
+	// Line editors have bracketed paste on for as long as they read a line.
+	pasteOn, pasteOff = vtansi.SetModeBracketedPaste, vtansi.ResetModeBracketedPaste
+
+	// anyPrompt stands for a prompt that turns bracketed paste on, or the one at which a line was last typed.
+	anyPrompt = "\n"
 )
 
 // The readers of the terminal's stream, each of which meets the echoes at its own pace.
@@ -28,21 +41,22 @@ const (
 	forScreen
 )
 
-// ExpectEcho says that text is about to be typed on a terminal that echoes it. Await then
-// passes over that echo, though not over a copy that the program writes.
+// ExpectEcho says that text is about to be typed on a terminal that echoes it. Await then passes over
+// that echo, and over a line editor's if one reads the text later, though not over a copy that the program writes.
 func (o *Output) ExpectEcho(text string) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	for text != "" {
+	for rest := text; rest != ""; {
 		e := echo{from: o.streams[o.terminal].size}
 		var control byte
-		if e.text, control, text = cutAtControl(text); e.text != "" {
+		if e.text, control, rest = cutAtControl(rest); e.text != "" {
 			if isEnter(control) {
 				e.text += "\r\n"
 			}
 			o.expect(e)
 		}
 	}
+	o.expectLines(text, false)
 }
 
 // ExpectLineEditor says that text is about to be typed on a terminal in raw mode. If the program then repeats
@@ -50,9 +64,15 @@ func (o *Output) ExpectEcho(text string) {
 func (o *Output) ExpectLineEditor(text string) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	for line := &o.rawLine; text != ""; {
+	o.expectLines(text, true)
+}
+
+// expectLines follows the line being typed, and at each Enter expects a line editor to repeat it.
+func (o *Output) expectLines(text string, isRaw bool) {
+	shown := o.prompt()
+	for line := &o.typing; text != ""; {
 		// A key that answered an earlier prompt, such as a pager's q, starts no line.
-		if shown := o.prompt(); line.text == "" || !strings.HasPrefix(line.prompt+line.text, shown) {
+		if line.text == "" || !strings.HasPrefix(line.prompt+line.text, shown) {
 			*line = echo{from: o.streams[o.terminal].size, prompt: shown}
 		}
 		var plainText string
@@ -60,8 +80,14 @@ func (o *Output) ExpectLineEditor(text string) {
 		plainText, control, text = cutAtControl(text)
 		// What follows an edit is no whole line, even if the editor has drawn the edit by now.
 		isEdited := o.editedAt != "" && strings.HasPrefix(line.prompt, o.editedAt)
-		if line.text += plainText; isEnter(control) && line.text != "" && line.prompt != "" && !isEdited {
-			o.expect(echo{line.text + "\r\n", line.from, line.prompt})
+		if line.text += plainText; isEnter(control) && line.text != "" && !isEdited {
+			if isRaw && line.prompt != "" {
+				o.expect(*line)
+				o.lastPrompt = line.prompt
+			}
+			for reader := range o.echoes {
+				o.echoes[reader].ahead = append(o.echoes[reader].ahead, echo{line.text, line.from, anyPrompt})
+			}
 		}
 		if strings.IndexByte(startsAfresh, control) >= 0 {
 			o.editedAt = ""
@@ -76,11 +102,16 @@ func (o *Output) ExpectLineEditor(text string) {
 
 // prompt returns the terminal's unfinished last line, or "" if that shows nothing.
 func (o *Output) prompt() string {
-	last := o.before(o.streams[o.terminal].size, maxPrompt)
-	if last = last[strings.LastIndexAny(last, "\r\n")+1:]; plain(last) == "" {
-		return ""
+	if last := o.lineBefore(o.streams[o.terminal].size); plain(last) != "" {
+		return last
 	}
-	return last
+	return ""
+}
+
+// lineBefore returns what precedes an offset on its line, up to the length of a prompt.
+func (o *Output) lineBefore(offset int) string {
+	text := o.before(offset, maxPrompt)
+	return text[strings.LastIndexAny(text, "\r\n")+1:]
 }
 
 // before returns up to n bytes of the terminal's stream that end at an offset. The caller holds the lock.
@@ -91,7 +122,7 @@ func (o *Output) before(offset, n int) string {
 
 func (o *Output) expect(e echo) {
 	for reader := range o.echoes {
-		o.echoes[reader] = append(o.echoes[reader], e)
+		o.echoes[reader].atOnce = append(o.echoes[reader].atOnce, e)
 	}
 }
 
@@ -110,72 +141,3 @@ func cutAtControl(text string) (before string, control byte, after string) {
 }
 
 func isEnter(control byte) bool { return control == '\r' || control == '\n' }
-
-// findEchoes returns where the expected echoes are in raw, which is the terminal's stream from the offset
-// at. It also returns how much of raw is settled: unless whole is set, not the start of an echo.
-func (o *Output) findEchoes(reader int, raw string, at int, whole bool) (spans [][2]int, settled int) {
-	o.mu.Lock()
-	defer o.mu.Unlock()
-	followsPrompt := func(e echo, i int) bool { return o.before(at+i, len(e.prompt)) == e.prompt }
-	queue, used := &o.echoes[reader], 0
-	index := func(e echo, from int) int {
-		for ; ; from++ {
-			i := strings.Index(raw[from:], e.text)
-			if from += i; i < 0 {
-				return -1
-			} else if followsPrompt(e, from) {
-				return from
-			}
-		}
-	}
-	for ; len(*queue) > 0; *queue = (*queue)[1:] {
-		e := (*queue)[0]
-		from := min(max(e.from-at, used), len(raw))
-		if i := index(e, from); i >= 0 {
-			used = i + len(strings.TrimSuffix(e.text, "\r\n"))
-			spans = append(spans, [2]int{i, used})
-			continue
-		}
-		// This one never came if a later one has. A line editor's may well not, so the search goes past those.
-		later := (*queue)[1:]
-		if sure := slices.IndexFunc(later, func(e echo) bool { return e.prompt == "" }); sure >= 0 {
-			later = later[:sure+1]
-		}
-		later = later[:min(len(later), maxPassedOver)]
-		if slices.ContainsFunc(later, func(e echo) bool { return index(e, from) >= 0 }) {
-			continue
-		}
-		whole = whole || e.prompt != "" && time.Since(o.latest) >= editorPause
-		end := max(from, len(raw)-len(e.text)+1)
-		for end < len(raw) && (whole || !strings.HasPrefix(e.text, raw[end:]) || !followsPrompt(e, end)) {
-			end++
-		}
-		return spans, min(end, len(raw))
-	}
-	return spans, len(raw)
-}
-
-// withoutEchoes removes the expected echoes from raw, and returns how much of raw it has used.
-func (o *Output) withoutEchoes(raw string, at int, ended bool) (text string, used int) {
-	spans, used := o.findEchoes(forAwait, raw, at, ended)
-	if spans == nil {
-		return raw[:used], used
-	}
-	o.mu.Lock()
-	defer o.mu.Unlock()
-	var kept strings.Builder
-	from := 0
-	for _, span := range spans {
-		kept.WriteString(raw[from:span[0]])
-		from = span[1]
-		o.echoed = LastLines(o.echoed+raw[span[0]:from]+"\n", 20) + "\n"
-	}
-	return kept.String() + raw[from:used], used
-}
-
-// Echoed returns the last typed lines that Await has passed over.
-func (o *Output) Echoed() string {
-	o.mu.Lock()
-	defer o.mu.Unlock()
-	return o.echoed
-}

@@ -23,15 +23,16 @@ type Output struct {
 	streams [streamCount]stream
 	latest  time.Time          // of the last write
 	pauses  [][streamCount]int // the streams' sizes at each pause that Await has yet to pass
-	echoes  [2][]echo          // the echoes that are still expected, for Await and for the Screen
+	echoes  [2]expected        // the echoes that are still expected, for Await and for the Screen
 	echoed  string             // the latest echoes that Await has skipped
 	flooded bool
 	lost    error
 	ended   bool
 	changed chan struct{} // closed at the next change; nil if nobody waits
 
-	rawLine  echo   // what has been typed in raw mode since the last control key
-	editedAt string // the prompt of that line, if a key has edited it
+	typing     echo   // what has been typed since the last control key
+	editedAt   string // the prompt of that line, if a key has edited it
+	lastPrompt string // at which a whole line was last typed in raw mode
 
 	waiting chan struct{} // held by the one Await at work
 	cursors [streamCount]cursor

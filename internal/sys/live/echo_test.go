@@ -1,0 +1,91 @@
+package live
+
+import (
+	"errors"
+	"math/rand/v2"
+	"testing"
+	"testing/synctest"
+	"time"
+)
+
+// A typing is a terminal's output round the moment at which the line "not done" is typed.
+type typing struct {
+	before string
+	raw    bool
+	after  string
+}
+
+// awaitDone reports whether each kind of wait finds "done", when the output comes in random pieces.
+// If late is set, the waits start long after the last piece.
+func awaitDone(t *testing.T, random *rand.Rand, c typing, late bool) (inOutput, onScreen bool) {
+	t.Helper()
+	s := screenOf(t, 40, 12, ">>> ")
+	o := s.output
+	o.ExpectLineEditor("1\r")
+	write(o, Stdout, "1\r\n"+c.before)
+	if c.raw {
+		o.ExpectLineEditor("not done\r")
+	} else {
+		o.ExpectEcho("not ")
+		o.ExpectEcho("done\r")
+	}
+	written := make(chan struct{})
+	go func() {
+		for rest := c.after; rest != ""; time.Sleep(time.Duration(random.Int64N(int64(2 * pause)))) {
+			n := min(1+random.IntN(12), len(rest))
+			write(o, Stdout, rest[:n])
+			rest = rest[n:]
+		}
+		time.Sleep(time.Second)
+		close(written)
+		time.Sleep(time.Second)
+		o.End()
+	}()
+	if late {
+		<-written
+	}
+	drawn := make(chan error)
+	go func() {
+		_, _, err := s.Await(t.Context(), pattern(t, "done"))
+		drawn <- err
+	}()
+	_, _, err := o.Await(t.Context(), pattern(t, "done"))
+	inOutput, onScreen = !errors.Is(err, ErrEnded), !errors.Is(<-drawn, ErrEnded)
+	time.Sleep(time.Minute)
+	return inOutput, onScreen
+}
+
+func TestOnlyTheProgramsOwnCopyOfATypedLineSatisfiesAWait(t *testing.T) {
+	const line = "not done\r\n"
+	echoes := map[string]typing{
+		"the terminal's":            {"", false, line},
+		"at the prompt":             {"$ ", true, line},
+		"with two returns":          {"> ", true, "not done\r\r\n"},
+		"typed ahead":               {"", false, line + "busy\r\n" + pasteOn + "$ " + line + pasteOff + "\r"},
+		"ahead of a prompt in use":  {"", false, line + ">>> " + line},
+		"as the echo is turned off": {"", false, pasteOn + "$ " + line},
+		"just before the prompt":    {"", true, pasteOn + "$ " + line},
+		"ended by paste mode":       {"% " + pasteOn, true, "n\bnot done" + pasteOff + "\r\r\n"},
+	}
+	copies := map[string]typing{
+		"on a line of its own": {"", false, line + line},
+		"after other text":     {"", false, line + "got " + line},
+		"after paste mode":     {"", false, line + pasteOn + "list" + pasteOff + line},
+		"in a drawn list":      {"", false, line + pasteOn + "\x1b[1mnot done\x1b[0m\r\n"},
+	}
+	for name, c := range echoes {
+		copies["after the echo "+name] = typing{c.before, c.raw, c.after + line}
+	}
+	random := rand.New(rand.NewPCG(3, 3))
+	for want, table := range map[bool]map[string]typing{false: echoes, true: copies} {
+		for name, c := range table {
+			for round := range 20 {
+				synctest.Test(t, func(t *testing.T) {
+					if inOutput, onScreen := awaitDone(t, random, c, round%2 == 0); inOutput != want || onScreen != want {
+						t.Fatalf("%s, round %d: found in the output: %v, on the screen: %v", name, round, inOutput, onScreen)
+					}
+				})
+			}
+		}
+	}
+}
