@@ -39,6 +39,11 @@ type Miss struct {
 // plain is output as Await sees it: without escape codes, and with a terminal's CRLF as a newline.
 func plain(raw string) string { return strings.ReplaceAll(ansi.Strip(raw), "\r\n", "\n") }
 
+// finished is raw without an end whose meaning depends on what comes next.
+func finished(raw string) string {
+	return strings.TrimSuffix(raw[:len(raw)-ansi.Unfinished(raw)], "\r")
+}
+
 // Await waits until any stream holds the pattern after its previous match, and
 // returns the captures. Otherwise it returns ErrEnded or the cause of ctx.
 func (o *Output) Await(ctx context.Context, pattern Finder) (map[string]string, Miss, error) {
@@ -100,12 +105,12 @@ func (o *Output) Await(ctx context.Context, pattern Finder) (map[string]string, 
 	}
 }
 
-// advance gives a cursor more of its stream, up to size, less an end whose meaning depends on what comes next.
+// advance gives a cursor more of its stream, up to size.
 func (o *Output) advance(which, size int, ended bool) (grew bool) {
 	c := &o.cursors[which]
 	raw := o.slice(which, c.read, min(c.read+stride, size))
 	if ended = ended && len(raw) < stride; !ended {
-		raw = strings.TrimSuffix(raw[:len(raw)-ansi.Unfinished(raw)], "\r")
+		raw = finished(raw)
 	}
 	used := len(raw)
 	if which == o.terminal {

@@ -4,35 +4,28 @@ import (
 	"strings"
 	"time"
 	"unicode"
-
-	vtansi "github.com/charmbracelet/x/ansi"
 )
 
 // An echo is typed text that the terminal, or a line editor, is about to repeat in its output.
 type echo struct {
-	text   string // the terminal's has the line end that follows it, if one does
+	text   string // with the line end that follows it, if one does
 	from   int    // the output's size when it was typed
-	prompt string // that comes just before a line editor's echo, or anyPrompt; "" for the terminal's
+	prompt string // that comes just before a line editor's echo; "" for the terminal's
 }
 
-// expected holds the echoes that one reader has yet to meet. Each list is in the order of the output.
+// expected holds the echoes that one reader has yet to meet.
 type expected struct {
-	atOnce []echo // drawn as they are typed
-	ahead  []echo // whole lines, which a line editor may draw only at a later prompt
+	atOnce []echo // those drawn as they are typed, in order
+	lines  []echo // the latest whole lines, without their ends, which a line editor may draw at a later prompt
 }
 
 const (
 	maxPrompt     = 512 // bytes of a line editor's prompt, with its escape codes
 	maxPassedOver = 100 // echoes in a row that can fail to come
+	maxTypedAhead = 100 // lines
 
 	// editorPause is the silence after which the start of a line editor's echo is the program's own output.
 	editorPause = 300 * time.Millisecond
-
-	// Line editors have bracketed paste on for as long as they read a line.
-	pasteOn, pasteOff = vtansi.SetModeBracketedPaste, vtansi.ResetModeBracketedPaste
-
-	// anyPrompt stands for a prompt that turns bracketed paste on, or the one at which a line was last typed.
-	anyPrompt = "\n"
 )
 
 // The readers of the terminal's stream, each of which meets the echoes at its own pace.
@@ -46,17 +39,23 @@ const (
 func (o *Output) ExpectEcho(text string) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	for rest := text; rest != ""; {
+	for text != "" {
 		e := echo{from: o.streams[o.terminal].size}
 		var control byte
-		if e.text, control, rest = cutAtControl(rest); e.text != "" {
+		e.text, control, text = cutAtControl(text)
+		if o.echoedLine = append(o.echoedLine, e.text...); isEnter(control) {
+			o.expectLine(string(o.echoedLine), e.from)
+		}
+		if control != noControl {
+			o.echoedLine = o.echoedLine[:0]
+		}
+		if e.text != "" {
 			if isEnter(control) {
 				e.text += "\r\n"
 			}
 			o.expect(e)
 		}
 	}
-	o.expectLines(text, false)
 }
 
 // ExpectLineEditor says that text is about to be typed on a terminal in raw mode. If the program then repeats
@@ -64,13 +63,8 @@ func (o *Output) ExpectEcho(text string) {
 func (o *Output) ExpectLineEditor(text string) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	o.expectLines(text, true)
-}
-
-// expectLines follows the line being typed, and at each Enter expects a line editor to repeat it.
-func (o *Output) expectLines(text string, isRaw bool) {
-	shown := o.prompt()
-	for line := &o.typing; text != ""; {
+	o.echoedLine = nil
+	for line, shown := &o.rawLine, o.prompt(); text != ""; {
 		// A key that answered an earlier prompt, such as a pager's q, starts no line.
 		if line.text == "" || !strings.HasPrefix(line.prompt+line.text, shown) {
 			*line = echo{from: o.streams[o.terminal].size, prompt: shown}
@@ -81,12 +75,10 @@ func (o *Output) expectLines(text string, isRaw bool) {
 		// What follows an edit is no whole line, even if the editor has drawn the edit by now.
 		isEdited := o.editedAt != "" && strings.HasPrefix(line.prompt, o.editedAt)
 		if line.text += plainText; isEnter(control) && line.text != "" && !isEdited {
-			if isRaw && line.prompt != "" {
-				o.expect(*line)
+			o.expectLine(line.text, line.from)
+			if line.prompt != "" {
+				o.expect(echo{line.text + "\r", line.from, line.prompt}) // some editors follow it with a second \r
 				o.lastPrompt = line.prompt
-			}
-			for reader := range o.echoes {
-				o.echoes[reader].ahead = append(o.echoes[reader].ahead, echo{line.text, line.from, anyPrompt})
 			}
 		}
 		if strings.IndexByte(startsAfresh, control) >= 0 {
@@ -123,6 +115,14 @@ func (o *Output) before(offset, n int) string {
 func (o *Output) expect(e echo) {
 	for reader := range o.echoes {
 		o.echoes[reader].atOnce = append(o.echoes[reader].atOnce, e)
+	}
+}
+
+func (o *Output) expectLine(text string, from int) {
+	for reader := range o.echoes {
+		if lines := &o.echoes[reader].lines; text != "" {
+			*lines = append((*lines)[max(len(*lines)+1-maxTypedAhead, 0):], echo{text: text, from: from})
+		}
 	}
 }
 

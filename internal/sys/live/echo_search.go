@@ -5,7 +5,15 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	vtansi "github.com/charmbracelet/x/ansi"
 )
+
+// Most line editors have bracketed paste on for just as long as they read a line.
+const pasteOn, pasteOff = vtansi.SetModeBracketedPaste, vtansi.ResetModeBracketedPaste
+
+// What follows a line that an editor has drawn.
+var endsWithPaste, endsWithoutPaste = []string{"\r\n" + pasteOff, pasteOff}, []string{"\r"}
 
 // An echoSearch looks for echoes in raw, which is the terminal's stream from the offset at.
 // Its user holds the Output's lock.
@@ -23,17 +31,17 @@ func (o *Output) findEchoes(reader int, raw string, at int, whole bool) (spans [
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	echoes := &o.echoes[reader]
-	if len(echoes.atOnce)+len(echoes.ahead) == 0 {
+	if len(echoes.atOnce)+len(echoes.lines) == 0 {
 		return nil, len(raw)
 	}
 	rest, _ := o.streams[o.terminal].slice(at+len(raw), at+len(raw)+maxPrompt) // the readers report lost output
-	s := echoSearch{o, raw, at, whole, time.Since(o.latest) >= editorPause && strings.Trim(plain(rest), "\r") == ""}
-	var found [][2]int
-	if len(echoes.ahead) > 0 && s.mayHoldPrompt() {
-		found, settled = s.take(&echoes.ahead)
-		s.raw = raw[:settled]
+	s := echoSearch{o, raw, at, whole, time.Since(o.latest) >= editorPause && finished(rest) == ""}
+	found, settled := s.takeLines(&echoes.lines)
+	s.raw = raw[:settled]
+	atOnce, settled := s.takeInOrder(&echoes.atOnce)
+	if settled == 0 && len(raw) > stride/2 { // an echo that long would stop its reader for good
+		return nil, len(raw)
 	}
-	atOnce, settled := s.take(&echoes.atOnce)
 	found = append(found, atOnce...)
 	slices.SortFunc(found, func(a, b [2]int) int { return cmp.Compare(a[0], b[0]) })
 	for _, span := range found {
@@ -47,28 +55,30 @@ func (o *Output) findEchoes(reader int, raw string, at int, whole bool) (spans [
 	return spans, settled
 }
 
-// take removes from a list the echoes that have come, or never will. Its results are those of findEchoes.
-func (s echoSearch) take(queue *[]echo) (spans [][2]int, settled int) {
-	for used := 0; len(*queue) > 0; *queue = (*queue)[1:] {
-		e := (*queue)[0]
-		if i := s.index(e, used); i >= 0 {
-			used = i + len(strings.TrimSuffix(e.text, "\r\n"))
-			spans = append(spans, [2]int{i, used})
-			continue
-		}
-		// This one never came if a later one has. A line editor's may well not, so the search goes past those.
+// takeInOrder removes from a queue the echoes that have come, or never will. Its results are those of findEchoes.
+func (s echoSearch) takeInOrder(queue *[]echo) (spans [][2]int, settled int) {
+	for used := 0; len(*queue) > 0; {
+		// The first never came if a later one has. A line editor's may well not, so the search goes past those.
 		next := (*queue)[:min(len(*queue), 1+maxPassedOver)]
-		if sure := slices.IndexFunc(next[1:], func(e echo) bool { return e.prompt == "" }); sure >= 0 {
-			next = next[:1+sure+1]
+		came, start := -1, -1
+		for i, e := range next {
+			if start = s.index(e, used); start >= 0 {
+				came = i
+				break
+			} else if i > 0 && e.prompt == "" {
+				next = next[:i+1]
+				break
+			}
 		}
-		if slices.ContainsFunc(next[1:], func(e echo) bool { return s.index(e, used) >= 0 }) {
-			continue
+		if came < 0 {
+			settled = len(s.raw)
+			for _, e := range next {
+				settled = min(settled, s.startAtEnd(e, used))
+			}
+			return spans, settled
 		}
-		settled = len(s.raw)
-		for _, e := range next {
-			settled = min(settled, s.startAtEnd(e, used))
-		}
-		return spans, settled
+		used = start + len(strings.TrimRight(next[came].text, "\r\n"))
+		spans, *queue = append(spans, [2]int{start, used}), (*queue)[came+1:]
 	}
 	return spans, len(s.raw)
 }
@@ -79,9 +89,7 @@ func (s echoSearch) index(e echo, from int) int {
 		i := strings.Index(s.raw[from:], e.text)
 		if from += i; i < 0 {
 			break
-		}
-		rest := s.raw[from+len(e.text):]
-		if e.prompt == "" || (strings.HasPrefix(rest, "\r") || strings.HasPrefix(rest, pasteOff)) && s.followsPrompt(e, from) {
+		} else if s.followsPrompt(e, from) {
 			return from
 		}
 	}
@@ -93,7 +101,7 @@ func (s echoSearch) startAtEnd(e echo, from int) int {
 	if s.whole || e.prompt != "" && s.idle {
 		return len(s.raw)
 	}
-	for i := max(from, e.from-s.at, len(s.raw)-len(e.text)); i < len(s.raw); i++ {
+	for i := max(from, e.from-s.at, len(s.raw)-len(e.text)+1); i < len(s.raw); i++ {
 		if strings.HasPrefix(e.text, s.raw[i:]) && s.followsPrompt(e, i) {
 			return i
 		}
@@ -102,18 +110,63 @@ func (s echoSearch) startAtEnd(e echo, from int) int {
 }
 
 func (s echoSearch) followsPrompt(e echo, i int) bool {
-	if e.prompt != anyPrompt {
-		return s.before(s.at+i, len(e.prompt)) == e.prompt
-	}
-	line := s.lineBefore(s.at + i)
-	return strings.LastIndex(line, pasteOn) > strings.LastIndex(line, pasteOff) ||
-		s.lastPrompt != "" && strings.HasSuffix(line, s.lastPrompt)
+	return s.before(s.at+i, len(e.prompt)) == e.prompt
 }
 
-// mayHoldPrompt spares output that is not a line editor's from a search for every typed line.
-func (s echoSearch) mayHoldPrompt() bool {
-	text := s.lineBefore(s.at) + s.raw
-	return strings.Contains(text, pasteOn) || s.lastPrompt != "" && strings.Contains(text, s.lastPrompt)
+// takeLines removes the typed lines that a line editor has drawn, in any order. Its results are those of findEchoes.
+func (s echoSearch) takeLines(lines *[]echo) (spans [][2]int, settled int) {
+	before := s.lineBefore(s.at)
+	start := -len(before) // of the row, in raw
+	for text := before + s.raw; text != "" && len(*lines) > 0; {
+		row := text
+		if end := strings.IndexAny(text, "\r\n"); end >= 0 {
+			row = text[:end+1]
+		}
+		first, last, ends := s.editorRow(row)
+		for i := max(start+first, 0); i <= start+last; i++ {
+			which, isWhole := drawnLine(*lines, s.raw[i:], s.at+i, ends)
+			if isWhole {
+				spans = append(spans, [2]int{i, i + len((*lines)[which].text)})
+				*lines = slices.Delete(*lines, which, which+1)
+				break
+			} else if which >= 0 && !s.whole && !s.idle {
+				return spans, i
+			}
+		}
+		start, text = start+len(row), text[len(row):]
+	}
+	return spans, len(s.raw)
+}
+
+// editorRow returns the first and last places in a row at which a line editor's prompt may
+// end, and what may then follow the typed line. If the row is not an editor's, there are none.
+func (s echoSearch) editorRow(row string) (first, last int, ends []string) {
+	if on := strings.LastIndex(row, pasteOn); on >= 0 {
+		return on + len(pasteOn), min(len(row), on+maxPrompt), endsWithPaste
+	} else if s.lastPrompt != "" && strings.HasPrefix(row, s.lastPrompt) {
+		return len(s.lastPrompt), len(s.lastPrompt), endsWithoutPaste
+	}
+	return 0, -1, nil
+}
+
+// drawnLine returns which line, with one of ends, starts the text at an
+// offset of the stream. Failing that it returns one that the text is the start of, or -1.
+func drawnLine(lines []echo, text string, offset int, ends []string) (which int, isWhole bool) {
+	which = -1
+	for i, line := range lines {
+		if offset < line.from {
+			break
+		}
+		rest, follows := strings.CutPrefix(text, line.text)
+		for _, end := range ends {
+			if follows && strings.HasPrefix(rest, end) {
+				return i, true
+			} else if follows && strings.HasPrefix(end, rest) || strings.HasPrefix(line.text, text) {
+				which = i
+			}
+		}
+	}
+	return which, false
 }
 
 // recheck returns a channel that fires when output that is held back as the

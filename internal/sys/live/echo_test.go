@@ -1,8 +1,10 @@
 package live
 
 import (
+	"context"
 	"errors"
 	"math/rand/v2"
+	"strings"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -63,15 +65,17 @@ func TestOnlyTheProgramsOwnCopyOfATypedLineSatisfiesAWait(t *testing.T) {
 		"with two returns":          {"> ", true, "not done\r\r\n"},
 		"typed ahead":               {"", false, line + "busy\r\n" + pasteOn + "$ " + line + pasteOff + "\r"},
 		"ahead of a prompt in use":  {"", false, line + ">>> " + line},
-		"as the echo is turned off": {"", false, pasteOn + "$ " + line},
-		"just before the prompt":    {"", true, pasteOn + "$ " + line},
+		"as the echo is turned off": {"", false, pasteOn + "$ " + line + pasteOff},
+		"just before the prompt":    {"", true, pasteOn + "$ " + line + pasteOff},
 		"ended by paste mode":       {"% " + pasteOn, true, "n\bnot done" + pasteOff + "\r\r\n"},
 	}
 	copies := map[string]typing{
-		"on a line of its own": {"", false, line + line},
-		"after other text":     {"", false, line + "got " + line},
-		"after paste mode":     {"", false, line + pasteOn + "list" + pasteOff + line},
-		"in a drawn list":      {"", false, line + pasteOn + "\x1b[1mnot done\x1b[0m\r\n"},
+		"on a line of its own":  {"", false, line + line},
+		"after other text":      {"", false, line + "got " + line},
+		"after paste mode":      {"", false, line + pasteOn + "list" + pasteOff + line},
+		"in paste mode":         {pasteOn + "name: ", true, "got " + line},
+		"after a longer prompt": {"", false, line + ">>>> " + line},
+		"in a drawn list":       {"", false, line + pasteOn + "\x1b[1mnot done\x1b[0m\r\n"},
 	}
 	for name, c := range echoes {
 		copies["after the echo "+name] = typing{c.before, c.raw, c.after + line}
@@ -87,5 +91,48 @@ func TestOnlyTheProgramsOwnCopyOfATypedLineSatisfiesAWait(t *testing.T) {
 				})
 			}
 		}
+	}
+}
+
+func TestAKeyThatTheTerminalEchoedIsNoPartOfAnEditorsLine(t *testing.T) {
+	for _, key := range []string{"y", "\x04"} {
+		o := NewOutput(1<<20, t.TempDir(), nil)
+		write(o, Stdout, "> ")
+		o.ExpectEcho(key)
+		write(o, Stdout, "y\r\n> ")
+		o.ExpectLineEditor("hello\r")
+		write(o, Stdout, "hello\r\n")
+		o.End()
+		if _, _, err := o.Await(t.Context(), pattern(t, "hello")); !errors.Is(err, ErrEnded) {
+			t.Errorf("after %q: got %v", key, err)
+		}
+	}
+}
+
+func TestAnEchoThatIsCutByAReadersStepHoldsUpNoWait(t *testing.T) {
+	for _, size := range [][2]int{{5, 20_000}, {20_000, 0}, {stride + 1, 0}} {
+		synctest.Test(t, func(t *testing.T) {
+			s, line := screenOf(t, 80, 4, pasteOn+"$ "), strings.Repeat("x", size[0])
+			s.output.ExpectLineEditor(line + "\r")
+			write(s.output, Stdout, line+"\r\n"+pasteOff+strings.Repeat("y", size[1])+"\r\ndone")
+			ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+			defer cancel()
+			_, _, inOutput := s.output.Await(ctx, pattern(t, "done"))
+			if _, _, onScreen := s.Await(ctx, pattern(t, "done")); inOutput != nil || onScreen != nil {
+				t.Errorf("%v: got %v and %v", size, inOutput, onScreen)
+			}
+		})
+	}
+}
+
+func BenchmarkAwaitAfterLinesThatNoEditorDrew(b *testing.B) {
+	typed, output := strings.Repeat("y\r", 1000), strings.Repeat("y\r\n", 300_000)+pasteOn+"$ "
+	for b.Loop() {
+		o := NewOutput(1<<30, b.TempDir(), nil)
+		o.ExpectEcho(typed)
+		write(o, Stdout, output)
+		o.End()
+		_, _, _ = o.Await(b.Context(), func(string) (int, int, map[string]string, bool) { return 0, 0, nil, false })
+		o.Close()
 	}
 }

@@ -30,7 +30,8 @@ type Output struct {
 	ended   bool
 	changed chan struct{} // closed at the next change; nil if nobody waits
 
-	typing     echo   // what has been typed since the last control key
+	echoedLine []byte // what has been typed with the terminal's echo since the last control key
+	rawLine    echo   // the same in raw mode
 	editedAt   string // the prompt of that line, if a key has edited it
 	lastPrompt string // at which a whole line was last typed in raw mode
 

@@ -138,8 +138,15 @@ func (s *Screen) drawSome(size int, whole bool) (done bool, err error) {
 			s.err = fmt.Errorf("the screen emulator cannot show this output: %v", p)
 		}
 	}()
-	data := s.nextPiece()
-	echoes, settled := s.output.findEchoes(forScreen, data, s.drawn, whole)
+	var data string
+	var echoes [][2]int
+	settled := 0
+	for step := 16 << 10; ; step *= 2 { // a piece may end inside the echo that it starts with
+		data = s.nextPiece(step)
+		if echoes, settled = s.output.findEchoes(forScreen, data, s.drawn, whole); settled > 0 || s.drawn+step >= size {
+			break
+		}
+	}
 	s.drawn += settled
 	from := 0
 	for _, at := range echoes {
@@ -153,9 +160,9 @@ func (s *Screen) drawSome(size int, whole bool) (done bool, err error) {
 	return settled == 0, s.err
 }
 
-// nextPiece returns the output to draw next: little enough that drawing can be given up on.
-func (s *Screen) nextPiece() string {
-	const step, plainStep = 16 << 10, 1 << 20
+// nextPiece returns about step bytes of output to draw next, so that drawing can be given up on.
+func (s *Screen) nextPiece(step int) string {
+	plainStep := max(step, 1<<20)
 	o := s.output
 	data := o.slice(o.terminal, s.drawn, s.drawn+step)
 	cut := len(data) == step
