@@ -4,7 +4,7 @@ import "golang.org/x/sys/unix"
 
 const (
 	hostDescriptors = 32 // for reports, the history and Go itself
-	jobDescriptors  = 16 // for a command that is starting, and two in the background
+	jobDescriptors  = 24 // a command that is starting takes 7 or more, and each of two in the background 6 or 7
 )
 
 // RoomFor returns how many of the wanted jobs the limit on open files lets run at once.
