@@ -1,6 +1,7 @@
 package live
 
 import (
+	"slices"
 	"strings"
 	"time"
 	"unicode"
@@ -23,6 +24,7 @@ const (
 	maxPrompt     = 512 // bytes of a line editor's prompt, with its escape codes
 	maxPassedOver = 100 // echoes in a row that can fail to come
 	maxTypedAhead = 100 // lines
+	maxPrompts    = 8   // that are remembered
 
 	// editorPause is the silence after which the start of a line editor's echo is the program's own output.
 	editorPause = 300 * time.Millisecond
@@ -78,7 +80,9 @@ func (o *Output) ExpectLineEditor(text string) {
 			o.expectLine(line.text, line.from)
 			if line.prompt != "" {
 				o.expect(echo{line.text + "\r", line.from, line.prompt}) // some editors follow it with a second \r
-				o.lastPrompt = line.prompt
+				if !slices.Contains(o.prompts, line.prompt) {
+					o.prompts = keepLast(o.prompts, line.prompt, maxPrompts)
+				}
 			}
 		}
 		if strings.IndexByte(startsAfresh, control) >= 0 {
@@ -119,11 +123,18 @@ func (o *Output) expect(e echo) {
 }
 
 func (o *Output) expectLine(text string, from int) {
-	for reader := range o.echoes {
-		if lines := &o.echoes[reader].lines; text != "" {
-			*lines = append((*lines)[max(len(*lines)+1-maxTypedAhead, 0):], echo{text: text, from: from})
-		}
+	// With its indentation, a line would seem to start at the space that ends a prompt.
+	if text = strings.TrimLeft(text, " "); text == "" {
+		return
 	}
+	for reader := range o.echoes {
+		o.echoes[reader].lines = keepLast(o.echoes[reader].lines, echo{text: text, from: from}, maxTypedAhead)
+	}
+}
+
+// keepLast appends an item, and drops the oldest of more than n.
+func keepLast[T any](items []T, item T, n int) []T {
+	return append(items[max(len(items)+1-n, 0):], item)
 }
 
 const (

@@ -7,6 +7,8 @@ import (
 	"time"
 
 	vtansi "github.com/charmbracelet/x/ansi"
+
+	"github.com/starcheck/starcheck/internal/text/ansi"
 )
 
 // Most line editors have bracketed paste on for just as long as they read a line.
@@ -35,7 +37,7 @@ func (o *Output) findEchoes(reader int, raw string, at int, whole bool) (spans [
 		return nil, len(raw)
 	}
 	rest, _ := o.streams[o.terminal].slice(at+len(raw), at+len(raw)+maxPrompt) // the readers report lost output
-	s := echoSearch{o, raw, at, whole, time.Since(o.latest) >= editorPause && finished(rest) == ""}
+	s := echoSearch{o, raw, at, whole, time.Since(o.lastDrawn) >= editorPause && finished(rest) == ""}
 	found, settled := s.takeLines(&echoes.lines)
 	s.raw = raw[:settled]
 	atOnce, settled := s.takeInOrder(&echoes.atOnce)
@@ -125,11 +127,14 @@ func (s echoSearch) takeLines(lines *[]echo) (spans [][2]int, settled int) {
 		first, last, ends := s.editorRow(row)
 		for i := max(start+first, 0); i <= start+last; i++ {
 			which, isWhole := drawnLine(*lines, s.raw[i:], s.at+i, ends)
+			if which < 0 || ansi.Unfinished(row[:i-start]) > 0 {
+				continue
+			}
 			if isWhole {
 				spans = append(spans, [2]int{i, i + len((*lines)[which].text)})
 				*lines = slices.Delete(*lines, which, which+1)
 				break
-			} else if which >= 0 && !s.whole && !s.idle {
+			} else if !s.whole && !s.idle {
 				return spans, i
 			}
 		}
@@ -143,8 +148,12 @@ func (s echoSearch) takeLines(lines *[]echo) (spans [][2]int, settled int) {
 func (s echoSearch) editorRow(row string) (first, last int, ends []string) {
 	if on := strings.LastIndex(row, pasteOn); on >= 0 {
 		return on + len(pasteOn), min(len(row), on+maxPrompt), endsWithPaste
-	} else if s.lastPrompt != "" && strings.HasPrefix(row, s.lastPrompt) {
-		return len(s.lastPrompt), len(s.lastPrompt), endsWithoutPaste
+	}
+	for _, prompt := range s.prompts {
+		if rest, ok := strings.CutPrefix(row, prompt); ok {
+			first = len(row) - len(strings.TrimLeft(rest, " "))
+			return first, first, endsWithoutPaste
+		}
 	}
 	return 0, -1, nil
 }

@@ -24,7 +24,9 @@ func awaitDone(t *testing.T, random *rand.Rand, c typing, late bool) (inOutput, 
 	s := screenOf(t, 40, 12, ">>> ")
 	o := s.output
 	o.ExpectLineEditor("1\r")
-	write(o, Stdout, "1\r\n"+c.before)
+	write(o, Stdout, "1\r\n... ")
+	o.ExpectLineEditor("2\r")
+	write(o, Stdout, "2\r\n"+c.before)
 	if c.raw {
 		o.ExpectLineEditor("not done\r")
 	} else {
@@ -121,6 +123,31 @@ func TestAnEchoThatIsCutByAReadersStepHoldsUpNoWait(t *testing.T) {
 			if _, _, onScreen := s.Await(ctx, pattern(t, "done")); inOutput != nil || onScreen != nil {
 				t.Errorf("%v: got %v and %v", size, inOutput, onScreen)
 			}
+		})
+	}
+}
+
+func TestALineThatNoEditorReadLeavesALaterPromptWholeAndOnTime(t *testing.T) {
+	for answer, delay := range map[string]time.Duration{"mary": 0, "  indented": 0, "> quoted": editorPause} {
+		synctest.Test(t, func(t *testing.T) {
+			o := NewOutput(1<<20, t.TempDir(), nil)
+			o.ExpectEcho(answer + "\r")
+			write(o, Stdout, answer+"\r\n"+pasteOn+"\x1b[32mready\x1b[0m")
+			go func() {
+				time.Sleep(pause)
+				write(o, Stdout, "> ")
+				for range 10 {
+					write(o, Stderr, "log\n")
+					time.Sleep(pause)
+				}
+				o.End()
+			}()
+			started := time.Now()
+			_, _, err := o.Await(t.Context(), pattern(t, "ready> "))
+			if took := time.Since(started); err != nil || took > pause+delay {
+				t.Errorf("after %q: got %v after %v", answer, err, took)
+			}
+			time.Sleep(time.Minute)
 		})
 	}
 }

@@ -30,10 +30,11 @@ type Output struct {
 	ended   bool
 	changed chan struct{} // closed at the next change; nil if nobody waits
 
-	echoedLine []byte // what has been typed with the terminal's echo since the last control key
-	rawLine    echo   // the same in raw mode
-	editedAt   string // the prompt of that line, if a key has edited it
-	lastPrompt string // at which a whole line was last typed in raw mode
+	echoedLine []byte    // what has been typed with the terminal's echo since the last control key
+	rawLine    echo      // the same in raw mode
+	editedAt   string    // the prompt of that line, if a key has edited it
+	prompts    []string  // the latest at which whole lines were typed in raw mode
+	lastDrawn  time.Time // of the last write to the terminal
 
 	waiting chan struct{} // held by the one Await at work
 	cursors [streamCount]cursor
@@ -96,7 +97,9 @@ func (o *Output) Writer(which int) io.Writer {
 		if !o.latest.IsZero() && now.Sub(o.latest) >= pause {
 			o.pauses = append(o.pauses, o.sizes())
 		}
-		o.latest = now
+		if o.latest = now; which == o.terminal {
+			o.lastDrawn = now
+		}
 		s := &o.streams[which]
 		if room := o.limit - s.size; len(data) > room {
 			data, o.flooded = data[:room], true
