@@ -21,10 +21,10 @@ type expected struct {
 }
 
 const (
-	maxPrompt     = 512 // bytes of a line editor's prompt, with its escape codes
-	maxPassedOver = 100 // echoes in a row that can fail to come
-	maxTypedAhead = 100 // lines
-	maxPrompts    = 8   // that are remembered
+	maxPrompt         = 512 // bytes of a line editor's prompt, with its escape codes
+	maxPassedOver     = 100 // echoes in a row that can fail to come
+	maxTypedAhead     = 100 // lines
+	rememberedPrompts = 8
 
 	// editorPause is the silence after which the start of a line editor's echo is the program's own output.
 	editorPause = 300 * time.Millisecond
@@ -81,7 +81,7 @@ func (o *Output) ExpectLineEditor(text string) {
 			if line.prompt != "" {
 				o.expect(echo{line.text + "\r", line.from, line.prompt}) // some editors follow it with a second \r
 				if !slices.Contains(o.prompts, line.prompt) {
-					o.prompts = keepLast(o.prompts, line.prompt, maxPrompts)
+					o.prompts = keepLast(o.prompts, line.prompt, rememberedPrompts)
 				}
 			}
 		}
